@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# Checks the format of all code and runs its linters, with warnings as errors.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+scripts/setup.sh build
+scripts/setup.sh lint
+linters=${SPIVOT_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/spivot}/lint/bin
+
+cargo fmt --all --check
+cargo clippy --workspace --all-targets --locked -- -D warnings
+git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
+"$linters/ruff" check --no-cache
+"$linters/ruff" format --no-cache --check
+git ls-files -z '*.py' | xargs -0 "$linters/mypy" --strict --cache-dir=target/mypy

@@ -1,0 +1,80 @@
+#!/usr/bin/env bash
+# Installs what spivot needs on Debian or Ubuntu. What is there already is left alone.
+#
+# Usage: scripts/setup.sh [build|test|lint]
+#   build  LLVM 22 and a C++ compiler, from apt (the default)
+#   test   also front ends from apt, and a validator and two OpenCL runtimes from conda-forge
+#   lint   the linters of the scripts
+# conda-forge's packages go to $SPIVOT_TOOLS, by default ~/.cache/spivot.
+set -euo pipefail
+tools=${SPIVOT_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/spivot}
+
+fail() {
+  echo "error: $*" >&2
+  exit 1
+}
+
+apt_install() {
+  local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+  command -v apt-get >/dev/null || fail "this script needs apt; elsewhere, install the equivalents of: $*"
+  for package; do
+    [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || apt=(sudo "${apt[@]}")
+  echo "Installing ${missing[*]}" >&2
+  "${apt[@]}" update
+  "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2 ||
+    fail "apt could not install ${missing[*]}; if this release has no LLVM 22, add LLVM's own apt repository"
+}
+
+# Prints the path of micromamba. A machine that has none gets it from conda-forge, through conda's Python client.
+micromamba_path() {
+  command -v micromamba && return
+  if [[ ! -x $tools/micromamba/bin/micromamba ]]; then
+    apt_install python3-venv ca-certificates
+    python3 -m venv "$tools/bootstrap" >&2
+    "$tools/bootstrap/bin/pip" install -q py-rattler >&2
+    "$tools/bootstrap/bin/python" "$(dirname "$0")/get_micromamba.py" "$tools/micromamba" >&2 ||
+      fail "could not install micromamba; put it on PATH and run this again"
+    rm -rf "$tools/bootstrap"
+  fi
+  echo "$tools/micromamba/bin/micromamba"
+}
+
+# conda_install FOLDER PACKAGE...
+conda_install() {
+  local prefix=$tools/$1 micromamba
+  shift
+  [[ -f $prefix/.packages && $(<"$prefix/.packages") == "$*" ]] && return
+  echo "Installing $* in $prefix" >&2
+  micromamba=$(micromamba_path)
+  rm -rf "$prefix"
+  "$micromamba" create -y -q -p "$prefix" --override-channels -c conda-forge "$@" >&2
+  echo "$*" >"$prefix/.packages"
+}
+
+build() {
+  command -v cargo >/dev/null || fail "cargo is not on PATH; install Rust with rustup first"
+  apt_install g++ llvm-22-dev libpolly-22-dev libzstd-dev zlib1g-dev
+}
+
+case ${1:-build} in
+build) build ;;
+test)
+  build
+  apt_install llvm-22-tools clang-22 clang-19 llvm-19 clang-15 mlir-22-tools libclc-22 \
+    ocl-icd-opencl-dev opencl-headers pkg-config valgrind git
+  conda_install spirv-tools spirv-tools=2026.4 # Debian's validator is too old for recent extensions
+  conda_install pocl pocl-cpu=7.1              # brings Khronos's llvm-spirv-19 too
+  conda_install intel intel-opencl-rt=2026.2
+  ;;
+lint)
+  apt_install shellcheck python3-venv
+  if [[ ! -x $tools/lint/bin/mypy ]]; then
+    python3 -m venv "$tools/lint"
+    "$tools/lint/bin/pip" install -q 'ruff==0.17.*' 'mypy==2.4.*' py-rattler
+  fi
+  ;;
+*) fail "usage: scripts/setup.sh [build|test|lint]" ;;
+esac

@@ -1,0 +1,6 @@
+#!/usr/bin/env bash
+# Sets up this machine and runs every test. Arguments go to `cargo test`.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+scripts/setup.sh test
+cargo test --workspace --locked --no-fail-fast "$@"
