@@ -1,0 +1,9 @@
+//! What spivot's writer and reader share: SPIR-V's grammar, the target, errors and the boundary to LLVM.
+
+pub mod diagnostic;
+pub mod llvm;
+pub mod phases;
+pub mod spirv;
+pub mod target;
+
+pub use diagnostic::{Error, ErrorKind, Location, Result, Warning};

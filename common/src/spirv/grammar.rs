@@ -1,0 +1,200 @@
+//! The shape of every instruction and operand, and what each needs of a module.
+
+use std::borrow::Cow;
+
+use super::{Capability, Capability as C, Op, OperandKind, OperandKind as K, Version};
+
+#[derive(Debug)]
+pub struct InstructionInfo {
+    pub op: Op,
+    /// Without the `Op` prefix.
+    pub name: &'static str,
+    /// The section of the specification, such as `Atomic`.
+    pub class: &'static str,
+    pub has_type: bool,
+    pub has_result: bool,
+    /// What follows the result type and the result.
+    pub operands: &'static [OperandSpec],
+    pub needs: Needs,
+}
+
+#[derive(Debug)]
+pub struct OperandSpec {
+    pub kind: OperandKind,
+    pub quantifier: Quantifier,
+    pub name: &'static str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quantifier {
+    One,
+    Optional,
+    Many,
+}
+
+/// A module may use a feature if it declares one of `capabilities` (where there are any), and either has at least
+/// the version `since` or declares one of `extensions` (where there are any).
+#[derive(Debug)]
+pub struct Needs {
+    /// `None` for what is in no version of the core specification.
+    pub since: Option<Version>,
+    pub capabilities: &'static [Capability],
+    pub extensions: &'static [&'static str],
+}
+
+#[derive(Debug)]
+pub struct Enumerant {
+    pub value: u32,
+    pub name: &'static str,
+    pub aliases: &'static [&'static str],
+    pub parameters: &'static [OperandSpec],
+    /// For a capability, `capabilities` lists those that it implies.
+    pub needs: Needs,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Category {
+    BitEnum,
+    ValueEnum,
+    Id,
+    Literal,
+    /// A pair of operands.
+    Composite,
+}
+
+struct KindInfo {
+    category: Category,
+    enumerants: &'static [Enumerant],
+}
+
+/// An extended instruction set.
+pub struct ExtendedSet(pub &'static [ExtendedInfo]);
+
+#[derive(Debug)]
+pub struct ExtendedInfo {
+    pub number: u32,
+    pub name: &'static str,
+    pub operands: &'static [OperandSpec],
+}
+
+impl Op {
+    #[inline]
+    pub fn info(self) -> Option<&'static InstructionInfo> {
+        INSTRUCTIONS.get(usize::from(*ROW_OF_OPCODE.get(usize::from(self.0))?))
+    }
+
+    /// Finds an opcode by its name or an alias, without the `Op` prefix.
+    pub fn from_name(name: &str) -> Option<Self> {
+        OPS_BY_NAME.binary_search_by_key(&name, |&(known, _)| known).ok().map(|row| OPS_BY_NAME[row].1)
+    }
+
+    /// The name and its aliases, without the `Op` prefix.
+    pub fn names(self) -> impl Iterator<Item = &'static str> {
+        OPS_BY_NAME.iter().filter(move |&&(_, op)| op == self).map(|&(name, _)| name)
+    }
+}
+
+impl OperandKind {
+    pub fn category(self) -> Category {
+        KINDS[self as usize].category
+    }
+
+    /// In the order of their values.
+    pub fn enumerants(self) -> &'static [Enumerant] {
+        KINDS[self as usize].enumerants
+    }
+
+    pub fn enumerant(self, value: u32) -> Option<&'static Enumerant> {
+        let all = self.enumerants();
+        all.binary_search_by_key(&value, |enumerant| enumerant.value).ok().map(|row| &all[row])
+    }
+
+    pub fn enumerant_named(self, name: &str) -> Option<&'static Enumerant> {
+        self.enumerants().iter().find(|enumerant| enumerant.name == name || enumerant.aliases.contains(&name))
+    }
+
+    /// A value as a disassembler shows it: `Volatile|Aligned`, or the number where it has no name.
+    pub fn describe(self, value: u32) -> Cow<'static, str> {
+        match self.enumerant(value) {
+            Some(enumerant) => enumerant.name.into(),
+            None if self.category() == Category::BitEnum && value.count_ones() > 1 => {
+                set_bits(value).map(|bit| self.describe(bit)).collect::<Vec<_>>().join("|").into()
+            }
+            None => value.to_string().into(),
+        }
+    }
+}
+
+/// Each set bit of a mask as a mask of its own, from the lowest: the order of their parameters.
+pub fn set_bits(mut mask: u32) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let lowest = mask & mask.wrapping_neg();
+        mask ^= lowest;
+        (lowest != 0).then_some(lowest)
+    })
+}
+
+impl ExtendedSet {
+    pub fn get(&self, number: u32) -> Option<&'static ExtendedInfo> {
+        self.0.binary_search_by_key(&number, |info| info.number).ok().map(|row| &self.0[row])
+    }
+
+    pub fn named(&self, name: &str) -> Option<&'static ExtendedInfo> {
+        self.0.iter().find(|info| info.name == name)
+    }
+}
+
+const OPCODE_LIMIT: usize = INSTRUCTIONS[INSTRUCTIONS.len() - 1].op.0 as usize + 1;
+
+static ROW_OF_OPCODE: [u16; OPCODE_LIMIT] = {
+    let mut rows = [u16::MAX; OPCODE_LIMIT];
+    let mut row = 0;
+    while row < INSTRUCTIONS.len() {
+        rows[INSTRUCTIONS[row].op.0 as usize] = row as u16;
+        row += 1;
+    }
+    rows
+};
+
+const fn one(kind: OperandKind, name: &'static str) -> OperandSpec {
+    OperandSpec { kind, quantifier: Quantifier::One, name }
+}
+
+const fn optional(kind: OperandKind, name: &'static str) -> OperandSpec {
+    OperandSpec { kind, quantifier: Quantifier::Optional, name }
+}
+
+const fn many(kind: OperandKind, name: &'static str) -> OperandSpec {
+    OperandSpec { kind, quantifier: Quantifier::Many, name }
+}
+
+const fn needs(
+    since: Option<Version>,
+    capabilities: &'static [Capability],
+    extensions: &'static [&'static str],
+) -> Needs {
+    Needs { since, capabilities, extensions }
+}
+
+include!("generated/tables.rs");
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn agrees_with_rspirv_on_every_instruction_that_it_knows() {
+        for theirs in rspirv::grammar::INSTRUCTION_TABLE.iter() {
+            let ours = Op(theirs.opcode as u16).info().unwrap();
+            assert_eq!(Op::from_name(theirs.opname), Some(ours.op));
+            let results = usize::from(ours.has_type) + usize::from(ours.has_result);
+            assert!(results + ours.operands.len() >= theirs.operands.len(), "{}", ours.name);
+        }
+    }
+
+    #[test]
+    fn describes_masks_and_unknown_values() {
+        assert_eq!(K::MemoryAccess.describe(3), "Volatile|Aligned");
+        assert_eq!(K::StorageClass.describe(999), "999");
+    }
+}

@@ -1,0 +1,12 @@
+//! SPIR-V's vocabulary and binary form.
+
+pub mod grammar;
+mod names;
+mod version;
+
+pub use names::*;
+pub use spirv::MAGIC_NUMBER;
+pub use version::Version;
+
+/// The most words that one instruction holds, its first included.
+pub const MAX_INSTRUCTION_WORDS: usize = 0xFFFF;

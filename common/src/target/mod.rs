@@ -1,0 +1,124 @@
+//! What the consumer of a module accepts: a highest version, and extensions.
+
+mod extension;
+
+pub use extension::Extension;
+
+use crate::spirv::grammar::Needs;
+use crate::spirv::{Capability, Version};
+use crate::{Error, ErrorKind, Result};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Target {
+    pub max_version: Version,
+    allowed: [bool; Extension::ALL.len()],
+}
+
+/// What makes a feature available.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Provider {
+    Version(Version),
+    Extension(Extension),
+}
+
+impl Default for Target {
+    fn default() -> Self {
+        Self { max_version: Version::LATEST, allowed: [false; Extension::ALL.len()] }
+    }
+}
+
+impl Target {
+    pub fn allows(&self, extension: Extension) -> bool {
+        self.allowed[extension as usize]
+    }
+
+    pub fn set(&mut self, extension: Extension, allowed: bool) {
+        self.allowed[extension as usize] = allowed;
+    }
+
+    /// Applies a list such as `+all,-SPV_KHR_untyped_pointers`, from left to right.
+    pub fn apply_extension_list(&mut self, list: &str) -> Result<()> {
+        for item in list.split(',').map(str::trim).filter(|item| !item.is_empty()) {
+            let (allowed, name) = match item.split_at_checked(1) {
+                Some(("+", name)) => (true, name),
+                Some(("-", name)) => (false, name),
+                _ => {
+                    return Err(Error::new(ErrorKind::InvalidOption, format!("extension `{item}` has no sign"))
+                        .with_help(format!("write `+{item}` to allow it, or `-{item}` to rule it out")));
+                }
+            };
+            match Extension::from_name(name) {
+                Some(extension) => self.set(extension, allowed),
+                None if name == "all" => self.allowed.fill(allowed),
+                None => return Err(unknown_extension(name)),
+            }
+        }
+        Ok(())
+    }
+
+    /// How this target provides a feature, its capabilities aside. An allowed extension comes before a later version.
+    pub fn provider(&self, needs: &Needs) -> Option<Provider> {
+        let core = match needs.since {
+            None if needs.extensions.is_empty() => Some(Version::V1_0),
+            since => since.filter(|&since| since <= self.max_version),
+        };
+        let extension = || known_extensions(needs).find(|&extension| self.allows(extension));
+        match core {
+            Some(Version::V1_0) => Some(Provider::Version(Version::V1_0)),
+            _ => extension().map(Provider::Extension).or(core.map(Provider::Version)),
+        }
+    }
+
+    /// Whether an OpenCL module for this target may declare the capability.
+    pub fn allows_capability(&self, capability: Capability) -> bool {
+        !is_for_shaders(capability) && capability.info().is_some_and(|info| self.provider(&info.needs).is_some())
+    }
+
+    /// Whether a module for this target may use an instruction or an enumerant other than a capability.
+    pub fn meets(&self, needs: &Needs) -> bool {
+        self.provider(needs).is_some()
+            && (needs.capabilities.is_empty() || needs.capabilities.iter().any(|&one| self.allows_capability(one)))
+    }
+
+    /// The error for `what`, whose needs this target does not meet. It names the flag that would help.
+    pub fn unmet(&self, what: &str, needs: &Needs) -> Error {
+        let of_capability = needs.capabilities.iter().find(|&&one| !is_for_shaders(one)).and_then(|one| one.info());
+        let needs = match of_capability {
+            Some(capability) if self.provider(needs).is_some() => &capability.needs,
+            _ => needs,
+        };
+        match (known_extensions(needs).next(), needs.since.filter(|&since| since > self.max_version)) {
+            (Some(extension), _) => needs_extension(what, extension),
+            (None, Some(since)) => needs_version(what, since),
+            (None, None) => Error::unsupported(format!("{what} is not available to OpenCL kernels")),
+        }
+    }
+}
+
+pub fn needs_extension(what: &str, extension: Extension) -> Error {
+    Error::new(ErrorKind::NotEnabled, format!("{what} needs the extension {}", extension.name()))
+        .with_help(format!("pass --ext=+{} if the driver supports it", extension.name()))
+}
+
+pub fn needs_version(what: &str, version: Version) -> Error {
+    Error::new(ErrorKind::NotEnabled, format!("{what} needs SPIR-V {version}"))
+        .with_help(format!("pass --max-version {version} or later if the driver supports it"))
+}
+
+fn known_extensions(needs: &Needs) -> impl Iterator<Item = Extension> {
+    needs.extensions.iter().filter_map(|name| Extension::from_name(name))
+}
+
+fn is_for_shaders(capability: Capability) -> bool {
+    capability == Capability::Matrix
+        || capability.info().is_some_and(|info| info.needs.capabilities.iter().any(|&implied| is_for_shaders(implied)))
+}
+
+fn unknown_extension(name: &str) -> Error {
+    let error = Error::new(ErrorKind::InvalidOption, format!("unknown extension `{name}`"));
+    let distance = |known: &&Extension| strsim::levenshtein(&known.name().to_lowercase(), &name.to_lowercase());
+    match Extension::ALL.iter().min_by_key(distance) {
+        Some(nearest) => error.with_help(format!("the nearest name is `{}`", nearest.name())),
+        None => error,
+    }
+}

@@ -1,0 +1,39 @@
+use spivot_common::llvm::Format;
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub format: Format,
+    pub builtins: Builtins,
+    pub mangling: Mangling,
+    /// Read builtin variables as `__spirv_BuiltIn*` globals instead of calls.
+    pub builtin_globals: bool,
+    /// The bits that replace the default of each specialization constant, by its SpecId.
+    pub spec_constants: Vec<(u32, u64)>,
+    pub kernel_argument_names: bool,
+    /// Take the spelling of kernel arguments' types and qualifiers from `OpString`s.
+    pub kernel_argument_type_strings: bool,
+    /// Put functions whose address is taken in an address space of their own.
+    pub function_pointer_address_space: bool,
+    /// The most threads to use; 0 chooses by the machine.
+    pub threads: usize,
+    /// Skip freeing memory, for a process that is about to exit.
+    pub leak_memory: bool,
+}
+
+/// The vocabulary in which builtins are called.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Builtins {
+    #[default]
+    Spirv,
+    OpenCl20,
+    OpenCl12,
+}
+
+/// How the names of builtins are mangled.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Mangling {
+    #[default]
+    Spir,
+    Named,
+    None,
+}

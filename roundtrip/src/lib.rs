@@ -1,0 +1,1 @@
+//! Canonical listings of SPIR-V modules, and their diff.

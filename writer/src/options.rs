@@ -1,0 +1,40 @@
+use spivot_common::target::Target;
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub target: Target,
+    /// An intrinsic with no translation becomes an import if its name starts with one of these.
+    pub unknown_intrinsic_prefixes: Vec<String>,
+    pub debug_info: DebugInfo,
+    pub allow_extra_diexpressions: bool,
+    pub preserve_auxdata: bool,
+    pub contraction: Contraction,
+    /// Write `llvm.fmuladd` as a multiplication and an addition instead of OpenCL's `mad`.
+    pub split_fmuladd: bool,
+    /// Keep the spelling of kernel arguments' types and qualifiers in `OpString`s.
+    pub kernel_argument_type_strings: bool,
+    /// The most threads to use; 0 chooses by the machine.
+    pub threads: usize,
+    /// Skip freeing memory, for a process that is about to exit.
+    pub leak_memory: bool,
+}
+
+/// The instruction set that carries debug information.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum DebugInfo {
+    None,
+    #[default]
+    OpenCl100,
+    NonSemanticShader100,
+    NonSemanticShader200,
+}
+
+/// Whether a driver may fuse a kernel's floating-point operations.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Contraction {
+    /// Unless the IR shows that the source ruled it out.
+    #[default]
+    On,
+    Off,
+    Fast,
+}
