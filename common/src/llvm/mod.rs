@@ -5,6 +5,7 @@
 #![allow(unsafe_code)]
 
 mod module;
+pub mod symbols;
 
 use std::marker::PhantomData;
 use std::ptr::NonNull;

@@ -1,6 +1,8 @@
 //! What the consumer of a module accepts: a highest version, and extensions.
 
 mod extension;
+#[cfg(test)]
+mod manual;
 
 pub use extension::Extension;
 
@@ -62,7 +64,7 @@ impl Target {
             None if needs.extensions.is_empty() => Some(Version::V1_0),
             since => since.filter(|&since| since <= self.max_version),
         };
-        let extension = || known_extensions(needs).find(|&extension| self.allows(extension));
+        let extension = || known_extensions(needs).filter(|&extension| self.allows(extension)).min();
         match core {
             Some(Version::V1_0) => Some(Provider::Version(Version::V1_0)),
             _ => extension().map(Provider::Extension).or(core.map(Provider::Version)),
@@ -87,7 +89,7 @@ impl Target {
             Some(capability) if self.provider(needs).is_some() => &capability.needs,
             _ => needs,
         };
-        match (known_extensions(needs).next(), needs.since.filter(|&since| since > self.max_version)) {
+        match (known_extensions(needs).min(), needs.since.filter(|&since| since > self.max_version)) {
             (Some(extension), _) => needs_extension(what, extension),
             (None, Some(since)) => needs_version(what, since),
             (None, None) => Error::unsupported(format!("{what} is not available to OpenCL kernels")),
