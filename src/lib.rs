@@ -1,1 +1,83 @@
-//! Translates LLVM IR to SPIR-V and back.
+//! Translates LLVM IR to SPIR-V for OpenCL, and back.
+//!
+//! ```
+//! use spivot::{ReadOptions, WriteOptions};
+//!
+//! let ir = r#"
+//!     target triple = "spir64-unknown-unknown"
+//!     define spir_kernel void @fill(ptr addrspace(1) %out) {
+//!       store i32 42, ptr addrspace(1) %out
+//!       ret void
+//!     }"#;
+//! let module = spivot::write(ir.as_bytes(), &WriteOptions::new().max_version("1.2")?)?;
+//! let again = spivot::read(module.bytes(), &ReadOptions::new().text(true))?;
+//! assert!(String::from_utf8_lossy(again.bytes()).contains("store i32 42"));
+//! # Ok::<(), spivot::Error>(())
+//! ```
+//!
+//! No function here exits, prints or panics: a fault in spivot comes back as [`ErrorKind::Internal`]. All of them may
+//! be called from several threads at once. SPIR-V input may be hostile. LLVM IR must be trusted, because LLVM's own
+//! parser can crash on corrupt bitcode.
+
+#![warn(missing_docs)]
+
+#[doc(hidden)]
+pub mod flags;
+mod guard;
+mod options;
+mod spec_constants;
+
+use std::time::Duration;
+
+pub use options::{Builtins, Contraction, DebugInfo, Mangling, ReadOptions, WriteOptions};
+use spivot_common::phases::Phases;
+pub use spivot_common::{Error, ErrorKind, Location, Result, Warning};
+
+use crate::guard::guarded;
+
+/// The output of a successful translation.
+#[derive(Clone, Debug)]
+pub struct Translation {
+    bytes: Vec<u8>,
+    warnings: Vec<Warning>,
+    phases: Phases,
+}
+
+impl Translation {
+    /// The translated module, as a file holds it.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// As [`Self::bytes`], without a copy.
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.bytes
+    }
+
+    /// What the translation left out or changed.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
+    /// How long each phase took. The phases and their names may change between releases.
+    pub fn phases(&self) -> impl Iterator<Item = (&str, Duration)> {
+        self.phases.0.iter().copied()
+    }
+}
+
+/// Translates LLVM IR, as text or bitcode, to a SPIR-V module.
+pub fn write(ir: &[u8], options: &WriteOptions) -> Result<Translation> {
+    guarded(|| {
+        let spivot_writer::Output { words, warnings, phases } = spivot_writer::write(ir, &options.writer)?;
+        let bytes = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+        Ok(Translation { bytes, warnings, phases })
+    })
+}
+
+/// Translates a SPIR-V module, in either byte order, to LLVM 22 IR.
+pub fn read(module: &[u8], options: &ReadOptions) -> Result<Translation> {
+    guarded(|| {
+        let spivot_reader::Output { bytes, warnings, phases } = spivot_reader::read(module, &options.resolve(module)?)?;
+        Ok(Translation { bytes, warnings, phases })
+    })
+}

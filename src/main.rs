@@ -1,1 +1,7 @@
-fn main() {}
+//! The `spivot` program.
+
+mod cli;
+
+fn main() -> std::process::ExitCode {
+    cli::run(std::env::args_os().collect())
+}

@@ -1,0 +1,221 @@
+//! The command line of Khronos's `llvm-spirv`, which follows LLVM's conventions.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+use clap::builder::BoolishValueParser;
+use clap::{Arg, ArgAction, Parser};
+use spivot::flags::{ReadFlags, WriteFlags, one_of};
+use spivot::{Builtins, Contraction, DebugInfo};
+
+use super::files;
+use super::report::Failure;
+use super::translate::Job;
+
+/// Flags that tune passes which spivot does not have. They change no module's meaning.
+const WITHOUT_EFFECT: &[&str] = &[
+    "spirv-lower-const-expr",
+    "spirv-mem2reg",
+    "spirv-erase-cl-md",
+    "spirv-expand-step",
+    "spirv-verify-regularize-passes",
+    "spirv-debug",
+    "spirv-use-llvm-backend-target",
+    "opaque-pointers",
+    "color",
+];
+
+const PRIVATE_TEXT: &str =
+    "that text format is private to Khronos's translator; --spirv-tools-dis gives SPIR-V assembly";
+
+/// Flags that are refused, each with what to do instead. A name that ends in a dash stands for all that start so.
+const UNSUPPORTED: &[(&str, &str)] = &[
+    ("spirv-text", PRIVATE_TEXT),
+    ("to-text", PRIVATE_TEXT),
+    ("to-binary", PRIVATE_TEXT),
+    ("s", "spivot never changes the IR, so it has no regularised form to show"),
+    ("fnvar-", "specialize function variants with Khronos's translator first"),
+];
+
+/// How spivot's own messages spell a flag, and how this command line does.
+const SPELLINGS: &[(&str, &str)] = &[
+    ("--ext=", "--spirv-ext="),
+    ("--max-version ", "--spirv-max-version="),
+    ("--allow-unknown-intrinsics", "--spirv-allow-unknown-intrinsics"),
+    ("--debug-info=nonsemantic", "--spirv-debug-info-version=nonsemantic"),
+];
+
+const TARGET_ENVS: &[(&str, Builtins)] =
+    &[("CL1.2", Builtins::OpenCl12), ("CL2.0", Builtins::OpenCl20), ("SPV-IR", Builtins::Spirv)];
+const CONTRACTIONS: &[(&str, Contraction)] =
+    &[("on", Contraction::On), ("off", Contraction::Off), ("fast", Contraction::Fast)];
+const DEBUG_FORMATS: &[(&str, DebugInfo)] = &[
+    ("legacy", DebugInfo::OpenCl100),
+    ("ocl-100", DebugInfo::OpenCl100),
+    ("nonsemantic-shader-100", DebugInfo::NonSemanticShader100),
+    ("nonsemantic-shader-200", DebugInfo::NonSemanticShader200),
+];
+
+/// Build scripts look for LLVM's own line.
+const VERSION: &str = concat!("(spivot ", env!("CARGO_PKG_VERSION"), ")\n  LLVM version 22.1");
+
+/// Translates LLVM IR to SPIR-V and back, with the command line of Khronos's translator.
+///
+/// Flags take one dash or two. A switch may have a value: --spirv-preserve-auxdata=false.
+#[derive(Parser)]
+#[command(name = "llvm-spirv", version = VERSION, args_override_self = true, mut_args = llvm_switch)]
+#[command(args = WITHOUT_EFFECT.iter().map(|name| llvm_switch(Arg::new(name).long(name).action(ArgAction::SetTrue).hide(true))))]
+struct Flags {
+    /// The input file, or - for standard input
+    #[arg(default_value = "-")]
+    input: PathBuf,
+    /// The output file [default: the input's, ending in .spv or .bc; standard output for standard input]
+    #[arg(short, long = "o", value_name = "FILE", allow_hyphen_values = true)]
+    output: Option<PathBuf>,
+    /// Translate SPIR-V to LLVM bitcode
+    #[arg(short, long = "r")]
+    reverse: bool,
+    /// Allow or rule out extensions: +SPV_A,-SPV_B,+all,-all
+    #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
+    spirv_ext: Vec<String>,
+    /// The highest SPIR-V version to write, or to accept
+    #[arg(long, value_name = "VERSION")]
+    spirv_max_version: Option<String>,
+    /// Import intrinsics that have no translation: all, or those with a listed prefix
+    #[arg(long, value_name = "PREFIX,...", num_args = 0..=1, require_equals = true, default_missing_value = "")]
+    spirv_allow_unknown_intrinsics: Vec<String>,
+    /// The format of debug information; legacy gives ocl-100
+    #[arg(long, value_name = "FORMAT", value_parser = one_of(DEBUG_FORMATS), default_value = "ocl-100")]
+    spirv_debug_info_version: DebugInfo,
+    /// Keep DWARF operations that the format of debug information does not list
+    #[arg(long)]
+    spirv_allow_extra_diexpressions: bool,
+    /// Carry function attributes and metadata in non-semantic instructions
+    #[arg(long)]
+    spirv_preserve_auxdata: bool,
+    /// Whether a driver may fuse floating-point operations
+    #[arg(long, value_name = "MODE", value_parser = one_of(CONTRACTIONS), default_value = "on")]
+    spirv_fp_contract: Contraction,
+    /// With none, write llvm.fmuladd as a multiplication and an addition
+    #[arg(long, value_name = "SET", value_parser = ["none", "OpenCL.std"])]
+    spirv_ext_inst: Option<String>,
+    /// Write llvm.fmuladd as OpenCL's mad
+    #[arg(long, default_value = "true")]
+    spirv_replace_fmuladd_with_ocl_mad: bool,
+    /// Keep, or restore, the spelling of kernel arguments' types and qualifiers
+    #[arg(long)]
+    preserve_ocl_kernel_arg_type_metadata_through_string: bool,
+    /// The vocabulary in which the IR calls builtins
+    #[arg(long, value_name = "ENV", value_parser = one_of(TARGET_ENVS), default_value = "CL1.2")]
+    spirv_target_env: Builtins,
+    /// How the IR reads builtin variables
+    #[arg(long, value_name = "FORMAT", value_parser = ["function", "global"], default_value = "function")]
+    spirv_builtin_format: String,
+    /// Add kernel_arg_name metadata
+    #[arg(long)]
+    spirv_gen_kernel_arg_name_md: bool,
+    /// Put functions whose address is taken in an address space of their own
+    #[arg(long)]
+    spirv_emit_function_ptr_addr_space: bool,
+    /// Set specialization constants: "ID:TYPE:VALUE ..."
+    #[arg(long, value_name = "LIST")]
+    spec_const: Vec<String>,
+    /// The most threads to use; 0 chooses by the machine
+    #[arg(long, value_name = "N", default_value_t)]
+    threads: usize,
+    /// Print how long each phase took
+    #[arg(long, alias = "time-passes")]
+    time: bool,
+}
+
+/// Lets a switch take `=true` or `=false`, as LLVM's do.
+fn llvm_switch(arg: Arg) -> Arg {
+    if !matches!(arg.get_action(), ArgAction::SetTrue) {
+        return arg;
+    }
+    let arg = if arg.get_default_values().is_empty() { arg.default_value("false") } else { arg };
+    let arg = arg.action(ArgAction::Set).value_parser(BoolishValueParser::new()).value_name("BOOL").required(false);
+    arg.num_args(0..=1).require_equals(true).default_missing_value("true").hide_possible_values(true)
+}
+
+/// Whether a program's path ends in `llvm-spirv` or `llvm-spirv-NN`, perhaps after a vendor's prefix.
+pub fn is_named_so(program: &OsStr) -> bool {
+    Path::new(program).file_name().is_some_and(|name| name.to_string_lossy().contains("llvm-spirv"))
+}
+
+pub fn run(args: &[OsString]) -> Result<(), Failure> {
+    let Some(flags) = super::parse::<Flags>(with_two_dashes(args)?)? else { return Ok(()) };
+    let respell = |text: String, &(ours, theirs): &(&str, &str)| text.replace(ours, theirs);
+    flags.run().map_err(|Failure(text)| Failure(SPELLINGS.iter().fold(text, respell)))
+}
+
+/// The arguments as clap wants them: after a program's name, and with two dashes before each long flag.
+fn with_two_dashes(args: &[OsString]) -> Result<Vec<OsString>, Failure> {
+    let mut result = vec![OsString::from("llvm-spirv")];
+    let mut args = args.iter();
+    while let Some(arg) = args.next() {
+        let text = arg.to_string_lossy();
+        let name = text.trim_start_matches('-').split('=').next().unwrap_or_default();
+        if text == "--" {
+            result.extend([arg].into_iter().chain(args.by_ref()).cloned());
+        } else if !text.starts_with('-') || name.is_empty() {
+            result.push(arg.clone());
+        } else {
+            let stands_for = |known: &str| known == name || (known.ends_with('-') && name.starts_with(known));
+            if let Some((_, instead)) = UNSUPPORTED.iter().find(|(known, _)| stands_for(known)) {
+                return Err(Failure::new(format_args!("spivot does not support `{text}`")).with_help(instead));
+            }
+            let mut flag = OsString::from(if text.starts_with("--") || name.len() == 1 { "" } else { "-" });
+            flag.push(arg);
+            result.push(flag);
+            // The value of these may itself start with a dash.
+            if !text.contains('=') && ["o", "spirv-ext"].contains(&name) {
+                result.extend(args.next().cloned());
+            }
+        }
+    }
+    Ok(result)
+}
+
+impl Flags {
+    fn run(self) -> Result<(), Failure> {
+        let job = Job { output: self.output(), input: self.input.clone(), time: self.time };
+        if self.reverse { job.read(&self.read_flags()) } else { job.write(&self.write_flags()) }
+    }
+
+    fn output(&self) -> PathBuf {
+        match &self.output {
+            Some(output) => output.clone(),
+            None if files::is_standard(&self.input) => self.input.clone(),
+            None => self.input.with_extension(if self.reverse { "bc" } else { "spv" }),
+        }
+    }
+
+    fn write_flags(self) -> WriteFlags {
+        WriteFlags {
+            ext: self.spirv_ext,
+            max_version: self.spirv_max_version,
+            allow_unknown_intrinsics: self.spirv_allow_unknown_intrinsics,
+            debug_info: self.spirv_debug_info_version,
+            allow_extra_diexpressions: self.spirv_allow_extra_diexpressions,
+            preserve_auxdata: self.spirv_preserve_auxdata,
+            fp_contract: self.spirv_fp_contract,
+            split_fmuladd: self.spirv_ext_inst.map_or(!self.spirv_replace_fmuladd_with_ocl_mad, |set| set == "none"),
+            kernel_arg_types: self.preserve_ocl_kernel_arg_type_metadata_through_string,
+            threads: self.threads,
+        }
+    }
+
+    fn read_flags(self) -> ReadFlags {
+        ReadFlags {
+            builtins: self.spirv_target_env,
+            builtin_globals: self.spirv_builtin_format == "global",
+            spec_const: self.spec_const,
+            kernel_arg_names: self.spirv_gen_kernel_arg_name_md,
+            kernel_arg_types: self.preserve_ocl_kernel_arg_type_metadata_through_string,
+            function_pointer_address_space: self.spirv_emit_function_ptr_addr_space,
+            threads: self.threads,
+            ..ReadFlags::default()
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! What the program says on standard error.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::Path;
+
+use super::files;
+
+/// The text of an error, ready to print. Empty if all has been said already.
+#[derive(Debug, Default)]
+pub struct Failure(pub String);
+
+impl Failure {
+    pub fn new(message: impl Display) -> Self {
+        Self(format!("error: {message}"))
+    }
+
+    /// An error about an input, which it names unless debug information has named a source file.
+    pub fn about(input: &Path) -> impl Fn(spivot::Error) -> Self {
+        move |error| error.in_file(files::input_name(input)).into()
+    }
+
+    pub fn with_help(self, help: impl Display) -> Self {
+        Self(format!("{}\n  help: {help}", self.0))
+    }
+}
+
+impl From<spivot::Error> for Failure {
+    fn from(error: spivot::Error) -> Self {
+        Self(error.to_string())
+    }
+}
+
+/// Unlike `eprintln!`, survives a closed standard error.
+pub fn say(line: impl Display) {
+    let _ = io::stderr().write_all(format!("{line}\n").as_bytes());
+}

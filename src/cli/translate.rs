@@ -1,0 +1,65 @@
+//! `spivot write` and `spivot read`.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use clap::Args;
+use spivot::Translation;
+use spivot::flags::{ReadFlags, WriteFlags};
+
+use super::report::{Failure, say};
+use super::{files, signals};
+
+#[derive(Args)]
+pub struct Job {
+    /// The input file, or - for standard input
+    #[arg(value_name = "IN")]
+    pub input: PathBuf,
+    /// The output file, or - for standard output
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
+    /// Print how long each phase took
+    #[arg(long)]
+    pub time: bool,
+}
+
+impl Job {
+    pub fn write(&self, flags: &WriteFlags) -> Result<(), Failure> {
+        let options = flags.options()?.leak_memory();
+        let ir = self.load()?;
+        signals::expect_llvm_crash(&self.input);
+        let translation = spivot::write(&ir.bytes, &options).map_err(Failure::about(&self.input))?;
+        self.save(&ir, &translation, translation.bytes())
+    }
+
+    pub fn read(&self, flags: &ReadFlags) -> Result<(), Failure> {
+        let options = flags.options()?.leak_memory();
+        let module = self.load()?;
+        let translation = spivot::read(&module.bytes, &options).map_err(Failure::about(&self.input))?;
+        self.save(&module, &translation, translation.bytes())
+    }
+
+    fn load(&self) -> Result<Input, Failure> {
+        let start = Instant::now();
+        Ok(Input { bytes: files::read(&self.input)?, took: start.elapsed(), start })
+    }
+
+    fn save(&self, input: &Input, translation: &Translation, bytes: &[u8]) -> Result<(), Failure> {
+        translation.warnings().iter().for_each(say);
+        let start = Instant::now();
+        files::write(&self.output, bytes)?;
+        if self.time {
+            let last = [("output", start.elapsed()), ("total", input.start.elapsed())];
+            for (phase, took) in [("input", input.took)].into_iter().chain(translation.phases()).chain(last) {
+                say(format_args!("{:10.3} ms  {phase}", took.as_secs_f64() * 1e3));
+            }
+        }
+        Ok(())
+    }
+}
+
+struct Input {
+    bytes: Vec<u8>,
+    start: Instant,
+    took: Duration,
+}

@@ -1,0 +1,127 @@
+//! Options as flags, which the command line and the C API share. Not a stable Rust interface.
+
+use std::ffi::OsString;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Command};
+
+use crate::{Builtins, Contraction, DebugInfo, Error, ErrorKind, Mangling, ReadOptions, Result, WriteOptions};
+
+/// A parser for a flag whose values are the names in a table.
+pub fn one_of<T: Copy + Send + Sync>(names: &'static [(&'static str, T)]) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(names.iter().map(|(name, _)| name))
+        .try_map(|name| names.iter().find(|(known, _)| *known == name).map(|(_, value)| *value).ok_or("unknown value"))
+}
+
+/// Parses flags that come without a program's name.
+pub fn parse<T: Args>(flags: impl IntoIterator<Item = OsString>) -> Result<T> {
+    let command = Command::new("spivot").no_binary_name(true).disable_help_flag(true).args_override_self(true);
+    let matches = T::augment_args(command).try_get_matches_from(flags);
+    matches.and_then(|matches| T::from_arg_matches(&matches)).map_err(|error| {
+        let text = error.to_string();
+        let paragraph = text.split("\n\n").next().unwrap_or_default();
+        Error::new(ErrorKind::InvalidOption, paragraph.trim_start_matches("error: ").trim_end())
+    })
+}
+
+#[derive(Args, Default)]
+#[command(about = None, long_about = None)]
+pub struct WriteFlags {
+    /// Allow or rule out extensions, from left to right: +SPV_A,-SPV_B,+all,-all
+    #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
+    pub ext: Vec<String>,
+    /// The highest SPIR-V version to use [default: 1.6]
+    #[arg(long, value_name = "VERSION")]
+    pub max_version: Option<String>,
+    /// Import intrinsics that have no translation: all, or those with a listed prefix
+    #[arg(long, value_name = "PREFIX,...", num_args = 0..=1, require_equals = true, default_missing_value = "")]
+    pub allow_unknown_intrinsics: Vec<String>,
+    /// The format of debug information
+    #[arg(long, value_name = "FORMAT", value_parser = one_of(DebugInfo::NAMES), default_value = "ocl-100")]
+    pub debug_info: DebugInfo,
+    /// Keep DWARF operations that the format of debug information does not list
+    #[arg(long)]
+    pub allow_extra_diexpressions: bool,
+    /// Carry function attributes and metadata in non-semantic instructions
+    #[arg(long)]
+    pub preserve_auxdata: bool,
+    /// Whether a driver may fuse floating-point operations: as the IR says (on), never, or always
+    #[arg(long, value_name = "MODE", value_parser = one_of(Contraction::NAMES), default_value = "on")]
+    pub fp_contract: Contraction,
+    /// Write llvm.fmuladd as a multiplication and an addition, instead of mad
+    #[arg(long)]
+    pub split_fmuladd: bool,
+    /// Keep the spelling of kernel arguments' types and qualifiers
+    #[arg(long)]
+    pub kernel_arg_types: bool,
+    /// The most threads to use; 0 chooses by the machine
+    #[arg(long, short = 'j', value_name = "N", default_value_t)]
+    pub threads: usize,
+}
+
+impl WriteFlags {
+    pub fn options(&self) -> Result<WriteOptions> {
+        let mut options = WriteOptions::new()
+            .debug_info(self.debug_info)
+            .allow_extra_diexpressions(self.allow_extra_diexpressions)
+            .preserve_auxdata(self.preserve_auxdata)
+            .contraction(self.fp_contract)
+            .split_fmuladd(self.split_fmuladd)
+            .kernel_argument_type_strings(self.kernel_arg_types)
+            .threads(self.threads);
+        for list in &self.allow_unknown_intrinsics {
+            // Only an empty list allows all: a stray comma does not.
+            let prefixes = list.split(',').filter(|prefix| !prefix.is_empty() || list.is_empty());
+            options = prefixes.fold(options, WriteOptions::allow_unknown_intrinsics);
+        }
+        options = self.max_version.iter().try_fold(options, |options, version| options.max_version(version))?;
+        self.ext.iter().try_fold(options, |options, list| options.extensions(list))
+    }
+}
+
+#[derive(Args, Default)]
+#[command(about = None, long_about = None)]
+pub struct ReadFlags {
+    /// Give text instead of bitcode, whatever the output's name
+    #[arg(long, short = 'S')]
+    pub text: bool,
+    /// The vocabulary in which the IR calls builtins
+    #[arg(long, value_name = "VOCABULARY", value_parser = one_of(Builtins::NAMES), default_value = "spirv")]
+    pub builtins: Builtins,
+    /// How builtins are mangled: with numbered or named address spaces, or not at all
+    #[arg(long, value_name = "SCHEME", value_parser = one_of(Mangling::NAMES), default_value = "spir")]
+    pub mangling: Mangling,
+    /// Read builtin variables as __spirv_BuiltIn* globals instead of calls
+    #[arg(long)]
+    pub builtin_globals: bool,
+    /// Set specialization constants: ID=VALUE or ID:TYPE:VALUE, apart by commas or spaces
+    #[arg(long, value_name = "LIST")]
+    pub spec_const: Vec<String>,
+    /// Add kernel_arg_name metadata
+    #[arg(long)]
+    pub kernel_arg_names: bool,
+    /// Restore the spelling of kernel arguments' types and qualifiers
+    #[arg(long)]
+    pub kernel_arg_types: bool,
+    /// Put functions whose address is taken in an address space of their own
+    #[arg(long)]
+    pub function_pointer_address_space: bool,
+    /// The most threads to use; 0 chooses by the machine
+    #[arg(long, short = 'j', value_name = "N", default_value_t)]
+    pub threads: usize,
+}
+
+impl ReadFlags {
+    pub fn options(&self) -> Result<ReadOptions> {
+        let options = ReadOptions::new()
+            .text(self.text)
+            .builtins(self.builtins)
+            .mangling(self.mangling)
+            .builtin_globals(self.builtin_globals)
+            .kernel_argument_names(self.kernel_arg_names)
+            .kernel_argument_type_strings(self.kernel_arg_types)
+            .function_pointer_address_space(self.function_pointer_address_space)
+            .threads(self.threads);
+        self.spec_const.iter().try_fold(options, |options, list| options.spec_constants(list))
+    }
+}

@@ -1,0 +1,62 @@
+//! Turns a panic inside spivot into an error, without a word on standard error.
+
+use std::backtrace::{Backtrace, BacktraceStatus};
+use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
+use std::thread;
+
+use crate::{Error, ErrorKind, Result};
+
+thread_local! {
+    static GUARDED: Cell<bool> = const { Cell::new(false) };
+    static PANIC_SITE: Cell<String> = const { Cell::new(String::new()) };
+}
+
+/// spivot's own worker threads have names that start so. Their panics are resumed on the guarded thread.
+const WORKER_PREFIX: &str = "spivot-";
+
+pub fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    static HOOK: Once = Once::new();
+    if !thread::panicking() {
+        HOOK.call_once(silence_own_panics);
+    }
+    let was_guarded = GUARDED.replace(true);
+    let result = panic::catch_unwind(AssertUnwindSafe(work));
+    GUARDED.set(was_guarded);
+    result.unwrap_or_else(|payload| {
+        let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
+        let message = format!("internal error: {}{}", text.unwrap_or("a panic"), PANIC_SITE.take());
+        Err(Error::new(ErrorKind::Internal, message)
+            .with_help("this is a bug in spivot; please report it with the input"))
+    })
+}
+
+/// Any other panic of the process still reaches the hook that was there before.
+fn silence_own_panics() {
+    let previous = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| {
+        if GUARDED.get() {
+            let mut site = panic.location().map(|location| format!(" (at {location})")).unwrap_or_default();
+            let backtrace = Backtrace::capture();
+            if backtrace.status() == BacktraceStatus::Captured {
+                site += &format!("\n{backtrace}");
+            }
+            PANIC_SITE.set(site);
+        } else if !thread::current().name().is_some_and(|name| name.starts_with(WORKER_PREFIX)) {
+            previous(panic);
+        }
+    }));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_becomes_an_internal_error_that_says_where() {
+        let error = guarded::<()>(|| panic!("index {} is wrong", 7)).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Internal);
+        assert!(error.message().starts_with("internal error: index 7 is wrong (at src/guard.rs:"), "{error}");
+    }
+}

@@ -1,0 +1,251 @@
+//! The options of each direction.
+
+use spivot_common::llvm::Format;
+use {spivot_reader as reader, spivot_writer as writer};
+
+use crate::Result;
+use crate::spec_constants::{self, Override};
+
+/// A public enum that mirrors an internal one, with the name of each value on the command line.
+macro_rules! choice {
+    ($(#[$doc:meta])* $name:ident = $inner:ty { $($(#[$value_doc:meta])* $value:ident = $flag:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum $name {
+            $($(#[$value_doc])* $value,)*
+        }
+
+        impl $name {
+            pub(crate) const NAMES: &[(&str, Self)] = &[$(($flag, Self::$value),)*];
+
+            fn inner(self) -> $inner {
+                match self {
+                    $(Self::$value => <$inner>::$value,)*
+                }
+            }
+        }
+    };
+}
+
+choice! {
+    /// The instruction set that carries debug information.
+    DebugInfo = writer::DebugInfo {
+        /// Drop debug information.
+        None = "none",
+        /// OpenCL.DebugInfo.100.
+        #[default]
+        OpenCl100 = "ocl-100",
+        /// NonSemantic.Shader.DebugInfo.100.
+        NonSemanticShader100 = "nonsemantic-shader-100",
+        /// NonSemantic.Shader.DebugInfo.200.
+        NonSemanticShader200 = "nonsemantic-shader-200",
+    }
+}
+
+choice! {
+    /// Whether a driver may fuse a kernel's floating-point operations.
+    Contraction = writer::Contraction {
+        /// Unless the IR shows that the source ruled it out.
+        #[default]
+        On = "on",
+        /// Never.
+        Off = "off",
+        /// Always.
+        Fast = "fast",
+    }
+}
+
+choice! {
+    /// The vocabulary in which the IR calls builtins.
+    Builtins = reader::Builtins {
+        /// SPIR-V friendly IR: `__spirv_AtomicIAdd`.
+        #[default]
+        Spirv = "spirv",
+        /// OpenCL C 2.0: `atomic_fetch_add_explicit`.
+        OpenCl20 = "cl2.0",
+        /// OpenCL C 1.2: `atomic_add`.
+        OpenCl12 = "cl1.2",
+    }
+}
+
+choice! {
+    /// How the names of builtins are mangled.
+    Mangling = reader::Mangling {
+        /// With numbered address spaces: `_Z10atomic_addPU3AS1Vii`.
+        #[default]
+        Spir = "spir",
+        /// With named address spaces: `_Z10atomic_addPU8CLglobalVii`.
+        Named = "named",
+        /// Plain names, with a suffix only where overloads collide.
+        None = "none",
+    }
+}
+
+/// The options of [`write()`](crate::write). By default any SPIR-V version is allowed, and no extension.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct WriteOptions {
+    pub(crate) writer: writer::Options,
+}
+
+impl WriteOptions {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Allows and rules out extensions, from left to right: `+all,-SPV_KHR_untyped_pointers`.
+    pub fn extensions(mut self, list: &str) -> Result<Self> {
+        self.writer.target.apply_extension_list(list)?;
+        Ok(self)
+    }
+
+    /// The highest SPIR-V version to use, such as `1.2`. A module gets the lowest that it needs.
+    pub fn max_version(mut self, version: &str) -> Result<Self> {
+        self.writer.target.max_version = version.parse()?;
+        Ok(self)
+    }
+
+    /// Imports intrinsics that have no translation and start with `prefix`, instead of failing. `""` matches all.
+    pub fn allow_unknown_intrinsics(mut self, prefix: &str) -> Self {
+        self.writer.unknown_intrinsic_prefixes.push(prefix.to_owned());
+        self
+    }
+
+    /// The format of debug information.
+    pub fn debug_info(mut self, format: DebugInfo) -> Self {
+        self.writer.debug_info = format.inner();
+        self
+    }
+
+    /// Keeps DWARF operations that the format of debug information does not list.
+    pub fn allow_extra_diexpressions(mut self, on: bool) -> Self {
+        self.writer.allow_extra_diexpressions = on;
+        self
+    }
+
+    /// Carries function attributes and metadata in non-semantic instructions.
+    pub fn preserve_auxdata(mut self, on: bool) -> Self {
+        self.writer.preserve_auxdata = on;
+        self
+    }
+
+    /// Whether a driver may fuse floating-point operations.
+    pub fn contraction(mut self, contraction: Contraction) -> Self {
+        self.writer.contraction = contraction.inner();
+        self
+    }
+
+    /// Writes `llvm.fmuladd` as a multiplication and an addition, instead of OpenCL's `mad`.
+    pub fn split_fmuladd(mut self, on: bool) -> Self {
+        self.writer.split_fmuladd = on;
+        self
+    }
+
+    /// Keeps the source's spelling of kernel arguments' types and qualifiers, in `OpString`s.
+    pub fn kernel_argument_type_strings(mut self, on: bool) -> Self {
+        self.writer.kernel_argument_type_strings = on;
+        self
+    }
+
+    /// The most threads to use; 0, the default, chooses by the machine. The output is the same for any number.
+    pub fn threads(mut self, count: usize) -> Self {
+        self.writer.threads = count;
+        self
+    }
+
+    /// Skips freeing memory, for a process that is about to exit.
+    #[doc(hidden)]
+    pub fn leak_memory(mut self) -> Self {
+        self.writer.leak_memory = true;
+        self
+    }
+}
+
+/// The options of [`read()`](crate::read). By default it gives bitcode that calls `__spirv_*` builtins.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct ReadOptions {
+    reader: reader::Options,
+    overrides: Vec<Override>,
+}
+
+impl ReadOptions {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Gives LLVM IR as text instead of bitcode.
+    pub fn text(mut self, on: bool) -> Self {
+        self.reader.format = if on { Format::Text } else { Format::Bitcode };
+        self
+    }
+
+    /// The vocabulary in which the IR calls builtins.
+    pub fn builtins(mut self, builtins: Builtins) -> Self {
+        self.reader.builtins = builtins.inner();
+        self
+    }
+
+    /// How the names of builtins are mangled.
+    pub fn mangling(mut self, mangling: Mangling) -> Self {
+        self.reader.mangling = mangling.inner();
+        self
+    }
+
+    /// Reads builtin variables as `__spirv_BuiltIn*` globals instead of calls.
+    pub fn builtin_globals(mut self, on: bool) -> Self {
+        self.reader.builtin_globals = on;
+        self
+    }
+
+    /// Gives the specialization constant with this SpecId a value, as the bits of its type.
+    pub fn spec_constant(mut self, id: u32, bits: u64) -> Self {
+        self.overrides.push(Override::from_bits(id, bits));
+        self
+    }
+
+    /// Gives specialization constants values, from a list such as `1=7 2=0.5 3:i64:0xff`. The last for an id wins.
+    pub fn spec_constants(mut self, list: &str) -> Result<Self> {
+        self.overrides.extend(spec_constants::parse(list)?);
+        Ok(self)
+    }
+
+    /// Adds `kernel_arg_name` metadata to kernels.
+    pub fn kernel_argument_names(mut self, on: bool) -> Self {
+        self.reader.kernel_argument_names = on;
+        self
+    }
+
+    /// Takes the spelling of kernel arguments' types from what [`WriteOptions::kernel_argument_type_strings`] kept.
+    pub fn kernel_argument_type_strings(mut self, on: bool) -> Self {
+        self.reader.kernel_argument_type_strings = on;
+        self
+    }
+
+    /// Puts functions whose address is taken in an address space of their own.
+    pub fn function_pointer_address_space(mut self, on: bool) -> Self {
+        self.reader.function_pointer_address_space = on;
+        self
+    }
+
+    /// The most threads to use; 0, the default, chooses by the machine. The output is the same for any number.
+    pub fn threads(mut self, count: usize) -> Self {
+        self.reader.threads = count;
+        self
+    }
+
+    /// Skips freeing memory, for a process that is about to exit.
+    #[doc(hidden)]
+    pub fn leak_memory(mut self) -> Self {
+        self.reader.leak_memory = true;
+        self
+    }
+
+    /// The reader's options, once the module has told the types of its specialization constants.
+    pub(crate) fn resolve(&self, module: &[u8]) -> Result<reader::Options> {
+        Ok(reader::Options { spec_constants: spec_constants::resolve(&self.overrides, module)?, ..self.reader.clone() })
+    }
+}

@@ -1,0 +1,10 @@
+; IR that parses but does not verify is refused, in the verifier's words.
+; ERROR: error: the LLVM IR is invalid: Instruction does not dominate all uses
+; ERROR: use-before-definition.ll, in function `test`
+target triple = "spir64-unknown-unknown"
+
+define spir_kernel void @test(ptr addrspace(1) %out) {
+  store i32 %late, ptr addrspace(1) %out
+  %late = add i32 1, 2
+  ret void
+}

@@ -1,0 +1,232 @@
+//! Takes one case through both directions, checking each step.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use spivot_testing::Failure;
+use spivot_testing::opencl::{Runner, Runtime};
+use spivot_testing::tools::{self, attempt, describe, run, tool};
+
+use crate::directives::Variant;
+
+thread_local! {
+    static RUNNERS: RefCell<HashMap<Runtime, Runner>> = RefCell::default();
+}
+
+pub struct Case {
+    pub file: PathBuf,
+    /// Keeps the intermediate files, to look at after a failure.
+    pub folder: PathBuf,
+    pub variant: Variant,
+}
+
+fn spivot(subcommand: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_spivot"));
+    command.arg(subcommand);
+    command
+}
+
+fn io<T>(path: &Path, result: std::io::Result<T>) -> Result<T, Failure> {
+    result.map_err(|error| format!("{}: {error}", path.display()))
+}
+
+impl Case {
+    pub fn run(&self) -> Result<(), Failure> {
+        if !self.variant.expects_something() {
+            return Err("the case expects nothing; see tests/README.md".into());
+        }
+        if self.folder.exists() {
+            io(&self.folder, fs::remove_dir_all(&self.folder))?;
+        }
+        io(&self.folder, fs::create_dir_all(&self.folder))?;
+        let messages = &mut String::new();
+        match self.kind() {
+            "ll" => self.check_ir(&self.file, messages)?,
+            "cl" | "clcpp" => self.check_ir(&self.compile("clang-22", "input.bc")?, messages)?,
+            "spvasm" => self.check_spirv(messages)?,
+            _ => return Err("a case is a .ll, .cl, .clcpp or .spvasm file".into()),
+        }
+        if !self.variant.has("WARNING") && !self.variant.has("ERROR") && !messages.is_empty() {
+            return Err(format!("unexpected messages:\n{messages}"));
+        }
+        self.match_patterns("WARNING", messages)
+    }
+
+    fn kind(&self) -> &str {
+        self.file.extension().and_then(|extension| extension.to_str()).unwrap_or_default()
+    }
+
+    fn check_ir(&self, input: &Path, messages: &mut String) -> Result<(), Failure> {
+        if self.variant.has("ERROR") {
+            return self.expect_refusal("write", input, messages);
+        }
+        let module = self.write(input, "first.spv", messages)?;
+        self.check_written(&module)?;
+        let ir = self.read(&module, "first.ll", messages)?;
+        self.match_file("IR", &ir)?;
+        self.check_round_trip(&module, &ir)?;
+        self.cross(&module)
+    }
+
+    fn check_spirv(&self, messages: &mut String) -> Result<(), Failure> {
+        let input = self.folder.join("input.spv");
+        let flags = if self.variant.has("AS") { self.variant.words("AS") } else { vec!["--target-env", "spv1.0"] };
+        run(tool("spirv-as").args(flags).arg(&self.file).arg("-o").arg(&input))?;
+        if self.variant.has("ERROR") {
+            return self.expect_refusal("read", &input, messages);
+        }
+        let ir = self.read(&input, "input.ll", messages)?;
+        self.match_file("IR", &ir)?;
+        let module = self.write(&ir, "first.spv", messages)?;
+        self.check_written(&module)?;
+        // Without READ's flags: the specialization constants that they may set are gone by now.
+        let again = self.folder.join("first.bc");
+        run(spivot("read").arg(&module).arg("-o").arg(&again))?;
+        self.check_round_trip(&module, &again)?;
+        self.cross(&module)
+    }
+
+    fn compile(&self, clang: &str, name: &str) -> Result<PathBuf, Failure> {
+        let output = self.folder.join(name);
+        let standard = if self.kind() == "cl" { "-cl-std=CL2.0" } else { "-cl-std=CLC++2021" };
+        let mut command = tool(clang);
+        command.args(["--target=spir64", standard, "-O2", "-emit-llvm", "-c"]).args(self.variant.words("CLANG"));
+        run(command.arg(&self.file).arg("-o").arg(&output))?;
+        Ok(output)
+    }
+
+    fn translation(&self, direction: &str, input: &Path, output: &Path) -> Command {
+        let mut command = spivot(direction);
+        command.arg(input).arg("-o").arg(output).args(self.variant.words(&direction.to_uppercase()));
+        command
+    }
+
+    fn translate(&self, direction: &str, input: &Path, name: &str, messages: &mut String) -> Result<PathBuf, Failure> {
+        let path = self.folder.join(name);
+        let mut command = self.translation(direction, input, &path);
+        let output = attempt(&mut command)?;
+        if !output.status.success() {
+            return Err(describe(&command, &output));
+        }
+        messages.push_str(&String::from_utf8_lossy(&output.stderr));
+        Ok(path)
+    }
+
+    fn write(&self, ir: &Path, name: &str, messages: &mut String) -> Result<PathBuf, Failure> {
+        let module = self.translate("write", ir, name, messages)?;
+        tools::validate(&module)?;
+        Ok(module)
+    }
+
+    fn read(&self, module: &Path, name: &str, messages: &mut String) -> Result<PathBuf, Failure> {
+        let ir = self.translate("read", module, name, messages)?;
+        // The assembler verifies; the flag keeps it from dropping broken debug information instead.
+        run(tool("llvm-as-22").args(["-disable-output", "-disable-auto-upgrade-debug-info"]).arg(&ir))?;
+        Ok(ir)
+    }
+
+    fn expect_refusal(&self, direction: &str, input: &Path, messages: &mut String) -> Result<(), Failure> {
+        let path = self.folder.join("refused");
+        let mut command = self.translation(direction, input, &path);
+        let output = attempt(&mut command)?;
+        messages.push_str(&String::from_utf8_lossy(&output.stderr));
+        if output.status.code() != Some(1) || path.exists() || messages.contains("internal error") {
+            return Err(format!("expected an orderly refusal and no output, but {}", describe(&command, &output)));
+        }
+        self.match_patterns("ERROR", messages)
+    }
+
+    fn check_written(&self, module: &Path) -> Result<(), Failure> {
+        if self.variant.has("SPV") {
+            self.match_patterns("SPV", &tools::disassemble(module)?)?;
+        }
+        self.execute(module)
+    }
+
+    fn check_round_trip(&self, module: &Path, ir: &Path) -> Result<(), Failure> {
+        let second = self.write(ir, "second.spv", &mut String::new())?;
+        run(spivot("diff").arg(module).arg(&second))?;
+        if io(module, fs::read(module))? != io(&second, fs::read(&second))? {
+            self.execute(&second)?;
+        }
+        Ok(())
+    }
+
+    fn execute(&self, module: &Path) -> Result<(), Failure> {
+        let Some((launch, expected)) = self.variant.execution()? else { return Ok(()) };
+        let bytes = io(module, fs::read(module))?;
+        for runtime in self.variant.runtimes()? {
+            let outcome = RUNNERS.with_borrow_mut(|runners| {
+                let runner = runners.entry(runtime).or_insert_with(|| Runner::new(runtime));
+                runner.run(&bytes, std::slice::from_ref(&launch))
+            });
+            let outcome = outcome.map_err(|failure| format!("{} {failure}", module.display()))?;
+            let words = outcome.outputs[0].iter().zip(&expected).enumerate();
+            let wrong: Vec<_> = words
+                .filter(|(_, (got, wanted))| got != wanted)
+                .map(|(at, (got, wanted))| format!("out[{at}] is {got} ({got:#x}), not {wanted} ({wanted:#x})"))
+                .collect();
+            if !wrong.is_empty() {
+                return Err(format!("{} on {runtime}:\n{}", module.display(), wrong.join("\n")));
+            }
+            self.match_patterns("PRINTS", &outcome.printed)?;
+        }
+        Ok(())
+    }
+
+    /// A round trip hides a mistake that both directions share; another translator on one side does not.
+    fn cross(&self, ours: &Path) -> Result<(), Failure> {
+        let theirs = self.folder.join("peer.spv");
+        for peer in self.variant.words("CROSS") {
+            match (peer, self.kind()) {
+                ("llvm-spirv", kind) => {
+                    let bitcode = self.folder.join("peer.bc");
+                    run(tool("llvm-spirv-19").arg("-r").arg(ours).arg("-o").arg(&bitcode))?;
+                    self.execute(&self.write(&bitcode, "via-peer-reader.spv", &mut String::new())?)?;
+                    match kind {
+                        "spvasm" => continue,
+                        "ll" => drop(run(tool("llvm-as-19").arg(&self.file).arg("-o").arg(&bitcode))?),
+                        _ => drop(self.compile("clang-19", "peer.bc")?),
+                    }
+                    let lists = self.variant.words("WRITE").into_iter().filter_map(|flag| flag.strip_prefix("--ext="));
+                    let flags = lists.map(|list| format!("--spirv-ext={list}"));
+                    run(tool("llvm-spirv-19").args(flags).arg(&bitcode).arg("-o").arg(&theirs))?;
+                }
+                ("llc", kind @ ("ll" | "cl" | "clcpp")) => {
+                    let ir = if kind == "ll" { self.file.clone() } else { self.folder.join("input.bc") };
+                    run(tool("llc-22")
+                        .args(["-O0", "-mtriple=spirv64", "-filetype=obj"])
+                        .arg(ir)
+                        .arg("-o")
+                        .arg(&theirs))?;
+                }
+                _ => return Err(format!("cannot cross this case with `{peer}`")),
+            }
+            let ir = self.read(&theirs, "peer.ll", &mut String::new())?;
+            self.execute(&self.write(&ir, "via-peer-writer.spv", &mut String::new())?)?;
+        }
+        Ok(())
+    }
+
+    fn match_patterns(&self, key: &str, text: &str) -> Result<(), Failure> {
+        if !self.variant.has(key) {
+            return Ok(());
+        }
+        let path = self.folder.join(format!("{}.txt", key.to_lowercase()));
+        io(&path, fs::write(&path, text))?;
+        self.match_file(key, &path)
+    }
+
+    fn match_file(&self, key: &str, text: &Path) -> Result<(), Failure> {
+        if !self.variant.has(key) {
+            return Ok(());
+        }
+        let prefixes = format!("--check-prefixes={}", self.variant.prefixes(key).join(","));
+        let mut command = tool("FileCheck-22");
+        command.arg(&self.file).args([&prefixes, "--allow-empty", "--dump-input=never", "--input-file"]);
+        run(command.arg(text)).map(drop)
+    }
+}

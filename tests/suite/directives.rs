@@ -1,0 +1,113 @@
+//! The directives in the comments of a case, which `tests/README.md` describes.
+
+use spivot_testing::Failure;
+use spivot_testing::opencl::{Launch, Runtime};
+
+const SETTINGS: &[&str] = &["CLANG", "AS", "WRITE", "READ", "IN", "OUT", "WORK-ITEMS", "RUNTIME", "CROSS"];
+const PATTERNS: &[&str] = &["SPV", "IR", "ERROR", "WARNING", "PRINTS"];
+const FILECHECK_SUFFIXES: &[&str] = &["-NEXT", "-SAME", "-NOT", "-DAG", "-LABEL", "-EMPTY"];
+
+#[derive(Clone)]
+struct Directive {
+    /// Empty where the directive holds for every variant.
+    variant: String,
+    key: &'static str,
+    value: String,
+}
+
+/// One test: the directives that all variants of a file share, and those of one variant.
+pub struct Variant {
+    pub name: String,
+    directives: Vec<Directive>,
+}
+
+/// The variants of a file; a single nameless one if it names none.
+pub fn parse(text: &str) -> Result<Vec<Variant>, Failure> {
+    let directives = text.lines().filter_map(parse_line).collect::<Result<Vec<_>, _>>()?;
+    let mut names: Vec<&str> = directives.iter().map(|it| &*it.variant).filter(|name| !name.is_empty()).collect();
+    names.sort_unstable();
+    names.dedup();
+    if names.is_empty() {
+        names.push("");
+    }
+    let variant = |name: &str| Variant {
+        name: name.to_owned(),
+        directives: directives.iter().filter(|it| it.variant.is_empty() || it.variant == name).cloned().collect(),
+    };
+    Ok(names.into_iter().map(variant).collect())
+}
+
+fn parse_line(line: &str) -> Option<Result<Directive, Failure>> {
+    let line = line.trim_start();
+    let comment = line.strip_prefix("//").or_else(|| line.strip_prefix(';'))?;
+    let (label, value) = comment.trim_start().split_once(':')?;
+    let is_label = label.starts_with(|c: char| c.is_ascii_uppercase())
+        && label.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '-' || c == '_');
+    if !is_label {
+        return None;
+    }
+    let stem = label.split_once("-COUNT-").map(|(stem, _)| stem);
+    let stem = stem.or_else(|| FILECHECK_SUFFIXES.iter().find_map(|suffix| label.strip_suffix(suffix)));
+    let settings = if stem.is_some() { &[] } else { SETTINGS };
+    let directive = settings.iter().chain(PATTERNS).find_map(|&key| {
+        let prefix = stem.unwrap_or(label).strip_suffix(key)?;
+        let variant = if prefix.is_empty() { prefix } else { prefix.strip_suffix('-')? };
+        Some(Directive { variant: variant.to_owned(), key, value: value.trim().to_owned() })
+    });
+    Some(directive.ok_or_else(|| format!("unknown directive `{label}:`; see tests/README.md")))
+}
+
+impl Variant {
+    pub fn has(&self, key: &str) -> bool {
+        self.directives.iter().any(|it| it.key == key)
+    }
+
+    /// The words of all directives with this key, in order.
+    pub fn words(&self, key: &str) -> Vec<&str> {
+        let values = self.directives.iter().filter(|it| it.key == key);
+        values.flat_map(|it| it.value.split_whitespace()).collect()
+    }
+
+    /// The FileCheck prefixes under which the file has patterns of this kind.
+    pub fn prefixes(&self, key: &str) -> Vec<String> {
+        let prefix =
+            |it: &Directive| if it.variant.is_empty() { key.to_owned() } else { format!("{}-{key}", it.variant) };
+        let mut prefixes: Vec<_> = self.directives.iter().filter(|it| it.key == key).map(prefix).collect();
+        prefixes.sort_unstable();
+        prefixes.dedup();
+        prefixes
+    }
+
+    pub fn expects_something(&self) -> bool {
+        self.has("OUT") || PATTERNS.iter().any(|key| self.has(key))
+    }
+
+    /// How to run the kernel and the words that it must leave, if the case is executed.
+    pub fn execution(&self) -> Result<Option<(Launch, Vec<u32>)>, Failure> {
+        if !self.has("OUT") && !self.has("PRINTS") {
+            return Ok(None);
+        }
+        let numbers = |key| self.words(key).into_iter().map(parse_word).collect::<Result<Vec<_>, _>>();
+        let expected = numbers("OUT")?;
+        let work_items = numbers("WORK-ITEMS")?.pop().unwrap_or(1) as usize;
+        Ok(Some((Launch { work_items, ..Launch::new(numbers("IN")?, expected.len()) }, expected)))
+    }
+
+    pub fn runtimes(&self) -> Result<Vec<Runtime>, Failure> {
+        if !self.has("RUNTIME") {
+            return Ok(vec![Runtime::Intel]);
+        }
+        let runtime = |name| Runtime::from_name(name).ok_or_else(|| format!("unknown runtime `{name}`"));
+        self.words("RUNTIME").into_iter().map(runtime).collect()
+    }
+}
+
+/// A 32-bit word: `7`, `-7`, `0xff`, or a float with a point such as `1.5`.
+fn parse_word(text: &str) -> Result<u32, Failure> {
+    let word = match text.strip_prefix("0x") {
+        Some(digits) => u32::from_str_radix(digits, 16).ok(),
+        None if text.contains('.') => text.parse().map(f32::to_bits).ok(),
+        None => text.parse().or_else(|_| text.parse().map(i32::cast_unsigned)).ok(),
+    };
+    word.ok_or_else(|| format!("`{text}` is not a 32-bit word"))
+}

@@ -1,0 +1,35 @@
+//! The regression suite: each file under `tests/cases` is a test. See `tests/README.md`.
+
+mod case;
+mod directives;
+
+use std::fs;
+use std::path::Path;
+use std::process::ExitCode;
+
+use libtest_mimic::{Arguments, Trial};
+use walkdir::WalkDir;
+
+fn main() -> ExitCode {
+    spivot_testing::opencl::serve_if_child();
+    let root = Path::new("tests/cases");
+    let files = WalkDir::new(root).sort_by_file_name().into_iter().map(|entry| entry.expect("readable cases"));
+    let trials = files.filter(|entry| entry.file_type().is_file()).flat_map(|entry| trials(root, entry.path()));
+    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
+}
+
+fn trials(root: &Path, file: &Path) -> Vec<Trial> {
+    let name = file.strip_prefix(root).expect("a file under the root").display().to_string();
+    let text = fs::read(file).expect("a readable case");
+    let variants = match directives::parse(&String::from_utf8_lossy(&text)) {
+        Ok(variants) => variants,
+        Err(failure) => return vec![Trial::test(name, || Err(failure.into()))],
+    };
+    let trial = |variant: directives::Variant| {
+        let name = if variant.name.is_empty() { name.clone() } else { format!("{name}:{}", variant.name) };
+        let folder = Path::new("target/suite").join(name.replace(':', "-"));
+        let case = case::Case { file: file.to_owned(), folder, variant };
+        Trial::test(name, move || Ok(case.run()?))
+    };
+    variants.into_iter().map(trial).collect()
+}

@@ -1,0 +1,7 @@
+//! What spivot's tests share: the external tools that `scripts/setup.sh test` installs, and an OpenCL runner.
+
+pub mod opencl;
+pub mod tools;
+
+/// Why a step of a test failed, ready to print.
+pub type Failure = String;
