@@ -25,11 +25,13 @@
 pub mod flags;
 mod guard;
 mod options;
+mod remangle;
 mod spec_constants;
 
 use std::time::Duration;
 
 pub use options::{Builtins, Contraction, DebugInfo, Mangling, ReadOptions, WriteOptions};
+pub use remangle::{Language, RemangleOptions, remangle, remangle_symbol};
 use spivot_common::phases::Phases;
 pub use spivot_common::{Error, ErrorKind, Location, Result, Warning};
 

@@ -2,6 +2,7 @@
 
 pub mod diagnostic;
 pub mod llvm;
+pub mod mangle;
 pub mod phases;
 pub mod spirv;
 pub mod target;

@@ -2,6 +2,7 @@
 
 mod files;
 mod khronos;
+mod remangle;
 mod report;
 mod signals;
 mod translate;
@@ -32,6 +33,8 @@ enum Command {
         #[command(flatten)]
         flags: ReadFlags,
     },
+    /// Rename builtins between the mangling of OpenCL C and that of SYCL's C++
+    Remangle(remangle::Remangle),
     /// Take the command line of Khronos's llvm-spirv, as when this program has that name
     #[command(disable_help_flag = true)]
     LlvmSpirv {
@@ -74,6 +77,7 @@ impl Command {
                 flags.text |= files::is_ir_text(&job.output);
                 job.read(&flags)
             }
+            Self::Remangle(remangle) => remangle.run(),
             Self::LlvmSpirv { args } => khronos::run(&args),
         }
     }

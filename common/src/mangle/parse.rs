@@ -252,7 +252,8 @@ impl<'a> Parser<'a> {
 
     /// A number or an expression, and the `_` that ends it.
     fn extent(&mut self) -> Option<Expression> {
-        let extent = if self.peek(0)?.is_ascii_digit() { Expression::Number(self.number()?) } else { self.expression()? };
+        let extent =
+            if self.peek(0)?.is_ascii_digit() { Expression::Number(self.number()?) } else { self.expression()? };
         self.eat("_").then_some(extent)
     }
 

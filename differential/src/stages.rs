@@ -1,0 +1,105 @@
+//! The external programs that a batch goes through: the host's compiler, the translator and the runtimes.
+
+use std::fs::{self, File};
+use std::path::PathBuf;
+use std::process::Command;
+
+use spivot_testing::opencl::{Launch, Runner};
+use spivot_testing::{Failure, tools};
+use tempfile::TempDir;
+
+use crate::batch::{Batch, Outputs};
+use crate::generate::ROWS;
+
+pub struct Stages {
+    /// A command that takes llvm-spirv's arguments.
+    translator: Vec<String>,
+    write_flags: Vec<String>,
+    optimise: bool,
+    folder: TempDir,
+}
+
+/// A module as written, and as written again after reading it.
+pub struct Modules {
+    pub written: Vec<u8>,
+    pub round_tripped: Vec<u8>,
+}
+
+impl Stages {
+    pub fn new(translator: Vec<String>, write_flags: Vec<String>, optimise: bool) -> Result<Stages, Failure> {
+        let folder = tempfile::tempdir().map_err(|error| error.to_string())?;
+        Ok(Stages { translator, write_flags, optimise, folder })
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    fn save(&self, name: &str, contents: impl AsRef<[u8]>) -> Result<PathBuf, Failure> {
+        let path = self.path(name);
+        fs::write(&path, contents).map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+        Ok(path)
+    }
+
+    /// What LLVM's code for the host computes. compiler-rt has the conversions of the 16-bit floats.
+    pub fn host(&self, batch: Batch, level: &str) -> Result<Vec<Outputs>, Failure> {
+        let (source, executable) = (self.save("host.ll", batch.host_module())?, self.path("host"));
+        let flags = [level, "-w", "-fno-crash-diagnostics", "--rtlib=compiler-rt", "-lm", "-o"];
+        stage("host", tools::tool("clang-22").arg(source).args(flags).arg(&executable))?;
+
+        let input: Vec<u8> = (0..ROWS).flat_map(|row| batch.input(row)).flat_map(u32::to_ne_bytes).collect();
+        let input = File::open(self.save("input", input)?).map_err(|error| error.to_string())?;
+        let output = tools::attempt(Command::new("timeout").arg("20").arg(executable).stdin(input))?;
+        let words: Vec<u32> = output.stdout.as_chunks().0.iter().copied().map(u32::from_ne_bytes).collect();
+        if !output.status.success() || words.len() != ROWS * batch.output_words() {
+            return Err(format!("the host's program ended with {}", output.status));
+        }
+        let row = |row| words[row * batch.output_words()..][..batch.output_words()].to_vec();
+        Ok(batch.split(&(0..ROWS).map(row).collect::<Vec<_>>()))
+    }
+
+    /// The text that the translator gets.
+    pub fn source(&self, batch: Batch) -> Result<String, Failure> {
+        if !self.optimise {
+            return Ok(batch.device_module());
+        }
+        tools::run(tools::tool("opt-22").args(["-O3", "-S"]).arg(self.save("plain.ll", batch.device_module())?))
+    }
+
+    /// Writes, reads and writes again, and validates both modules.
+    pub fn translate(&self, batch: Batch) -> Result<Modules, Failure> {
+        self.save("source.ll", self.source(batch)?)?;
+        let written = self.write("write", "source.ll", None)?;
+        stage("read", self.translator().args(["-r", "--spirv-target-env=SPV-IR", "module.spv", "-o", "read.bc"]))?;
+        Ok(Modules { round_tripped: self.write("rewrite", "read.bc", Some(&written))?, written })
+    }
+
+    fn write(&self, name: &str, source: &str, valid: Option<&[u8]>) -> Result<Vec<u8>, Failure> {
+        stage(name, self.translator().args(&self.write_flags).args([source, "-o", "module.spv"]))?;
+        let module = fs::read(self.path("module.spv")).map_err(|error| format!("{name}: no module: {error}"))?;
+        if valid != Some(&module) {
+            stage(&format!("{name} (invalid)"), tools::tool("spirv-val").arg(self.path("module.spv")))?;
+        }
+        Ok(module)
+    }
+
+    fn translator(&self) -> Command {
+        let mut command = Command::new(&self.translator[0]);
+        command.args(&self.translator[1..]).current_dir(self.folder.path());
+        command
+    }
+}
+
+fn stage(name: &str, command: &mut Command) -> Result<(), Failure> {
+    let output = tools::attempt(command)?;
+    match String::from_utf8_lossy(&output.stderr).trim() {
+        _ if output.status.success() => Ok(()),
+        "" => Err(format!("{name}: {}", output.status)),
+        message => Err(format!("{name}: {message}")),
+    }
+}
+
+pub fn execute(runner: &mut Runner, module: &[u8], batch: Batch) -> Result<Vec<Outputs>, Failure> {
+    let launches: Vec<Launch> = (0..ROWS).map(|row| Launch::new(batch.input(row), batch.output_words())).collect();
+    Ok(batch.split(&runner.run(module, &launches)?.outputs))
+}
