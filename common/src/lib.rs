@@ -4,6 +4,7 @@ pub mod diagnostic;
 pub mod llvm;
 pub mod mangle;
 pub mod phases;
+pub mod registry;
 pub mod spirv;
 pub mod target;
 

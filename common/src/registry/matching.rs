@@ -1,0 +1,226 @@
+//! Finding the row of a call or of an instruction.
+
+use super::pattern::Holes;
+use super::row::{Era, Extent, Form, Instruction, Operand, Order, Role, Row, Scope};
+use super::shape::{Kind, Shape, space};
+use super::types::{Access, Class, Overload, Ty};
+use super::{image_operands, rows, semantics};
+
+/// What is known of an argument or operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Fact {
+    /// Void for a literal.
+    pub shape: Shape,
+    pub pointee: Option<Shape>,
+    /// Only a mangled name can say so.
+    pub unsigned: bool,
+    /// The bits of a literal or a scalar constant.
+    pub constant: Option<u32>,
+}
+
+impl Fact {
+    pub fn of(shape: Shape) -> Self {
+        Self { shape, pointee: None, unsigned: false, constant: None }
+    }
+
+    pub fn literal(word: u32) -> Self {
+        Self { constant: Some(word), ..Self::of(Shape::VOID) }
+    }
+}
+
+/// The types of a call or an instruction.
+#[derive(Clone, Copy, Debug)]
+pub struct Signature<'a> {
+    pub result: Shape,
+    pub operands: &'a [Fact],
+    /// The width of `size_t`.
+    pub size_width: u32,
+}
+
+/// One overload of a row.
+#[derive(Clone, Copy, Debug)]
+pub struct Match {
+    pub row: &'static Row,
+    pub holes: Holes,
+    pub overload: Overload,
+    /// Whether `T` is unsigned.
+    pub unsigned: bool,
+}
+
+pub(super) fn rows_named(identifier: &str) -> impl Iterator<Item = (&'static Row, Holes)> {
+    rows::named().filter_map(move |row| Some((row, Holes::of(row.name, identifier)?)))
+}
+
+/// The rows whose operands are those of the instruction.
+pub(super) fn rows_of(instruction: Instruction) -> impl Iterator<Item = &'static Row> {
+    rows::all().filter(move |row| row.instruction == instruction && row.lists_operands())
+}
+
+impl Row {
+    /// Whether `operands` are the instruction's, rather than the function's parameters.
+    fn lists_operands(&self) -> bool {
+        !matches!(self.form, Form::Convert | Form::Sampler | Form::NdRange(_) | Form::Block(_))
+    }
+
+    /// Pairs each of the row's operands with one of the instruction's.
+    fn pair<'a>(&self, facts: &'a [Fact]) -> Option<impl Iterator<Item = (Operand, &'a Fact)> + Clone> {
+        let fits = match self.operands.last() {
+            Some(Operand::Rest) => facts.len() + 1 >= self.operands.len(),
+            Some(Operand::ImageOperands(0)) if facts.len() + 1 == self.operands.len() => true,
+            _ => facts.len() == self.operands.len(),
+        };
+        fits.then(|| self.operands.iter().copied().zip(facts))
+    }
+}
+
+/// Learns the overload from the values first, and from what pointers point to only if those leave it open.
+fn learn<'a>(overload: &mut Overload, typed: impl Iterator<Item = (Ty, &'a Fact)> + Clone, result: (Ty, Shape)) {
+    typed.clone().for_each(|(ty, fact)| overload.learn(ty, fact.shape));
+    overload.learn(result.0, result.1);
+    for (ty, fact) in typed {
+        if let (Ty::Pointer(&inner, _), Some(pointee)) = (ty, fact.pointee) {
+            overload.learn(inner, pointee);
+        }
+    }
+}
+
+impl Match {
+    /// The overload that a call by an OpenCL C name means.
+    pub fn of_call(identifier: &str, call: Signature) -> Option<Self> {
+        rows_named(identifier)
+            .filter(|(row, _)| row.era != Era::ReaderOnly)
+            .find_map(|(row, holes)| Self::called(row, holes, call))
+    }
+
+    fn called(row: &'static Row, holes: Holes, call: Signature) -> Option<Self> {
+        let parameters = row.parameters();
+        let required = parameters.iter().filter(|parameter| parameter.role != Role::Optional).count();
+        if call.operands.len() < required || call.operands.len() > parameters.len() && row.form != Form::Variadic {
+            return None;
+        }
+        let pairs = parameters.iter().zip(call.operands);
+        let mut overload = Overload::new(call.size_width);
+        overload.t = holes.element.map(|element| Kind::of(element).vector(holes.lanes.unwrap_or(1)));
+        let exact = pairs.clone().filter(|(parameter, _)| parameter.role != Role::Splat);
+        learn(&mut overload, exact.clone().map(|(parameter, fact)| (parameter.ty, fact)), (row.result, call.result));
+
+        let of_t = |ty: Ty| matches!(ty, Ty::T | Ty::Pointer(Ty::T, _) | Ty::Some(_));
+        let unsigned_argument =
+            pairs.clone().find(|(parameter, _)| of_t(parameter.ty)).is_some_and(|(_, fact)| fact.unsigned);
+        let unsigned = holes
+            .element
+            .filter(|_| row.form != Form::Convert)
+            .map_or(unsigned_argument, |element| element.is_unsigned());
+        let signs_fit = row.generic.class != if unsigned { Class::Signed } else { Class::Unsigned }
+            && row.signs.bytes().zip(call.operands).all(|(sign, fact)| fact.unsigned == (sign == b'u'));
+        let arguments_fit = pairs.clone().all(|(parameter, fact)| {
+            let splats = || overload.shape(parameter.ty).is_some_and(|wanted| wanted.kind.scalar() == fact.shape);
+            overload.adapts(parameter.ty, fact.shape) || parameter.role == Role::Splat && splats()
+        });
+        let result = row.opencl_result();
+        let result_fits = match result {
+            Ty::Sample => overload.opencl_shape(result) == Some(call.result),
+            _ => overload.adapts(result, call.result) || call.result == Shape::VOID,
+        };
+        let lanes_fit = holes.lanes.is_none_or(|lanes| overload.t.is_some_and(|t| t.lanes == lanes));
+        let found = Self { row, holes, overload, unsigned };
+        (signs_fit && arguments_fit && result_fits && lanes_fit && found.is_possible(call)).then_some(found)
+    }
+
+    fn is_possible(&self, call: Signature) -> bool {
+        let image = self.overload.image;
+        let form_fits = match self.row.form {
+            Form::Extent(Extent::Axis(axis)) => image.is_some_and(|image| axis < image.dimensions()),
+            Form::Extent(Extent::Dimensions) => image.is_some_and(|image| image.dimensions() > 1),
+            Form::Extent(Extent::Layers) => image.is_some_and(|image| image.arrayed),
+            Form::Convert => call.operands[0].shape.lanes == call.result.lanes,
+            _ => true,
+        };
+        form_fits && self.overload.t.is_none_or(|t| self.row.generic.admits(t))
+    }
+
+    /// Whether the registry knows which types the instruction takes.
+    pub fn is_checked(instruction: Instruction) -> bool {
+        rows_of(instruction).next().is_some()
+    }
+
+    /// A row by which the instruction is valid with these types, if need be after [`Overload::adapts`].
+    pub fn of_instruction(instruction: Instruction, signature: Signature) -> Option<Self> {
+        let typed = |fits| rows_of(instruction).find_map(|row| Self::typed(row, signature, fits));
+        typed(Overload::admits).or_else(|| typed(Overload::adapts))
+    }
+
+    fn typed(row: &'static Row, signature: Signature, fits: fn(&Overload, Ty, Shape) -> bool) -> Option<Self> {
+        let pairs = row.pair(signature.operands)?;
+        let typed = pairs.clone().filter_map(|(operand, fact)| Some((operand.ty()?, fact)));
+        let mut overload = Overload::new(signature.size_width);
+        learn(&mut overload, typed.clone(), (row.result, signature.result));
+        let mut unsigned = row.generic.class == Class::Unsigned;
+        for (operand, fact) in pairs {
+            match operand {
+                Operand::ImageOperands(mask) if fact.constant? & !image_operands::FLAGS != mask => return None,
+                Operand::ImageOperands(_) => unsigned = fact.constant? & image_operands::ZERO_EXTEND != 0,
+                Operand::LaneCount if fact.constant != Some(overload.t?.lanes) => return None,
+                _ => {}
+            }
+        }
+        let valid = typed.clone().all(|(ty, fact)| fits(&overload, ty, fact.shape))
+            && fits(&overload, row.result, signature.result)
+            && overload.t.is_none_or(|t| row.generic.admits(t));
+        valid.then_some(Self { row, holes: Holes::default(), overload, unsigned })
+    }
+
+    /// The OpenCL C overload that does what the instruction does. `legacy` prefers the functions of OpenCL C 1.2.
+    pub fn for_opencl(instruction: Instruction, signature: Signature, legacy: bool) -> Option<Self> {
+        let readable = rows_of(instruction).filter(|row| !row.name.is_empty() && row.era != Era::WriterOnly);
+        let matches = readable.filter_map(|row| Self::typed(row, signature, Overload::adapts)?.in_opencl(signature));
+        let rank = |(found, exact): &(Self, bool)| match (found.row.era, legacy) {
+            (Era::Legacy, true) => u8::from(!exact),
+            (Era::Legacy, false) if *exact => 3,
+            (Era::Legacy, false) => 5,
+            (Era::ReaderOnly, _) => 4,
+            _ => 2,
+        };
+        matches.min_by_key(rank).map(|(found, _)| found)
+    }
+
+    /// Fills the holes from the operands, and tells whether those that OpenCL C implies have the implied values.
+    fn in_opencl(mut self, signature: Signature) -> Option<(Self, bool)> {
+        let mut exact = true;
+        for (operand, fact) in self.row.pair(signature.operands)? {
+            match operand {
+                Operand::Constant(_, value) | Operand::Literal(value) | Operand::Scope(Scope::Fixed(value)) => {
+                    (fact.constant? == value).then_some(())?;
+                }
+                Operand::Scope(Scope::Named) => self.holes.scope = Some(fact.constant?),
+                Operand::Scope(Scope::Implied(scope)) => exact &= fact.constant == Some(scope),
+                Operand::Semantics(_, Order::Implied(order)) => {
+                    exact &= fact.constant.map(|bits| bits & semantics::ORDERS) == Some(order);
+                }
+                Operand::Scan => self.holes.scan = Some(fact.constant?),
+                Operand::Rounding => self.holes.rounding = Some(fact.constant?),
+                Operand::Argument(_, Ty::Pointer(&inner, access)) => {
+                    let is_shared = matches!(fact.shape.kind, Kind::Pointer(space::GLOBAL | space::LOCAL));
+                    (is_shared || access != Access::Volatile).then_some(())?;
+                    self.overload.shape(inner)?;
+                }
+                _ => {}
+            }
+        }
+        if let Some(t) = self.overload.t.filter(|t| t.kind != Kind::Bool) {
+            let exists = t.kind != Kind::BFloat && t.kind.width()? <= 64 && [1, 2, 3, 4, 8, 16].contains(&t.lanes);
+            (exists && self.row.declared.admits(t)).then_some(())?;
+            self.holes.element = Some(t.kind.primitive(self.unsigned)?);
+            self.holes.lanes = Some(t.lanes);
+            self.holes.wide = t.kind == Kind::Int(64);
+        }
+        self.holes.fill(self.row.name)?;
+        self.is_possible(signature).then_some((self, exact))
+    }
+
+    /// The first overload of this name whose row passes a test, for the forms that the reader picks by itself.
+    pub fn picked(size_width: u32, wanted: impl Fn(&Row) -> bool) -> Option<Self> {
+        let row = rows::named().find(|row| wanted(row))?;
+        Some(Self { row, holes: Holes::default(), overload: Overload::new(size_width), unsigned: false })
+    }
+}

@@ -1,0 +1,58 @@
+//! Every builtin, stated once.
+//!
+//! A [`Row`] relates an OpenCL C function to a SPIR-V instruction, and a [`Variable`] relates one to a builtin
+//! variable. The writer goes from a call to the row with [`Match::of_call`], and the reader from an instruction to the
+//! row with [`Match::for_opencl`]. The `__spirv_*` names need no rows: they follow from the grammar ([`Friendly`]), and
+//! rows only check their types.
+
+pub mod convert;
+mod describe;
+mod friendly;
+mod matching;
+mod pattern;
+pub mod recode;
+mod row;
+mod rows;
+mod shape;
+mod spelling;
+mod types;
+mod variables;
+
+pub use describe::{manual, signatures};
+pub use friendly::{Friendly, Postfixes, friendly_name, friendly_opaque_name};
+pub use matching::{Fact, Match, Signature};
+pub use pattern::Holes;
+pub use row::{BlockCall, Era, Extent, Form, Instruction, Operand, Order, Parameter, Role, Row, Scope, Storage};
+pub use shape::{Image, Kind, Opaque, Shape, space};
+pub use spelling::{Name, Scheme};
+pub use types::{Access, Class, Generic, Images, Overload, Ty};
+pub use variables::{Variable, VariableType};
+
+/// Whether OpenCL C has a builtin function of this name.
+pub fn is_opencl_name(identifier: &str) -> bool {
+    Variable::named(identifier).is_some() || matching::rows_named(identifier).next().is_some()
+}
+
+/// The orders among SPIR-V's memory semantics.
+pub mod semantics {
+    use crate::spirv::MemorySemantics;
+
+    pub const RELAXED: u32 = 0;
+    pub const ACQUIRE: u32 = MemorySemantics::Acquire.0;
+    pub const RELEASE: u32 = MemorySemantics::Release.0;
+    pub const ACQUIRE_RELEASE: u32 = MemorySemantics::AcquireRelease.0;
+    pub const SEQUENTIAL: u32 = MemorySemantics::SequentiallyConsistent.0;
+    pub const ORDERS: u32 = ACQUIRE | RELEASE | ACQUIRE_RELEASE | SEQUENTIAL;
+}
+
+/// The image operands that OpenCL C can say.
+pub mod image_operands {
+    use crate::spirv::ImageOperands;
+
+    pub const LOD: u32 = ImageOperands::Lod.0;
+    pub const GRAD: u32 = ImageOperands::Grad.0;
+    pub const SAMPLE: u32 = ImageOperands::Sample.0;
+    pub const ZERO_EXTEND: u32 = ImageOperands::ZeroExtend.0;
+    /// Those that have no operands of their own and do not pick an overload.
+    pub const FLAGS: u32 = ZERO_EXTEND | ImageOperands::SignExtend.0 | ImageOperands::Nontemporal.0;
+}

@@ -1,0 +1,107 @@
+use super::super::row::{Order, Storage};
+use super::super::semantics::{ACQUIRE, ACQUIRE_RELEASE, RELAXED, RELEASE, SEQUENTIAL};
+use super::words::*;
+
+const fn fenced(order: u32) -> Operand {
+    Semantics(Storage::Flags, Order::Implied(order))
+}
+
+const GROUP: Operand = Scope(At::Fixed(WORKGROUP));
+const IN_GROUP: Operand = Scope(At::Implied(WORKGROUP));
+const WITHIN: Operand = Scope(At::Argument(1, WORKGROUP));
+const SUB_GROUP: &[Operand] = &[Scope(At::Fixed(SUBGROUP)), Scope(At::Argument(1, SUBGROUP)), fenced(SEQUENTIAL)];
+const FENCE: &[Operand] = &[Scope(At::Argument(2, DEVICE)), Semantics(Storage::Flags, Order::Argument(1))];
+
+pub const BARRIERS: &[Row] = &[
+    core("barrier", Op::ControlBarrier, ANY, VOID, &[GROUP, IN_GROUP, fenced(SEQUENTIAL)]).era(Era::Legacy),
+    core("work_group_barrier", Op::ControlBarrier, ANY, VOID, &[GROUP, WITHIN, fenced(SEQUENTIAL)]),
+    core("sub_group_barrier", Op::ControlBarrier, ANY, VOID, SUB_GROUP),
+    core("mem_fence", Op::MemoryBarrier, ANY, VOID, &[IN_GROUP, fenced(ACQUIRE_RELEASE)]).era(Era::Legacy),
+    core("read_mem_fence", Op::MemoryBarrier, ANY, VOID, &[IN_GROUP, fenced(ACQUIRE)]).era(Era::Legacy),
+    core("write_mem_fence", Op::MemoryBarrier, ANY, VOID, &[IN_GROUP, fenced(RELEASE)]).era(Era::Legacy),
+    core("atomic_work_item_fence", Op::MemoryBarrier, ANY, VOID, FENCE),
+    core(
+        "intel_work_group_barrier_arrive",
+        Op::ControlBarrierArriveINTEL,
+        ANY,
+        VOID,
+        &[GROUP, WITHIN, fenced(RELEASE)],
+    ),
+    core("intel_work_group_barrier_wait", Op::ControlBarrierWaitINTEL, ANY, VOID, &[GROUP, WITHIN, fenced(ACQUIRE)]),
+];
+
+const OLD: Operand = Argument(0, Ty::Pointer(&T, Access::Volatile));
+const ON_DEVICE: Operand = Scope(At::Implied(DEVICE));
+const UNORDERED: Operand = Semantics(Storage::Pointer, Order::Implied(RELAXED));
+const OLD_STEP: &[Operand] = &[OLD, ON_DEVICE, UNORDERED];
+const OLD_UPDATE: &[Operand] = &[OLD, ON_DEVICE, UNORDERED, Argument(1, T)];
+const OLD_COMPARE: &[Operand] = &[OLD, ON_DEVICE, UNORDERED, UNORDERED, Argument(2, T), Argument(1, T)];
+
+const fn ordered(index: usize) -> Operand {
+    Semantics(Storage::Pointer, Order::Argument(index))
+}
+
+const fn scoped(index: usize) -> Operand {
+    Scope(At::Argument(index, DEVICE))
+}
+
+const OBJECT: Operand = Argument(0, Ty::Pointer(&T, Access::Atomic));
+const LOAD: &[Operand] = &[OBJECT, scoped(2), ordered(1)];
+const STEP: &[Operand] = &[OBJECT, scoped(3), ordered(2)];
+const UPDATE: &[Operand] = &[OBJECT, scoped(3), ordered(2), Argument(1, T)];
+const COMPARE: &[Operand] = &[OBJECT, scoped(5), ordered(3), ordered(4), Argument(2, T), Expected(1)];
+const FLAG: &[Operand] = &[Argument(0, Ty::Pointer(&INT, Access::Atomic)), scoped(2), ordered(1)];
+
+const WORDS: Generic = NUMBER.widths(&[32, 64]);
+
+const fn old(name: &'static str, op: Op, generic: Generic, operands: &'static [Operand]) -> Row {
+    core(name, op, generic.scalar(), T, operands).era(Era::Legacy).declared(WORDS)
+}
+
+const fn c11(name: &'static str, op: Op, generic: Generic, operands: &'static [Operand]) -> Row {
+    core(name, op, generic.scalar(), T, operands)
+}
+
+pub const ATOMICS: &[Row] = &[
+    old("{atom}_add", Op::AtomicIAdd, INTEGER, OLD_UPDATE),
+    old("{atom}_add", Op::AtomicFAddEXT, FLOAT, OLD_UPDATE),
+    old("{atom}_sub", Op::AtomicISub, INTEGER, OLD_UPDATE),
+    old("{atom}_sub", Op::AtomicFAddEXT, FLOAT, OLD_UPDATE).form(Form::Negated).era(Era::WriterOnly),
+    old("{atom}_min", Op::AtomicSMin, SIGNED, OLD_UPDATE),
+    old("{atom}_min", Op::AtomicUMin, UNSIGNED, OLD_UPDATE),
+    old("{atom}_min", Op::AtomicFMinEXT, FLOAT, OLD_UPDATE),
+    old("{atom}_max", Op::AtomicSMax, SIGNED, OLD_UPDATE),
+    old("{atom}_max", Op::AtomicUMax, UNSIGNED, OLD_UPDATE),
+    old("{atom}_max", Op::AtomicFMaxEXT, FLOAT, OLD_UPDATE),
+    old("{atom}_and", Op::AtomicAnd, INTEGER, OLD_UPDATE),
+    old("{atom}_or", Op::AtomicOr, INTEGER, OLD_UPDATE),
+    old("{atom}_xor", Op::AtomicXor, INTEGER, OLD_UPDATE),
+    old("{atom}_xchg", Op::AtomicExchange, INTEGER, OLD_UPDATE),
+    old("{atom}_xchg", Op::AtomicExchange, FLOAT, OLD_UPDATE).declared(FLOAT32),
+    old("{atom}_inc", Op::AtomicIIncrement, INTEGER, OLD_STEP),
+    old("{atom}_dec", Op::AtomicIDecrement, INTEGER, OLD_STEP),
+    old("{atom}_cmpxchg", Op::AtomicCompareExchange, NUMBER, OLD_COMPARE),
+    c11("atomic_fetch_add{explicit?}", Op::AtomicIAdd, INTEGER, UPDATE),
+    c11("atomic_fetch_add{explicit?}", Op::AtomicFAddEXT, FLOAT, UPDATE),
+    c11("atomic_fetch_add_explicit", Op::AtomicIIncrement, INTEGER, STEP).form(Form::ByOne).era(Era::ReaderOnly),
+    c11("atomic_fetch_sub{explicit?}", Op::AtomicISub, INTEGER, UPDATE),
+    c11("atomic_fetch_sub{explicit?}", Op::AtomicFAddEXT, FLOAT, UPDATE).form(Form::Negated).era(Era::WriterOnly),
+    c11("atomic_fetch_sub_explicit", Op::AtomicIDecrement, INTEGER, STEP).form(Form::ByOne).era(Era::ReaderOnly),
+    c11("atomic_fetch_min{explicit?}", Op::AtomicSMin, SIGNED, UPDATE),
+    c11("atomic_fetch_min{explicit?}", Op::AtomicUMin, UNSIGNED, UPDATE),
+    c11("atomic_fetch_min{explicit?}", Op::AtomicFMinEXT, FLOAT, UPDATE),
+    c11("atomic_fetch_max{explicit?}", Op::AtomicSMax, SIGNED, UPDATE),
+    c11("atomic_fetch_max{explicit?}", Op::AtomicUMax, UNSIGNED, UPDATE),
+    c11("atomic_fetch_max{explicit?}", Op::AtomicFMaxEXT, FLOAT, UPDATE),
+    c11("atomic_fetch_and{explicit?}", Op::AtomicAnd, INTEGER, UPDATE),
+    c11("atomic_fetch_or{explicit?}", Op::AtomicOr, INTEGER, UPDATE),
+    c11("atomic_fetch_xor{explicit?}", Op::AtomicXor, INTEGER, UPDATE),
+    c11("atomic_exchange{explicit?}", Op::AtomicExchange, NUMBER, UPDATE),
+    c11("atomic_load{explicit?}", Op::AtomicLoad, NUMBER, LOAD),
+    c11("atomic_compare_exchange_{strength}{explicit?}", Op::AtomicCompareExchange, NUMBER, COMPARE)
+        .form(Form::CompareExchange),
+    core("atomic_store{explicit?}", Op::AtomicStore, NUMBER.scalar(), VOID, UPDATE),
+    core("atomic_init", Op::Store, NUMBER.scalar(), VOID, &[OBJECT, Argument(1, T)]).era(Era::WriterOnly),
+    core("atomic_flag_test_and_set{explicit?}", Op::AtomicFlagTestAndSet, ANY, BOOL, FLAG),
+    core("atomic_flag_clear{explicit?}", Op::AtomicFlagClear, ANY, VOID, FLAG),
+];

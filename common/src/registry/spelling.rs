@@ -1,0 +1,123 @@
+//! Symbols: taking one apart, and spelling the one of an OpenCL C overload.
+
+use super::matching::Match;
+use super::row::Form;
+use super::shape::{Kind, Shape, space};
+use super::types::{Access, Ty};
+use crate::mangle::{self, Primitive, Qualifiers, Space, Symbol, Type};
+
+/// A symbol in any spelling: `max`, `_Z3maxjj`, `_Z3max`, or `max.jj`.
+#[derive(Clone, Copy, Debug)]
+pub struct Name<'a> {
+    symbol: &'a str,
+    pub identifier: &'a str,
+    pub is_mangled: bool,
+}
+
+impl<'a> Name<'a> {
+    pub fn of(symbol: &'a str) -> Self {
+        match mangle::split(symbol) {
+            Some((identifier, _)) => Self { symbol, identifier, is_mangled: true },
+            None => Self { symbol, identifier: symbol.split('.').next().unwrap_or(symbol), is_mangled: false },
+        }
+    }
+
+    /// The parameters' types, as far as the symbol tells them.
+    pub fn parameters(&self) -> Vec<Type> {
+        let parsed = match self.symbol.split_once('.') {
+            _ if self.is_mangled => Symbol::parse(self.symbol),
+            Some((_, parameters)) => Symbol::parse(&format!("_Z1f{parameters}")),
+            None => None,
+        };
+        parsed.map(|symbol| symbol.resolved_parameters()).unwrap_or_default()
+    }
+
+    /// The spelling of a mangled symbol that keeps the identifier plain and its overloads apart, such as `max.jj`.
+    pub fn with_suffix(symbol: &str) -> String {
+        mangle::split(symbol).map_or(symbol.to_owned(), |(identifier, parameters)| format!("{identifier}.{parameters}"))
+    }
+}
+
+/// How a mangled name says an address space.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scheme {
+    Numbered,
+    Named,
+}
+
+impl Scheme {
+    /// The qualifier as OpenCL C has it.
+    pub fn space(self, number: u32) -> Space {
+        match self {
+            Self::Numbered if number == space::PRIVATE => Space::Unwritten,
+            Self::Numbered => Space::Numbered(number),
+            Self::Named => Space::OpenCl(number),
+        }
+    }
+}
+
+impl Shape {
+    /// The OpenCL C type of a value that is not a pointer.
+    pub fn mangled(self, unsigned: bool) -> Option<Type> {
+        let element = match self.kind {
+            Kind::Image(image) => Type::named(&format!("ocl_{}", image.name())),
+            Kind::Opaque(opaque) => Type::named(opaque.names().0),
+            kind => kind.primitive(unsigned)?.into(),
+        };
+        Some(if self.lanes == 1 { element } else { Type::Vector(self.lanes, Box::new(element)) })
+    }
+
+    /// The inverse of [`Shape::mangled`] for scalars and vectors.
+    pub fn of_mangled(ty: &Type) -> Option<Self> {
+        match ty.unqualified() {
+            Type::Primitive(primitive) => Some(Kind::of(*primitive).scalar()),
+            Type::Vector(lanes, element) => Some(Self::of_mangled(element)?.kind.vector(*lanes)),
+            _ => None,
+        }
+    }
+}
+
+impl Match {
+    /// The symbol that clang gives the overload whose arguments have these shapes.
+    pub fn symbol(&self, arguments: &[Shape], scheme: Scheme) -> Option<String> {
+        let name = self.holes.fill(self.row.name)?;
+        if !self.row.is_mangled() {
+            return Some(name);
+        }
+        let hidden_result = usize::from(matches!(self.row.form, Form::NdRange(_)));
+        let parameters = self.row.parameters().into_iter().zip(arguments).enumerate().skip(hidden_result);
+        let types = parameters.map(|(index, (parameter, &shape))| match self.row.signs.as_bytes().get(index) {
+            Some(&sign) => shape.mangled(sign == b'u'),
+            None => self.mangled(parameter.ty, shape, scheme),
+        });
+        Some(Symbol::function(&name, types.collect::<Option<_>>()?).to_string())
+    }
+
+    fn mangled(&self, ty: Ty, shape: Shape, scheme: Scheme) -> Option<Type> {
+        match (ty, shape.kind) {
+            (Ty::Enum(name), _) => Some(Type::named(name)),
+            (Ty::Pointer(&inner, access), Kind::Pointer(number)) => {
+                let pointee = self.overload.shape(inner)?.mangled(self.is_unsigned(inner))?;
+                let pointee = if access == Access::Atomic { pointee.atomic() } else { pointee };
+                let qualifiers = Qualifiers {
+                    space: Some(scheme.space(number)),
+                    restrict: false,
+                    volatile: matches!(access, Access::Atomic | Access::Volatile),
+                    constant: access.is_constant(),
+                };
+                Some(pointee.qualified(qualifiers).pointer())
+            }
+            _ => shape.mangled(self.is_unsigned(ty)),
+        }
+    }
+
+    pub fn is_unsigned(&self, ty: Ty) -> bool {
+        match ty {
+            Ty::T | Ty::Element | Ty::Texel | Ty::Sample | Ty::Some(_) => self.unsigned,
+            Ty::Fixed(primitive, _) | Ty::Lanes(primitive) => Primitive::is_unsigned(primitive),
+            Ty::Size(_) | Ty::UnsignedT | Ty::Mask => true,
+            Ty::Pointer(&inner, _) => self.is_unsigned(inner),
+            _ => false,
+        }
+    }
+}
