@@ -1,5 +1,6 @@
 //! What spivot's writer and reader share: SPIR-V's grammar, the target, errors and the boundary to LLVM.
 
+pub mod debug;
 pub mod diagnostic;
 pub mod llvm;
 pub mod mangle;
