@@ -286,10 +286,13 @@ impl<'a> Parser<'a> {
     fn pointee(&mut self) -> Option<Type> {
         let first_node = self.nodes - 1;
         let ty = self.ty()?;
-        if !self.opencl || matches!(ty, Type::Qualified(..) | Type::Array(..) | Type::Function(_)) {
+        let qualifiers = ty.qualifiers();
+        if !self.opencl || qualifiers.space.is_some() || matches!(ty, Type::Array(..) | Type::Function(_)) {
             return Some(ty);
         }
-        let private = ty.qualified(Qualifiers { space: Some(Space::Unwritten), ..Qualifiers::default() });
+        // The address space joins any other qualifiers in one candidate.
+        self.candidates.pop_if(|last| last.ty == ty && matches!(ty, Type::Qualified(..)));
+        let private = ty.qualified(Qualifiers { space: Some(Space::Unwritten), ..qualifiers });
         self.remember(private.clone(), first_node);
         Some(private)
     }
