@@ -1,5 +1,6 @@
 //! The remangler, against clang's own names and on real libraries.
 
+use std::collections::HashSet;
 use std::fs;
 
 use fastrand::Rng;
@@ -137,4 +138,22 @@ fn a_library_hands_a_name_from_one_definition_to_another() {
     let once = remangled(ir, RemangleOptions::new(Sycl)).unwrap();
     assert!(once.contains("@_Z11__spirv_Foox = linkonce_odr hidden alias i64 (i64), ptr @_Z11__spirv_Fool"), "{once}");
     assert_eq!(remangled(&once, RemangleOptions::new(Sycl)).unwrap(), once);
+}
+
+#[test]
+fn libclc_verifies_and_demangles() {
+    let folder = tempfile::tempdir().unwrap();
+    let (output, names) = (folder.path().join("library.bc"), folder.path().join("names"));
+    let mut spivot = tool(env!("CARGO_BIN_EXE_spivot"));
+    run(spivot.args(["remangle", "--to=sycl", "--long=32", "/usr/lib/clc/nvptx64--.bc", "-o"]).arg(&output)).unwrap();
+    run(tool("opt-22").args(["-passes=verify", "-disable-output"]).arg(&output)).unwrap();
+
+    let symbols = run(tool("llvm-nm-22").args(["--defined-only", "--just-symbol-name"]).arg(&output)).unwrap();
+    fs::write(&names, symbols).unwrap();
+    let demangled = run(tool("llvm-cxxfilt-22").stdin(fs::File::open(names).unwrap())).unwrap();
+    let demangled: HashSet<&str> = demangled.lines().collect();
+    assert_eq!(demangled.iter().find(|name| name.starts_with("_Z")), None);
+    for expected in ["abs(long long)", "abs(signed char)", "max(long vector[4], int vector[4])"] {
+        assert!(demangled.contains(expected), "{expected}");
+    }
 }

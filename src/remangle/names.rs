@@ -1,6 +1,7 @@
 //! What one builtin is called in each language.
 
 use spivot_common::mangle::{self, Primitive, Qualifiers, Space, Symbol, Type};
+use spivot_common::registry;
 
 use super::{Language, RemangleOptions};
 
@@ -25,8 +26,9 @@ pub fn translate(name: &str, options: &RemangleOptions) -> Option<Vec<String>> {
 }
 
 fn is_builtin(name: &str) -> bool {
-    mangle::split(name)
-        .is_some_and(|(identifier, _)| identifier.starts_with("__spirv_") || identifier.starts_with("__clc_"))
+    mangle::split(name).is_some_and(|(identifier, _)| {
+        identifier.starts_with("__spirv_") || identifier.starts_with("__clc_") || registry::is_opencl_name(identifier)
+    })
 }
 
 /// Templates and namespaces exist only in C++, so a library spells such names by the rules of C++.
