@@ -5,6 +5,7 @@
 #![allow(unsafe_code)]
 
 pub mod debug;
+pub mod inspect;
 mod module;
 pub mod symbols;
 

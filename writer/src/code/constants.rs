@@ -1,0 +1,94 @@
+use spivot_common::spirv::Op;
+
+use super::{Code, Id, Operand, Operands, Ty, Type};
+
+impl Code {
+    /// A boolean, integer or float with these bits, or a vector with them in every lane.
+    pub fn constant(&mut self, ty: Ty, bits: u64) -> Id {
+        let width = self.types.scalar_bits(ty);
+        let bits = if width < 64 { bits & ((1 << width) - 1) } else { bits };
+        if let Some(&known) = self.scalars.get(&(ty, bits)) {
+            return known;
+        }
+        let id = match self.types[ty] {
+            Type::Vector(scalar, lanes) => {
+                let lane = self.constant(scalar, bits);
+                self.constant_composite(ty, &vec![lane; lanes as usize])
+            }
+            Type::Bool => self.create_global(if bits == 0 { Op::ConstantFalse } else { Op::ConstantTrue }, ty, &[]),
+            _ => self.create_global(Op::Constant, ty, &literal_words(&[bits], width)),
+        };
+        self.scalars.insert((ty, bits), id);
+        id
+    }
+
+    /// An integer of any width, from its least significant bits.
+    pub fn wide_constant(&mut self, ty: Ty, limbs: &[u64]) -> Id {
+        if limbs.iter().skip(1).all(|&limb| limb == 0) {
+            return self.constant(ty, limbs[0]);
+        }
+        let scalar = self.types.scalar(ty);
+        let lane = self.intern(Op::Constant, scalar, &literal_words(limbs, self.types.scalar_bits(ty)));
+        if scalar == ty { lane } else { self.constant_composite(ty, &vec![lane; self.types.lanes(ty) as usize]) }
+    }
+
+    pub fn u32(&mut self, value: u32) -> Id {
+        self.constant(Ty::U32, value.into())
+    }
+
+    pub fn null(&mut self, ty: Ty) -> Id {
+        match self.types[ty] {
+            Type::Bool | Type::Int(_) | Type::Float(..) => self.constant(ty, 0),
+            _ => self.intern(Op::ConstantNull, ty, &[]),
+        }
+    }
+
+    pub fn undef(&mut self, ty: Ty) -> Id {
+        self.intern(Op::Undef, ty, &[])
+    }
+
+    /// Of global members. LLVM has one form for a composite of zeros, and one for undefined members; so has this.
+    pub fn constant_composite(&mut self, ty: Ty, members: &[Id]) -> Id {
+        if members.iter().all(|&member| self.is_zero(member)) {
+            return self.null(ty);
+        }
+        if members.iter().all(|&member| self[member].op == Op::Undef) {
+            return self.undef(ty);
+        }
+        let plain = members.iter().all(|&member| self.is_plain_constant(member));
+        let operands: Vec<_> = members.iter().map(|&member| Operand::Id(member)).collect();
+        self.intern(if plain { Op::ConstantComposite } else { Op::SpecConstantComposite }, ty, &operands)
+    }
+
+    /// Whether it is known without specialization or linking.
+    pub fn is_plain_constant(&self, id: Id) -> bool {
+        const PLAIN: [Op; 6] =
+            [Op::Constant, Op::ConstantTrue, Op::ConstantFalse, Op::ConstantNull, Op::ConstantComposite, Op::Undef];
+        PLAIN.contains(&self[id].op)
+    }
+
+    pub fn is_zero(&self, id: Id) -> bool {
+        self[id].op == Op::ConstantNull || self[id].op != Op::ConstantComposite && self.known_bits(id) == Some(0)
+    }
+
+    /// The bits of a constant that `constant` could have made.
+    pub fn known_bits(&self, id: Id) -> Option<u64> {
+        match (self[id].op, self.operands(id)) {
+            (Op::ConstantTrue, _) => Some(1),
+            (Op::ConstantFalse | Op::ConstantNull, _) => Some(0),
+            (Op::Constant, &[Operand::Literal(bits)]) => Some(bits.into()),
+            (Op::Constant, &[Operand::Literal(low), Operand::Literal(high), ref rest @ ..]) => {
+                rest.iter().all(|&word| word == Operand::Literal(0)).then_some(u64::from(high) << 32 | u64::from(low))
+            }
+            (Op::ConstantComposite, all @ &[Operand::Id(first), ..]) if self.types.lanes(self.ty(id)) > 1 => {
+                all.iter().all(|&lane| lane == all[0]).then(|| self.known_bits(first))?
+            }
+            _ => None,
+        }
+    }
+}
+
+pub(crate) fn literal_words(limbs: &[u64], bits: u32) -> Operands {
+    let word = |index: usize| limbs.get(index / 2).map_or(0, |limb| (limb >> (32 * (index % 2))) as u32);
+    (0..bits.div_ceil(32) as usize).map(|index| Operand::Literal(word(index))).collect()
+}

@@ -1,0 +1,257 @@
+//! The module as lowering builds it: SPIR-V instructions that have no numbers yet, and whose pointers have no pointees.
+//!
+//! Every instruction is in one arena and is its own result. What is never used (a type, a constant, an import) is
+//! never emitted, and emission works out capabilities, extensions and the version from the grammar.
+
+mod builder;
+mod constants;
+mod dead;
+mod types;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use spivot_common::spirv::{Capability, Decoration, ExecutionMode, Op, OperandKind, SourceLanguage, Version};
+use spivot_common::target::Extension;
+pub use types::{Ty, Type, Types};
+
+use crate::debug::Place;
+use crate::handle::{Table, handle};
+use crate::ir::{FunctionId, Name};
+
+handle!(
+    /// An instruction, and its result if it has one.
+    Id
+);
+
+pub type Ids = SmallVec<[Id; 4]>;
+pub type Operands = SmallVec<[Operand; 8]>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operand {
+    Id(Id),
+    Type(Ty),
+    Literal(u32),
+    /// A literal that may need a capability, an extension or a version.
+    Enum(OperandKind, u32),
+}
+
+impl From<Id> for Operand {
+    fn from(id: Id) -> Self {
+        Self::Id(id)
+    }
+}
+
+/// A string as the words of a literal. It must hold no NUL.
+pub fn string_operands(text: &[u8]) -> impl Iterator<Item = Operand> {
+    string_words(text).map(Operand::Literal)
+}
+
+pub fn string_words(text: &[u8]) -> impl Iterator<Item = u32> {
+    let word = |bytes: &[u8]| bytes.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
+    text.chunks(4).map(word).chain(text.len().is_multiple_of(4).then_some(0))
+}
+
+/// Instructions that are not SPIR-V's, and that emission never sees as such.
+pub mod pseudo {
+    use spivot_common::spirv::Op;
+
+    /// Its first operand, seen as a pointer to the type that is its second.
+    pub const POINTER_TO: Op = Op(0xFFFF);
+    /// A debug record: a literal for `debug`, then values. These are not uses, and may be gone by emission.
+    pub const DEBUG_RECORD: Op = Op(0xFFFE);
+    /// An OpenCL.std instruction: its number, then its operands.
+    pub const OPENCL: Op = Op(0xFFFD);
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Inst {
+    pub op: Op,
+    /// Outside any function: a constant, a variable, a function or a declaration. An ordinary opcode there is
+    /// emitted as an `OpSpecConstantOp`.
+    pub is_global: bool,
+    /// Made up by lowering, and dropped if nothing uses it.
+    pub is_glue: bool,
+    pub ty: Ty,
+    pub place: Place,
+    start: u32,
+    length: u32,
+}
+
+/// The arena's `OpFunction` has the function control as its operand, and the result's type as its own.
+#[derive(Debug)]
+pub struct Function {
+    pub id: Id,
+    /// `None` for a function that lowering made up.
+    pub source: Option<FunctionId>,
+    pub parameters: Vec<Id>,
+    /// Empty for an import.
+    pub body: Vec<Id>,
+}
+
+#[derive(Debug)]
+pub struct Decorate {
+    pub target: Id,
+    pub decoration: Decoration,
+    pub operands: SmallVec<[Operand; 2]>,
+    /// Dropped where it would raise the version, or need an extension that is off.
+    pub is_hint: bool,
+}
+
+#[derive(Debug)]
+pub struct Mode {
+    pub entry_point: Id,
+    pub mode: ExecutionMode,
+    pub operands: SmallVec<[Operand; 3]>,
+}
+
+/// What the grammar cannot tell from the instructions alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Need {
+    Capability(Capability),
+    Extension(Extension),
+    Version(Version),
+}
+
+#[derive(Debug, Default)]
+pub struct Code {
+    pub types: Types,
+    insts: Table<Id, Inst>,
+    operands: Vec<Operand>,
+    scalars: FxHashMap<(Ty, u64), Id>,
+    interned: FxHashMap<(Op, Ty, Box<[Operand]>), Id>,
+    /// The members of what `compose` has built.
+    composed: FxHashMap<Id, Ids>,
+
+    pub functions: Vec<Function>,
+    /// Global instructions that are emitted even if nothing uses them.
+    pub roots: Vec<Id>,
+    pub entry_points: Vec<(Id, Name)>,
+    pub modes: Vec<Mode>,
+    pub decorations: Vec<Decorate>,
+    /// Each struct type, member and decoration.
+    pub member_decorations: Vec<(Ty, u32, Decoration, Operands)>,
+    pub names: Vec<(Id, Name)>,
+    pub strings: Vec<Name>,
+    pub source: (SourceLanguage, u32),
+    pub source_extensions: Vec<Name>,
+    pub needs: Vec<Need>,
+    /// What a pointer points to whatever its uses say, as for a `byval` parameter.
+    pub fixed_pointees: Vec<(Id, Ty)>,
+    /// What a pointer points to if its own uses do not say.
+    pub pointee_hints: Vec<(Id, Ty)>,
+
+    /// The instructions of the function that is being built, in order.
+    pub body: Vec<Id>,
+    /// The block that is being built.
+    pub block: Option<Id>,
+    /// Where the source has the instruction that is being lowered.
+    pub place: Place,
+    /// While set, instructions become global ones, for an initializer.
+    pub in_initializer: bool,
+}
+
+impl std::ops::Index<Id> for Code {
+    type Output = Inst;
+
+    #[inline]
+    fn index(&self, id: Id) -> &Inst {
+        &self.insts[id]
+    }
+}
+
+impl std::ops::IndexMut<Id> for Code {
+    #[inline]
+    fn index_mut(&mut self, id: Id) -> &mut Inst {
+        &mut self.insts[id]
+    }
+}
+
+impl Code {
+    pub fn len(&self) -> usize {
+        self.insts.len()
+    }
+
+    pub fn reserve(&mut self, instructions: usize, operands: usize) {
+        self.insts.reserve(instructions);
+        self.operands.reserve(operands);
+    }
+
+    #[inline]
+    pub fn ty(&self, id: Id) -> Ty {
+        self.insts[id].ty
+    }
+
+    #[inline]
+    pub fn operands(&self, id: Id) -> &[Operand] {
+        let Inst { start, length, .. } = self.insts[id];
+        &self.operands[start as usize..][..length as usize]
+    }
+
+    #[inline]
+    pub fn operands_mut(&mut self, id: Id) -> &mut [Operand] {
+        let Inst { start, length, .. } = self.insts[id];
+        &mut self.operands[start as usize..][..length as usize]
+    }
+
+    /// The operands that are ids.
+    pub fn uses(&self, id: Id) -> impl Iterator<Item = Id> {
+        self.operands(id).iter().filter_map(|operand| match *operand {
+            Operand::Id(used) => Some(used),
+            _ => None,
+        })
+    }
+
+    /// The operand at `position`, which must be an id.
+    #[inline]
+    pub fn id_operand(&self, id: Id, position: usize) -> Id {
+        match self.operands(id)[position] {
+            Operand::Id(used) => used,
+            other => unreachable!("operand {position} of {:?} is {other:?}", self[id].op),
+        }
+    }
+
+    pub fn set_operands(&mut self, id: Id, operands: &[Operand]) {
+        (self.insts[id].start, self.insts[id].length) = (self.operands.len() as u32, operands.len() as u32);
+        self.operands.extend_from_slice(operands);
+    }
+
+    /// An instruction that is in no block yet.
+    #[inline]
+    pub fn create(&mut self, op: Op, ty: Ty, operands: &[Operand]) -> Id {
+        let (start, length) = (self.operands.len() as u32, operands.len() as u32);
+        self.operands.extend_from_slice(operands);
+        self.insts.push(Inst { op, is_global: false, is_glue: false, ty, place: self.place, start, length })
+    }
+
+    /// An instruction outside any function, distinct from all others.
+    pub fn create_global(&mut self, op: Op, ty: Ty, operands: &[Operand]) -> Id {
+        let id = self.create(op, ty, operands);
+        self[id].is_global = true;
+        id
+    }
+
+    /// An instruction outside any function, shared with all that equal it.
+    pub fn intern(&mut self, op: Op, ty: Ty, operands: &[Operand]) -> Id {
+        let key = (op, ty, operands.into());
+        if let Some(&known) = self.interned.get(&key) {
+            return known;
+        }
+        let id = self.create_global(op, ty, operands);
+        self.interned.insert(key, id);
+        id
+    }
+
+    pub fn decorate(&mut self, target: Id, decoration: Decoration, operands: &[Operand]) {
+        self.decorations.push(Decorate { target, decoration, operands: operands.into(), is_hint: false });
+    }
+
+    pub fn hint(&mut self, target: Id, decoration: Decoration, operands: &[Operand]) {
+        self.decorations.push(Decorate { target, decoration, operands: operands.into(), is_hint: true });
+    }
+
+    pub fn need(&mut self, need: Need) {
+        if !self.needs.contains(&need) {
+            self.needs.push(need);
+        }
+    }
+}

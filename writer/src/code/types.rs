@@ -1,0 +1,185 @@
+//! SPIR-V's types, interned.
+
+use rustc_hash::FxHashMap;
+use spivot_common::spirv::{FPEncoding, Op, StorageClass};
+
+use super::{Id, Operand};
+use crate::handle::{Table, handle};
+
+handle!(
+    /// Two are equal when their types are.
+    Ty
+);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    Void,
+    Bool,
+    Int(u32),
+    Float(u32, Option<FPEncoding>),
+    Vector(Ty, u32),
+    Array(Ty, u64),
+    /// An array whose length is a specialization constant.
+    SpecializedArray(Ty, Id),
+    Struct { name: Box<[u8]>, members: Box<[Ty]>, packed: bool },
+    /// Lowering only makes pointers to bytes; pointee inference gives them their real pointees.
+    Pointer(StorageClass, Ty),
+    /// The result, then the parameters.
+    Function(Box<[Ty]>),
+    /// Images, samplers, events, matrices and all other types, by their instruction.
+    Other(Op, Box<[Operand]>),
+}
+
+impl Ty {
+    pub const VOID: Self = Self(0);
+    pub const BOOL: Self = Self(1);
+    pub const U8: Self = Self(2);
+    pub const U16: Self = Self(3);
+    pub const U32: Self = Self(4);
+    pub const U64: Self = Self(5);
+    pub const F16: Self = Self(6);
+    pub const F32: Self = Self(7);
+    pub const F64: Self = Self(8);
+}
+
+#[derive(Debug)]
+pub struct Types {
+    all: Table<Ty, Type>,
+    known: FxHashMap<Type, Ty>,
+}
+
+impl Default for Types {
+    fn default() -> Self {
+        let mut types = Self { all: Table::default(), known: FxHashMap::default() };
+        let (ints, floats) = ([8, 16, 32, 64].map(Type::Int), [16, 32, 64].map(|bits| Type::Float(bits, None)));
+        for ty in [Type::Void, Type::Bool].into_iter().chain(ints).chain(floats) {
+            types.intern(ty);
+        }
+        types
+    }
+}
+
+impl std::ops::Index<Ty> for Types {
+    type Output = Type;
+
+    #[inline]
+    fn index(&self, ty: Ty) -> &Type {
+        &self.all[ty]
+    }
+}
+
+impl Types {
+    pub fn len(&self) -> usize {
+        self.all.len()
+    }
+
+    pub fn intern(&mut self, ty: Type) -> Ty {
+        *self.known.entry(ty).or_insert_with_key(|ty| self.all.push(ty.clone()))
+    }
+
+    /// One bit is a boolean.
+    #[inline]
+    pub fn int(&mut self, bits: u32) -> Ty {
+        match bits {
+            1 => Ty::BOOL,
+            8 => Ty::U8,
+            16 => Ty::U16,
+            32 => Ty::U32,
+            64 => Ty::U64,
+            _ => self.intern(Type::Int(bits)),
+        }
+    }
+
+    /// One lane is the scalar itself.
+    #[inline]
+    pub fn vector(&mut self, scalar: Ty, lanes: u32) -> Ty {
+        if lanes == 1 { scalar } else { self.intern(Type::Vector(scalar, lanes)) }
+    }
+
+    /// `scalar`, with as many lanes as `shape` has.
+    pub fn shaped_like(&mut self, scalar: Ty, shape: Ty) -> Ty {
+        self.vector(scalar, self.lanes(shape))
+    }
+
+    /// An array of nothing is an empty struct.
+    pub fn array(&mut self, element: Ty, length: u64) -> Ty {
+        if length == 0 { self.tuple(&[]) } else { self.intern(Type::Array(element, length)) }
+    }
+
+    /// A struct with no name.
+    pub fn tuple(&mut self, members: &[Ty]) -> Ty {
+        self.intern(Type::Struct { name: Box::default(), members: members.into(), packed: false })
+    }
+
+    /// A pointer whose pointee is left to inference.
+    pub fn pointer(&mut self, storage: StorageClass) -> Ty {
+        self.intern(Type::Pointer(storage, Ty::U8))
+    }
+
+    pub fn other(&mut self, op: Op, operands: &[Operand]) -> Ty {
+        self.intern(Type::Other(op, operands.into()))
+    }
+
+    #[inline]
+    pub fn scalar(&self, ty: Ty) -> Ty {
+        match self[ty] {
+            Type::Vector(scalar, _) => scalar,
+            _ => ty,
+        }
+    }
+
+    /// 1 for what is no vector.
+    #[inline]
+    pub fn lanes(&self, ty: Ty) -> u32 {
+        match self[ty] {
+            Type::Vector(_, lanes) => lanes,
+            _ => 1,
+        }
+    }
+
+    /// The width of a boolean, integer or float, or of a vector's lanes. Other types have none: 0.
+    #[inline]
+    pub fn scalar_bits(&self, ty: Ty) -> u32 {
+        match self[self.scalar(ty)] {
+            Type::Bool => 1,
+            Type::Int(bits) | Type::Float(bits, _) => bits,
+            _ => 0,
+        }
+    }
+
+    /// Also of vectors, as is the next.
+    pub fn is_int(&self, ty: Ty) -> bool {
+        matches!(self[self.scalar(ty)], Type::Int(_))
+    }
+
+    pub fn is_float(&self, ty: Ty) -> bool {
+        matches!(self[self.scalar(ty)], Type::Float(..))
+    }
+
+    /// `None` for what is no pointer.
+    #[inline]
+    pub fn storage(&self, ty: Ty) -> Option<StorageClass> {
+        match self[ty] {
+            Type::Pointer(storage, _) => Some(storage),
+            _ => None,
+        }
+    }
+
+    /// 0 for what is no composite.
+    pub fn member_count(&self, ty: Ty) -> u64 {
+        match &self[ty] {
+            &Type::Vector(_, lanes) => lanes.into(),
+            &Type::Array(_, length) => length,
+            Type::Struct { members, .. } => members.len() as u64,
+            _ => 0,
+        }
+    }
+
+    pub fn member(&self, ty: Ty, index: u32) -> Ty {
+        match &self[ty] {
+            &Type::Vector(element, _) | &Type::Array(element, _) | &Type::SpecializedArray(element, _) => element,
+            Type::Struct { members, .. } => members[index as usize],
+            _ => ty,
+        }
+    }
+}
