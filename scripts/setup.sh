@@ -64,7 +64,7 @@ build) build ;;
 test)
   build
   apt_install llvm-22-tools clang-22 clang-19 llvm-19 clang-15 mlir-22-tools libclc-22 \
-    ocl-icd-opencl-dev opencl-headers pkg-config valgrind git
+    ocl-icd-opencl-dev opencl-headers pkg-config valgrind git time
   conda_install spirv-tools spirv-tools=2026.4 # Debian's validator is too old for recent extensions
   conda_install pocl pocl-cpu=7.1              # brings Khronos's llvm-spirv-19 too
   conda_install intel intel-opencl-rt=2026.2

@@ -5,6 +5,7 @@
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/DebugProgramInstruction.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstrTypes.h"
 #include "llvm/IR/Module.h"
 
@@ -426,6 +427,25 @@ const DbgVariableRecord *spivot_debug_next_record(const Instruction *instruction
 Value *spivot_debug_record_value(const DbgVariableRecord *record, uint32_t index) {
   return record->getVariableLocationOp(index);
 }
+
+// The verifier lets a record name a value that does not exist yet. `tree` keeps the last function's tree.
+bool spivot_debug_value_exists(DominatorTree **tree, const Value *value, Instruction *before) {
+  auto *definition = dyn_cast<Instruction>(value);
+  if (!definition)
+    return true;
+  if (definition->getParent() == before->getParent())
+    return definition->comesBefore(before);
+  if (definition->getParent()->isEntryBlock())
+    return true;
+  if (!*tree)
+    *tree = new DominatorTree(*before->getFunction());
+  else if ((*tree)->getRoot()->getParent() != before->getFunction())
+    (*tree)->recalculate(*before->getFunction());
+  return (*tree)->isReachableFromEntry(before->getParent()) &&
+         (*tree)->dominates(definition->getParent(), before->getParent());
+}
+
+void spivot_debug_dispose_tree(DominatorTree *tree) { delete tree; }
 
 // Puts a record at the end of a block. A null value is one that was optimised out.
 void spivot_debug_append_record(BasicBlock *block, const VariableRecord *r, Value *value) {

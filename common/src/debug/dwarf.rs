@@ -111,7 +111,7 @@ const FLAGS: Pairs = Pairs(&[
 ]);
 const TRAITS: Pairs = Pairs(&[(trait_flag::LOCAL, 4), (trait_flag::DEFINITION, 8), (trait_flag::OPTIMIZED, 0x2000)]);
 /// Only NonSemantic.Shader.DebugInfo.200 has this flag.
-const SPIRV_BIT_FIELD: u32 = 1 << 18;
+pub const SPIRV_BIT_FIELD: u32 = 1 << 18;
 
 pub fn flags_to_spirv(flags: u32, traits: u32, set: Set) -> u32 {
     let bit_field = if set == Set::Shader200 && flags & flag::BIT_FIELD != 0 { SPIRV_BIT_FIELD } else { 0 };
@@ -179,6 +179,10 @@ impl Node {
         self.kind == Kind::DerivedType && matches!(self.tag, tag::POINTER | tag::REFERENCE | tag::RVALUE_REFERENCE)
     }
 
+    pub fn holds_integer(&self) -> bool {
+        self.kind == Kind::BasicType || self.is(Kind::CompositeType, tag::ENUMERATION)
+    }
+
     pub fn is_definition(&self) -> bool {
         self.traits & trait_flag::DEFINITION != 0
     }
@@ -205,7 +209,11 @@ pub struct Numbers {
 impl Numbers {
     /// `representations` steps by [`Node::same_representation`]. Whatever is not a basic type counts as signed.
     pub fn of(ty: NodeId, graph: &Graph, representations: &mut Shortcuts) -> Self {
-        let mut ty = &graph[representations.end(graph, ty)];
+        Self::of_node(&graph[representations.end(graph, ty)], graph, representations)
+    }
+
+    /// For a type that is neither a typedef nor qualified.
+    pub fn of_node<'a>(mut ty: &'a Node, graph: &'a Graph, representations: &mut Shortcuts) -> Self {
         let width = if (1..64).contains(&ty.size) { ty.size } else { 64 };
         if ty.is(Kind::CompositeType, tag::ENUMERATION) {
             ty = &graph[representations.end(graph, ty[Link::TYPE])];

@@ -49,7 +49,7 @@ pub enum Kind {
 }
 
 /// One of a record's references. Kinds that never meet share a slot; `shim/debug.cpp` repeats them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Link(pub(crate) usize);
 
 impl Link {

@@ -53,6 +53,8 @@ unsafe extern "C" {
         out: &mut RawVariableRecord,
     ) -> *const c_void;
     fn spivot_debug_record_value(record: *const c_void, index: u32) -> LLVMValueRef;
+    fn spivot_debug_value_exists(tree: &mut *mut c_void, value: LLVMValueRef, before: LLVMValueRef) -> bool;
+    fn spivot_debug_dispose_tree(tree: *mut c_void);
     fn spivot_debug_append_record(block: LLVMBasicBlockRef, record: &RawVariableRecord, value: LLVMValueRef);
     fn spivot_debug_constant_bits(module: LLVMModuleRef, value: LLVMValueRef, words: *mut u32, capacity: u32) -> u32;
 }
@@ -68,7 +70,7 @@ pub struct VariableRecord<'c> {
 }
 
 /// The bits of a constant, from the lowest.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Bits {
     pub width: u32,
     pub words: [u32; 16],
@@ -115,11 +117,18 @@ pub struct Copier<'m, 'c> {
     pub graph: Graph,
     known: FxHashMap<Metadata<'c>, NodeId>,
     pending: Vec<(Metadata<'c>, NodeId)>,
+    dominator_tree: *mut c_void,
+}
+
+impl Drop for Copier<'_, '_> {
+    fn drop(&mut self) {
+        unsafe { spivot_debug_dispose_tree(self.dominator_tree) }
+    }
 }
 
 impl<'m, 'c> Copier<'m, 'c> {
     pub fn new(module: &'m Module<'c>) -> Self {
-        Self { module, graph: Graph::default(), known: FxHashMap::default(), pending: Vec::new() }
+        Self { module, graph: Graph::default(), known: FxHashMap::default(), pending: Vec::new(), dominator_tree: ptr::null_mut() }
     }
 
     pub fn units(&mut self) -> Vec<NodeId> {
@@ -146,6 +155,11 @@ impl<'m, 'c> Copier<'m, 'c> {
 
     pub fn variable_and_expression(&mut self, record: &VariableRecord<'c>) -> (NodeId, NodeId) {
         (self.copy(record.raw.variable), self.copy(record.raw.expression))
+    }
+
+    /// Whether a value of a record is defined on every path to the record's instruction.
+    pub fn exists_before(&mut self, value: Value<'c>, instruction: Value<'c>) -> bool {
+        unsafe { spivot_debug_value_exists(&mut self.dominator_tree, value.raw(), instruction.raw()) }
     }
 
     /// For a number, a vector of numbers or a null pointer.

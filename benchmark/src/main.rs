@@ -1,0 +1,179 @@
+//! Times spivot beside Khronos's translator and LLVM's back end, and writes the figures of `docs/performance.md`.
+
+mod inputs;
+mod measure;
+mod plot;
+mod report;
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+use std::time::{Duration, Instant};
+use std::{env, fs};
+
+use clap::Parser;
+use inputs::Workload;
+use measure::{Cost, in_turns};
+use spivot_testing::opencl::{self, Runner, Runtime};
+use spivot_testing::tools::{self, tool};
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+const PEER: &str = "llvm-spirv-19";
+const BACK_END: &str = "llc-22";
+
+#[derive(Parser)]
+#[command(name = "scripts/benchmark.sh", about = "Times spivot beside other translators")]
+struct Arguments {
+    /// Measure a sample of the files once, and leave the documentation as it is
+    #[arg(long)]
+    quick: bool,
+}
+
+/// One file in one direction.
+struct Sample {
+    ours: Cost,
+    peer: Cost,
+    floor: Cost,
+    back_end: Option<Cost>,
+    phases: Vec<(String, Duration)>,
+}
+
+/// One workload. It holds only the files that the peer translates.
+#[derive(Default)]
+struct Results {
+    name: &'static str,
+    files: usize,
+    input_bytes: u64,
+    writes: Vec<Sample>,
+    reads: Vec<Sample>,
+    /// Of our modules and the peer's.
+    module_bytes: [u64; 2],
+    /// The runtime's time for our module and the peer's, for each file of which it builds both.
+    builds: Vec<[Duration; 2]>,
+}
+
+struct Bench {
+    /// Holds `spivot` and `floor`.
+    programs: PathBuf,
+    scratch: PathBuf,
+    runs: u32,
+    runtime: Runner,
+}
+
+fn main() -> ExitCode {
+    opencl::serve_if_child();
+    match benchmark(&Arguments::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn benchmark(arguments: &Arguments) -> Result<()> {
+    let (step, runs) = if arguments.quick { (8, 1) } else { (1, 7) };
+    let programs = env::current_exe()?.with_file_name("");
+    let folder = programs.with_file_name("benchmark");
+    let workloads = inputs::build(&folder, step)?;
+    let mut bench = Bench { programs, scratch: folder.join("scratch"), runs, runtime: Runner::new(Runtime::Intel) };
+    fs::create_dir_all(&bench.scratch)?;
+    let results = workloads.iter().map(|workload| bench.workload(workload)).collect::<Result<Vec<_>>>()?;
+
+    let tables = report::tables(&results)?;
+    println!("{tables}");
+    fs::write(folder.join("performance.svg"), plot::draw(&results))?;
+    if !arguments.quick {
+        let docs = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("docs");
+        let page = docs.join("performance.md");
+        fs::write(&page, report::replace_figures(&fs::read_to_string(&page)?, &tables)?)?;
+        fs::copy(folder.join("performance.svg"), docs.join("performance.svg"))?;
+    }
+    Ok(())
+}
+
+impl Bench {
+    fn workload(&mut self, workload: &Workload) -> Result<Results> {
+        let mut results = Results { name: workload.name, files: workload.files.len(), ..Results::default() };
+        let modules = ["ours.spv", "peer.spv"].map(|name| self.scratch.join(name));
+        for file in &workload.files {
+            eprintln!("measuring {}", file.display());
+            let Some(write) = self.write(file, &modules)? else { continue };
+            tools::validate(&modules[0])?;
+            results.writes.push(write);
+            results.reads.extend(self.read(&modules[1])?);
+            results.input_bytes += file.metadata()?.len();
+            for (bytes, module) in results.module_bytes.iter_mut().zip(&modules) {
+                *bytes += module.metadata()?.len();
+            }
+            if workload.is_for_runtime {
+                results.builds.extend(self.build([fs::read(&modules[0])?, fs::read(&modules[1])?]));
+            }
+        }
+        Ok(results)
+    }
+
+    fn write(&self, input: &Path, modules: &[PathBuf; 2]) -> Result<Option<Sample>> {
+        let ours = || translate(self.program("spivot"), &["write"], input, &modules[0]);
+        let mut floor = self.program("floor");
+        floor.arg(input);
+        let to_spirv = ["-O0", "-mtriple=spirv64-unknown-unknown", "-filetype=obj"];
+        let back_end = translate(tool(BACK_END), &to_spirv, input, &self.scratch.join("llc.spv"));
+        let commands = [ours(), translate(tool(PEER), &[], input, &modules[1]), floor, back_end];
+        let [our_cost, peer, floor, back_end] = in_turns(commands, self.runs, &self.scratch)?;
+        sample(ours(), [our_cost, peer, floor], back_end)
+    }
+
+    /// The floor builds and writes the same IR as spivot, whose command comes first.
+    fn read(&self, module: &Path) -> Result<Option<Sample>> {
+        let [our_ir, peer_ir, floor_ir] = ["ours.bc", "peer.bc", "floor.bc"].map(|name| self.scratch.join(name));
+        let ours = || translate(self.program("spivot"), &["read"], module, &our_ir);
+        let mut floor = self.program("floor");
+        floor.args([&our_ir, &floor_ir]);
+        let commands = [ours(), translate(tool(PEER), &["-r", "--spirv-target-env=SPV-IR"], module, &peer_ir), floor];
+        sample(ours(), in_turns(commands, self.runs, &self.scratch)?, None)
+    }
+
+    /// The faster of two builds of each module, which leaves out the runtime's own start.
+    fn build(&mut self, modules: [Vec<u8>; 2]) -> Option<[Duration; 2]> {
+        let mut times = [Duration::MAX; 2];
+        for turn in [1, 0, 0, 1] {
+            let start = Instant::now();
+            if let Err(failure) = self.runtime.run(&modules[turn], &[]) {
+                eprintln!("the runtime refuses the module of {}: {failure}", ["spivot", PEER][turn]);
+                return None;
+            }
+            times[turn] = times[turn].min(start.elapsed());
+        }
+        Some(times)
+    }
+
+    fn program(&self, name: &str) -> Command {
+        Command::new(self.programs.join(name))
+    }
+}
+
+fn translate(mut command: Command, flags: &[&str], input: &Path, output: &Path) -> Command {
+    command.args(flags).arg(input).arg("-o").arg(output);
+    command
+}
+
+/// `None` if the peer refuses the file. Runs spivot once more, for its phases or for the reason that it fails.
+fn sample(mut spivot: Command, costs: [Option<Cost>; 3], back_end: Option<Cost>) -> Result<Option<Sample>> {
+    let output = tools::attempt(spivot.arg("--time"))?;
+    match costs {
+        [_, None, _] => Ok(None),
+        [Some(ours), Some(peer), Some(floor)] => {
+            let phases = String::from_utf8_lossy(&output.stderr).lines().filter_map(phase).collect();
+            Ok(Some(Sample { ours, peer, floor, back_end, phases }))
+        }
+        [None, ..] => Err(tools::describe(&spivot, &output).into()),
+        _ => Err("the floor fails on a file that spivot translates".into()),
+    }
+}
+
+/// Reads a line of `--time`.
+fn phase(line: &str) -> Option<(String, Duration)> {
+    let (milliseconds, name) = line.trim().split_once(" ms ")?;
+    Some((name.trim().to_owned(), Duration::from_secs_f64(milliseconds.parse::<f64>().ok()? / 1000.0)))
+}
