@@ -4,6 +4,7 @@
 //! values and types are plain handles here, which the lifetime of their context keeps from dangling.
 #![allow(unsafe_code)]
 
+pub mod build;
 pub mod debug;
 pub mod inspect;
 mod module;

@@ -1,5 +1,6 @@
 //! SPIR-V's vocabulary and binary form.
 
+pub mod binary;
 pub mod grammar;
 mod names;
 mod version;

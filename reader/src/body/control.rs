@@ -1,0 +1,123 @@
+//! Terminators and phis.
+
+use smallvec::{SmallVec, smallvec};
+use spivot_common::llvm::{Block, Value};
+use spivot_common::spirv::Op;
+use spivot_common::spirv::binary::{Id, Instruction};
+use spivot_common::{Error, Result};
+
+use crate::builtins;
+use crate::reader::Reader;
+use crate::types::{TypeKind, not_a};
+
+impl<'a> Reader<'a> {
+    /// The labels to which a terminator leads, one for each edge.
+    pub(super) fn targets(&self, inst: &Instruction<'a>) -> Result<SmallVec<[Id; 2]>> {
+        Ok(match inst.op {
+            Op::Branch => smallvec![inst.operand(0)?],
+            Op::BranchConditional => smallvec![inst.operand(1)?, inst.operand(2)?],
+            Op::Switch => [inst.operand(1)?].into_iter().chain(self.cases(inst)?.map(|(_, label)| label)).collect(),
+            _ => SmallVec::new(),
+        })
+    }
+
+    /// The literal and the label of each case of a switch.
+    fn cases(&self, inst: &Instruction<'a>) -> Result<impl Iterator<Item = (&'a [u32], Id)> + use<'a>> {
+        let ([selector, _default], words) = inst.split()?;
+        let width = match self.type_of(selector)?.kind {
+            TypeKind::Int { bits } => bits.div_ceil(32) as usize,
+            TypeKind::Bool => 1,
+            _ => return Err(not_a(selector, "scalar integer")),
+        };
+        if words.len() % (width + 1) != 0 {
+            return Err(Error::invalid("the cases do not have the width of the selector"));
+        }
+        Ok(words.chunks(width + 1).map(move |case| (&case[..width], case[width])))
+    }
+
+    fn block(&self, label: Id) -> Result<Block<'a>> {
+        Ok(self.body.blocks[self.block_number(label)? as usize].entry)
+    }
+
+    pub fn terminate(&mut self, inst: &Instruction<'a>) -> Result<()> {
+        let b = self.builder;
+        let terminator = match inst.op {
+            Op::Branch => b.branch(self.block(inst.operand(0)?)?)?,
+            Op::BranchConditional => {
+                let ([condition, yes, no], weights) = inst.split()?;
+                let branch = b.branch_if(self.value(condition)?, self.block(yes)?, self.block(no)?)?;
+                if let &[yes, no] = weights {
+                    b.attach(branch, "prof", b.md_node(&[b.md_string(b"branch_weights"), b.md_i32(yes), b.md_i32(no)]));
+                }
+                branch
+            }
+            Op::Switch => self.switch(inst)?,
+            Op::Return => b.ret(None)?,
+            Op::ReturnValue => b.ret(Some(self.value(inst.operand(0)?)?))?,
+            Op::Unreachable => b.unreachable()?,
+            _ => {
+                builtins::instruction(self, inst)?;
+                b.unreachable()?
+            }
+        };
+        let state = &mut self.body.blocks[self.body.current as usize];
+        (state.exit, state.terminator) = (b.block().unwrap_or(state.entry), Some(terminator));
+        Ok(())
+    }
+
+    fn switch(&mut self, inst: &Instruction<'a>) -> Result<Value<'a>> {
+        let selector = self.value(inst.operand(0)?)?;
+        let ty = self.builder.type_of(selector);
+        let (mut labels, mut targets) = (Vec::new(), Vec::new());
+        for (literal, label) in self.cases(inst)? {
+            labels.push(self.literal(ty, literal)?);
+            targets.push(self.block(label)?);
+        }
+        Ok(self.builder.switch(selector, self.block(inst.operand(1)?)?, &labels, &targets)?)
+    }
+
+    pub fn phi(&mut self, inst: &Instruction<'a>) -> Result<()> {
+        let (ty, edges) = (self.llvm_type(inst.ty)?, self.body.predecessors.of(self.body.current).len());
+        if edges == 0 {
+            return self.define_alias(inst, self.builder.poison(ty)?);
+        }
+        // LLVM repeats a parent for each of its edges.
+        self.budget.spend(edges as u64)?;
+        let phi = self.builder.phi(ty, edges as u32)?;
+        self.body.phis.push((*inst, phi));
+        self.define(inst, phi)
+    }
+
+    pub(super) fn complete_phis(&mut self) -> Result<()> {
+        let phis = std::mem::take(&mut self.body.phis);
+        let mut open_edges = vec![0u32; if phis.is_empty() { 0 } else { self.body.blocks.len() }];
+        for (inst, phi) in phis {
+            self.complete_phi(&inst, phi, &mut open_edges).map_err(|error| inst.locate(error))?;
+        }
+        Ok(())
+    }
+
+    /// `open_edges` counts the edges from each block that have no value yet, and is all zeros before and after.
+    fn complete_phi(&mut self, inst: &Instruction<'a>, phi: Value<'a>, open_edges: &mut [u32]) -> Result<()> {
+        let block = self.layout.entry(inst.id).block - self.body.first;
+        self.body.predecessors.of(block).iter().for_each(|&parent| open_edges[parent as usize] += 1);
+        let (pairs, []) = inst.operands.as_chunks() else {
+            return Err(Error::invalid("a value of the phi has no parent block"));
+        };
+        for &[id, label] in pairs {
+            self.body.current = self.block_number(label)?;
+            let exit = self.body.blocks[self.body.current as usize].exit;
+            // Released translators name some parents twice; those entries find no edge left.
+            for _ in 0..std::mem::take(&mut open_edges[self.body.current as usize]) {
+                self.builder.add_incoming(phi, self.value(id)?, exit)?;
+            }
+        }
+        match self.body.predecessors.of(block).iter().find(|&&parent| open_edges[parent as usize] != 0) {
+            None => Ok(()),
+            Some(parent) => {
+                let label = self.layout.blocks[(self.body.first + parent - 1) as usize].label;
+                Err(Error::invalid(format!("the phi has no value for its parent block %{label}")))
+            }
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! Function bodies.
+//!
+//! Blocks keep their order in the output, but are translated after their dominators. So only a phi can name a value
+//! that does not exist yet, and each use is checked against its definition as it is met.
+
+mod control;
+mod dominators;
+mod loops;
+
+use rustc_hash::FxHashMap;
+use spivot_common::llvm::{Block, Metadata, Value};
+use spivot_common::spirv::binary::{Id, Instruction};
+use spivot_common::{Error, Result};
+
+use self::dominators::{Dominators, Edges};
+use crate::debug;
+use crate::layout::{BlockSpan, FunctionSpan};
+use crate::reader::{Reader, Slot};
+use crate::types::not_a;
+
+/// The function that is being translated; empty between functions. Its blocks are numbered from 0.
+#[derive(Default)]
+pub struct Body<'a> {
+    /// The lazy values that this function has computed.
+    pub computed: FxHashMap<Id, Value<'a>>,
+    /// The layout's number for block 0.
+    first: u32,
+    current: u32,
+    blocks: Vec<BlockState<'a>>,
+    predecessors: Edges,
+    dominators: Dominators,
+    phis: Vec<(Instruction<'a>, Value<'a>)>,
+}
+
+struct BlockState<'a> {
+    entry: Block<'a>,
+    /// Differs from `entry` if an instruction was expanded to several blocks.
+    exit: Block<'a>,
+    terminator: Option<Value<'a>>,
+    /// The `!llvm.loop` of the loop that this block heads.
+    loop_hints: Option<Metadata<'a>>,
+}
+
+impl<'a> Body<'a> {
+    pub fn is_open(&self) -> bool {
+        !self.blocks.is_empty()
+    }
+
+    /// Whether the block, by the layout's number, is of this function or stands for the module level.
+    #[inline]
+    pub fn owns(&self, block: u32) -> bool {
+        block == 0 || (block.wrapping_sub(self.first) as usize) < self.blocks.len()
+    }
+
+    /// Whether what that block has defined so far may be used in the present one.
+    #[inline]
+    pub fn sees(&self, block: u32) -> bool {
+        block == 0 || (self.owns(block) && self.dominators.dominates(block - self.first, self.current))
+    }
+
+    /// The function must be open.
+    pub fn entry(&self) -> Block<'a> {
+        self.blocks[0].entry
+    }
+}
+
+impl<'a> Reader<'a> {
+    pub fn translate_body(&mut self, index: usize) -> Result<()> {
+        let span = &self.layout.functions[index];
+        let Some(function) = self.function_value(span.header.id).filter(|_| !span.blocks.is_empty()) else {
+            return Ok(());
+        };
+        self.translate_blocks(span, function).map_err(|error| {
+            let error = span.header.locate(error);
+            match function.name() {
+                [] => error.in_function(format!("%{}", span.header.id)),
+                name => error.in_function(String::from_utf8_lossy(name)),
+            }
+        })
+    }
+
+    fn translate_blocks(&mut self, span: &FunctionSpan<'a>, function: Value<'a>) -> Result<()> {
+        let blocks = &self.layout.blocks[span.blocks.clone()];
+        self.open_body(span, blocks, function)?;
+        debug::enter_function(self, span, function)?;
+        for block in std::mem::take(&mut self.body.dominators.order) {
+            self.body.current = block;
+            self.builder.move_to_end(self.body.blocks[block as usize].entry);
+            debug::enter_block(self);
+            for inst in self.layout.instructions(blocks[block as usize]) {
+                if !self.body.dominators.is_reachable(block) {
+                    self.forgive_early_uses(&inst);
+                }
+                self.translate_instruction(&inst).map_err(|error| inst.locate(error))?;
+            }
+        }
+        self.complete_phis()?;
+        self.attach_loop_hints();
+        debug::leave_function(self)?;
+        self.builder.move_outside();
+        self.body = Body::default();
+        Ok(())
+    }
+
+    fn open_body(&mut self, span: &FunctionSpan<'a>, blocks: &[BlockSpan], function: Value<'a>) -> Result<()> {
+        let b = self.builder;
+        self.body.first = span.blocks.start as u32 + 1;
+        for block in blocks {
+            let entry = b.append_block(function)?;
+            if let Some(name) = self.name(block.label) {
+                b.name_block(entry, name);
+            }
+            self.body.blocks.push(BlockState { entry, exit: entry, terminator: None, loop_hints: None });
+        }
+        for (&id, parameter) in span.parameters.iter().zip(b.parameters(function)) {
+            self.set_slot(id, Slot::Value(parameter));
+        }
+        let mut edges = Vec::with_capacity(2 * blocks.len());
+        for (from, block) in (0..).zip(blocks) {
+            let terminator = self.layout.binary.instruction_at(block.terminator);
+            self.add_edges(from, &terminator, &mut edges).map_err(|error| terminator.locate(error))?;
+        }
+        self.body.predecessors = Edges::new(blocks.len(), edges.iter().map(|&(from, to)| (to, from)));
+        self.body.dominators =
+            Dominators::new(&Edges::new(blocks.len(), edges.iter().copied()), &self.body.predecessors);
+        Ok(())
+    }
+
+    fn add_edges(&self, from: u32, terminator: &Instruction<'a>, edges: &mut Vec<(u32, u32)>) -> Result<()> {
+        for label in self.targets(terminator)? {
+            match self.block_number(label)? {
+                0 => return Err(Error::invalid("a branch leads to the function's first block")),
+                to => edges.push((from, to)),
+            }
+        }
+        Ok(())
+    }
+
+    /// The block of this function that has the label.
+    fn block_number(&self, label: Id) -> Result<u32> {
+        let block = self.layout.entry(label).block;
+        let span = self.layout.blocks.get(block.wrapping_sub(1) as usize);
+        match span {
+            Some(span) if span.label == label && self.body.owns(block) => Ok(block - self.body.first),
+            _ => Err(not_a(label, "label in this function")),
+        }
+    }
+
+    /// No order is prescribed for code that never runs, so there a value that is still to come is poison.
+    #[cold]
+    fn forgive_early_uses(&mut self, inst: &Instruction<'a>) {
+        for operand in inst.decode(1).iter().flatten().filter(|operand| operand.is_id()) {
+            let (id, entry) = (operand.word(), self.layout.entry(operand.word()));
+            let poison = self.llvm_type(entry.ty).ok().and_then(|ty| self.builder.poison(ty).ok());
+            if let (Slot::Empty, Some(poison), true) =
+                (self.slot(id), poison, entry.block != 0 && self.body.owns(entry.block))
+            {
+                self.set_slot(id, Slot::Value(poison));
+            }
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! Calls of functions, of pointers and of inline assembly.
+
+use spivot_common::llvm::build::Attributes;
+use spivot_common::spirv::binary::{Instruction, split_string};
+use spivot_common::spirv::{Decoration, Op};
+use spivot_common::{Error, Result};
+
+use crate::reader::Reader;
+use crate::types::not_a;
+
+/// `ArgumentAttributeINTEL` of SPV_INTEL_function_pointers, which the grammar lacks: an index and an attribute.
+const ARGUMENT_ATTRIBUTE: Decoration = Decoration(6409);
+
+impl<'a> Reader<'a> {
+    pub(super) fn call_function(&mut self, inst: &Instruction<'a>) -> Result<()> {
+        let b = self.builder;
+        let ([callee], ids) = inst.split()?;
+        let index = self.layout.function_index(callee)?;
+        let span = &self.layout.functions[index];
+        let signature = self.llvm_type(span.header.operand(1)?)?;
+        let call = b.call_as(signature, self.value(callee)?, &self.values(ids)?)?;
+        if self.functions[index].signature != Some(signature) {
+            b.add_attributes(call, &self.attributes(span)?);
+        }
+        self.define(inst, call)
+    }
+
+    pub(super) fn call_pointer(&mut self, inst: &Instruction<'a>) -> Result<()> {
+        let b = self.builder;
+        let ([pointer], ids) = inst.split()?;
+        let arguments = self.values(ids)?;
+        let types: Vec<_> = arguments.iter().map(|&argument| b.type_of(argument)).collect();
+        let call =
+            b.call_as(b.function_type(self.llvm_type(inst.ty)?, &types, false)?, self.value(pointer)?, &arguments)?;
+        let mut parameters = vec![Vec::new(); ids.len()];
+        for decorated in self.decorations(inst.id).iter().filter(|decorated| decorated.kind == ARGUMENT_ATTRIBUTE) {
+            let index = decorated.operand(0)? as usize;
+            let &id = ids.get(index).ok_or_else(|| Error::invalid(format!("the call has no argument {index}")))?;
+            parameters[index].extend(self.parameter_attribute(decorated.operand(1)?, id)?);
+        }
+        b.add_attributes(call, &Attributes { parameters, ..Attributes::default() });
+        self.define(inst, call)
+    }
+
+    pub(super) fn call_assembly(&mut self, inst: &Instruction<'a>) -> Result<()> {
+        let b = self.builder;
+        let ([id], arguments) = inst.split()?;
+        let definition = self.definition(id)?;
+        if definition.op != Op::AsmINTEL {
+            return Err(not_a(id, "piece of inline assembly"));
+        }
+        self.budget.spend(definition.operands.len() as u64 / 16)?;
+        let (code, rest) = definition.string(2)?;
+        let side_effects = self.decoration(id, Decoration::SideEffectsINTEL).is_some();
+        let signature = self.llvm_type(definition.operand(0)?)?;
+        let assembly = b.inline_assembly(signature, code, split_string(rest)?.0, side_effects)?;
+        self.request_verifier();
+        let call = b.call(assembly, &self.values(arguments)?)?;
+        self.define(inst, call)
+    }
+}

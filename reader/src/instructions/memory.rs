@@ -1,0 +1,234 @@
+//! Variables, addresses, loads, stores and copies.
+
+use spivot_common::llvm::Value;
+use spivot_common::llvm::build::{Access, Attribute, Attributes, BinaryOp, CastOp};
+use spivot_common::spirv::binary::{Id, Instruction};
+use spivot_common::spirv::grammar::set_bits;
+use spivot_common::spirv::{Decoration, MemoryAccess, Op, StorageClass};
+use spivot_common::{Error, Result};
+
+use crate::extensions;
+use crate::reader::{Reader, Values};
+use crate::types::{TypeKind, not_a};
+
+/// One set of memory operands.
+#[derive(Clone, Copy, Default)]
+struct MemoryOperands {
+    access: Access,
+    nontemporal: bool,
+    alias_scopes: Option<Id>,
+    no_alias: Option<Id>,
+}
+
+impl MemoryOperands {
+    /// Takes the first set, if there is any, from the words.
+    #[inline]
+    fn take(words: &mut &[u32]) -> Result<Self> {
+        let mut operands = Self::default();
+        let Some(&mask) = words.split_off_first() else { return Ok(operands) };
+        for bit in set_bits(mask).map(MemoryAccess) {
+            let missing = || Error::invalid(format!("the memory operand {bit:?} has no parameter"));
+            let mut parameter = || words.split_off_first().copied().ok_or_else(missing);
+            match bit {
+                MemoryAccess::Volatile => operands.access.volatile = true,
+                MemoryAccess::Aligned => operands.access.align = parameter()?,
+                MemoryAccess::Nontemporal => operands.nontemporal = true,
+                MemoryAccess::AliasScopeINTELMask => operands.alias_scopes = Some(parameter()?),
+                MemoryAccess::NoAliasINTELMask => operands.no_alias = Some(parameter()?),
+                _ => return Err(Error::unsupported(format!("OpenCL has no memory operand {bit:?}"))),
+            }
+        }
+        Ok(operands)
+    }
+}
+
+impl<'a> Reader<'a> {
+    #[inline]
+    pub(super) fn load(&mut self, inst: &Instruction<'a>) -> Result<()> {
+        let ([pointer], mut rest) = inst.split()?;
+        let operands = self.memory_operands(pointer, &mut rest)?;
+        let load = self.builder.load(self.llvm_type(inst.ty)?, self.value(pointer)?, operands.access)?;
+        self.describe_access(load, &operands)?;
+        self.define(inst, load)
+    }
+
+    #[inline]
+    pub(super) fn store(&mut self, inst: &Instruction<'a>) -> Result<()> {
+        let ([pointer, object], mut rest) = inst.split()?;
+        let operands = self.memory_operands(pointer, &mut rest)?;
+        let store = self.builder.store(self.value(object)?, self.value(pointer)?, operands.access)?;
+        self.describe_access(store, &operands)
+    }
+
+    /// An access that states no alignment has that of its pointer's decoration.
+    #[inline]
+    fn memory_operands(&mut self, pointer: Id, words: &mut &[u32]) -> Result<MemoryOperands> {
+        let mut operands = MemoryOperands::take(words)?;
+        if operands.access.align == 0 {
+            self.budget.spend(self.decorations(pointer).len() as u64)?;
+            operands.access.align = self.alignment(pointer)?;
+        }
+        Ok(operands)
+    }
+
+    #[inline]
+    fn describe_access(&mut self, access: Value<'a>, operands: &MemoryOperands) -> Result<()> {
+        if operands.nontemporal {
+            self.builder.attach(access, "nontemporal", self.builder.md_numbers(&[1]));
+        }
+        if operands.alias_scopes.is_some() || operands.no_alias.is_some() {
+            extensions::memory_access(self, access, operands.alias_scopes, operands.no_alias)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn copy_memory(&mut self, inst: &Instruction<'a>) -> Result<()> {
+        let b = self.builder;
+        let ([target, source], mut rest) = inst.split()?;
+        let size = if inst.op == Op::CopyMemorySized {
+            let size = inst.operand(2)?;
+            rest = &rest[1..];
+            if !matches!(self.type_of(size)?.kind, TypeKind::Int { .. }) {
+                return Err(not_a(size, "scalar integer"));
+            }
+            self.value(size)?
+        } else {
+            // One of the pointers may be untyped.
+            let ty = self.pointee(self.type_of(target)?).or_else(|_| self.pointee(self.type_of(source)?))?;
+            b.const_bits(self.size_type(), self.size_of(ty)?)?
+        };
+        let to = MemoryOperands::take(&mut rest)?;
+        let from = if rest.is_empty() { to } else { MemoryOperands::take(&mut rest)? };
+        let volatile = b.const_bool(to.access.volatile || from.access.volatile);
+        let arguments = [self.value(target)?, self.value(source)?, size, volatile];
+        let copy = self.call_intrinsic("llvm.memcpy", self.void(), &arguments)?;
+        self.align_arguments(copy, &[to.access.align, from.access.align]);
+        self.describe_access(copy, &to)
+    }
+
+    /// An alignment of 0 says nothing.
+    fn align_arguments(&self, call: Value<'a>, alignments: &[u32]) {
+        let parameters = alignments.iter().map(|&bytes| vec![Attribute::Align(bytes.into())]).collect();
+        self.builder.add_attributes(call, &Attributes { parameters, ..Attributes::default() });
+    }
+
+    pub(super) fn masked_access(&mut self, inst: &Instruction<'a>) -> Result<()> {
+        if inst.op == Op::MaskedScatterINTEL {
+            let [values, pointers, align, mask] = inst.exactly()?;
+            let arguments = self.values(&[values, pointers, mask])?;
+            let scatter = self.call_intrinsic("llvm.masked.scatter", self.void(), &arguments)?;
+            self.align_arguments(scatter, &[0, align]);
+            return Ok(());
+        }
+        let ([pointers, align, mask, fill], ty) = (inst.exactly()?, self.ty(inst.ty)?);
+        let mut arguments = self.values(&[pointers, mask, fill])?;
+        if self.builder.type_of(arguments[2]) != ty.llvm {
+            arguments[2] = self.splat(arguments[2], ty)?;
+        }
+        let gather = self.call_intrinsic("llvm.masked.gather", ty.llvm, &arguments)?;
+        self.align_arguments(gather, &[align]);
+        self.define(inst, gather)
+    }
+
+    pub(super) fn local_variable(&mut self, inst: &Instruction<'a>) -> Result<()> {
+        let (b, variable, align) = (self.builder, self.variable(inst)?, self.alignment(inst.id)?);
+        if variable.storage != StorageClass::Function {
+            return Err(Error::invalid(format!(
+                "a variable in a function cannot be in {:?} storage",
+                variable.storage
+            )));
+        }
+        let address = b.alloca(variable.ty.llvm, None, align)?;
+        if let Some(initializer) = variable.initializer {
+            let volatile = self.decoration(inst.id, Decoration::Volatile).is_some();
+            b.store(self.value(initializer)?, address, Access { align, volatile })?;
+        }
+        self.define(inst, address)
+    }
+
+    pub(super) fn variable_length_array(&mut self, inst: &Instruction<'a>) -> Result<()> {
+        let (element, length) = match inst.op {
+            Op::VariableLengthArrayINTEL => (self.pointee(self.ty(inst.ty)?)?, inst.operand(0)?),
+            _ => (self.ty(inst.operand(0)?)?, inst.operand(1)?),
+        };
+        let address = self.builder.alloca(element.llvm, Some(self.value(length)?), self.alignment(inst.id)?)?;
+        self.define(inst, address)
+    }
+
+    /// LLVM marks the lifetimes of whole allocas only. Any other marker is just a hint, and is dropped.
+    pub(super) fn lifetime(&mut self, inst: &Instruction<'a>, intrinsic: &'static str) -> Result<()> {
+        let [pointer, size] = inst.exactly()?;
+        let address = self.value(pointer)?;
+        let marked = match size {
+            0 => self.pointee(self.type_of(pointer)?).and_then(|ty| self.size_of(ty)).unwrap_or(u64::MAX),
+            // How some producers say "all of it".
+            u32::MAX => u64::MAX,
+            _ => size.into(),
+        };
+        match self.builder.underlying_alloca(address, marked) {
+            Some(alloca) => self.call_intrinsic(intrinsic, self.void(), &[alloca]).map(drop),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn access_chain(&mut self, inst: &Instruction<'a>) -> Result<()> {
+        let b = self.builder;
+        let (untyped, has_element, in_bounds) = match inst.op {
+            Op::AccessChain => (false, false, false),
+            Op::InBoundsAccessChain => (false, false, true),
+            Op::PtrAccessChain => (false, true, false),
+            Op::InBoundsPtrAccessChain => (false, true, true),
+            Op::UntypedAccessChainKHR => (true, false, false),
+            Op::UntypedInBoundsAccessChainKHR => (true, false, true),
+            Op::UntypedPtrAccessChainKHR => (true, true, false),
+            _ => (true, true, true),
+        };
+        let (source, base, mut ids) = if untyped {
+            let ([ty, base], ids) = inst.split()?;
+            (self.ty(ty)?, base, ids)
+        } else {
+            let ([base], ids) = inst.split()?;
+            (self.pointee(self.type_of(base)?)?, base, ids)
+        };
+        let base = self.value(base)?;
+        let mut indices = Values::new();
+        indices.push(match has_element.then(|| ids.split_off_first()).flatten() {
+            Some(&element) => self.value(element)?,
+            None => b.const_i32(0),
+        });
+        let mut ty = source;
+        for &id in ids {
+            let mut index = self.value(id)?;
+            ty = match ty.kind {
+                TypeKind::Array { element, .. } | TypeKind::Vector { element, .. } => self.ty(element)?,
+                TypeKind::Struct { .. } => {
+                    let member = self.word(id)?;
+                    index = b.const_i32(member);
+                    self.constituent(ty, member.into())?
+                }
+                TypeKind::CooperativeMatrix { .. } => return self.call_builtin(inst),
+                _ => return Err(not_a(ty.id, "composite type")),
+            };
+            indices.push(index);
+        }
+        // What has no size is stepped through in bytes, as C compilers do for `void *`.
+        let has_size = !matches!(source.kind, TypeKind::Void | TypeKind::Opaque { .. } | TypeKind::Function { .. });
+        self.define(inst, b.gep(if has_size { source.llvm } else { b.i8_type() }, base, &indices, in_bounds)?)
+    }
+
+    pub(super) fn pointer_difference(&mut self, inst: &Instruction<'a>) -> Result<Value<'a>> {
+        let (b, address) = (self.builder, self.size_type());
+        let [left, right] = self.operands(inst)?.map(|pointer| b.cast(CastOp::PtrToInt, pointer, address));
+        let bytes = b.binary(BinaryOp::Sub, left?, right?)?;
+        let stride = self.pointee(self.type_of(inst.operands[0])?).and_then(|ty| self.size_of(ty)).unwrap_or(1);
+        let elements = b.binary(BinaryOp::SDiv, bytes, b.const_bits(address, stride.max(1))?)?;
+        self.resize(elements, self.llvm_type(inst.ty)?, CastOp::SExt)
+    }
+
+    /// The operand is a pointer, or in some modules its type.
+    pub(super) fn size_of_pointee(&mut self, inst: &Instruction<'a>) -> Result<Value<'a>> {
+        let [operand] = inst.exactly()?;
+        let pointee = self.pointee(self.ty(operand).or_else(|_| self.type_of(operand))?)?;
+        Ok(self.builder.const_bits(self.llvm_type(inst.ty)?, self.size_of(pointee)?)?)
+    }
+}

@@ -1,0 +1,178 @@
+//! The `kernel_arg_*` metadata, from which a runtime answers `clGetKernelArgInfo` and binds arguments.
+
+use rustc_hash::FxHashMap;
+use spivot_common::Result;
+use spivot_common::llvm::{Metadata, Value};
+use spivot_common::spirv::binary::Id;
+use spivot_common::spirv::{AccessQualifier, Decoration, Dim, FPEncoding, FunctionParameterAttribute as Parameter, Op};
+
+use crate::layout::FunctionSpan;
+use crate::reader::Reader;
+use crate::types::{ImageType, TypeInfo, TypeKind};
+
+/// A type's name shows this many levels of pointers and arrays.
+const NAMED_LEVELS: u32 = 8;
+
+/// The `OpString`s of the form `kernel_arg_type.KERNEL.int*,float,`, by each prefix that ends in a dot.
+pub type Spellings<'a> = FxHashMap<&'a [u8], &'a [u8]>;
+
+struct Argument {
+    address_space: u32,
+    access: &'static str,
+    ty: String,
+    qualifiers: String,
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn argument_spellings(&self) -> Spellings<'a> {
+        /// A kernel's name may have dots too, but hardly more than this.
+        const DOTS: usize = 8;
+        let strings = self.layout.sources.iter().filter(|inst| inst.op == Op::String);
+        let mut spellings = Spellings::default();
+        for (text, _) in strings.filter_map(|inst| inst.string(0).ok()) {
+            if self.options.kernel_argument_type_strings && text.starts_with(b"kernel_arg_type") {
+                let dots = text.iter().enumerate().filter(|&(_, &byte)| byte == b'.').take(DOTS);
+                spellings.extend(dots.map(|(dot, _)| (&text[..dot], &text[dot + 1..])));
+            }
+        }
+        spellings
+    }
+
+    /// `spans` are the entry point's function and the kernel's body, which differ if the first is a wrapper.
+    pub(super) fn describe_arguments(
+        &self,
+        kernel: Value<'a>,
+        name: &[u8],
+        spans: [&FunctionSpan<'a>; 2],
+        spellings: &Spellings<'a>,
+    ) -> Result<()> {
+        let b = self.builder;
+        let pairs = || spans[0].parameters.iter().zip(&spans[1].parameters).map(|(&outer, &inner)| [outer, inner]);
+        let arguments = pairs().map(|ids| self.argument(ids)).collect::<Result<Vec<_>>>()?;
+        let column =
+            |cell: &dyn Fn(&Argument) -> Metadata<'a>| b.md_node(&arguments.iter().map(cell).collect::<Vec<_>>());
+        let spelled = |kind: &str| {
+            let items = split_list(spellings.get(&[kind.as_bytes(), b".", name].concat()[..])?);
+            let strings: Vec<_> = items.iter().map(|item| b.md_string(item)).collect();
+            (strings.len() == arguments.len()).then(|| b.md_node(&strings))
+        };
+        let types = column(&|argument| b.md_string(argument.ty.as_bytes()));
+        let qualifiers = column(&|argument| b.md_string(argument.qualifiers.as_bytes()));
+        b.attach(kernel, "kernel_arg_addr_space", column(&|argument| b.md_i32(argument.address_space)));
+        b.attach(kernel, "kernel_arg_access_qual", column(&|argument| b.md_string(argument.access.as_bytes())));
+        b.attach(kernel, "kernel_arg_type", spelled("kernel_arg_type").unwrap_or(types));
+        b.attach(kernel, "kernel_arg_type_qual", spelled("kernel_arg_type_qual").unwrap_or(qualifiers));
+        b.attach(kernel, "kernel_arg_base_type", types);
+        if self.options.kernel_argument_names {
+            let names = pairs().map(|ids| b.md_string(ids.iter().find_map(|&id| self.name(id)).unwrap_or_default()));
+            b.attach(kernel, "kernel_arg_name", b.md_node(&names.collect::<Vec<_>>()));
+        }
+        Ok(())
+    }
+
+    fn argument(&self, ids: [Id; 2]) -> Result<Argument> {
+        let decorations = || ids.iter().flat_map(|&id| self.decorations(id));
+        let has = |kind| decorations().any(|decorated| decorated.kind == kind);
+        let has_attribute = |attribute: Parameter| {
+            decorations().any(|found| found.kind == Decoration::FuncParamAttr && found.operands == [attribute.0])
+        };
+        let mut ty = self.type_of(ids[0])?;
+        let (address_space, access) = match ty.kind {
+            TypeKind::Pointer { storage, .. } => (self.address_space(storage)?, None),
+            TypeKind::Image(ImageType { access, .. }) | TypeKind::Pipe { access } => (1, Some(access)),
+            _ => (0, None),
+        };
+        if has_attribute(Parameter::ByVal) {
+            ty = self.pointee(ty)?;
+        }
+        let qualifiers = [
+            ("restrict", has_attribute(Parameter::NoAlias) || has(Decoration::Restrict)),
+            ("volatile", has(Decoration::Volatile)),
+            ("pipe", matches!(ty.kind, TypeKind::Pipe { .. })),
+        ];
+        Ok(Argument {
+            address_space,
+            access: match access {
+                None => "none",
+                Some(AccessQualifier::ReadOnly) => "read_only",
+                Some(AccessQualifier::WriteOnly) => "write_only",
+                Some(_) => "read_write",
+            },
+            ty: self.type_name(ty, has_attribute(Parameter::Zext), NAMED_LEVELS),
+            qualifiers: qualifiers
+                .iter()
+                .filter(|(_, holds)| *holds)
+                .map(|(word, _)| *word)
+                .collect::<Vec<_>>()
+                .join(" "),
+        })
+    }
+
+    /// The type in OpenCL C.
+    fn type_name(&self, ty: TypeInfo<'a>, unsigned: bool, levels: u32) -> String {
+        let inner = |id: Option<Id>| match id.and_then(|id| self.ty(id).ok()) {
+            Some(inner) if levels > 0 => self.type_name(inner, unsigned, levels - 1),
+            _ => "void".into(),
+        };
+        let sign = if unsigned { "u" } else { "" };
+        match ty.kind {
+            TypeKind::Bool => "bool".into(),
+            TypeKind::Int { bits: 8 } => format!("{sign}char"),
+            TypeKind::Int { bits: 16 } => format!("{sign}short"),
+            TypeKind::Int { bits: 32 } => format!("{sign}int"),
+            TypeKind::Int { bits: 64 } => format!("{sign}long"),
+            TypeKind::Int { bits } => format!("{sign}int{bits}_t"),
+            TypeKind::Float { encoding: Some(FPEncoding::BFloat16KHR), .. } => "bfloat".into(),
+            TypeKind::Float { bits: 16, .. } => "half".into(),
+            TypeKind::Float { bits: 32, .. } => "float".into(),
+            TypeKind::Float { bits: 64, .. } => "double".into(),
+            TypeKind::Float { bits, .. } => format!("float{bits}_t"),
+            TypeKind::Vector { element, count } => format!("{}{count}", inner(Some(element))),
+            TypeKind::Array { element, count } => format!("{}[{count}]", inner(Some(element))),
+            TypeKind::Pointer { pointee, .. } => format!("{}*", inner(pointee)),
+            TypeKind::Struct { .. } => record_name(self.name(ty.id).unwrap_or(b"struct")),
+            TypeKind::Opaque { name } => record_name(name),
+            TypeKind::Image(image) => image_name(image),
+            TypeKind::Pipe { .. } => "pipe".into(),
+            TypeKind::Handle(Op::TypeSampler) => "sampler_t".into(),
+            TypeKind::Handle(Op::TypeEvent) => "event_t".into(),
+            TypeKind::Handle(Op::TypeDeviceEvent) => "clk_event_t".into(),
+            TypeKind::Handle(Op::TypeQueue) => "queue_t".into(),
+            TypeKind::Handle(Op::TypeReserveId) => "reserve_id_t".into(),
+            _ => "void".into(),
+        }
+    }
+}
+
+fn record_name(name: &[u8]) -> String {
+    let name = String::from_utf8_lossy(name);
+    match name.split_once('.') {
+        Some((keyword @ ("struct" | "union" | "class"), tag)) => format!("{keyword} {tag}"),
+        _ => name.into_owned(),
+    }
+}
+
+fn image_name(image: ImageType) -> String {
+    let dimensions = match image.dim {
+        Dim(0) => "1d",
+        Dim(2) => "3d",
+        Dim::Buffer => "1d_buffer",
+        _ => "2d",
+    };
+    let traits = [(image.arrayed, "_array"), (image.multisampled, "_msaa"), (image.depth, "_depth")];
+    let traits: String = traits.iter().filter(|(holds, _)| *holds).map(|(_, suffix)| *suffix).collect();
+    format!("image{dimensions}{traits}_t")
+}
+
+/// Splits `a,pair<b,c>,` at the commas that end its items.
+fn split_list(list: &[u8]) -> Vec<&[u8]> {
+    let mut depth = 0i32;
+    let mut items: Vec<_> = list
+        .split(|&byte| {
+            depth += i32::from(b"<([".contains(&byte)) - i32::from(b">)]".contains(&byte));
+            byte == b',' && depth == 0
+        })
+        .collect();
+    items.pop();
+    items
+}
