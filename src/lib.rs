@@ -24,18 +24,21 @@
 #[doc(hidden)]
 pub mod flags;
 mod guard;
+mod info;
 mod options;
 mod remangle;
 mod spec_constants;
 
 use std::time::Duration;
 
+pub use info::{Argument, Import, Info, Kernel, SpecConstant};
 pub use options::{Builtins, Contraction, DebugInfo, Mangling, ReadOptions, WriteOptions};
 pub use remangle::{Language, RemangleOptions, remangle, remangle_symbol};
 use spivot_common::phases::Phases;
 pub use spivot_common::{Error, ErrorKind, Location, Result, Warning};
 
-use crate::guard::guarded;
+#[doc(hidden)]
+pub use crate::guard::guarded;
 
 /// The output of a successful translation.
 #[derive(Clone, Debug)]
@@ -71,8 +74,7 @@ impl Translation {
 pub fn write(ir: &[u8], options: &WriteOptions) -> Result<Translation> {
     guarded(|| {
         let spivot_writer::Output { words, warnings, phases } = spivot_writer::write(ir, &options.writer)?;
-        let bytes = words.iter().flat_map(|word| word.to_le_bytes()).collect();
-        Ok(Translation { bytes, warnings, phases })
+        Ok(Translation { bytes: spivot_roundtrip::to_bytes(&words), warnings, phases })
     })
 }
 
@@ -82,4 +84,26 @@ pub fn read(module: &[u8], options: &ReadOptions) -> Result<Translation> {
         let spivot_reader::Output { bytes, warnings, phases } = spivot_reader::read(module, &options.resolve(module)?)?;
         Ok(Translation { bytes, warnings, phases })
     })
+}
+
+/// Writes, reads and writes again, and compares the two modules as [`diff`] does. SPIR-V input is read first.
+pub fn roundtrip(input: &[u8], options: &WriteOptions) -> Result<Option<String>> {
+    guarded(|| spivot_roundtrip::roundtrip(input, &options.writer))
+}
+
+/// The hunks of a unified diff between two SPIR-V modules, or `None` if they differ only in ids, debug names, the
+/// order of declarations, or types and constants that nothing uses. The text is for people, and may change.
+pub fn diff(first: &[u8], second: &[u8]) -> Result<Option<String>> {
+    use spivot_roundtrip::listing;
+    guarded(|| Ok(spivot_roundtrip::diff(&listing(first)?, &listing(second)?)))
+}
+
+/// A SPIR-V module as assembly text, which `spirv-as` takes.
+pub fn disassemble(module: &[u8]) -> Result<String> {
+    guarded(|| spivot_roundtrip::disassemble(module))
+}
+
+/// What a SPIR-V module offers, and what it needs of a driver.
+pub fn info(module: &[u8]) -> Result<Info> {
+    guarded(|| info::inspect(module))
 }

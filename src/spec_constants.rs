@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, SpecConstant};
 
 #[derive(Clone, Debug)]
 pub struct Override {
@@ -51,13 +51,10 @@ pub fn resolve(overrides: &[Override], module: &[u8]) -> Result<Vec<(u32, u64)>>
     if overrides.is_empty() {
         return Ok(Vec::new());
     }
-    let declared: Vec<(u32, String)> = {
-        let _ = module;
-        Vec::new()
-    };
+    let declared = crate::info::inspect(module)?.spec_constants;
     let mut values = BTreeMap::new();
     for Override { id, stated_type, value } in overrides {
-        let (_, type_name) = declared.iter().find(|(known, _)| known == id).ok_or_else(|| {
+        let SpecConstant { type_name, .. } = declared.iter().find(|constant| constant.id == *id).ok_or_else(|| {
             invalid(format!("the module has no specialization constant {id}")).with_help("`spivot info` lists them")
         })?;
         let own_type = Scalar::from_name(type_name).ok_or_else(|| {

@@ -7,8 +7,10 @@ use clap::builder::BoolishValueParser;
 use clap::{Arg, ArgAction, Parser};
 use spivot::flags::{ReadFlags, WriteFlags, one_of};
 use spivot::{Builtins, Contraction, DebugInfo};
+use spivot_common::spirv::Version;
+use spivot_common::target::{Extension, Target, needs_extension, needs_version};
 
-use super::files;
+use super::{files, info};
 use super::report::Failure;
 use super::translate::Job;
 
@@ -65,15 +67,15 @@ const VERSION: &str = concat!("(spivot ", env!("CARGO_PKG_VERSION"), ")\n  LLVM 
 #[derive(Parser)]
 #[command(name = "llvm-spirv", version = VERSION, args_override_self = true, mut_args = llvm_switch)]
 #[command(args = WITHOUT_EFFECT.iter().map(|name| llvm_switch(Arg::new(name).long(name).action(ArgAction::SetTrue).hide(true))))]
-struct Flags {
+pub struct Flags {
     /// The input file, or - for standard input
     #[arg(default_value = "-")]
     input: PathBuf,
     /// The output file [default: the input's, ending in .spv or .bc; standard output for standard input]
-    #[arg(short, long = "o", value_name = "FILE", allow_hyphen_values = true)]
+    #[arg(short, alias = "o", value_name = "FILE", allow_hyphen_values = true)]
     output: Option<PathBuf>,
     /// Translate SPIR-V to LLVM bitcode
-    #[arg(short, long = "r")]
+    #[arg(short, alias = "r")]
     reverse: bool,
     /// Allow or rule out extensions: +SPV_A,-SPV_B,+all,-all
     #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
@@ -120,6 +122,15 @@ struct Flags {
     /// Set specialization constants: "ID:TYPE:VALUE ..."
     #[arg(long, value_name = "LIST")]
     spec_const: Vec<String>,
+    /// List the specialization constants of a SPIR-V module
+    #[arg(long)]
+    spec_const_info: bool,
+    /// List the version, capabilities and extensions of a SPIR-V module
+    #[arg(long)]
+    spirv_print_report: bool,
+    /// Write SPIR-V assembly instead of a binary module
+    #[arg(long)]
+    spirv_tools_dis: bool,
     /// The most threads to use; 0 chooses by the machine
     #[arg(long, value_name = "N", default_value_t)]
     threads: usize,
@@ -179,38 +190,67 @@ fn with_two_dashes(args: &[OsString]) -> Result<Vec<OsString>, Failure> {
 
 impl Flags {
     fn run(self) -> Result<(), Failure> {
-        let job = Job { output: self.output(), input: self.input.clone(), time: self.time };
-        if self.reverse { job.read(&self.read_flags()) } else { job.write(&self.write_flags()) }
-    }
-
-    fn output(&self) -> PathBuf {
-        match &self.output {
-            Some(output) => output.clone(),
-            None if files::is_standard(&self.input) => self.input.clone(),
-            None => self.input.with_extension(if self.reverse { "bc" } else { "spv" }),
+        if self.spec_const_info {
+            info::print(&self.input, info::as_khronos_spec_constants)
+        } else if self.spirv_print_report {
+            info::print(&self.input, info::as_khronos_report)
+        } else if self.reverse {
+            self.job()?.read(&self.read_flags(), |module| self.check_restrictions(module))
+        } else {
+            self.job()?.write(&self.write_flags(), self.spirv_tools_dis)
         }
     }
 
-    fn write_flags(self) -> WriteFlags {
+    /// When reading, every extension and version is allowed until a flag rules it out.
+    fn check_restrictions(&self, module: &[u8]) -> spivot::Result<()> {
+        if self.spirv_ext.is_empty() && self.spirv_max_version.is_none() {
+            return Ok(());
+        }
+        let mut target = Target::default();
+        target.apply_extension_list(&format!("+all,{}", self.spirv_ext.join(",")))?;
+        let info = spivot::info(module)?;
+        let version: Version = info.version.parse()?;
+        if self.spirv_max_version.as_deref().map_or(Ok(Version::LATEST), str::parse)? < version {
+            return Err(needs_version("the module", version));
+        }
+        let mut extensions = info.extensions.iter().filter_map(|name| Extension::from_name(name));
+        extensions.find(|&it| !target.allows(it)).map_or(Ok(()), |it| Err(needs_extension("the module", it)))
+    }
+
+    fn job(&self) -> Result<Job, Failure> {
+        let extension = if self.reverse { "bc" } else { "spv" };
+        let output = match &self.output {
+            Some(output) => output.clone(),
+            None if files::is_standard(&self.input) => self.input.clone(),
+            None if self.input.extension().is_some_and(|own| own == extension) => {
+                let failure = Failure::new(format_args!("the output would overwrite the input, `{}`", self.input.display()));
+                return Err(failure.with_help("name the output with -o; SPIR-V input needs -r, and LLVM IR does not"));
+            }
+            None => self.input.with_extension(extension),
+        };
+        Ok(Job { input: self.input.clone(), output, time: self.time })
+    }
+
+    fn write_flags(&self) -> WriteFlags {
         WriteFlags {
-            ext: self.spirv_ext,
-            max_version: self.spirv_max_version,
-            allow_unknown_intrinsics: self.spirv_allow_unknown_intrinsics,
+            ext: self.spirv_ext.clone(),
+            max_version: self.spirv_max_version.clone(),
+            allow_unknown_intrinsics: self.spirv_allow_unknown_intrinsics.clone(),
             debug_info: self.spirv_debug_info_version,
             allow_extra_diexpressions: self.spirv_allow_extra_diexpressions,
             preserve_auxdata: self.spirv_preserve_auxdata,
             fp_contract: self.spirv_fp_contract,
-            split_fmuladd: self.spirv_ext_inst.map_or(!self.spirv_replace_fmuladd_with_ocl_mad, |set| set == "none"),
+            split_fmuladd: self.spirv_ext_inst.as_ref().map_or(!self.spirv_replace_fmuladd_with_ocl_mad, |set| set == "none"),
             kernel_arg_types: self.preserve_ocl_kernel_arg_type_metadata_through_string,
             threads: self.threads,
         }
     }
 
-    fn read_flags(self) -> ReadFlags {
+    fn read_flags(&self) -> ReadFlags {
         ReadFlags {
             builtins: self.spirv_target_env,
             builtin_globals: self.spirv_builtin_format == "global",
-            spec_const: self.spec_const,
+            spec_const: self.spec_const.clone(),
             kernel_arg_names: self.spirv_gen_kernel_arg_name_md,
             kernel_arg_types: self.preserve_ocl_kernel_arg_type_metadata_through_string,
             function_pointer_address_space: self.spirv_emit_function_ptr_addr_space,

@@ -1,13 +1,17 @@
 //! The command line.
 
+mod compare;
 mod files;
+mod info;
 mod khronos;
+mod manual;
 mod remangle;
 mod report;
 mod signals;
 mod translate;
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -25,6 +29,9 @@ enum Command {
         job: Job,
         #[command(flatten)]
         flags: WriteFlags,
+        /// Give SPIR-V assembly instead of a binary module
+        #[arg(long, short = 'S')]
+        text: bool,
     },
     /// Translate SPIR-V to LLVM IR: text if OUT ends in .ll, else bitcode
     Read {
@@ -35,6 +42,39 @@ enum Command {
     },
     /// Rename builtins between the mangling of OpenCL C and that of SYCL's C++
     Remangle(remangle::Remangle),
+    /// Write, read and write again, and show how the two modules differ
+    Roundtrip {
+        /// LLVM IR or SPIR-V; of a folder, the .ll, .bc and .spv files at any depth
+        #[arg(value_name = "FILE", required = true)]
+        paths: Vec<PathBuf>,
+        #[command(flatten)]
+        flags: WriteFlags,
+    },
+    /// Show how two SPIR-V modules differ, apart from ids, names and the order of declarations
+    Diff {
+        /// The module whose lines are marked -
+        #[arg(value_name = "A")]
+        first: PathBuf,
+        /// The module whose lines are marked +
+        #[arg(value_name = "B")]
+        second: PathBuf,
+    },
+    /// Show what a SPIR-V module offers, and what it needs of a driver
+    Info {
+        /// The module, or - for standard input
+        #[arg(value_name = "FILE")]
+        module: PathBuf,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print a script that completes commands and flags in a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Print the manual page, as roff
+    Man,
     /// Take the command line of Khronos's llvm-spirv, as when this program has that name
     #[command(disable_help_flag = true)]
     LlvmSpirv {
@@ -72,12 +112,17 @@ fn parse<T: Parser>(args: impl IntoIterator<Item = OsString>) -> Result<Option<T
 impl Command {
     fn run(self) -> Result<(), Failure> {
         match self {
-            Self::Write { job, flags } => job.write(&flags),
+            Self::Write { job, flags, text } => job.write(&flags, text),
             Self::Read { job, mut flags } => {
                 flags.text |= files::is_ir_text(&job.output);
-                job.read(&flags)
+                job.read(&flags, |_| Ok(()))
             }
             Self::Remangle(remangle) => remangle.run(),
+            Self::Roundtrip { paths, flags } => compare::roundtrip(&paths, &flags),
+            Self::Diff { first, second } => compare::diff(&first, &second),
+            Self::Info { module, json } => info::print(&module, if json { spivot::Info::to_json } else { ToString::to_string }),
+            Self::Completions { shell } => manual::print_completions(shell),
+            Self::Man => manual::print_page(),
             Self::LlvmSpirv { args } => khronos::run(&args),
         }
     }

@@ -24,17 +24,20 @@ pub struct Job {
 }
 
 impl Job {
-    pub fn write(&self, flags: &WriteFlags) -> Result<(), Failure> {
+    pub fn write(&self, flags: &WriteFlags, as_text: bool) -> Result<(), Failure> {
         let options = flags.options()?.leak_memory();
         let ir = self.load()?;
         signals::expect_llvm_crash(&self.input);
         let translation = spivot::write(&ir.bytes, &options).map_err(Failure::about(&self.input))?;
-        self.save(&ir, &translation, translation.bytes())
+        let text = as_text.then(|| spivot::disassemble(translation.bytes())).transpose()?;
+        self.save(&ir, &translation, text.as_ref().map_or(translation.bytes(), String::as_bytes))
     }
 
-    pub fn read(&self, flags: &ReadFlags) -> Result<(), Failure> {
+    /// `accept` sees the module first, and may refuse it.
+    pub fn read(&self, flags: &ReadFlags, accept: impl Fn(&[u8]) -> spivot::Result<()>) -> Result<(), Failure> {
         let options = flags.options()?.leak_memory();
         let module = self.load()?;
+        accept(&module.bytes).map_err(Failure::about(&self.input))?;
         let translation = spivot::read(&module.bytes, &options).map_err(Failure::about(&self.input))?;
         self.save(&module, &translation, translation.bytes())
     }

@@ -1,0 +1,114 @@
+//! The C API. `include/spivot.h` documents each function, and what its caller must guarantee.
+
+#![allow(clippy::missing_safety_doc)]
+
+use std::ffi::{CStr, CString, OsStr, OsString, c_char, c_int, c_void};
+use std::os::unix::ffi::OsStrExt;
+use std::{ptr, slice};
+
+use spivot::flags::{self, ReadFlags, WriteFlags};
+use spivot::{Error, ErrorKind, Result, Translation, Warning};
+
+const OK: c_int = 0;
+
+pub struct Outcome {
+    status: c_int,
+    /// Words for their alignment, with at least one zero byte after the output.
+    data: Vec<u32>,
+    size: usize,
+    messages: CString,
+}
+
+impl Outcome {
+    fn success(output: &[u8], warnings: &[Warning]) -> Self {
+        let (words, rest) = output.as_chunks();
+        let mut last = [0; 4];
+        last[..rest.len()].copy_from_slice(rest);
+        let data = words.iter().chain([&last]).map(|word| u32::from_ne_bytes(*word)).collect();
+        Self { status: OK, data, size: output.len(), messages: lines(warnings) }
+    }
+
+    fn failure(error: Error) -> Self {
+        let status = match error.kind() {
+            ErrorKind::InvalidOption => 1,
+            ErrorKind::InvalidInput => 2,
+            ErrorKind::Unsupported => 3,
+            ErrorKind::NotEnabled => 4,
+            ErrorKind::UnknownIntrinsic => 5,
+            ErrorKind::Limit => 6,
+            _ => 7,
+        };
+        Self { status, data: Vec::new(), size: 0, messages: lines(&[error]) }
+    }
+}
+
+impl From<Translation> for Outcome {
+    fn from(translation: Translation) -> Self {
+        Self::success(translation.bytes(), translation.warnings())
+    }
+}
+
+fn lines(messages: &[impl ToString]) -> CString {
+    let text: String = messages.iter().map(|message| message.to_string() + "\n").collect();
+    CString::new(text.replace('\0', "\\00")).unwrap_or_default()
+}
+
+unsafe fn call(data: *const c_void, size: usize, work: impl FnOnce(&[u8]) -> Result<Outcome>) -> *mut Outcome {
+    let input = if data.is_null() { &[] } else { unsafe { slice::from_raw_parts(data.cast(), size) } };
+    Box::into_raw(Box::new(spivot::guarded(|| work(input)).unwrap_or_else(Outcome::failure)))
+}
+
+unsafe fn strings(list: *const *const c_char) -> Vec<OsString> {
+    if list.is_null() {
+        return Vec::new();
+    }
+    let pointers = (0..).map(|index| unsafe { *list.add(index) }).take_while(|pointer| !pointer.is_null());
+    pointers.map(|pointer| OsStr::from_bytes(unsafe { CStr::from_ptr(pointer) }.to_bytes()).into()).collect()
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn spivot_write(ir: *const c_void, size: usize, list: *const *const c_char) -> *mut Outcome {
+    unsafe { call(ir, size, |ir| Ok(spivot::write(ir, &flags::parse::<WriteFlags>(strings(list))?.options()?)?.into())) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn spivot_read(module: *const c_void, size: usize, list: *const *const c_char) -> *mut Outcome {
+    unsafe {
+        call(module, size, |module| Ok(spivot::read(module, &flags::parse::<ReadFlags>(strings(list))?.options()?)?.into()))
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn spivot_info(module: *const c_void, size: usize) -> *mut Outcome {
+    unsafe { call(module, size, |module| Ok(Outcome::success(spivot::info(module)?.to_json().as_bytes(), &[]))) }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn spivot_result_status(result: &Outcome) -> c_int {
+    result.status
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn spivot_result_data(result: &Outcome) -> *const c_void {
+    if result.status == OK { result.data.as_ptr().cast() } else { ptr::null() }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn spivot_result_size(result: &Outcome) -> usize {
+    result.size
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn spivot_result_messages(result: &Outcome) -> *const c_char {
+    result.messages.as_ptr()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn spivot_result_free(result: Option<Box<Outcome>>) {
+    drop(result);
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn spivot_version() -> *const c_char {
+    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
+}

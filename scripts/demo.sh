@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# Sets up this machine, builds spivot, and translates an example kernel to SPIR-V and back.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+scripts/setup.sh build
+cargo build --release --locked
+out=${CARGO_TARGET_DIR:-target}
+PATH=$out/release:$PATH
+PS4='$ '
+
+set -x
+spivot write examples/saxpy.ll -o "$out/saxpy.spv"
+spivot info "$out/saxpy.spv"
+spivot read "$out/saxpy.spv" --builtins=cl2.0 --text -o -

@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# Builds the release archive, which needs no LLVM where it is unpacked, and prints its path.
+# Usage: scripts/release.sh [PROFILE]      cargo's profile; release by default
+set -euo pipefail
+cd "$(dirname "$0")/.."
+profile=${1:-release}
+target=${CARGO_TARGET_DIR:-target}
+built=$target/${profile/#dev/debug}
+
+cargo build --locked --profile "$profile" -p spivot -p spivot-capi
+version=$("$built/spivot" --version | cut -d' ' -f2)
+name=spivot-$version-$(uname -m)-linux
+root=$built/dist/$name
+rm -rf "$root"
+
+install -Ds "$built/spivot" "$root/bin/spivot"
+ln -s spivot "$root/bin/llvm-spirv"
+install -Ds "$built/libspivot_capi.so" "$root/lib/libspivot.so.1"
+ln -s libspivot.so.1 "$root/lib/libspivot.so"
+install -Dm644 -t "$root/include" capi/include/spivot.h
+install -Dm644 -t "$root/share/doc/spivot" README.md LICENSE
+cp -r docs examples "$root/share/doc/spivot"
+
+put() { install -Dm644 /dev/stdin "$root/$1"; }
+sed "s/@VERSION@/$version/" capi/spivot.pc.in | put lib/pkgconfig/spivot.pc
+"$built/spivot" man | put share/man/man1/spivot.1
+"$built/spivot" completions bash | put share/bash-completion/completions/spivot
+"$built/spivot" completions zsh | put share/zsh/site-functions/_spivot
+"$built/spivot" completions fish | put share/fish/vendor_completions.d/spivot.fish
+
+tar -C "$built/dist" --owner=0 --group=0 --sort=name -czf "$root.tar.gz" "$name"
+realpath "$root.tar.gz"

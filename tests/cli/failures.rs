@@ -1,0 +1,94 @@
+//! Bad input and bad flags: status 1, a message that names the cause, and no output.
+
+use crate::{SAXPY, Sandbox, assert_has};
+
+#[test]
+fn inputs_of_the_wrong_kind_are_named() {
+    let it = Sandbox::new();
+    it.put("empty", "");
+    it.put("assembly", crate::SPECIALIZED);
+    it.put("host.ll", SAXPY.replace("spir64-unknown-unknown", "x86_64-pc-linux-gnu"));
+    it.put("typo.ll", SAXPY.replace("store", "stare"));
+    it.put("utf16.ll", "\u{feff}; text".encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    it.ok("llvm-as-22 saxpy.ll; head -c 300 saxpy.bc > cut.bc; head -c 102 specialized.spv > cut.spv; mkdir folder");
+    for (line, parts) in [
+        ("write missing.ll", &["cannot read `missing.ll`", "No such file"][..]),
+        ("write folder", &["cannot read `folder`", "directory"]),
+        ("write empty", &["empty", "--> empty"]),
+        ("write - < empty", &["empty", "--> <stdin>"]),
+        ("write specialized.spv", &["a SPIR-V module, not LLVM IR", "spivot read"]),
+        ("write host.ll", &["x86_64-pc-linux-gnu"]),
+        ("write typo.ll", &["not valid LLVM IR", "--> typo.ll:11:3"]),
+        ("write utf16.ll", &["UTF-16"]),
+        ("write cut.bc", &["bitcode is damaged"]),
+        ("read empty", &["empty"]),
+        ("read assembly", &["assembly text", "spirv-as"]),
+        ("read saxpy.ll", &["LLVM IR text", "spivot write"]),
+        ("read saxpy.bc", &["LLVM bitcode", "spivot write"]),
+        ("read cut.spv", &["cut short"]),
+    ] {
+        it.fails(&format!("spivot {line} -o out"), parts);
+    }
+}
+
+#[test]
+fn bad_flags_are_named() {
+    let it = Sandbox::new();
+    for (line, parts) in [
+        ("", &["Usage:", "roundtrip"][..]),
+        ("wrote saxpy.ll -o out", &["'wrote'", "'write'"]),
+        ("write saxpy.ll", &["--output"]),
+        ("write saxpy.ll -o out --max-version 1.9", &["`1.9`", "1.0 to 1.6"]),
+        ("write saxpy.ll -o out --ext=+SPV_KHR_bit_instruction", &["`SPV_KHR_bit_instructions`"]),
+        ("write saxpy.ll -o out --ext=SPV_KHR_fma", &["`+SPV_KHR_fma`"]),
+        ("write saxpy.ll -o out --threads many", &["'many'"]),
+        ("read specialized.spv -o out --builtins=cl9", &["'cl9'", "cl2.0"]),
+        ("read specialized.spv -o out --spec-const 2=1", &["no specialization constant 2", "spivot info"]),
+        ("read specialized.spv -o out --spec-const 3=1.5", &["`1.5`", "i32"]),
+        ("read specialized.spv -o out --spec-const 3:i64:1", &["i32", "64 bits"]),
+        ("read specialized.spv -o out --spec-const 3", &["ID=VALUE"]),
+    ] {
+        it.fails(&format!("spivot {line}"), parts);
+    }
+}
+
+/// Nesting this deep overflows the stack inside LLVM's parser.
+pub fn crashing_ir() -> String {
+    format!("@deep = external global {}i32{}", "{".repeat(1_000_000), "}".repeat(1_000_000))
+}
+
+#[test]
+fn a_crash_in_llvm_is_a_message() {
+    let it = Sandbox::new();
+    it.put("deep.ll", crashing_ir());
+    it.fails("spivot write deep.ll -o out", &["error: crashed", "--> deep.ll"]);
+}
+
+#[test]
+fn corrupt_bitcode_never_ends_in_a_signal() {
+    let it = Sandbox::new();
+    it.ok("llvm-as-22 offload.ll");
+    let (bitcode, mut refused) = (it.get("offload.bc"), 0);
+    for bit in (32..bitcode.len() * 8).step_by(53) {
+        let mut corrupt = bitcode.clone();
+        corrupt[bit / 8] ^= 1 << (bit % 8);
+        it.put("corrupt.bc", corrupt);
+        let output = it.shell("ulimit -v 4000000; spivot write corrupt.bc -o /dev/null");
+        if !output.status.success() {
+            assert_eq!(output.status.code(), Some(1), "bit {bit}: {output:?}");
+            assert_has(&String::from_utf8_lossy(&output.stderr), &["error: ", "!internal error"]);
+            refused += 1;
+        }
+    }
+    assert!(refused > 0);
+}
+
+#[test]
+fn files_as_users_save_them_give_the_same_result() {
+    let it = Sandbox::new();
+    it.put("windows.ll", format!("\u{feff}{}", SAXPY.replace('\n', "\r\n")));
+    it.ok("spivot write saxpy.ll -o clean.spv; llvm-as-22 saxpy.ll -o misnamed.ll");
+    it.ok("for file in windows.ll misnamed.ll; do spivot write $file -o - | cmp - clean.spv; done");
+    it.put("big.spv", it.get("clean.spv").chunks(4).flat_map(|word| word.iter().rev().copied()).collect::<Vec<_>>());
+    assert_eq!(it.ok("spivot read big.spv -So -"), it.ok("spivot read clean.spv -So -"));
+}

@@ -1,0 +1,146 @@
+//! `llvm-spirv`'s command line, as its callers type it.
+
+use spivot_testing::tools::{run, tool};
+
+use crate::{Sandbox, assert_has};
+
+/// The disassembly of `offload.ll`, written with these flags.
+fn written(flags: &str) -> String {
+    let it = Sandbox::new();
+    it.ok(&format!("llvm-as-22 offload.ll; spivot llvm-spirv {flags} offload.bc -o out.spv"));
+    it.module("out.spv")
+}
+
+fn read(it: &Sandbox, arguments: &str) -> String {
+    it.ok(&format!("spivot llvm-spirv -r {arguments} -o - | llvm-dis-22"))
+}
+
+#[test]
+fn hip() {
+    let module = written("--spirv-max-version=1.1 --spirv-ext=+all");
+    assert!(module.contains("Version: 1.0") || module.contains("Version: 1.1"), "{module}");
+    assert_has(&module, &["OpAtomicFAddEXT"]);
+}
+
+#[test]
+fn rocm() {
+    let flags = "--spirv-max-version=1.6 --spirv-ext=+all --spirv-allow-unknown-intrinsics --spirv-lower-const-expr \
+                 --spirv-preserve-auxdata --spirv-debug-info-version=nonsemantic-shader-200";
+    assert_has(&written(flags), &["NonSemantic.Shader.DebugInfo.200", "NonSemantic.AuxData", "vendor-hint", "OpAtomicFAddEXT"]);
+}
+
+#[test]
+fn chipstar() {
+    let module = written("--spirv-ext=-all,+SPV_INTEL_function_pointers,+SPV_INTEL_subgroups,+SPV_EXT_shader_atomic_float_add");
+    let extensions: Vec<_> = module.lines().filter(|line| line.starts_with("OpExtension")).collect();
+    assert_eq!(extensions, ["OpExtension \"SPV_EXT_shader_atomic_float_add\""]);
+}
+
+#[test]
+fn pocl() {
+    let it = Sandbox::new();
+    let constants = "--spec-const='3:i32:9 1:i32:1069547520 7:i8:0 8:i64:25769803776 3:i32:77 '";
+    let ir = read(&it, &format!("--spirv-target-env=CL2.0 {constants} specialized.spv"));
+    it.put("specialized.ll", ir);
+    assert_has(&it.ok("opt-22 -S -O2 specialized.ll"), &["<i32 77, i32 1069547520, i32 0, i32 6>"]);
+}
+
+#[test]
+fn reports_are_those_of_khronos() {
+    let it = Sandbox::new();
+    for flag in ["--spec-const-info", "--spirv-print-report"] {
+        let sorted = |text: String| {
+            let mut lines: Vec<_> = text.lines().map(str::to_owned).collect();
+            lines.sort();
+            lines
+        };
+        let theirs = run(tool("llvm-spirv-19").arg(flag).arg(it.path("specialized.spv"))).unwrap();
+        assert_eq!(sorted(it.ok(&format!("spivot llvm-spirv {flag} specialized.spv"))), sorted(theirs));
+    }
+}
+
+#[test]
+fn flags_follow_llvm_conventions() {
+    let it = Sandbox::new();
+    it.ok("spivot write offload.ll -o expected.spv --ext=+SPV_EXT_shader_atomic_float_add; ln -s $(which spivot) llvm-spirv-19");
+    for line in [
+        "spivot llvm-spirv offload.ll -o=out.spv -spirv-ext=+SPV_EXT_shader_atomic_float_add",
+        "spivot llvm-spirv --o out.spv -spirv-ext -all,+SPV_EXT_shader_atomic_float_add -- offload.ll",
+        "./llvm-spirv-19 -spirv-ext=+all --spirv-ext=-all --spirv-ext +SPV_EXT_shader_atomic_float_add offload.ll -o out.spv",
+        "./llvm-spirv-19 -spirv-ext=+SPV_EXT_shader_atomic_float_add -spirv-preserve-auxdata=0 -r=false < offload.ll > out.spv",
+        "./llvm-spirv-19 -spirv-ext=+SPV_EXT_shader_atomic_float_add -spirv-mem2reg=false -spirv-debug - -o out.spv < offload.ll",
+    ] {
+        it.ok(&format!("{line}; cmp out.spv expected.spv; rm out.spv"));
+    }
+    assert_has(&it.ok("./llvm-spirv-19 --version"), &["spivot", "LLVM version 22."]);
+    assert_has(&it.ok("./llvm-spirv-19 -help"), &["--spirv-target-env"]);
+}
+
+#[test]
+fn the_output_is_named_after_the_input() {
+    let it = Sandbox::new();
+    it.ok("llvm-as-22 saxpy.ll -o a.b.bc; spivot llvm-spirv a.b.bc; rm a.b.bc; spivot llvm-spirv -r a.b.spv");
+    assert_has(&it.module("a.b.spv"), &["OpEntryPoint Kernel"]);
+    assert_has(&it.ok("llvm-dis-22 < a.b.bc"), &["@saxpy("]);
+    // The default name of this output is the input's own.
+    it.ok("cp saxpy.ll misnamed.spv");
+    it.fails("spivot llvm-spirv misnamed.spv", &["overwrite the input", "-o"]);
+    it.ok("cmp saxpy.ll misnamed.spv");
+}
+
+#[test]
+fn flags_of_the_writer_take_effect() {
+    for (flags, parts) in [
+        ("", &[" mad ", "OpAtomicCompareExchange", "OpenCL.DebugInfo.100", "!ContractionOff", "!AuxData", "!kernel_arg_type"][..]),
+        ("--spirv-fp-contract=off", &["ContractionOff"]),
+        ("--spirv-ext-inst=OpenCL.std", &[" mad "]),
+        ("--spirv-ext-inst=none", &["OpFMul", "! mad "]),
+        ("--spirv-replace-fmuladd-with-ocl-mad=false", &["OpFMul", "! mad "]),
+        ("--preserve-ocl-kernel-arg-type-metadata-through-string", &["kernel_arg_type.test.weight_t*,weight_t,"]),
+        ("--spirv-debug-info-version=nonsemantic-shader-100", &["NonSemantic.Shader.DebugInfo.100"]),
+    ] {
+        assert_has(&written(flags), parts);
+    }
+    assert_has(&Sandbox::new().ok("spivot llvm-spirv --spirv-tools-dis saxpy.ll -o -"), &["OpEntryPoint Kernel"]);
+}
+
+#[test]
+fn flags_of_the_reader_take_effect() {
+    let it = Sandbox::new();
+    it.ok("spivot llvm-spirv saxpy.ll; spivot llvm-spirv offload.ll --preserve-ocl-kernel-arg-type-metadata-through-string");
+    for (arguments, parts) in [
+        ("saxpy.spv", &["@_Z13get_global_idj(", "!kernel_arg_name"][..]),
+        ("saxpy.spv --spirv-target-env=SPV-IR", &["@_Z33__spirv_BuiltInGlobalInvocationIdi("]),
+        ("saxpy.spv --spirv-target-env=SPV-IR --spirv-builtin-format=global", &["@__spirv_BuiltInGlobalInvocationId ="]),
+        ("specialized.spv --spirv-gen-kernel-arg-name-md", &["kernel_arg_name", "{!\"out\"}"]),
+        ("offload.spv --preserve-ocl-kernel-arg-type-metadata-through-string", &["{!\"weight_t*\", !\"weight_t\"}"]),
+    ] {
+        assert_has(&read(&it, arguments), parts);
+    }
+}
+
+#[test]
+fn reading_obeys_restrictions() {
+    let it = Sandbox::new();
+    it.ok("spivot llvm-spirv -r --spirv-ext=+SPV_KHR_fma --spirv-max-version=1.2 specialized.spv -o /dev/null");
+    it.fails("spivot llvm-spirv -r --spirv-ext=-all specialized.spv", &["--spirv-ext=+SPV_KHR_no_integer_wrap_decoration"]);
+    it.fails("spivot llvm-spirv -r --spirv-max-version=1.1 specialized.spv", &["--spirv-max-version=1.2"]);
+}
+
+#[test]
+fn what_is_not_supported_is_refused_by_name() {
+    let it = Sandbox::new();
+    for flag in ["-spirv-text", "--to-text", "-to-binary", "-s", "--fnvar-spec-enable", "--spirv-no-such-flag"] {
+        it.fails(&format!("spivot llvm-spirv {flag} saxpy.ll"), &[flag]);
+    }
+}
+
+#[test]
+fn help_names_the_flag_of_this_command_line() {
+    let it = Sandbox::new();
+    it.put("probe.ll", "target triple = \"spir64\"\ndefine i64 @probe() {\n%t = call i64 @llvm.readcyclecounter()\nret i64 %t\n}");
+    it.fails("spivot llvm-spirv probe.ll", &["`llvm.readcyclecounter`", "`probe`", " --spirv-allow-unknown-intrinsics"]);
+    it.fails("spivot llvm-spirv --spirv-allow-unknown-intrinsics=llvm.genx., probe.ll", &["`llvm.readcyclecounter`"]);
+    it.ok("spivot llvm-spirv --spirv-allow-unknown-intrinsics probe.ll");
+    assert_has(&it.module("probe.spv"), &["\"llvm.readcyclecounter\" Import"]);
+}

@@ -1,0 +1,82 @@
+/* Exercises the C API: its contract, then ROUNDS times five calls on each of THREADS threads.
+ * Usage: api IR THREADS ROUNDS */
+#undef NDEBUG
+#include <assert.h>
+#include <pthread.h>
+#include <spivot.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *ir;
+static int rounds;
+static spivot_result *reference;
+
+static void expect_failure(spivot_result *result, spivot_status status, const char *cause) {
+  assert(spivot_result_status(result) == status);
+  assert(spivot_result_data(result) == NULL && spivot_result_size(result) == 0);
+  assert(strstr(spivot_result_messages(result), cause));
+  spivot_result_free(result);
+}
+
+static void expect_text(spivot_result *result, const char *part) {
+  assert(spivot_result_status(result) == SPIVOT_OK);
+  assert(strlen(spivot_result_data(result)) == spivot_result_size(result));
+  assert(strstr(spivot_result_data(result), part));
+  spivot_result_free(result);
+}
+
+static spivot_result *write_text(const char *text, const char *flag) {
+  const char *flags[] = {flag, NULL};
+  return spivot_write(text, strlen(text), flags);
+}
+
+static void check_failures(void) {
+  expect_failure(spivot_write(NULL, 0, NULL), SPIVOT_INVALID_INPUT, "empty");
+  expect_failure(spivot_read(ir, strlen(ir), NULL), SPIVOT_INVALID_INPUT, "not a SPIR-V module");
+  expect_failure(write_text("BC\xC0\xDE....", NULL), SPIVOT_INVALID_INPUT, "damaged");
+  expect_failure(write_text(ir, "--help"), SPIVOT_INVALID_OPTION, "--help");
+  expect_failure(write_text(ir, "--ext=+SPV_KHR_fmaa"), SPIVOT_INVALID_OPTION, "`SPV_KHR_fma`");
+  expect_failure(write_text("target triple = \"spir64\"\n"
+                            "define i64 @f() {\n%t = call i64 @llvm.readcyclecounter()\nret i64 %t\n}",
+                            NULL),
+                 SPIVOT_UNKNOWN_INTRINSIC, "llvm.readcyclecounter");
+}
+
+static void *repeat(void *unused) {
+  const void *module = spivot_result_data(reference);
+  size_t size = spivot_result_size(reference);
+  const char *flags[] = {"--text", "--builtins", "cl2.0", NULL};
+  for (int round = 0; round < rounds; round++) {
+    spivot_result *again = write_text(ir, NULL);
+    assert(spivot_result_size(again) == size && memcmp(spivot_result_data(again), module, size) == 0);
+    spivot_result_free(again);
+    expect_text(spivot_read(module, size, flags), "@_Z13get_global_idj(");
+    expect_text(spivot_info(module, size), "\"name\": \"saxpy\"");
+    expect_failure(write_text("define nonsense", NULL), SPIVOT_INVALID_INPUT, "not valid LLVM IR");
+    expect_failure(spivot_read(module, size - 8, NULL), SPIVOT_INVALID_INPUT, "error: ");
+  }
+  return unused;
+}
+
+int main(int argc, char **argv) {
+  assert(argc == 4);
+  ir = argv[1];
+  rounds = atoi(argv[3]);
+  reference = spivot_write(ir, strlen(ir), NULL);
+  assert(spivot_result_status(reference) == SPIVOT_OK && !*spivot_result_messages(reference));
+  assert(*(const uint32_t *)spivot_result_data(reference) == 0x07230203);
+  assert(strchr(spivot_version(), '.'));
+  check_failures();
+
+  pthread_t threads[16];
+  int count = atoi(argv[2]);
+  assert(count <= 16);
+  for (int i = 0; i < count; i++)
+    assert(pthread_create(&threads[i], NULL, repeat, NULL) == 0);
+  for (int i = 0; i < count; i++)
+    assert(pthread_join(threads[i], NULL) == 0);
+  spivot_result_free(reference);
+  spivot_result_free(NULL);
+  return 0;
+}
