@@ -107,3 +107,7 @@ pub fn disassemble(module: &[u8]) -> Result<String> {
 pub fn info(module: &[u8]) -> Result<Info> {
     guarded(|| info::inspect(module))
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/libraries.md")]
+struct ManualExamples;
