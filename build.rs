@@ -6,8 +6,12 @@ use std::process::Command;
 use std::{env, fs};
 
 /// Libraries that LLVM and Rust ask for as shared objects, and the archives that can stand in for each.
-const STATIC_LIBRARIES: &[(&str, &[&str])] =
-    &[("stdc++", &["libstdc++.a"]), ("gcc_s", &["libgcc_eh.a", "libgcc.a"]), ("z", &["libz.a"]), ("zstd", &["libzstd.a"])];
+const STATIC_LIBRARIES: &[(&str, &[&str])] = &[
+    ("stdc++", &["libstdc++.a"]),
+    ("gcc_s", &["libgcc_eh.a", "libgcc.a"]),
+    ("z", &["libz.a"]),
+    ("zstd", &["libzstd.a"]),
+];
 
 fn main() {
     println!("cargo:rerun-if-changed=build.rs");
@@ -19,7 +23,8 @@ fn main() {
     let folder = PathBuf::from(variable("OUT_DIR"));
     for (library, archives) in STATIC_LIBRARIES {
         if let Some(paths) = archives.iter().map(|name| find_archive(name)).collect::<Option<Vec<_>>>() {
-            fs::write(folder.join(format!("lib{library}.so")), format!("GROUP({})", paths.join(" "))).expect("OUT_DIR is writable");
+            fs::write(folder.join(format!("lib{library}.so")), format!("GROUP({})", paths.join(" ")))
+                .expect("OUT_DIR is writable");
         }
     }
     println!("cargo:rustc-link-arg-bins=-L{}", folder.display());

@@ -16,6 +16,7 @@ thread_local! {
 /// spivot's own worker threads have names that start so. Their panics are resumed on the guarded thread.
 const WORKER_PREFIX: &str = "spivot-";
 
+/// Runs `work`, and gives its panic as an error.
 pub fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     static HOOK: Once = Once::new();
     if !thread::panicking() {

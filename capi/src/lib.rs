@@ -68,13 +68,17 @@ unsafe fn strings(list: *const *const c_char) -> Vec<OsString> {
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spivot_write(ir: *const c_void, size: usize, list: *const *const c_char) -> *mut Outcome {
-    unsafe { call(ir, size, |ir| Ok(spivot::write(ir, &flags::parse::<WriteFlags>(strings(list))?.options()?)?.into())) }
+    unsafe {
+        call(ir, size, |ir| Ok(spivot::write(ir, &flags::parse::<WriteFlags>(strings(list))?.options()?)?.into()))
+    }
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spivot_read(module: *const c_void, size: usize, list: *const *const c_char) -> *mut Outcome {
     unsafe {
-        call(module, size, |module| Ok(spivot::read(module, &flags::parse::<ReadFlags>(strings(list))?.options()?)?.into()))
+        call(module, size, |module| {
+            Ok(spivot::read(module, &flags::parse::<ReadFlags>(strings(list))?.options()?)?.into())
+        })
     }
 }
 

@@ -76,7 +76,11 @@ impl Decoder {
             Some((id, set, info)) => {
                 operands.extend([Operand::Id(id), Operand::Text(info.name.to_owned())]);
                 // All operands of a non-semantic instruction are ids, however many a producer adds.
-                if std::ptr::eq(set, &SHADER_DEBUG_INFO) { raw.decode(1)?.split_off(2) } else { raw.decode_as(2, info.operands)? }
+                if std::ptr::eq(set, &SHADER_DEBUG_INFO) {
+                    raw.decode(1)?.split_off(2)
+                } else {
+                    raw.decode_as(2, info.operands)?
+                }
             }
             None => raw.decode(raw.operands.first().and_then(|selector| self.wide.get(selector)).map_or(1, |n| *n))?,
         };

@@ -20,7 +20,9 @@ pub struct Node {
 pub enum Definition {
     Node(usize),
     /// A parameter, block or value of a function.
-    Local { function: usize },
+    Local {
+        function: usize,
+    },
 }
 
 pub struct Graph {

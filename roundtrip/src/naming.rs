@@ -133,7 +133,8 @@ impl<'a> Names<'a> {
         for (instruction, notes) in own_notes.chain(body.iter().map(|it| (it, self.graph.notes_of(it)))) {
             ids.extend(instruction.ids());
             // An interface is a set, so it cannot order the walk.
-            let mut notes: Vec<_> = notes.iter().filter(|it| it.op != Op::EntryPoint && it.ids().next().is_some()).collect();
+            let mut notes: Vec<_> =
+                notes.iter().filter(|it| it.op != Op::EntryPoint && it.ids().next().is_some()).collect();
             notes.sort_by_cached_key(|note| self.text(note, Some(node)));
             ids.extend(notes.into_iter().flat_map(Instruction::ids));
         }
@@ -216,8 +217,10 @@ impl<'a> Names<'a> {
                 break;
             }
         }
-        let mut roots: Vec<usize> = (0..self.nodes.len()).filter(|&node| !self.visited[node] && matters(node)).collect();
-        let referred: HashSet<usize> = roots.iter().flat_map(|node| edges[node].iter().filter(move |it| *it != node)).copied().collect();
+        let mut roots: Vec<usize> =
+            (0..self.nodes.len()).filter(|&node| !self.visited[node] && matters(node)).collect();
+        let referred: HashSet<usize> =
+            roots.iter().flat_map(|node| edges[node].iter().filter(move |it| *it != node)).copied().collect();
         roots.sort_by_key(|node| (referred.contains(node), colours[node]));
         roots
     }
@@ -262,9 +265,12 @@ fn local_names(body: &[Instruction]) -> impl Iterator<Item = (Id, String)> {
         }
         let count = counts.entry(instruction.op).or_default();
         *count += 1;
-        Some((id, match instruction.op {
-            Op::FunctionParameter if block == 0 => format!("%arg{count}"),
-            op => format!("%b{block}.{}.{count}", op.info().map_or("", |info| info.name)),
-        }))
+        Some((
+            id,
+            match instruction.op {
+                Op::FunctionParameter if block == 0 => format!("%arg{count}"),
+                op => format!("%b{block}.{}.{count}", op.info().map_or("", |info| info.name)),
+            },
+        ))
     })
 }

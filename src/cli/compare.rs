@@ -75,7 +75,8 @@ fn expand(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
         let count = files.len();
         for entry in WalkDir::new(path).sort_by_file_name() {
             let file = entry.map_err(Failure::new)?.into_path();
-            if file.extension().is_some_and(|extension| EXTENSIONS.iter().any(|it| extension == *it)) && !file.is_dir() {
+            if file.extension().is_some_and(|extension| EXTENSIONS.iter().any(|it| extension == *it)) && !file.is_dir()
+            {
                 files.push(file);
             }
         }
@@ -90,17 +91,21 @@ fn expand(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
 fn typed_flags() -> Vec<OsString> {
     let mut command = super::Command::command();
     let matches = command.get_matches_mut();
-    let (Some(matches), Some(command)) = (matches.subcommand_matches("roundtrip"), command.find_subcommand("roundtrip")) else {
+    let (Some(matches), Some(command)) =
+        (matches.subcommand_matches("roundtrip"), command.find_subcommand("roundtrip"))
+    else {
         return Vec::new();
     };
     let mut flags = Vec::new();
     for (arg, long) in command.get_arguments().filter_map(|arg| Some((arg, arg.get_long()?))) {
         let id = arg.get_id().as_str();
         if matches.try_contains_id(id).unwrap_or(false) && matches.value_source(id) == Some(ValueSource::CommandLine) {
-            flags.extend(matches.get_raw(id).into_iter().flatten().map(|value| match arg.get_action().takes_values() {
-                true => [format!("--{long}=").as_ref(), value].into_iter().collect(),
-                false => OsString::from(format!("--{long}")),
-            }));
+            flags.extend(matches.get_raw(id).into_iter().flatten().map(
+                |value| match arg.get_action().takes_values() {
+                    true => [format!("--{long}=").as_ref(), value].into_iter().collect(),
+                    false => OsString::from(format!("--{long}")),
+                },
+            ));
         }
     }
     flags
@@ -124,13 +129,16 @@ fn report(files: &[PathBuf], outcomes: mpsc::Receiver<(usize, io::Result<Output>
         waiting.insert(index, outcome);
         while let Some(outcome) = waiting.remove(&shown) {
             let name = files::input_name(&files[shown]);
-            let output = outcome.map_err(|error| Failure::new(format_args!("cannot start a process for `{name}`: {error}")))?;
+            let output =
+                outcome.map_err(|error| Failure::new(format_args!("cannot start a process for `{name}`: {error}")))?;
             shown += 1;
             if !output.status.success() {
                 failed += 1;
                 files::print(&format!("FAILED {name}\n{}", String::from_utf8_lossy(&output.stdout)))?;
                 match String::from_utf8_lossy(&output.stderr).trim_end() {
-                    "" if output.stdout.is_empty() => say(format_args!("error: the process for `{name}` ended with {}", output.status)),
+                    "" if output.stdout.is_empty() => {
+                        say(format_args!("error: the process for `{name}` ended with {}", output.status))
+                    }
                     "" => {}
                     message => say(message),
                 }

@@ -14,7 +14,9 @@ pub fn print(module: &Path, form: fn(&Info) -> String) -> Result<(), Failure> {
 /// What `llvm-spirv --spec-const-info` prints, which PoCL parses.
 pub fn as_khronos_spec_constants(info: &Info) -> String {
     let count = info.spec_constants.len();
-    let line = |it: &SpecConstant| format!("Spec const id = {}, size in bytes = {}, type = {}\n", it.id, it.size, it.type_name);
+    let line = |it: &SpecConstant| {
+        format!("Spec const id = {}, size in bytes = {}, type = {}\n", it.id, it.size, it.type_name)
+    };
     let lines: String = info.spec_constants.iter().map(line).collect();
     format!("Number of scalar specialization constants in the module = {count}\n{lines}")
 }

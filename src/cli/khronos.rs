@@ -10,9 +10,9 @@ use spivot::{Builtins, Contraction, DebugInfo};
 use spivot_common::spirv::Version;
 use spivot_common::target::{Extension, Target, needs_extension, needs_version};
 
-use super::{files, info};
 use super::report::Failure;
 use super::translate::Job;
+use super::{files, info};
 
 /// Flags that tune passes which spivot does not have. They change no module's meaning.
 const WITHOUT_EFFECT: &[&str] = &[
@@ -223,7 +223,8 @@ impl Flags {
             Some(output) => output.clone(),
             None if files::is_standard(&self.input) => self.input.clone(),
             None if self.input.extension().is_some_and(|own| own == extension) => {
-                let failure = Failure::new(format_args!("the output would overwrite the input, `{}`", self.input.display()));
+                let failure =
+                    Failure::new(format_args!("the output would overwrite the input, `{}`", self.input.display()));
                 return Err(failure.with_help("name the output with -o; SPIR-V input needs -r, and LLVM IR does not"));
             }
             None => self.input.with_extension(extension),
@@ -240,7 +241,10 @@ impl Flags {
             allow_extra_diexpressions: self.spirv_allow_extra_diexpressions,
             preserve_auxdata: self.spirv_preserve_auxdata,
             fp_contract: self.spirv_fp_contract,
-            split_fmuladd: self.spirv_ext_inst.as_ref().map_or(!self.spirv_replace_fmuladd_with_ocl_mad, |set| set == "none"),
+            split_fmuladd: self
+                .spirv_ext_inst
+                .as_ref()
+                .map_or(!self.spirv_replace_fmuladd_with_ocl_mad, |set| set == "none"),
             kernel_arg_types: self.preserve_ocl_kernel_arg_type_metadata_through_string,
             threads: self.threads,
         }

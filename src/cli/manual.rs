@@ -39,6 +39,9 @@ fn page() -> io::Result<Vec<u8>> {
             writeln!(page, "{}", if line.starts_with(".SH") { ".PP" } else { line })?;
         }
     }
-    writeln!(page, ".SH \"EXIT STATUS\"\n0 on success. 1 on any failure, and when roundtrip or diff finds a difference.")?;
+    writeln!(
+        page,
+        ".SH \"EXIT STATUS\"\n0 on success. 1 on any failure, and when roundtrip or diff finds a difference."
+    )?;
     Ok(page)
 }

@@ -120,7 +120,9 @@ impl Command {
             Self::Remangle(remangle) => remangle.run(),
             Self::Roundtrip { paths, flags } => compare::roundtrip(&paths, &flags),
             Self::Diff { first, second } => compare::diff(&first, &second),
-            Self::Info { module, json } => info::print(&module, if json { spivot::Info::to_json } else { ToString::to_string }),
+            Self::Info { module, json } => {
+                info::print(&module, if json { spivot::Info::to_json } else { ToString::to_string })
+            }
             Self::Completions { shell } => manual::print_completions(shell),
             Self::Man => manual::print_page(),
             Self::LlvmSpirv { args } => khronos::run(&args),

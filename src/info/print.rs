@@ -53,9 +53,7 @@ fn as_json(info: &Info) -> String {
         let arguments: Value = it.arguments.iter().map(argument).collect();
         json!({ "name": it.name, "arguments": arguments, "execution_modes": it.execution_modes })
     };
-    let constant = |it: &SpecConstant| {
-        json!({ "id": it.id, "name": it.name, "type": it.type_name, "size": it.size, "default": default_value(it) })
-    };
+    let constant = |it: &SpecConstant| json!({ "id": it.id, "name": it.name, "type": it.type_name, "size": it.size, "default": default_value(it) });
     let json = json!({
         "version": info.version,
         "addressing_model": info.addressing_model,
@@ -84,4 +82,3 @@ fn default_value(constant: &SpecConstant) -> String {
         _ => bits.to_string(),
     }
 }
-

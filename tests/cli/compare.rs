@@ -102,7 +102,9 @@ fn diff_names_the_file_that_is_no_module() {
 #[test]
 fn roundtrip_takes_files_folders_and_standard_input() {
     let it = Sandbox::new();
-    it.ok("mkdir -p more/deep; llvm-as-22 saxpy.ll -o more/deep/saxpy.bc; cp specialized.spv more; touch more/notes.txt");
+    it.ok(
+        "mkdir -p more/deep; llvm-as-22 saxpy.ll -o more/deep/saxpy.bc; cp specialized.spv more; touch more/notes.txt",
+    );
     assert_eq!(it.ok("spivot roundtrip more offload.ll - < saxpy.ll"), "4 passed, 0 failed\n");
     it.fails("mkdir -p more/empty; spivot roundtrip more/empty", &["holds no .ll, .bc or .spv file"]);
 }
@@ -110,8 +112,14 @@ fn roundtrip_takes_files_folders_and_standard_input() {
 #[test]
 fn roundtrip_passes_its_flags_on() {
     let it = Sandbox::new();
-    it.put("probe.ll", "target triple = \"spir64\"\ndefine i64 @probe() {\n%t = call i64 @llvm.readcyclecounter()\nret i64 %t\n}");
-    it.fails("spivot roundtrip probe.ll --allow-unknown-intrinsics=other.", &["llvm.readcyclecounter", "0 passed, 1 failed"]);
+    it.put(
+        "probe.ll",
+        "target triple = \"spir64\"\ndefine i64 @probe() {\n%t = call i64 @llvm.readcyclecounter()\nret i64 %t\n}",
+    );
+    it.fails(
+        "spivot roundtrip probe.ll --allow-unknown-intrinsics=other.",
+        &["llvm.readcyclecounter", "0 passed, 1 failed"],
+    );
     it.ok("spivot roundtrip --allow-unknown-intrinsics probe.ll --ext -all --preserve-auxdata -j2");
 }
 
@@ -119,11 +127,15 @@ fn roundtrip_passes_its_flags_on() {
 fn roundtrip_survives_a_crash_and_counts() {
     let it = Sandbox::new();
     it.put("deep.ll", crate::failures::crashing_ir());
-    let printed = it.fails("spivot roundtrip deep.ll saxpy.ll missing.ll", &["error: crashed", "cannot read `missing.ll`"]);
+    let printed =
+        it.fails("spivot roundtrip deep.ll saxpy.ll missing.ll", &["error: crashed", "cannot read `missing.ll`"]);
     assert_has(&printed, &["FAILED deep.ll\nFAILED missing.ll\n1 passed, 2 failed\n", "!\r"]);
 }
 
 #[test]
 fn roundtrip_shows_progress_on_a_terminal() {
-    assert_has(&Sandbox::new().ok("script -qec 'spivot roundtrip saxpy.ll offload.ll' /dev/null"), &["1/2 files", "2 passed"]);
+    assert_has(
+        &Sandbox::new().ok("script -qec 'spivot roundtrip saxpy.ll offload.ll' /dev/null"),
+        &["1/2 files", "2 passed"],
+    );
 }

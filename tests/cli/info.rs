@@ -37,7 +37,10 @@ fn json_has_the_same_facts() {
     let arguments = json!([{ "name": "out", "type": "global i32x4*" }]);
     assert_eq!(info["version"], "1.2");
     assert_eq!(info["extensions"], json!(["SPV_KHR_no_integer_wrap_decoration"]));
-    assert_eq!(info["kernels"], json!([{ "name": "test", "arguments": arguments, "execution_modes": ["LocalSize 1 1 1"] }]));
+    assert_eq!(
+        info["kernels"],
+        json!([{ "name": "test", "arguments": arguments, "execution_modes": ["LocalSize 1 1 1"] }])
+    );
     assert_eq!(info["spec_constants"][1], json!({ "id": 1, "name": null, "type": "f32", "size": 4, "default": "0.5" }));
     assert_eq!(info["imports"], json!([{ "name": "report", "kind": "function" }]));
 }

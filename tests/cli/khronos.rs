@@ -26,12 +26,16 @@ fn hip() {
 fn rocm() {
     let flags = "--spirv-max-version=1.6 --spirv-ext=+all --spirv-allow-unknown-intrinsics --spirv-lower-const-expr \
                  --spirv-preserve-auxdata --spirv-debug-info-version=nonsemantic-shader-200";
-    assert_has(&written(flags), &["NonSemantic.Shader.DebugInfo.200", "NonSemantic.AuxData", "vendor-hint", "OpAtomicFAddEXT"]);
+    assert_has(
+        &written(flags),
+        &["NonSemantic.Shader.DebugInfo.200", "NonSemantic.AuxData", "vendor-hint", "OpAtomicFAddEXT"],
+    );
 }
 
 #[test]
 fn chipstar() {
-    let module = written("--spirv-ext=-all,+SPV_INTEL_function_pointers,+SPV_INTEL_subgroups,+SPV_EXT_shader_atomic_float_add");
+    let module =
+        written("--spirv-ext=-all,+SPV_INTEL_function_pointers,+SPV_INTEL_subgroups,+SPV_EXT_shader_atomic_float_add");
     let extensions: Vec<_> = module.lines().filter(|line| line.starts_with("OpExtension")).collect();
     assert_eq!(extensions, ["OpExtension \"SPV_EXT_shader_atomic_float_add\""]);
 }
@@ -91,7 +95,17 @@ fn the_output_is_named_after_the_input() {
 #[test]
 fn flags_of_the_writer_take_effect() {
     for (flags, parts) in [
-        ("", &[" mad ", "OpAtomicCompareExchange", "OpenCL.DebugInfo.100", "!ContractionOff", "!AuxData", "!kernel_arg_type"][..]),
+        (
+            "",
+            &[
+                " mad ",
+                "OpAtomicCompareExchange",
+                "OpenCL.DebugInfo.100",
+                "!ContractionOff",
+                "!AuxData",
+                "!kernel_arg_type",
+            ][..],
+        ),
         ("--spirv-fp-contract=off", &["ContractionOff"]),
         ("--spirv-ext-inst=OpenCL.std", &[" mad "]),
         ("--spirv-ext-inst=none", &["OpFMul", "! mad "]),
@@ -111,7 +125,10 @@ fn flags_of_the_reader_take_effect() {
     for (arguments, parts) in [
         ("saxpy.spv", &["@_Z13get_global_idj(", "!kernel_arg_name"][..]),
         ("saxpy.spv --spirv-target-env=SPV-IR", &["@_Z33__spirv_BuiltInGlobalInvocationIdi("]),
-        ("saxpy.spv --spirv-target-env=SPV-IR --spirv-builtin-format=global", &["@__spirv_BuiltInGlobalInvocationId ="]),
+        (
+            "saxpy.spv --spirv-target-env=SPV-IR --spirv-builtin-format=global",
+            &["@__spirv_BuiltInGlobalInvocationId ="],
+        ),
         ("specialized.spv --spirv-gen-kernel-arg-name-md", &["kernel_arg_name", "{!\"out\"}"]),
         ("offload.spv --preserve-ocl-kernel-arg-type-metadata-through-string", &["{!\"weight_t*\", !\"weight_t\"}"]),
     ] {
@@ -123,7 +140,10 @@ fn flags_of_the_reader_take_effect() {
 fn reading_obeys_restrictions() {
     let it = Sandbox::new();
     it.ok("spivot llvm-spirv -r --spirv-ext=+SPV_KHR_fma --spirv-max-version=1.2 specialized.spv -o /dev/null");
-    it.fails("spivot llvm-spirv -r --spirv-ext=-all specialized.spv", &["--spirv-ext=+SPV_KHR_no_integer_wrap_decoration"]);
+    it.fails(
+        "spivot llvm-spirv -r --spirv-ext=-all specialized.spv",
+        &["--spirv-ext=+SPV_KHR_no_integer_wrap_decoration"],
+    );
     it.fails("spivot llvm-spirv -r --spirv-max-version=1.1 specialized.spv", &["--spirv-max-version=1.2"]);
 }
 
@@ -138,8 +158,14 @@ fn what_is_not_supported_is_refused_by_name() {
 #[test]
 fn help_names_the_flag_of_this_command_line() {
     let it = Sandbox::new();
-    it.put("probe.ll", "target triple = \"spir64\"\ndefine i64 @probe() {\n%t = call i64 @llvm.readcyclecounter()\nret i64 %t\n}");
-    it.fails("spivot llvm-spirv probe.ll", &["`llvm.readcyclecounter`", "`probe`", " --spirv-allow-unknown-intrinsics"]);
+    it.put(
+        "probe.ll",
+        "target triple = \"spir64\"\ndefine i64 @probe() {\n%t = call i64 @llvm.readcyclecounter()\nret i64 %t\n}",
+    );
+    it.fails(
+        "spivot llvm-spirv probe.ll",
+        &["`llvm.readcyclecounter`", "`probe`", " --spirv-allow-unknown-intrinsics"],
+    );
     it.fails("spivot llvm-spirv --spirv-allow-unknown-intrinsics=llvm.genx., probe.ll", &["`llvm.readcyclecounter`"]);
     it.ok("spivot llvm-spirv --spirv-allow-unknown-intrinsics probe.ll");
     assert_has(&it.module("probe.spv"), &["\"llvm.readcyclecounter\" Import"]);

@@ -53,7 +53,9 @@ impl Installation {
     fn unpack() -> Self {
         let mut script = Command::new(in_checkout("scripts/release.sh"));
         // What cargo sets for a test would make the inner cargo rebuild dependencies.
-        for (name, _) in env::vars().filter(|(name, _)| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_")) {
+        for (name, _) in
+            env::vars().filter(|(name, _)| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_"))
+        {
             script.env_remove(name);
         }
         let archive = ok(script.arg(if cfg!(debug_assertions) { "dev" } else { "release" }));
@@ -100,7 +102,10 @@ impl Installation {
 fn program_needs_no_llvm(it: &Installation) {
     let needed = it.needed("bin/spivot");
     assert!(needed.contains(&"libc.so.6".into()), "{needed:?}");
-    assert!(needed.iter().all(|name| ["libc.", "libm.", "ld-"].iter().any(|libc| name.starts_with(libc))), "{needed:?}");
+    assert!(
+        needed.iter().all(|name| ["libc.", "libm.", "ld-"].iter().any(|libc| name.starts_with(libc))),
+        "{needed:?}"
+    );
     assert!(!it.needed("lib/libspivot.so").concat().contains("LLVM"));
 
     ok(it.command("llvm-spirv").args(["share/doc/spivot/examples/saxpy.ll", "-o", "saxpy.spv"]));

@@ -128,7 +128,13 @@ impl Drop for Copier<'_, '_> {
 
 impl<'m, 'c> Copier<'m, 'c> {
     pub fn new(module: &'m Module<'c>) -> Self {
-        Self { module, graph: Graph::default(), known: FxHashMap::default(), pending: Vec::new(), dominator_tree: ptr::null_mut() }
+        Self {
+            module,
+            graph: Graph::default(),
+            known: FxHashMap::default(),
+            pending: Vec::new(),
+            dominator_tree: ptr::null_mut(),
+        }
     }
 
     pub fn units(&mut self) -> Vec<NodeId> {
