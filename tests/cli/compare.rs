@@ -69,7 +69,7 @@ fn every_change_of_meaning_shows() {
         ("%converted Saturated", "%sum Saturated", "SaturatedConversion"),
         ("%uint %link", "%link %uint", "OpTypeStruct"),
         ("%uint 7", "%uint 8", "8:u32"),
-        ("0x1.8p+128", "0x1.9p+128", "!0x7fc80000:f32"),
+        ("0x1.8p+128", "0x1.9p+128", " !0x7fc80000:f32"),
         ("%left 0x100000002", "%left 0x200000002", "8589934594"),
         ("%idle = OpVariable %global CrossWorkgroup", "", "\n-%Variable."),
         ("OpLoad %uint %first", "OpLoad %uint %second", "OpStore"),
