@@ -6,6 +6,7 @@ pub mod llvm;
 pub mod mangle;
 pub mod phases;
 pub mod registry;
+pub mod spellings;
 pub mod spirv;
 pub mod target;
 

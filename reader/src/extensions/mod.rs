@@ -1,71 +1,137 @@
-//! Decorations, execution modes and operands that LLVM keeps as metadata.
+//! Decorations, execution modes and operands that LLVM keeps as metadata, attributes or annotations.
+//!
+//! What the core does not translate is given by number, in `!spirv.Decorations` and its kin, and also under its name
+//! if [`spivot_common::spellings`] has one.
 
-use std::marker::PhantomData;
+mod aliasing;
+mod annotations;
+mod decorations;
+mod modes;
 
-use spivot_common::Result;
+use rustc_hash::FxHashMap;
+use spivot_common::llvm::build::FloatKind;
 use spivot_common::llvm::{Metadata, Value};
-use spivot_common::spirv::binary::{Id, Instruction};
-use spivot_common::spirv::{LoopControl, Op};
+use spivot_common::spellings::LOOP_PROPERTIES;
+use spivot_common::spirv::binary::{Id, Instruction, split_string};
+use spivot_common::spirv::grammar::{Category, OperandSpec, Quantifier, set_bits};
+use spivot_common::spirv::{LoopControl, Op, OperandKind};
+use spivot_common::{Error, Result};
 
+pub use self::aliasing::memory_access;
+pub use self::decorations::{decorate, decorate_member, decorate_parameters};
+pub use self::modes::execution_mode;
 use crate::reader::Reader;
 
 #[derive(Default)]
-pub struct State<'a>(PhantomData<&'a ()>);
+pub struct State<'a> {
+    /// Several ids may become one value, so the lists are attached at the end.
+    decorations: decorations::Lists<'a>,
+    /// The entries of `llvm.global.annotations`: a global and its text.
+    global_annotations: Vec<[Value<'a>; 2]>,
+    annotation_texts: FxHashMap<Vec<u8>, Value<'a>>,
+    alias_nodes: FxHashMap<Id, Metadata<'a>>,
+}
 
 /// Is offered each instruction in a function before it becomes a builtin call, and says whether it has translated it.
-pub fn instruction<'a>(_reader: &mut Reader<'a>, _inst: &Instruction<'a>) -> Result<bool> {
-    Ok(false)
-}
-
-/// Runs for every global variable and function, and for each decorated result in a function, just after it is made.
-///
-/// The core has dealt with linkage, `Constant`, `SpecId`, `CPacked`, wrap and fast-math flags, and the alignment of
-/// variables.
-pub fn decorate<'a>(_reader: &mut Reader<'a>, _id: Id, _value: Value<'a>) -> Result<()> {
-    Ok(())
-}
-
-/// Runs for every function, and again for a kernel with the parameters of a wrapper that was dropped.
-///
-/// The core has dealt with `FuncParamAttr` (but for `RuntimeAligned`), `Restrict`, `Alignment`, `MaxByteOffset`, and
-/// for kernels `Volatile`.
-pub fn decorate_parameters<'a>(_reader: &mut Reader<'a>, _parameters: &[Id], _function: Value<'a>) -> Result<()> {
-    Ok(())
-}
-
-/// An execution mode other than those of work-group and sub-group size and `VecTypeHint`.
-pub fn execution_mode<'a>(reader: &mut Reader<'a>, kernel: Value<'a>, inst: &Instruction<'a>) -> Result<()> {
-    let b = reader.builder;
-    let ([_, mode], words) = inst.split()?;
-    let mut operands = vec![b.md_constant(kernel)?, b.md_i32(mode)];
-    for &word in words {
-        operands.push(b.md_i32(if inst.op == Op::ExecutionModeId { reader.word(word)? } else { word }));
+pub fn instruction<'a>(reader: &mut Reader<'a>, inst: &Instruction<'a>) -> Result<bool> {
+    match inst.op {
+        Op::AliasDomainDeclINTEL | Op::AliasScopeDeclINTEL | Op::AliasScopeListDeclINTEL => Ok(true),
+        Op::FPGARegALTERA => annotations::fpga_register(reader, inst),
+        _ => Ok(false),
     }
-    b.add_named_metadata("spirv.ExecutionMode", &[b.md_node(&operands)]);
-    Ok(())
-}
-
-/// A load, store or copy that names at least one list of alias scopes.
-pub fn memory_access<'a>(
-    _reader: &mut Reader<'a>,
-    _access: Value<'a>,
-    _alias_scopes: Option<Id>,
-    _no_alias: Option<Id>,
-) -> Result<()> {
-    Ok(())
 }
 
 /// Adds the properties for the loop controls that the core specification lacks, given with their parameters.
 pub fn loop_properties<'a>(
-    _reader: &mut Reader<'a>,
-    _controls: LoopControl,
-    _parameters: &[u32],
-    _properties: &mut Vec<Metadata<'a>>,
+    reader: &mut Reader<'a>,
+    controls: LoopControl,
+    mut parameters: &[u32],
+    properties: &mut Vec<Metadata<'a>>,
 ) -> Result<()> {
+    let b = reader.builder;
+    for control in set_bits(controls.0).map(LoopControl) {
+        // The grammar understates the words of the first two, which are hints that have no property.
+        let words = match control {
+            LoopControl::DependencyArrayALTERA => 1 + 2 * parameters.first().map_or(0, |&pairs| pairs as usize),
+            LoopControl::LoopCountALTERA => 6,
+            _ => match control.info() {
+                Some(info) => info.parameters.len(),
+                None => break,
+            },
+        };
+        let Some(numbers) = parameters.split_off(..words) else { break };
+        if let Some((name, _)) = LOOP_PROPERTIES.iter().find(|row| row.1 == control) {
+            let operands = [b.md_string(name.as_bytes())].into_iter().chain(numbers.iter().map(|&word| b.md_i32(word)));
+            properties.push(b.md_node(&operands.collect::<Vec<_>>()));
+        }
+    }
     Ok(())
 }
 
 /// Runs after all functions.
-pub fn finish(_reader: &mut Reader<'_>) -> Result<()> {
-    Ok(())
+pub fn finish(reader: &mut Reader<'_>) -> Result<()> {
+    std::mem::take(&mut reader.extensions.decorations).attach(reader.builder);
+    annotations::finish(reader)
+}
+
+/// An operand of a decoration or an execution mode. An id is replaced by its constant.
+#[derive(Clone, Copy)]
+enum Argument<'a> {
+    Number(u32),
+    Float(f32),
+    Text(&'a [u8]),
+}
+
+impl<'a> Argument<'a> {
+    fn metadata(self, reader: &Reader<'a>) -> Result<Metadata<'a>> {
+        let b = reader.builder;
+        Ok(match self {
+            Self::Number(number) => b.md_i32(number),
+            Self::Text(text) => b.md_string(text),
+            Self::Float(number) => {
+                let float = b.float_type(FloatKind::Float);
+                b.md_constant(b.const_bits(float, number.to_bits().into())?)?
+            }
+        })
+    }
+
+    fn text(self) -> Vec<u8> {
+        match self {
+            Self::Number(number) => number.to_string().into_bytes(),
+            Self::Float(number) => number.to_string().into_bytes(),
+            Self::Text(text) => text.to_vec(),
+        }
+    }
+}
+
+/// Words beyond the grammar's, which some released translators write, count as numbers.
+fn arguments<'a>(reader: &mut Reader<'a>, specs: &[OperandSpec], mut words: &'a [u32]) -> Result<Vec<Argument<'a>>> {
+    reader.budget.spend(1 + words.len() as u64)?;
+    let mut arguments = Vec::new();
+    for spec in specs.iter().filter(|spec| spec.quantifier == Quantifier::One) {
+        if spec.kind == OperandKind::LiteralString {
+            let text;
+            (text, words) = split_string(words)?;
+            arguments.push(Argument::Text(text));
+            continue;
+        }
+        let &word = words.split_off_first().ok_or_else(|| Error::invalid(format!("`{}` is missing", spec.name)))?;
+        arguments.push(match spec.kind {
+            OperandKind::LiteralFloat => Argument::Float(f32::from_bits(word)),
+            kind if kind.category() == Category::Id => Argument::Number(reader.word(word)?),
+            _ => Argument::Number(word),
+        });
+    }
+    arguments.extend(words.iter().copied().map(Argument::Number));
+    Ok(arguments)
+}
+
+/// A node of some leading operands and the arguments.
+fn node<'a>(reader: &Reader<'a>, leading: &[Metadata<'a>], arguments: &[Argument<'a>]) -> Result<Metadata<'a>> {
+    let operands = leading.iter().copied().map(Ok).chain(arguments.iter().map(|argument| argument.metadata(reader)));
+    Ok(reader.builder.md_node(&operands.collect::<Result<Vec<_>>>()?))
+}
+
+fn name_of<T: PartialEq, Name: Copy>(table: &[(Name, T)], wanted: T) -> Option<Name> {
+    table.iter().find(|row| row.1 == wanted).map(|row| row.0)
 }

@@ -196,14 +196,15 @@ impl<'a> Reader<'a> {
             Some(&element) => self.value(element)?,
             None => b.const_i32(0),
         });
-        let mut ty = source;
+        let (mut ty, mut field) = (source, None);
         for &id in ids {
             let mut index = self.value(id)?;
+            field = None;
             ty = match ty.kind {
                 TypeKind::Array { element, .. } | TypeKind::Vector { element, .. } => self.ty(element)?,
                 TypeKind::Struct { .. } => {
                     let member = self.word(id)?;
-                    index = b.const_i32(member);
+                    (index, field) = (b.const_i32(member), Some((ty.id, member)));
                     self.constituent(ty, member.into())?
                 }
                 TypeKind::CooperativeMatrix { .. } => return self.call_builtin(inst),
@@ -213,7 +214,9 @@ impl<'a> Reader<'a> {
         }
         // What has no size is stepped through in bytes, as C compilers do for `void *`.
         let has_size = !matches!(source.kind, TypeKind::Void | TypeKind::Opaque { .. } | TypeKind::Function { .. });
-        self.define(inst, b.gep(if has_size { source.llvm } else { b.i8_type() }, base, &indices, in_bounds)?)
+        let address = b.gep(if has_size { source.llvm } else { b.i8_type() }, base, &indices, in_bounds)?;
+        self.define(inst, address)?;
+        field.map_or(Ok(()), |(structure, member)| extensions::decorate_member(self, structure, member, address))
     }
 
     pub(super) fn pointer_difference(&mut self, inst: &Instruction<'a>) -> Result<Value<'a>> {

@@ -1,0 +1,209 @@
+//! The decorations that the core leaves.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use spivot_common::llvm::build::Builder;
+use spivot_common::llvm::{Metadata, Value};
+use spivot_common::spellings::{self, ATTRIBUTES, DSP_METADATA, METADATA, float_control};
+use spivot_common::spirv::binary::Id;
+use spivot_common::spirv::{Decoration, FPDenormMode, FPOperationMode, FunctionParameterAttribute, Op};
+use spivot_common::{Error, Result};
+
+use super::annotations::{self, Annotated};
+use super::{Argument, aliasing, name_of, node};
+use crate::layout::Decorated;
+use crate::reader::Reader;
+use crate::types::TypeKind;
+
+/// What the core translates, wherever it stands.
+const CORE: &[Decoration] = &[
+    Decoration::LinkageAttributes,
+    Decoration::Constant,
+    Decoration::SpecId,
+    Decoration::BuiltIn,
+    Decoration::CPacked,
+    Decoration::NoSignedWrap,
+    Decoration::NoUnsignedWrap,
+    Decoration::FPFastMathMode,
+    Decoration::FPRoundingMode,
+    Decoration::SaturatedConversion,
+    Decoration::SideEffectsINTEL,
+    Decoration::FuncParamAttr,
+];
+const ALIGNMENTS: &[Decoration] = &[Decoration::Alignment, Decoration::AlignmentId];
+const CORE_ON_PARAMETERS: &[Decoration] =
+    &[Decoration::Restrict, Decoration::MaxByteOffset, Decoration::MaxByteOffsetId];
+
+#[derive(Default)]
+pub struct Lists<'a> {
+    nodes: FxHashMap<Value<'a>, Vec<Metadata<'a>>>,
+    seen: FxHashSet<(Value<'a>, Metadata<'a>)>,
+    with_decorated_parameters: FxHashSet<Value<'a>>,
+}
+
+impl<'a> Lists<'a> {
+    pub fn attach(mut self, b: &Builder<'a>) {
+        for function in self.with_decorated_parameters {
+            let list = |parameter| b.md_node(&self.nodes.remove(&parameter).unwrap_or_default());
+            let lists: Vec<_> = b.parameters(function).into_iter().map(list).collect();
+            b.attach(function, spellings::PARAMETER_DECORATIONS, b.md_node(&lists));
+        }
+        for (value, nodes) in self.nodes {
+            b.attach(value, spellings::DECORATIONS, b.md_node(&nodes));
+        }
+    }
+}
+
+/// Runs for every global variable and function, and for each decorated result in a function, just after it is made.
+pub fn decorate<'a>(reader: &mut Reader<'a>, id: Id, value: Value<'a>) -> Result<()> {
+    let mut rest =
+        reader.decorations(id).iter().filter(|one| one.member.is_none() && !CORE.contains(&one.kind)).peekable();
+    if rest.peek().is_none() {
+        return Ok(());
+    }
+    let op = reader.definition(id)?.op;
+    let is_variable = matches!(
+        op,
+        Op::Variable | Op::UntypedVariableKHR | Op::VariableLengthArrayINTEL | Op::UntypedVariableLengthArrayINTEL
+    );
+    let annotated = match op {
+        _ if reader.layout.entry(id).block == 0 => Some(Annotated::Global),
+        _ if is_variable => Some(Annotated::Local),
+        Op::Phi => None,
+        _ => matches!(reader.type_of(id)?.kind, TypeKind::Pointer { .. }).then_some(Annotated::Pointer),
+    };
+    for decorated in rest.filter(|one| !(is_variable && ALIGNMENTS.contains(&one.kind))) {
+        match decorated.kind {
+            Decoration::AliasScopeINTEL => aliasing::memory_access(reader, value, Some(decorated.operand(0)?), None)?,
+            Decoration::NoAliasINTEL => aliasing::memory_access(reader, value, None, Some(decorated.operand(0)?))?,
+            _ => carry(reader, decorated, value, annotated)?,
+        }
+    }
+    if op == Op::Function {
+        float_control(reader, id, value);
+    }
+    max_error(reader, id, op, value)
+}
+
+/// LLVM's struct types hold no metadata, so the decorations of a member go on each pointer to it.
+pub fn decorate_member<'a>(reader: &mut Reader<'a>, structure: Id, member: u32, pointer: Value<'a>) -> Result<()> {
+    let decorations = reader.decorations(structure);
+    reader.budget.spend(decorations.len() as u64 / 16)?;
+    for decorated in
+        decorations.iter().filter(|one| one.member == Some(member) && reader.body.is_open()).collect::<Vec<_>>()
+    {
+        if let Some(text) = annotations::text_of(decorated.kind, &arguments(reader, decorated)?) {
+            annotations::annotate(reader, pointer, Annotated::Pointer, text)?;
+        }
+    }
+    Ok(())
+}
+
+/// Runs for every function, and again for a kernel with the parameters of a wrapper that was dropped.
+pub fn decorate_parameters<'a>(reader: &mut Reader<'a>, parameters: &[Id], function: Value<'a>) -> Result<()> {
+    let is_runtime_aligned = |one: &Decorated| {
+        one.kind == Decoration::FuncParamAttr && one.operands == [FunctionParameterAttribute::RuntimeAlignedALTERA.0]
+    };
+    let is_left = |one: &&Decorated| {
+        is_runtime_aligned(one) || ![CORE, ALIGNMENTS, CORE_ON_PARAMETERS].iter().any(|set| set.contains(&one.kind))
+    };
+    let (b, layout) = (reader.builder, reader.layout);
+    if !parameters.iter().any(|&id| layout.decorations(id).iter().any(|one| is_left(&one))) {
+        return Ok(());
+    }
+    reader.extensions.decorations.with_decorated_parameters.insert(function);
+    for (&id, parameter) in parameters.iter().zip(b.parameters(function)) {
+        layout.decorations(id).iter().filter(is_left).try_for_each(|one| carry(reader, one, parameter, None))?;
+    }
+
+    let location = |&id: &Id| layout.decoration(id, Decoration::BufferLocationALTERA)?.operands.first().copied();
+    if parameters.iter().any(|id| location(id).is_some()) {
+        let locations: Vec<u32> = parameters.iter().map(|id| location(id).unwrap_or(u32::MAX)).collect();
+        b.attach(function, "kernel_arg_buffer_location", b.md_numbers(&locations));
+    }
+    let aligned: Vec<bool> =
+        parameters.iter().map(|&id| layout.decorations(id).iter().any(is_runtime_aligned)).collect();
+    if aligned.contains(&true) {
+        let flags = aligned.into_iter().map(|flag| b.md_constant(b.const_bool(flag)));
+        b.attach(function, "kernel_arg_runtime_aligned", b.md_node(&flags.collect::<Result<Vec<_>, _>>()?));
+    }
+    Ok(())
+}
+
+fn arguments<'a>(reader: &mut Reader<'a>, decorated: &Decorated<'a>) -> Result<Vec<Argument<'a>>> {
+    let specs = decorated.kind.info().map_or(&[][..], |info| info.parameters);
+    super::arguments(reader, specs, decorated.operands)
+        .map_err(|error| error.at_word(decorated.offset as usize, "OpDecorate"))
+}
+
+fn carry<'a>(
+    reader: &mut Reader<'a>,
+    decorated: &Decorated<'a>,
+    value: Value<'a>,
+    annotated: Option<Annotated>,
+) -> Result<()> {
+    let (b, kind) = (reader.builder, decorated.kind);
+    if kind == Decoration::ConditionalINTEL {
+        return Err(
+            Error::unsupported("the module holds function variants").with_help("choose a variant before reading it")
+        );
+    }
+    let arguments = arguments(reader, decorated)?;
+    let numbered = node(reader, &[b.md_i32(kind.0)], &arguments)?;
+    if !reader.extensions.decorations.seen.insert((value, numbered)) {
+        return Ok(());
+    }
+    // The decorations that a load-store unit's annotation stands for are here already, and must not be said twice.
+    let text = annotations::text_of(kind, &arguments)
+        .filter(|text| !text.starts_with(spellings::ACCESS_ANNOTATION.as_bytes()));
+    if let Some((annotated, text)) = annotated.zip(text) {
+        return annotations::annotate(reader, value, annotated, text);
+    }
+    reader.extensions.decorations.nodes.entry(value).or_default().push(numbered);
+
+    if let Some(name) = name_of(METADATA, kind) {
+        b.attach(value, name, if arguments.is_empty() { b.md_numbers(&[1]) } else { node(reader, &[], &arguments)? });
+    } else if let Some(name) = name_of(ATTRIBUTES, kind) {
+        b.add_string_attribute(value, name.as_bytes(), &arguments.first().map_or(Vec::new(), |first| first.text()));
+    } else if kind == Decoration::MathOpDSPModeALTERA {
+        for (name, argument) in DSP_METADATA.into_iter().zip(arguments) {
+            b.attach(value, name, node(reader, &[], &[argument])?);
+        }
+    }
+    Ok(())
+}
+
+/// LLVM accepts `!fpmath` only with a positive bound, on a floating-point result.
+fn max_error<'a>(reader: &mut Reader<'a>, id: Id, op: Op, value: Value<'a>) -> Result<()> {
+    let Some(decorated) = reader.decoration(id, Decoration::FPMaxErrorDecorationINTEL) else { return Ok(()) };
+    let (b, bound) = (reader.builder, f32::from_bits(decorated.operand(0)?));
+    if op == Op::ExtInst {
+        b.add_string_attribute(value, b"fpbuiltin-max-error", &Argument::Float(bound).text());
+    } else if matches!(op, Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::FRem) && bound > 0.0 && bound.is_finite() {
+        b.attach(value, "fpmath", node(reader, &[], &[Argument::Float(bound)])?);
+    }
+    Ok(())
+}
+
+fn float_control<'a>(reader: &Reader<'a>, id: Id, function: Value<'a>) {
+    let bits = reader.decorations(id).iter().filter_map(|one| match (one.kind, one.operands) {
+        (Decoration::FunctionRoundingModeINTEL, &[_, mode]) => {
+            let bits = float_control::ROUNDINGS.iter().position(|row| row.1 == mode)?;
+            Some((bits as u32) << float_control::ROUNDING_SHIFT)
+        }
+        (Decoration::FunctionDenormModeINTEL, &[width, mode]) => {
+            let (_, bit) = float_control::KEEP_SUBNORMALS.into_iter().find(|row| row.0 == width)?;
+            Some(if mode == FPDenormMode::Preserve.0 { bit } else { 0 })
+        }
+        (Decoration::FunctionFloatingPointModeINTEL, &[_, mode]) => {
+            Some(if mode == FPOperationMode::ALT.0 { float_control::ALTERNATIVE } else { 0 })
+        }
+        _ => None,
+    });
+    if let Some(register) = bits.reduce(|all, bits| all | bits) {
+        reader.builder.add_string_attribute(
+            function,
+            float_control::ATTRIBUTE.as_bytes(),
+            register.to_string().as_bytes(),
+        );
+    }
+}

@@ -1,0 +1,36 @@
+//! Execution modes.
+
+use spivot_common::Result;
+use spivot_common::llvm::Value;
+use spivot_common::spellings::{EXECUTION_MODES, INTERFACES, MODE_ATTRIBUTES, MODE_METADATA};
+use spivot_common::spirv::ExecutionMode;
+use spivot_common::spirv::binary::Instruction;
+
+use super::{Argument, arguments, name_of, node};
+use crate::reader::Reader;
+
+/// An execution mode other than those of work-group and sub-group size and `VecTypeHint`.
+pub fn execution_mode<'a>(reader: &mut Reader<'a>, kernel: Value<'a>, inst: &Instruction<'a>) -> Result<()> {
+    let b = reader.builder;
+    let ([_, number], mut words) = inst.split()?;
+    let mode = ExecutionMode(number);
+    let mut specs = mode.info().map_or(&[][..], |info| info.parameters);
+    let mut leading = vec![b.md_constant(kernel)?, b.md_i32(number)];
+    if mode == ExecutionMode::FPFastMathDefault {
+        // Metadata holds no types, so a value stands for its own.
+        leading.push(b.md_constant(b.poison(reader.llvm_type(inst.operand(2)?)?)?)?);
+        (specs, words) = (&specs[1..], &words[1..]);
+    }
+    let arguments = arguments(reader, specs, words)?;
+    b.add_named_metadata(EXECUTION_MODES, &[node(reader, &leading, &arguments)?]);
+
+    if let Some(name) = name_of(MODE_METADATA, mode) {
+        b.attach(kernel, name, node(reader, &[], &arguments)?);
+    } else if let Some(name) = name_of(MODE_ATTRIBUTES, mode) {
+        b.add_string_attribute(kernel, name.as_bytes(), &arguments[0].text());
+    } else if let Some(words) = name_of(INTERFACES, mode) {
+        let count = if matches!(arguments[0], Argument::Number(0)) { 1 } else { 2 };
+        b.attach(kernel, "ip_interface", b.md_node(&words.map(|word| b.md_string(word.as_bytes()))[..count]));
+    }
+    Ok(())
+}
