@@ -1,0 +1,21 @@
+#!/bin/bash
+# Seeds a fuzz target's corpus and runs it. Needs cargo-fuzz (`cargo install cargo-fuzz`).
+# Usage: fuzz/run.sh module|names|options [SECONDS] [FOLDER OF MORE SEEDS...]
+set -euo pipefail
+cd "$(dirname "$0")/.."
+target=$1 seconds=${2:-1200} corpus=fuzz/corpus/$1
+mkdir -p "$corpus"
+
+if [ "$target" = module ]; then
+    # The regression suite leaves its modules behind.
+    [ -d target/suite ] || cargo test --test suite
+    find target/suite -name '*.spv' -size -16k -exec cp --backup=numbered -t "$corpus" {} +
+    max_length=16384
+else
+    split --lines=1 --filter="tr -d '\n' > \$FILE" "fuzz/seeds/$target.txt" "$corpus/seed-"
+    max_length=512
+fi
+
+# Coverage needs flags that stable Rust has but hides. LLVM is not built with a sanitizer, so none is used.
+RUSTC_BOOTSTRAP=1 cargo fuzz run --sanitizer none --features libfuzzer --target-dir fuzz/target "$target" "$corpus" "${@:3}" \
+    -- -max_total_time="$seconds" -max_len="$max_length" -timeout=10 -print_final_stats=1

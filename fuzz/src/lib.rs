@@ -1,0 +1,65 @@
+//! What must hold for any input of spivot's own parsers. Each check panics on a fault, and says whether the input
+//! was accepted.
+
+mod damage;
+
+use std::ffi::OsString;
+
+pub use damage::{damage_module, damage_text};
+use spivot::flags::{self, ReadFlags, WriteFlags};
+use spivot::{Builtins, ErrorKind, Language, Mangling, ReadOptions, RemangleOptions, WriteOptions};
+use spivot_common::llvm::{Context, Verified};
+use spivot_common::mangle::Symbol;
+
+/// A module is refused, or becomes IR that LLVM parses and verifies. Its header's last word picks the options.
+pub fn check_module(module: &[u8]) -> bool {
+    let choice = usize::from(module.get(16).copied().unwrap_or(0));
+    let options = ReadOptions::new()
+        .builtins([Builtins::Spirv, Builtins::OpenCl20, Builtins::OpenCl12][choice % 3])
+        .mangling([Mangling::Spir, Mangling::Named, Mangling::None][choice / 3 % 3])
+        .builtin_globals(choice & 0x20 != 0)
+        .function_pointer_address_space(choice & 0x40 != 0)
+        .kernel_argument_names(choice & 0x80 != 0)
+        .kernel_argument_type_strings(choice & 0x80 != 0);
+    let Some(translation) = accepted(spivot::read(module, &options)) else { return false };
+    let context = Context::default();
+    match context.parse(translation.bytes()).and_then(|ir| ir.verify()) {
+        Ok(Verified::Whole) => true,
+        Ok(Verified::BrokenDebugInfo(report)) => panic!("the output has invalid debug information: {report}"),
+        Err(error) => panic!("the output is invalid: {error}"),
+    }
+}
+
+/// A name is refused, or its tree prints as a name that parses to a tree that prints the same. Either way it remangles.
+pub fn check_name(name: &str) -> bool {
+    for language in [Language::OpenCl, Language::Sycl] {
+        accepted(spivot::remangle_symbol(name, &RemangleOptions::new(language)));
+    }
+    if let Some(symbol) = Symbol::parse_opencl(name) {
+        assert!(symbol.to_string().starts_with("_Z"), "from {name}");
+    }
+    let Some(symbol) = Symbol::parse(name) else { return false };
+    let printed = symbol.to_string();
+    assert_eq!(Symbol::parse(&printed).map(|again| again.to_string()), Some(printed), "from {name}");
+    true
+}
+
+/// Text is refused or accepted in good order as each kind of option list, and as a line of flags.
+pub fn check_options(text: &str) -> bool {
+    let words = || text.split(' ').map(OsString::from);
+    [
+        accepted(WriteOptions::new().extensions(text)).is_some(),
+        accepted(WriteOptions::new().max_version(text)).is_some(),
+        accepted(ReadOptions::new().spec_constants(text)).is_some(),
+        accepted(flags::parse::<WriteFlags>(words()).and_then(|flags| flags.options())).is_some(),
+        accepted(flags::parse::<ReadFlags>(words()).and_then(|flags| flags.options())).is_some(),
+    ]
+    .contains(&true)
+}
+
+/// A refusal must blame the input, and say something.
+fn accepted<T>(result: spivot::Result<T>) -> Option<T> {
+    let check =
+        |error: &spivot::Error| assert!(error.kind() != ErrorKind::Internal && !error.message().is_empty(), "{error}");
+    result.inspect_err(check).ok()
+}
