@@ -51,7 +51,10 @@ pub fn read(input: &[u8], options: &Options) -> Result<Output> {
     if verifier_requested {
         warnings.extend(phases.time("verify", || verify(&module))?);
     } else if cfg!(debug_assertions) {
-        verify(&module).map_err(|error| Error::new(ErrorKind::Internal, error.message()))?;
+        let internal = |message: &str| Error::new(ErrorKind::Internal, message);
+        if let Some(warning) = verify(&module).map_err(|error| internal(error.message()))? {
+            return Err(internal(warning.message()));
+        }
     }
     let bytes = phases.time("serialize", || module.serialize(options.format));
     if options.leak_memory {

@@ -99,7 +99,7 @@ impl<'a> Reader<'a> {
         self.translate_globals()?;
         self.declare_functions()?;
         self.translate_kernels(&kernels)?;
-        debug::begin(self)?;
+        debug::begin(self);
         for index in 0..self.functions.len() {
             self.translate_body(index)?;
         }

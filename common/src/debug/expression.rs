@@ -69,6 +69,9 @@ const OPERATIONS: &[Operation] = &[
     row(op::ARG, 165, 1, PUSH),
 ];
 
+/// The longest expression: far more than LLVM's optimiser makes, and far less than an instruction holds.
+pub const MAX_WORDS: usize = 1024;
+
 /// SPIR-V's number for `DW_OP_lit0`. The next 31 follow it.
 pub const SPIRV_LIT0: u32 = 46;
 
@@ -120,10 +123,14 @@ pub fn split_fragment(words: &[u64]) -> (&[u64], Option<Fragment>) {
     }
 }
 
+/// Whether an expression pushes its value itself, and so starts with an empty stack.
+pub fn names_value(words: &[u64]) -> bool {
+    operations(words).flatten().any(|(code, _)| code == op::ARG)
+}
+
 /// Whether an expression without its fragment can be evaluated over one value, as LLVM demands.
 pub fn is_sound(words: &[u64]) -> bool {
-    let names_value = operations(words).flatten().any(|(code, _)| code == op::ARG);
-    let (mut depth, mut ended) = (usize::from(!names_value), false);
+    let (mut depth, mut ended) = (usize::from(!names_value(words)), false);
     operations(words).all(|operation| {
         let Some((code, operands)) = operation else { return false };
         let (needed, left) = Operation::of_dwarf(code).map_or(PUSH, |operation| operation.stack);

@@ -6,6 +6,7 @@ use std::ptr;
 use llvm_sys::prelude::{LLVMBasicBlockRef, LLVMModuleRef, LLVMValueRef};
 use rustc_hash::FxHashMap;
 
+use super::build::Builder;
 use super::{Block, Metadata, Module, Value};
 use crate::debug::{Graph, Kind, Link, Location, Node, NodeId, Record};
 
@@ -219,19 +220,19 @@ unsafe fn elements<'a, T>(data: *const c_void, length: u64) -> &'a [T] {
 ///
 /// Each link must lead to a node of the kind that LLVM expects there. It may lead to a later node only if it is
 /// a list of a unit or a class, or the locals of a function definition; such a list is set once it exists.
-pub struct Creator<'m, 'c> {
-    module: &'m Module<'c>,
+pub struct Creator<'c> {
+    module: LLVMModuleRef,
     created: Vec<Reference<'c>>,
 }
 
-impl<'m, 'c> Creator<'m, 'c> {
-    pub fn new(module: &'m Module<'c>) -> Self {
-        Self { module, created: vec![None] }
+impl<'c> Creator<'c> {
+    pub fn new(builder: &Builder<'c>) -> Self {
+        Self { module: builder.module, created: vec![None] }
     }
 
     /// Marks the module as one with debug information. A version of 0 is left out.
     pub fn set_versions(&self, dwarf_version: u32) {
-        unsafe { spivot_debug_set_versions(self.module.raw(), dwarf_version) }
+        unsafe { spivot_debug_set_versions(self.module, dwarf_version) }
     }
 
     /// Creates the nodes that were added since the last call.
@@ -252,7 +253,7 @@ impl<'m, 'c> Creator<'m, 'c> {
                 _ => ptr::null(),
             };
             let record = node.map(|link| self.get(link));
-            self.created.push(unsafe { spivot_debug_create(self.module.raw(), &record, contents) });
+            self.created.push(unsafe { spivot_debug_create(self.module, &record, contents) });
         }
         for (id, link) in late {
             unsafe { spivot_debug_set_list(self.get(id), link.0 as u32, self.get(graph[id][link])) };
@@ -279,7 +280,7 @@ impl<'m, 'c> Creator<'m, 'c> {
 
     /// Gives line 0 to the calls that may not be without a location.
     pub fn locate_calls(&self) {
-        unsafe { spivot_debug_locate_calls(self.module.raw()) }
+        unsafe { spivot_debug_locate_calls(self.module) }
     }
 
     /// Puts a record before the next instruction of a block. No value means that it was optimised out.

@@ -4,6 +4,7 @@
 //! values and types are plain handles here, which the lifetime of their context keeps from dangling.
 #![allow(unsafe_code)]
 
+mod auxdata;
 pub mod build;
 pub mod debug;
 pub mod inspect;

@@ -82,7 +82,7 @@ impl<'a> Reader<'a> {
     fn translate_blocks(&mut self, span: &FunctionSpan<'a>, function: Value<'a>) -> Result<()> {
         let blocks = &self.layout.blocks[span.blocks.clone()];
         self.open_body(span, blocks, function)?;
-        debug::enter_function(self, span, function)?;
+        debug::enter_function(self, span, function);
         for block in std::mem::take(&mut self.body.dominators.order) {
             self.body.current = block;
             self.builder.move_to_end(self.body.blocks[block as usize].entry);
@@ -96,7 +96,6 @@ impl<'a> Reader<'a> {
         }
         self.complete_phis()?;
         self.attach_loop_hints();
-        debug::leave_function(self)?;
         self.builder.move_outside();
         self.body = Body::default();
         Ok(())

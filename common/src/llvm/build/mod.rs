@@ -50,7 +50,7 @@ pub struct Position<'c>(ffi::Cursor, PhantomData<&'c ()>);
 /// Adds to one module. All values and types that it is given must belong to that module's context.
 pub struct Builder<'c> {
     context: LLVMContextRef,
-    module: LLVMModuleRef,
+    pub(super) module: LLVMModuleRef,
     cursor: Cell<ffi::Cursor>,
     owner: PhantomData<&'c ()>,
 }

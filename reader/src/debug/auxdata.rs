@@ -1,0 +1,55 @@
+//! Restores the attributes and metadata of functions and global variables from NonSemantic.AuxData.
+
+use spivot_common::Result;
+use spivot_common::debug::auxdata::{
+    FUNCTION_ATTRIBUTE, FUNCTION_METADATA, SET_NAME, VARIABLE_ATTRIBUTE, VARIABLE_METADATA, is_translated,
+};
+use spivot_common::llvm::Metadata;
+use spivot_common::spirv::Op;
+use spivot_common::spirv::binary::{Id, Instruction};
+
+use crate::reader::Reader;
+
+pub fn restore(reader: &mut Reader<'_>) -> Result<()> {
+    let layout = reader.layout;
+    let is_set = |inst: &&Instruction| {
+        inst.op == Op::ExtInstImport && inst.string(0).is_ok_and(|(name, _)| name == SET_NAME.as_bytes())
+    };
+    let Some(set) = layout.globals.iter().find(is_set) else { return Ok(()) };
+    reader.request_verifier();
+    for inst in layout.extended.iter().filter(|inst| inst.operands.first() == Some(&set.id)) {
+        restore_one(reader, inst).map_err(|error| inst.locate(error))?;
+    }
+    Ok(())
+}
+
+/// What makes no sense is passed over, as any non-semantic instruction may be.
+fn restore_one(reader: &mut Reader<'_>, inst: &Instruction<'_>) -> Result<()> {
+    let &[_, number, target, name, ref rest @ ..] = inst.operands else { return Ok(()) };
+    let (Some(object), Ok(name)) = (reader.value_so_far(target), reader.string(name)) else { return Ok(()) };
+    let texts = rest.iter().filter_map(|&id| reader.string(id).ok());
+    let length = name.len() + texts.map(<[u8]>::len).sum::<usize>();
+    reader.budget.spend(length as u64 / 16)?;
+    match number {
+        // An intrinsic has the attributes that LLVM gives it.
+        FUNCTION_ATTRIBUTE | VARIABLE_ATTRIBUTE if !object.name().starts_with(b"llvm.") => {
+            object.add_spelt_attribute(name, rest.first().and_then(|&id| reader.string(id).ok()).unwrap_or_default());
+        }
+        FUNCTION_METADATA | VARIABLE_METADATA => {
+            let kind = String::from_utf8_lossy(name);
+            let operands: Option<Vec<_>> = rest.iter().map(|&id| operand(reader, id)).collect();
+            if let Some(operands) = operands.filter(|_| !kind.is_empty() && !is_translated(&kind)) {
+                reader.builder.attach(object, &kind, reader.builder.md_node(&operands));
+            }
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+fn operand<'a>(reader: &Reader<'a>, id: Id) -> Option<Metadata<'a>> {
+    match reader.string(id) {
+        Ok(text) => Some(reader.builder.md_string(text)),
+        Err(_) => reader.builder.md_constant(reader.value_so_far(id)?).ok(),
+    }
+}

@@ -1,0 +1,247 @@
+//! Scopes, lines and variable records inside functions.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use spivot_common::debug::expression::{Fragment, names_value, op};
+use spivot_common::debug::layout::{Field, Op};
+use spivot_common::debug::{Kind, Link, Location, Node, NodeId};
+use spivot_common::llvm::debug::{Binding, Creator};
+use spivot_common::llvm::{Metadata, Value};
+use spivot_common::spirv;
+use spivot_common::spirv::binary::{Id, Instruction};
+
+use super::expression::Expression;
+use super::nodes::{Nodes, is_local_scope};
+use super::section::Entry;
+use crate::reader::Reader;
+
+pub struct Debug<'a> {
+    nodes: Nodes<'a>,
+    creator: Creator<'a>,
+    /// Whether a function gets a subprogram from its first `OpLine`, because the module describes none.
+    has_only_lines: bool,
+    subprograms: FxHashMap<Id, NodeId>,
+    /// The subprograms that have found their function.
+    attached: FxHashSet<NodeId>,
+    files: FxHashMap<Id, NodeId>,
+    /// A scope, for lines that lie in another file than its own.
+    scopes_in_files: FxHashMap<(NodeId, NodeId), NodeId>,
+    /// By the id, and whether its fragment is kept.
+    expressions: FxHashMap<(Id, bool), Made>,
+
+    function: Option<(Id, Value<'a>)>,
+    subprogram: NodeId,
+    scope: Scope,
+    /// The file, line and column.
+    line: (NodeId, u32, u32),
+    location: Option<Metadata<'a>>,
+    /// The first instruction after the present one that is no debug instruction: its offset, and whether it is a phi.
+    next_code: (u32, bool),
+}
+
+#[derive(Clone, Copy, Default)]
+struct Scope {
+    node: NodeId,
+    /// The subprogram that it lies in.
+    function: NodeId,
+    inlined_at: NodeId,
+    /// False at the start of a block, where a line alone means the function's own scope.
+    is_stated: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Made {
+    node: NodeId,
+    fragment: Option<Fragment>,
+    is_known: bool,
+    names_value: bool,
+}
+
+impl<'a> Debug<'a> {
+    pub fn new(nodes: Nodes<'a>, reader: &Reader<'a>) -> Self {
+        let mut creator = Creator::new(reader.builder);
+        creator.catch_up(&nodes.graph);
+        let mut subprograms = FxHashMap::default();
+        for &(id, node) in &nodes.attachments {
+            if nodes.graph[node].kind == Kind::Subprogram {
+                subprograms.entry(id).or_insert(node);
+            } else if let Some(variable) = reader.value_so_far(id) {
+                creator.attach(variable, node);
+            }
+        }
+        Self {
+            has_only_lines: nodes.graph.ids().all(|id| nodes.graph[id].kind != Kind::Subprogram),
+            nodes,
+            creator,
+            subprograms,
+            attached: FxHashSet::default(),
+            files: FxHashMap::default(),
+            scopes_in_files: FxHashMap::default(),
+            expressions: FxHashMap::default(),
+            function: None,
+            subprogram: NodeId::NONE,
+            scope: Scope::default(),
+            line: Default::default(),
+            location: None,
+            next_code: (0, false),
+        }
+    }
+
+    pub fn enter_function(&mut self, id: Id, function: Value<'a>) {
+        (self.function, self.subprogram) = (Some((id, function)), NodeId::NONE);
+        self.attach(self.subprograms.get(&id).copied().unwrap_or_default());
+    }
+
+    pub fn enter_block(&mut self) {
+        (self.scope, self.line, self.location, self.next_code) = Default::default();
+    }
+
+    pub fn finish(&self) {
+        if !self.nodes.first_unit.is_none() {
+            self.creator.set_versions(self.nodes.dwarf_version);
+            self.creator.locate_calls();
+        }
+    }
+
+    fn attach(&mut self, subprogram: NodeId) {
+        if let Some((_, function)) = self.function
+            && self.subprogram.is_none()
+            && !subprogram.is_none()
+            && self.attached.insert(subprogram)
+        {
+            self.creator.attach(function, subprogram);
+            self.subprogram = subprogram;
+        }
+    }
+
+    pub fn instruction(&mut self, reader: &Reader<'a>, inst: &Instruction<'a>) {
+        match (inst.op, inst.operands) {
+            (spirv::Op::Line, &[file, line, column]) => self.set_line(file, line, column),
+            (spirv::Op::NoLine, _) => self.line = Default::default(),
+            _ => {
+                let Some(entry) = self.nodes.section.decode(inst) else { return };
+                match entry.op {
+                    Op::Line => self.set_line(entry[Field::Source], entry[Field::Line], entry[Field::Column]),
+                    Op::NoLine => self.line = Default::default(),
+                    Op::Scope | Op::NoScope => self.set_scope(entry[Field::Parent], entry[Field::Target]),
+                    Op::Declare | Op::Value => return self.record(reader, inst, &entry),
+                    Op::FunctionDefinition if self.function.is_some_and(|(id, _)| id == entry[Field::Value]) => {
+                        let is_definition = |node: &Node| node.kind == Kind::Subprogram && node.is_definition();
+                        self.attach(self.nodes.node(entry[Field::Target], is_definition));
+                    }
+                    _ => return,
+                }
+            }
+        }
+        // A scope that a line follows at once locates nothing, and locations are dear.
+        let next = reader.layout.binary.instructions_from(inst.offset).nth(1);
+        let is_line = |next: Instruction| {
+            let is_debug_line =
+                || next.operands.get(1) == Some(&(Op::Line as u32)) && self.nodes.section.set_of(&next).is_some();
+            next.op == spirv::Op::Line && next.operands.len() == 3 || is_debug_line()
+        };
+        if !next.is_some_and(is_line) {
+            self.location = self.locate(self.present_scope());
+            reader.builder.set_debug_location(self.location);
+        }
+    }
+
+    fn set_line(&mut self, source: Id, line: u32, column: u32) {
+        let file = *self.files.entry(source).or_insert_with(|| self.nodes.file(source));
+        self.line = (file, line, column);
+        if let Some((_, function)) = self.function.filter(|_| self.has_only_lines && self.subprogram.is_none()) {
+            let subprogram = self.nodes.bare_function(function.name(), file, line);
+            self.creator.catch_up(&self.nodes.graph);
+            self.attach(subprogram);
+        }
+    }
+
+    /// A scope that does not belong to the function counts as none.
+    fn set_scope(&mut self, scope: Id, call: Id) {
+        let (scope, call) = (self.nodes.made(scope), self.nodes.made(call));
+        let is_inlined = self.nodes.graph[call.node].kind == Kind::InlinedAt;
+        let (inlined_at, outermost) =
+            if is_inlined { (call.node, call.function) } else { (NodeId::NONE, scope.function) };
+        self.scope = if is_local_scope(&self.nodes.graph[scope.node]) && outermost == self.subprogram {
+            Scope { node: scope.node, function: scope.function, inlined_at, is_stated: true }
+        } else {
+            Scope { is_stated: true, ..Scope::default() }
+        };
+    }
+
+    fn present_scope(&self) -> Scope {
+        if self.scope.is_stated || self.line.0.is_none() {
+            return self.scope;
+        }
+        Scope { node: self.subprogram, function: self.subprogram, ..self.scope }
+    }
+
+    fn locate(&mut self, scope: Scope) -> Option<Metadata<'a>> {
+        let ((file, line, column), Scope { node: mut scope, inlined_at, .. }) = (self.line, scope);
+        if !scope.is_none() && !file.is_none() && file != self.nodes.graph[scope][Link::FILE] {
+            scope = *self.scopes_in_files.entry((scope, file)).or_insert_with(|| {
+                self.nodes.graph.add(Node::new(Kind::BlockFile, 0).with(Link::SCOPE, scope).with(Link::FILE, file))
+            });
+            self.creator.catch_up(&self.nodes.graph);
+        }
+        self.creator.location(Location { line, column, scope, inlined_at })
+    }
+
+    fn record(&mut self, reader: &Reader<'a>, inst: &Instruction<'a>, entry: &Entry) {
+        let variable = self.nodes.made(entry[Field::Target]);
+        let node = self.nodes.graph[variable.node];
+        if node.kind != Kind::LocalVariable || self.precedes_phi(reader, inst) {
+            return;
+        }
+        let location = if self.present_scope().function == variable.function {
+            self.location
+        } else if self.subprogram == variable.function {
+            self.locate(Scope { node: node[Link::SCOPE], ..Scope::default() })
+        } else {
+            None
+        };
+        let (Some(location), Some(block)) = (location, reader.builder.block()) else { return };
+        let mut expression = self.expression(entry[Field::Expression], true);
+        if let Some(Fragment { offset, size }) = expression.fragment {
+            // LLVM wants a fragment to be a proper part of its variable.
+            match self.nodes.size_of(node[Link::TYPE]) {
+                whole if offset == 0 && size == whole => expression = self.expression(entry[Field::Expression], false),
+                whole if size == 0 || offset.checked_add(size).is_none_or(|end| whole != 0 && end > whole) => return,
+                _ => {}
+            }
+        }
+        let declares = entry.op == Op::Declare && !expression.names_value;
+        let is_known = expression.is_known && entry.list.is_empty() && (declares || entry.op == Op::Value);
+        let value = reader.value_so_far(entry[Field::Value]).filter(|_| is_known);
+        self.creator.append_record(
+            block,
+            &Binding { variable: variable.node, expression: expression.node, location, declares, value },
+        );
+    }
+
+    /// LLVM has no place for a record among the phis of a block.
+    fn precedes_phi(&mut self, reader: &Reader<'a>, inst: &Instruction<'a>) -> bool {
+        if self.next_code.0 <= inst.offset {
+            let is_code = |next: &Instruction| {
+                !matches!(next.op, spirv::Op::Line | spirv::Op::NoLine | spirv::Op::Nop | spirv::Op::Undef)
+                    && self.nodes.section.set_of(next).is_none()
+            };
+            let next = reader.layout.binary.instructions_from(inst.offset).find(is_code);
+            self.next_code = next.map_or((u32::MAX, false), |next| (next.offset, next.op == spirv::Op::Phi));
+        }
+        self.next_code.1
+    }
+
+    fn expression(&mut self, id: Id, with_fragment: bool) -> Made {
+        *self.expressions.entry((id, with_fragment)).or_insert_with(|| {
+            let Expression { body, fragment } = Expression::decode(&self.nodes.section, id).unwrap_or_default();
+            let (is_known, mut words) = (body.is_some(), body.unwrap_or_default());
+            let names_value = names_value(&words);
+            if let Some(Fragment { offset, size }) = fragment.filter(|_| with_fragment) {
+                words.extend([op::FRAGMENT, offset, size]);
+            }
+            let node = self.nodes.graph.add_expression(&words);
+            self.creator.catch_up(&self.nodes.graph);
+            Made { node, fragment, is_known, names_value }
+        })
+    }
+}
