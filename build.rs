@@ -9,7 +9,6 @@ use std::{env, fs};
 const STATIC_LIBRARIES: &[(&str, &[&str])] = &[
     ("stdc++", &["libstdc++.a"]),
     ("gcc_s", &["libgcc_eh.a", "libgcc.a"]),
-    ("ffi", &["libffi.a"]),
     ("z", &["libz.a"]),
     ("zstd", &["libzstd.a"]),
 ];

@@ -1,20 +1,68 @@
-//! Compiles the C++ shim, which does what LLVM's C API cannot.
+//! Finds LLVM, links the parts of it that spivot uses, and compiles the C++ shim, which does what the C API cannot.
+//!
+//! llvm-sys could link too, but it takes all of LLVM, with Polly, and cannot say what to install when LLVM is missing.
 
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
+const PREFIX_VARIABLE: &str = "LLVM_SYS_221_PREFIX";
+/// The execution engine is never used, but inkwell's modules refer to it.
+const COMPONENTS: &[&str] =
+    &["asmparser", "bitreader", "bitwriter", "executionengine", "irreader", "linker", "target", "transformutils"];
+/// What LLVM may be built with, but only other components call.
+const UNUSED_LIBRARIES: &[&str] = &["xml2", "z3"];
+
 fn main() {
-    let llvm_config = env::var("DEP_LLVM_22_CONFIG_PATH").expect(
-        "LLVM 22 was not found. On Debian or Ubuntu, install llvm-22-dev libpolly-22-dev libzstd-dev zlib1g-dev; \
-         elsewhere, set LLVM_SYS_221_PREFIX to an LLVM 22 installation with static libraries",
-    );
-    let flags = Command::new(llvm_config).arg("--cxxflags").output().expect("llvm-config runs").stdout;
+    println!("cargo::rerun-if-changed=shim");
+    println!("cargo::rerun-if-env-changed={PREFIX_VARIABLE}");
+    let candidates = match env::var_os(PREFIX_VARIABLE) {
+        Some(prefix) => vec![Path::new(&prefix).join("bin/llvm-config")],
+        None => vec![PathBuf::from("llvm-config-22"), PathBuf::from("llvm-config")],
+    };
+    if candidates.iter().find_map(|llvm_config| build_with(llvm_config)).is_none() {
+        println!("cargo::error=spivot needs LLVM 22 with its static libraries, and did not find it.");
+        println!("cargo::error=On Debian or Ubuntu: apt-get install g++ llvm-22-dev libzstd-dev zlib1g-dev");
+        println!(
+            "cargo::error=Elsewhere: install LLVM 22, and set {PREFIX_VARIABLE} to the folder that holds its bin/."
+        );
+    }
+}
+
+/// `None` if this is not the `llvm-config` of an LLVM 22 with static libraries.
+fn build_with(llvm_config: &Path) -> Option<()> {
+    let ask = |flag: &str, components: &[&str]| {
+        let output = Command::new(llvm_config).args(["--link-static", flag]).args(components).output().ok()?;
+        output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
+    };
+    ask("--version", &[]).filter(|version| version.starts_with("22."))?;
+    let (own, system) = (ask("--libs", COMPONENTS)?, ask("--system-libs", COMPONENTS)?);
+    compile_shim(&ask("--cxxflags", &[])?);
+
+    println!("cargo::rustc-link-search=native={}", ask("--libdir", &[])?);
+    for name in library_names(&own) {
+        println!("cargo::rustc-link-lib=static:-bundle={name}");
+    }
+    for name in library_names(&system).filter(|name| !UNUSED_LIBRARIES.contains(name)).chain(["stdc++"]) {
+        println!("cargo::rustc-link-lib=dylib={name}");
+    }
+    Some(())
+}
+
+/// `z` of `-lz`, and of `/usr/lib/libz.so`.
+fn library_names(flags: &str) -> impl Iterator<Item = &str> {
+    flags.split_whitespace().filter_map(|flag| {
+        flag.strip_prefix("-l").or_else(|| Path::new(flag).file_stem()?.to_str()?.strip_prefix("lib"))
+    })
+}
+
+fn compile_shim(flags: &str) {
     let mut sources: Vec<_> = fs::read_dir("shim").expect("shim/ exists").map(|entry| entry.unwrap().path()).collect();
     sources.retain(|path| path.extension().is_some_and(|extension| extension == "cpp"));
     sources.sort();
 
     let mut build = cc::Build::new();
-    for flag in String::from_utf8_lossy(&flags).split_whitespace() {
+    for flag in flags.split_whitespace() {
         match flag.strip_prefix("-I") {
             Some(folder) => build.flag("-isystem").flag(folder),
             None => build.flag(flag),
@@ -22,5 +70,4 @@ fn main() {
     }
     build.cpp(true).cpp_link_stdlib(None).opt_level(2).debug(false).define("NDEBUG", None);
     build.files(sources).compile("spivot_shim");
-    println!("cargo:rerun-if-changed=shim");
 }

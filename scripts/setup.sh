@@ -56,7 +56,7 @@ conda_install() {
 
 build() {
   command -v cargo >/dev/null || fail "cargo is not on PATH; install Rust with rustup first"
-  apt_install g++ llvm-22-dev libpolly-22-dev libzstd-dev zlib1g-dev
+  apt_install g++ llvm-22-dev libzstd-dev zlib1g-dev
 }
 
 case ${1:-build} in
