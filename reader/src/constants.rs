@@ -118,7 +118,10 @@ impl<'a> Reader<'a> {
         }
         let operation = operation_of(inst)?;
         if operation.op != Op::CompositeInsert {
-            return Ok(if let TypeKind::Vector { count, .. } = ty.kind { count.into() } else { 0 });
+            // A wide integer counts once for each of its limbs.
+            let lanes = if let TypeKind::Vector { count, .. } = ty.kind { count } else { 1 };
+            let limbs = if let TypeKind::Int { bits } = self.scalar(ty)?.kind { bits.div_ceil(64) } else { 1 };
+            return Ok(u64::from(lanes) * u64::from(limbs));
         }
         let mut made = 0u64;
         for &index in operation.split::<2>()?.1 {

@@ -39,6 +39,13 @@ impl Link<'_> {
 }
 
 impl<'a> Reader<'a> {
+    pub fn import_sets(&mut self) -> Result<()> {
+        for inst in self.layout.globals.iter().filter(|inst| inst.op == Op::ExtInstImport) {
+            self.set_slot(inst.id, Slot::Set(extended_set(inst.string(0)?.0)));
+        }
+        Ok(())
+    }
+
     pub fn translate_globals(&mut self) -> Result<()> {
         let globals = &self.layout.globals;
         for inst in globals {
@@ -89,7 +96,6 @@ impl<'a> Reader<'a> {
             return self.define(inst, constant);
         }
         match inst.op {
-            Op::ExtInstImport => self.set_slot(inst.id, Slot::Set(extended_set(inst.string(0)?.0))),
             Op::TypePointer => self.declare_type(inst)?,
             Op::Variable | Op::UntypedVariableKHR => self.declare_variable(inst)?,
             Op::Function => self.declare_function_at(self.layout.function_index(inst.id)?)?,

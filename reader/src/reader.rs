@@ -95,6 +95,7 @@ impl<'a> Reader<'a> {
     pub fn translate(&mut self) -> Result<()> {
         self.set_target();
         self.check_specializations()?;
+        self.import_sets()?;
         let kernels = self.plan_functions()?;
         self.translate_globals()?;
         self.declare_functions()?;

@@ -55,6 +55,7 @@ impl<'a> Reader<'a> {
             return self.assemble(ty, &vec![member; length as usize]);
         }
         let ids = self.layout.continued_operands(inst);
+        self.budget.spend(ids.len() as u64)?;
         let mut members = Vec::with_capacity(ids.len());
         for id in ids {
             let value = self.value(id)?;

@@ -65,7 +65,6 @@ impl<'a> Reader<'a> {
     fn memory_operands(&mut self, pointer: Id, words: &mut &[u32]) -> Result<MemoryOperands> {
         let mut operands = MemoryOperands::take(words)?;
         if operands.access.align == 0 {
-            self.budget.spend(self.decorations(pointer).len() as u64)?;
             operands.access.align = self.alignment(pointer)?;
         }
         Ok(operands)

@@ -12,6 +12,8 @@ use crate::types::{ImageType, TypeInfo, TypeKind};
 
 /// A type's name shows this many levels of pointers and arrays.
 const NAMED_LEVELS: u32 = 8;
+/// And this much of a struct's name.
+const NAME_BYTES: usize = 1024;
 
 /// The `OpString`s of the form `kernel_arg_type.KERNEL.int*,float,`, by each prefix that ends in a dot.
 pub type Spellings<'a> = FxHashMap<&'a [u8], &'a [u8]>;
@@ -145,7 +147,7 @@ impl<'a> Reader<'a> {
 }
 
 fn record_name(name: &[u8]) -> String {
-    let name = String::from_utf8_lossy(name);
+    let name = String::from_utf8_lossy(&name[..name.len().min(NAME_BYTES)]);
     match name.split_once('.') {
         Some((keyword @ ("struct" | "union" | "class"), tag)) => format!("{keyword} {tag}"),
         _ => name.into_owned(),

@@ -13,7 +13,7 @@ use spivot_common::spirv::{ExecutionMode, Op};
 use spivot_common::{Error, Result};
 
 use crate::extensions;
-use crate::reader::Reader;
+use crate::reader::{ExtendedSet, Reader, Slot};
 
 pub struct Kernel<'a> {
     entry_point: Instruction<'a>,
@@ -65,11 +65,9 @@ impl<'a> Reader<'a> {
     fn wrapped_function(&self, wrapper: usize) -> Option<usize> {
         let span = &self.layout.functions[wrapper];
         let [block] = self.layout.blocks[span.blocks.clone()] else { return None };
-        let is_debug = |inst: &Instruction<'a>| {
-            let is_opencl =
-                |set| self.definition(set).and_then(|set| set.string(0)).is_ok_and(|name| name.0 == b"OpenCL.std");
-            matches!(inst.op, Op::Line | Op::NoLine)
-                || (inst.op == Op::ExtInst && !inst.operand(0).is_ok_and(is_opencl))
+        let is_debug = |inst: &Instruction<'a>| match (inst.op, inst.operands) {
+            (Op::ExtInst, &[set, ..]) => matches!(self.slot(set), Slot::Set(ExtendedSet::NonSemantic)),
+            _ => matches!(inst.op, Op::Line | Op::NoLine),
         };
         let mut code = self.layout.instructions(block).filter(|inst| !is_debug(inst));
         let (call, end) = (code.next()?, code.next()?);

@@ -6,7 +6,7 @@ use spivot_common::spirv::{Decoration, Op};
 use spivot_common::{Error, Result};
 
 use super::Layout;
-use crate::limits::Budget;
+use crate::limits::{self, Budget};
 
 /// One decoration on one target.
 #[derive(Clone, Copy, Debug)]
@@ -30,7 +30,7 @@ impl Decorated<'_> {
 }
 
 impl<'a> Layout<'a> {
-    /// Those of the id and of its members, in the module's order. One may be repeated.
+    /// Those of the id and then those of its members, each in the module's order. One may be repeated.
     #[inline]
     pub fn decorations(&self, id: Id) -> &[Decorated<'a>] {
         let (start, end) = self.entry(id).decorations;
@@ -40,7 +40,10 @@ impl<'a> Layout<'a> {
     /// The first decoration of this kind on the id itself.
     #[inline]
     pub fn decoration(&self, id: Id, kind: Decoration) -> Option<&Decorated<'a>> {
-        self.decorations(id).iter().find(|decorated| decorated.kind == kind && decorated.member.is_none())
+        self.decorations(id)
+            .iter()
+            .take_while(|decorated| decorated.member.is_none())
+            .find(|decorated| decorated.kind == kind)
     }
 
     pub(super) fn index_decorations(&mut self, annotations: &[Instruction<'a>]) -> Result<()> {
@@ -50,11 +53,14 @@ impl<'a> Layout<'a> {
         if !applications.is_empty() {
             self.apply_groups(&applications, &mut all)?;
         }
-        all.sort_by_key(|decorated| decorated.target);
+        all.sort_by_key(|decorated| (decorated.target, decorated.member.is_some()));
         let (binary, mut start) = (self.binary, 0);
         for run in all.chunk_by(|a, b| a.target == b.target) {
             let end = start + run.len() as u32;
-            let entry = self.entry_mut(run[0].target);
+            let own = run.partition_point(|decorated| decorated.member.is_none());
+            let is_struct = || self.definition(run[0].target).is_ok_and(|inst| inst.op == Op::TypeStruct);
+            let searched = if own < run.len() && is_struct() { own } else { run.len() };
+            let entry = limits::DECORATIONS.check(searched as u64).and_then(|()| self.entry_mut(run[0].target));
             entry.map_err(|error| binary.instruction_at(run[0].offset).locate(error))?.decorations = (start, end);
             start = end;
         }

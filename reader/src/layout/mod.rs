@@ -42,7 +42,8 @@ pub struct Entry {
     /// One more than the index in `blocks` of the defining block; 0 outside functions. Parameters count as part of
     /// the entry block.
     pub block: u32,
-    name: u32,
+    /// Its offset, and its length in bytes.
+    name: (u32, u32),
     decorations: (u32, u32),
 }
 
@@ -90,8 +91,8 @@ impl<'a> Layout<'a> {
     /// What `OpName` calls the id, unless that is empty.
     #[inline]
     pub fn name(&self, id: Id) -> Option<&'a [u8]> {
-        let offset = Some(self.entry(id).name).filter(|&offset| offset != 0)?;
-        self.binary.instruction_at(offset).string(1).ok().map(|(name, _)| name).filter(|name| !name.is_empty())
+        let (offset, length) = self.entry(id).name;
+        (length > 0).then(|| self.binary.bytes_at(offset, length as usize))
     }
 
     /// The function with this id, as an index into `functions`.

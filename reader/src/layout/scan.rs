@@ -107,7 +107,7 @@ impl<'a> Scanner<'a> {
             },
             Op::ExecutionMode | Op::ExecutionModeId => layout.execution_modes.push(*inst),
             Op::Source | Op::SourceContinued | Op::SourceExtension | Op::String => layout.sources.push(*inst),
-            Op::Name => layout.entry_mut(inst.operand(0)?)?.name = inst.offset,
+            Op::Name => layout.entry_mut(inst.operand(0)?)?.name = (inst.offset + 2, inst.string(1)?.0.len() as u32),
             Op::Decorate | Op::DecorateId | Op::DecorateString | Op::GroupDecorate => self.annotations.push(*inst),
             Op::MemberDecorate | Op::MemberDecorateString | Op::GroupMemberDecorate => self.annotations.push(*inst),
             Op::ExtInst | Op::ExtInstWithForwardRefsKHR => layout.extended.push(*inst),

@@ -73,6 +73,11 @@ impl<'a> Binary<'a> {
         &self.words
     }
 
+    /// So many bytes from a word on. They must lie in the module.
+    pub fn bytes_at(&self, offset: u32, length: usize) -> &[u8] {
+        &bytemuck::cast_slice(&self.words[offset as usize..])[..length]
+    }
+
     pub fn version(&self) -> Version {
         Version::from_word(self.words[1])
     }
