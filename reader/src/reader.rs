@@ -106,7 +106,9 @@ impl<'a> Reader<'a> {
         }
         self.describe_module()?;
         extensions::finish(self)?;
-        debug::finish(self)
+        debug::finish(self)?;
+        builtins::finish(self);
+        Ok(())
     }
 
     /// The warnings, and whether the verifier must run.

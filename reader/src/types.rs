@@ -185,6 +185,8 @@ impl<'a> Reader<'a> {
             StorageClass::Generic => 4,
             StorageClass::DeviceOnlyALTERA => 5,
             StorageClass::HostOnlyALTERA => 6,
+            // Unless builtin variables stay globals, a function that needs the address of one has its own copy.
+            StorageClass::Input if !self.options.builtin_globals => 0,
             StorageClass::Input => 7,
             StorageClass::Output => 8,
             StorageClass::CodeSectionINTEL if self.options.function_pointer_address_space => CODE_ADDRESS_SPACE,

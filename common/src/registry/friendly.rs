@@ -3,7 +3,7 @@
 use super::pattern::Holes;
 use super::row::Instruction;
 use super::shape::{Shape, short_name};
-use crate::spirv::grammar::OPENCL_STD;
+use crate::spirv::grammar::{InstructionInfo, OPENCL_STD, OperandSpec};
 use crate::spirv::{BuiltIn, ClOp, Op};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +31,11 @@ const DESTINATIONS: [(&str, u32); 3] = [("ToGlobal", 5), ("ToLocal", 4), ("ToPri
 const STRUCTURE: [&str; 8] =
     ["Debug", "Annotation", "Extension", "Mode-Setting", "Type-Declaration", "Function", "Control-Flow", "Primitive"];
 
+/// Whether a call can stand for the instruction.
+pub fn is_callable(info: &InstructionInfo) -> bool {
+    !STRUCTURE.contains(&info.class) && !info.name.starts_with("Type") && !info.name.contains("Variable")
+}
+
 impl Friendly {
     pub fn of(identifier: &str) -> Option<Self> {
         let name = identifier.strip_prefix("__spirv_")?;
@@ -43,9 +48,7 @@ impl Friendly {
         }
         let (name, postfixes) = name.split_at(name.find('_').unwrap_or(name.len()));
         if let Some(op) = Op::from_name(name) {
-            let is_callable =
-                !STRUCTURE.contains(&op.info()?.class) && !name.starts_with("Type") && !name.contains("Variable");
-            return is_callable.then(|| Self::Instruction(Instruction::Core(op), Postfixes::of(postfixes)));
+            return is_callable(op.info()?).then(|| Self::Instruction(Instruction::Core(op), Postfixes::of(postfixes)));
         }
         let builtin = BuiltIn::from_name(name.strip_prefix("BuiltIn").unwrap_or(name))?;
         let lane = ["_x", "_y", "_z"].iter().position(|axis| *axis == postfixes);
@@ -94,6 +97,14 @@ pub fn friendly_opaque_name(name: &str, parameters: &[String]) -> String {
 }
 
 impl Instruction {
+    /// The operands that the grammar gives it, after any result.
+    pub fn operands(self) -> &'static [OperandSpec] {
+        match self {
+            Self::Core(op) => op.info().map_or(&[], |info| info.operands),
+            Self::Std(op) => OPENCL_STD.get(op.0).map_or(&[], |info| info.operands),
+        }
+    }
+
     /// Whether the result type does not follow from the operands, and so is part of the friendly name.
     pub fn names_its_result(self) -> bool {
         match self {

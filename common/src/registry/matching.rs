@@ -1,10 +1,12 @@
 //! Finding the row of a call or of an instruction.
 
+use super::convert::{self, Number};
 use super::pattern::Holes;
-use super::row::{Era, Extent, Form, Instruction, Operand, Order, Role, Row, Scope};
+use super::row::{Era, Extent, Form, Instruction, Operand, Order, Role, Row, Scope, Storage};
 use super::shape::{Kind, Shape, space};
 use super::types::{Access, Class, Overload, Ty};
-use super::{image_operands, rows, semantics};
+use super::{Postfixes, Scheme, image_operands, rows, semantics};
+use crate::spirv::{ClOp, Op};
 
 /// What is known of an argument or operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -60,6 +62,11 @@ impl Row {
     /// Whether `operands` are the instruction's, rather than the function's parameters.
     fn lists_operands(&self) -> bool {
         !matches!(self.form, Form::Convert | Form::Sampler | Form::NdRange(_) | Form::Block(_))
+    }
+
+    /// Whether only what a pointer points to tells the overloads apart.
+    pub fn is_typed_by_pointee(&self) -> bool {
+        matches!(self.instruction, Instruction::Core(Op::GroupAsyncCopy) | Instruction::Std(ClOp::prefetch))
     }
 
     /// Pairs each of the row's operands with one of the instruction's.
@@ -193,7 +200,8 @@ impl Match {
                     (fact.constant? == value).then_some(())?;
                 }
                 Operand::Scope(Scope::Named) => self.holes.scope = Some(fact.constant?),
-                Operand::Scope(Scope::Implied(scope)) => exact &= fact.constant == Some(scope),
+                Operand::Scope(Scope::Implied(scope)) => exact &= fact.constant? == scope,
+                Operand::Semantics(Storage::Pointer, Order::Implied(_)) if fact.constant.is_none() => return None,
                 Operand::Semantics(_, Order::Implied(order)) => {
                     exact &= fact.constant.map(|bits| bits & semantics::ORDERS) == Some(order);
                 }
@@ -218,7 +226,40 @@ impl Match {
         self.is_possible(signature).then_some((self, exact))
     }
 
-    /// The first overload of this name whose row passes a test, for the forms that the reader picks by itself.
+    /// The `convert_*` overload that does what a conversion with these decorations does.
+    pub fn for_conversion(op: Op, postfixes: Postfixes, signature: Signature) -> Option<Self> {
+        let ((from, to), given, result) = (convert::numbers(op)?, signature.operands.first()?.shape, signature.result);
+        let mut found = Self::picked(signature.size_width, |row| row.form == Form::Convert)?;
+        found.overload.t = Some(result);
+        found.unsigned = from == Number::Unsigned;
+        found.holes = Holes {
+            element: Some(result.kind.primitive(to == Number::Unsigned)?),
+            lanes: Some(result.lanes),
+            saturated: postfixes.saturated && to != Number::Float || convert::saturates(op),
+            rounding: postfixes.rounding,
+            ..Holes::default()
+        };
+        let is_standard =
+            |shape: Shape| shape.kind != Kind::BFloat && shape.kind.width().is_some_and(|width| width <= 64);
+        (is_standard(given) && given.lanes == result.lanes && found.symbol(&[given], Scheme::Numbered).is_some())
+            .then_some(found)
+    }
+
+    /// The same overload of another row for the instruction, if one passes a test.
+    pub fn sibling(&self, wanted: impl Fn(&Row) -> bool) -> Self {
+        let sibling = rows::named().find(|row| wanted(row));
+        Self { row: sibling.unwrap_or(self.row), ..*self }
+    }
+
+    /// Whether SPIR-V friendly IR passes the instruction's vectors of booleans as vectors of bytes.
+    pub fn has_booleans_as_bytes(instruction: Instruction) -> bool {
+        matches!(
+            instruction,
+            Instruction::Core(Op::IsNan | Op::IsInf | Op::IsFinite | Op::IsNormal | Op::SignBitSet | Op::Any | Op::All)
+        )
+    }
+
+    /// The first row that passes a test, for the forms that the reader picks by itself.
     pub fn picked(size_width: u32, wanted: impl Fn(&Row) -> bool) -> Option<Self> {
         let row = rows::named().find(|row| wanted(row))?;
         Some(Self { row, holes: Holes::default(), overload: Overload::new(size_width), unsigned: false })

@@ -7,8 +7,10 @@
 
 pub mod convert;
 mod describe;
+mod exact;
 mod friendly;
 mod matching;
+pub mod minifloat;
 mod pattern;
 pub mod recode;
 mod row;
@@ -19,10 +21,13 @@ mod types;
 mod variables;
 
 pub use describe::{manual, signatures};
-pub use friendly::{Friendly, Postfixes, friendly_name, friendly_opaque_name};
+pub use exact::Exact;
+pub use friendly::{Friendly, Postfixes, friendly_name, friendly_opaque_name, is_callable};
 pub use matching::{Fact, Match, Signature};
 pub use pattern::Holes;
-pub use row::{BlockCall, Era, Extent, Form, Instruction, Operand, Order, Parameter, Role, Row, Scope, Storage};
+pub use row::{
+    BlockCall, Era, Extent, Form, Instruction, Operand, Order, Parameter, Role, Row, Scope, Storage, block_position,
+};
 pub use shape::{Image, Kind, Opaque, Shape, space};
 pub use spelling::{Name, Scheme};
 pub use types::{Access, Class, Generic, Images, Overload, Ty};
@@ -35,7 +40,7 @@ pub fn is_opencl_name(identifier: &str) -> bool {
 
 /// The orders among SPIR-V's memory semantics.
 pub mod semantics {
-    use crate::spirv::MemorySemantics;
+    use crate::spirv::{MemorySemantics, StorageClass};
 
     pub const RELAXED: u32 = 0;
     pub const ACQUIRE: u32 = MemorySemantics::Acquire.0;
@@ -43,6 +48,16 @@ pub mod semantics {
     pub const ACQUIRE_RELEASE: u32 = MemorySemantics::AcquireRelease.0;
     pub const SEQUENTIAL: u32 = MemorySemantics::SequentiallyConsistent.0;
     pub const ORDERS: u32 = ACQUIRE | RELEASE | ACQUIRE_RELEASE | SEQUENTIAL;
+
+    /// The memory that an ordered atomic orders, by the storage class of its pointer.
+    pub fn of_storage(storage: StorageClass) -> u32 {
+        match storage {
+            StorageClass::Function => 0,
+            StorageClass::Workgroup => MemorySemantics::WorkgroupMemory.0,
+            StorageClass::Generic => MemorySemantics::WorkgroupMemory.0 | MemorySemantics::CrossWorkgroupMemory.0,
+            _ => MemorySemantics::CrossWorkgroupMemory.0,
+        }
+    }
 }
 
 /// The image operands that OpenCL C can say.
@@ -53,6 +68,7 @@ pub mod image_operands {
     pub const GRAD: u32 = ImageOperands::Grad.0;
     pub const SAMPLE: u32 = ImageOperands::Sample.0;
     pub const ZERO_EXTEND: u32 = ImageOperands::ZeroExtend.0;
+    pub const SIGN_EXTEND: u32 = ImageOperands::SignExtend.0;
     /// Those that have no operands of their own and do not pick an overload.
-    pub const FLAGS: u32 = ZERO_EXTEND | ImageOperands::SignExtend.0 | ImageOperands::Nontemporal.0;
+    pub const FLAGS: u32 = ZERO_EXTEND | SIGN_EXTEND | ImageOperands::Nontemporal.0;
 }

@@ -3,6 +3,8 @@
 //! These may be run-time values, so each direction is a short chain of 32-bit arithmetic that can be either evaluated
 //! or emitted.
 
+use crate::spirv::Op;
+
 /// One operation on the running value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Step {
@@ -42,6 +44,21 @@ pub const FENCE_FLAGS: Recoding = Recoding {
     to_spirv: &[And(7), ShiftLeft(2), LookUp(0xba98_3210), And(15), ShiftLeft(8)],
     to_opencl: &[ShiftRight(8), And(0xb), Add(4), Remainder(12), Xor(4)],
 };
+
+impl Step {
+    /// The instruction and its constant operand, which is the second one but in a look-up.
+    pub fn operation(self) -> (Op, u32) {
+        match self {
+            And(mask) => (Op::BitwiseAnd, mask),
+            Xor(mask) => (Op::BitwiseXor, mask),
+            Add(term) => (Op::IAdd, term),
+            Multiply(factor) => (Op::IMul, factor),
+            Remainder(divisor) => (Op::UMod, divisor),
+            ShiftLeft(count) => (Op::ShiftLeftLogical, count),
+            ShiftRight(number) | LookUp(number) => (Op::ShiftRightLogical, number),
+        }
+    }
+}
 
 pub fn evaluate(steps: &[Step], value: u32) -> u32 {
     steps.iter().fold(value, |value, step| match *step {

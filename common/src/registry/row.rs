@@ -109,7 +109,7 @@ pub enum Form {
     Sampler,
     /// Takes any number of further arguments.
     Variadic,
-    /// Builds an `ndrange_t` of this many dimensions in the memory that the first argument points to.
+    /// Builds an `ndrange_t` of this many dimensions.
     NdRange(u32),
     /// Takes a block, as a kernel and the block's literal, which the instruction follows with its size and alignment.
     Block(BlockCall),
@@ -141,6 +141,20 @@ pub enum Era {
     WriterOnly,
     /// The writer takes this spelling for another instruction that does the same.
     ReaderOnly,
+}
+
+/// Which operand of an instruction that takes a block is the block's kernel. Its literal, size and alignment follow.
+pub fn block_position(op: Op) -> Option<usize> {
+    match op {
+        Op::GetKernelWorkGroupSize | Op::GetKernelPreferredWorkGroupSizeMultiple | Op::GetKernelMaxNumSubgroups => {
+            Some(0)
+        }
+        Op::GetKernelNDrangeSubGroupCount
+        | Op::GetKernelNDrangeMaxSubGroupSize
+        | Op::GetKernelLocalSizeForSubgroupCount => Some(1),
+        Op::EnqueueKernel => Some(6),
+        _ => None,
+    }
 }
 
 pub(super) const VOID: Ty = Ty::Fixed(Primitive::Void, 1);

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use crate::mangle::Primitive;
+use crate::spirv::Op;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Shape {
@@ -50,11 +51,25 @@ pub struct Image {
 
 /// SPIR's address spaces.
 pub mod space {
+    use crate::spirv::StorageClass;
+
     pub const PRIVATE: u32 = 0;
     pub const GLOBAL: u32 = 1;
     pub const CONSTANT: u32 = 2;
     pub const LOCAL: u32 = 3;
     pub const GENERIC: u32 = 4;
+
+    pub fn of(storage: StorageClass) -> u32 {
+        match storage {
+            StorageClass::CrossWorkgroup => GLOBAL,
+            StorageClass::UniformConstant => CONSTANT,
+            StorageClass::Workgroup => LOCAL,
+            StorageClass::Generic => GENERIC,
+            StorageClass::DeviceOnlyINTEL => 5,
+            StorageClass::HostOnlyINTEL => 6,
+            _ => PRIVATE,
+        }
+    }
 }
 
 impl Kind {
@@ -74,6 +89,30 @@ impl Kind {
             Primitive::BFloat16 => Self::BFloat,
             _ => number.unwrap_or(Self::Other),
         }
+    }
+
+    /// The kind that a type instruction declares, given the words after its result.
+    pub fn of_opaque(op: Op, words: &[u32]) -> Self {
+        Self::Opaque(match (op, words) {
+            (Op::TypeImage, &[_, dim, depth, arrayed, multisampled, _, _, ref access @ ..]) => {
+                let access = access.first().copied().unwrap_or(Image::READ_ONLY);
+                return Self::Image(Image {
+                    dim,
+                    depth: depth == 1,
+                    arrayed: arrayed == 1,
+                    multisampled: multisampled == 1,
+                    access,
+                });
+            }
+            (Op::TypeSampler, _) => Opaque::Sampler,
+            (Op::TypeEvent, _) => Opaque::Event,
+            (Op::TypeDeviceEvent, _) => Opaque::DeviceEvent,
+            (Op::TypeQueue, _) => Opaque::Queue,
+            (Op::TypeReserveId, _) => Opaque::ReserveId,
+            (Op::TypePipe, [Image::READ_ONLY]) => Opaque::ReadPipe,
+            (Op::TypePipe, _) => Opaque::WritePipe,
+            _ => return Self::Other,
+        })
     }
 
     /// The OpenCL C type of this kind.
@@ -134,8 +173,7 @@ impl Opaque {
 
 impl Image {
     const DIM_BUFFER: u32 = 5;
-    pub const READ_ONLY: u32 = 0;
-    pub const WRITE_ONLY: u32 = 1;
+    const READ_ONLY: u32 = 0;
 
     pub fn is_buffer(self) -> bool {
         self.dim == Self::DIM_BUFFER

@@ -3,7 +3,7 @@
 use super::matching::Match;
 use super::row::Form;
 use super::shape::{Kind, Shape, space};
-use super::types::{Access, Ty};
+use super::types::{Access, Class, Ty};
 use crate::mangle::{self, Primitive, Qualifiers, Space, Symbol, Type};
 
 /// A symbol in any spelling: `max`, `_Z3maxjj`, `_Z3max`, or `max.jj`.
@@ -84,8 +84,7 @@ impl Match {
         if !self.row.is_mangled() {
             return Some(name);
         }
-        let hidden_result = usize::from(matches!(self.row.form, Form::NdRange(_)));
-        let parameters = self.row.parameters().into_iter().zip(arguments).enumerate().skip(hidden_result);
+        let parameters = self.row.parameters().into_iter().zip(arguments).enumerate();
         let types = parameters.map(|(index, (parameter, &shape))| match self.row.signs.as_bytes().get(index) {
             Some(&sign) => shape.mangled(sign == b'u'),
             None => self.mangled(parameter.ty, shape, scheme),
@@ -102,13 +101,45 @@ impl Match {
                 let qualifiers = Qualifiers {
                     space: Some(scheme.space(number)),
                     restrict: false,
-                    volatile: matches!(access, Access::Atomic | Access::Volatile),
+                    volatile: access.is_atomic(),
                     constant: access.is_constant(),
                 };
                 Some(pointee.qualified(qualifiers).pointer())
             }
             _ => shape.mangled(self.is_unsigned(ty)),
         }
+    }
+
+    /// The shape in which OpenCL C takes an operand that SPIR-V has in the shape `given`.
+    pub fn parameter_shape(&self, ty: Ty, given: Shape) -> Shape {
+        let ty = match ty {
+            Ty::Pointer(_, access) if access == Access::Atomic || access.is_generic() => {
+                return Kind::Pointer(space::GENERIC).scalar();
+            }
+            Ty::Coordinate(_) => Ty::Coordinate(if given.kind.is_float() { Class::Float } else { Class::Integer }),
+            _ => ty,
+        };
+        self.overload.opencl_shape(ty).unwrap_or(given)
+    }
+
+    /// Whether the writer needs the mangled parameters to tell this overload from another.
+    pub fn needs_mangling(&self) -> bool {
+        let sign_matters = self.row.generic.class == Class::Unsigned && !self.row.name.contains("block")
+            || self.row.form == Form::Convert;
+        self.unsigned && sign_matters || self.row.signs.contains('u') || self.row.is_typed_by_pointee()
+    }
+
+    pub fn returns_unsigned(&self) -> bool {
+        match self.row.form {
+            Form::Convert => self.holes.element.is_some_and(Primitive::is_unsigned),
+            _ => self.is_unsigned(self.row.result) || self.row.result == Ty::Wider && self.unsigned,
+        }
+    }
+
+    /// In a friendly name only the operands of an unsigned instruction are unsigned.
+    pub fn is_unsigned_in_spirv(&self, ty: Ty) -> bool {
+        self.unsigned
+            && matches!(ty, Ty::T | Ty::UnsignedT | Ty::Texel | Ty::Sample | Ty::Pointer(Ty::T | Ty::Element, _))
     }
 
     pub fn is_unsigned(&self, ty: Ty) -> bool {

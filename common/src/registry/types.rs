@@ -246,6 +246,10 @@ impl Access {
         }
     }
 
+    pub fn is_atomic(self) -> bool {
+        matches!(self, Self::Volatile | Self::Atomic)
+    }
+
     pub fn is_generic(self) -> bool {
         matches!(self, Self::Generic | Self::ReadGeneric)
     }

@@ -1,29 +1,213 @@
 //! Instructions and builtin variables that become calls.
 
-use std::marker::PhantomData;
+mod callees;
+mod carries;
+mod convert;
+mod enqueue;
+mod friendly;
+mod opencl;
+mod values;
+mod variables;
 
-use spivot_common::spirv::binary::Instruction;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use spivot_common::llvm::Value;
+use spivot_common::registry::{self, Exact, Fact, Match, Shape, Signature, block_position};
+use spivot_common::spirv::binary::{Id, Instruction};
+use spivot_common::spirv::grammar::OPENCL_STD;
+use spivot_common::spirv::{ClOp, Op, SamplerFilterMode};
 use spivot_common::{Error, Result};
+pub use variables::{claims_variable, intercept};
 
-use crate::reader::Reader;
+use self::callees::Callees;
+use crate::Builtins;
+use crate::reader::{Reader, Values};
+
+/// All that decides how an instruction is called: its opcode, its types, and the constants that pick a name.
+type Key = SmallVec<[u64; 8]>;
 
 #[derive(Default)]
-pub struct State<'a>(PhantomData<&'a ()>);
-
-/// Whether a module-level variable is a builtin that gets no LLVM global. Its id is then lazy: if a function needs
-/// its address, [`instruction`] is called with the variable's own instruction, at the end of the entry block.
-pub fn claims_variable<'a>(_reader: &mut Reader<'a>, _variable: &Instruction<'a>) -> Result<bool> {
-    Ok(false)
+pub struct State<'a> {
+    callees: Callees<'a>,
+    plans: FxHashMap<Key, Plan<'a>>,
+    variables: variables::Variables<'a>,
+    /// Instructions that were made before it was known whether anything would use them.
+    provisional: Vec<Value<'a>>,
 }
 
-/// Has the first look at every instruction in a function, and says whether it has translated it.
-#[inline]
-pub fn intercept<'a>(_reader: &mut Reader<'a>, _inst: &Instruction<'a>) -> Result<bool> {
-    Ok(false)
+#[derive(Clone, Copy)]
+struct Plan<'a> {
+    /// The OpenCL C overload, unless the call has a SPIR-V friendly name.
+    opencl: Option<Match>,
+    callee: Option<Value<'a>>,
+}
+
+/// The translation of one instruction.
+struct Site<'r, 'a> {
+    reader: &'r mut Reader<'a>,
+    inst: Instruction<'a>,
+    instruction: registry::Instruction,
+    result: Shape,
+    /// For each operand: its id, or 0 for a literal; its value, which for a literal is an `i32`; and its facts.
+    ids: SmallVec<[Id; 8]>,
+    values: Values<'a>,
+    facts: SmallVec<[Fact; 8]>,
+    exact: Exact,
 }
 
 /// Translates what LLVM has no instruction for, and defines its result: OpenCL.std, rounded, saturated and 8-bit float
 /// conversions, operations on cooperative matrices, `OpConstantSampler`, and any other opcode of the grammar.
-pub fn instruction<'a>(_reader: &mut Reader<'a>, _inst: &Instruction<'a>) -> Result<()> {
-    Err(Error::unsupported("this instruction has no translation"))
+pub fn instruction<'a>(reader: &mut Reader<'a>, inst: &Instruction<'a>) -> Result<()> {
+    if variables::compute(reader, inst)? {
+        return Ok(());
+    }
+    let mut site = Site::new(reader, inst)?;
+    let value = site.translate()?;
+    if inst.id == 0 { Ok(()) } else { reader.define(inst, value) }
+}
+
+/// Removes what turned out not to be needed.
+pub fn finish(reader: &mut Reader) {
+    let mut provisional = std::mem::take(&mut reader.builtins.provisional);
+    let mut seen = rustc_hash::FxHashSet::default();
+    provisional.retain(|&value| seen.insert(value));
+    provisional
+        .into_iter()
+        .chain(reader.builtins.callees.own())
+        .for_each(|value| reader.builder.erase_if_unused(value));
+}
+
+impl<'r, 'a> Site<'r, 'a> {
+    fn new(reader: &'r mut Reader<'a>, inst: &Instruction<'a>) -> Result<Self> {
+        let (instruction, operands) = match inst.op {
+            Op::ExtInst | Op::ExtInstWithForwardRefsKHR => {
+                let number = inst.operand(1)?;
+                let info = OPENCL_STD
+                    .get(number)
+                    .ok_or_else(|| Error::invalid(format!("OpenCL.std has no instruction {number}")))?;
+                (registry::Instruction::Std(ClOp(number)), inst.decode_as(2, info.operands)?)
+            }
+            op if op.info().is_some_and(registry::is_callable) => (registry::Instruction::Core(op), inst.decode(1)?),
+            _ => return Err(Error::unsupported("an OpenCL module cannot have this instruction in a function")),
+        };
+        if inst.id != 0 && inst.ty == 0 {
+            return Err(Error::unsupported("this instruction has no translation"));
+        }
+        let result = if inst.ty == 0 { Shape::VOID } else { values::shape_of(reader, reader.ty(inst.ty)?)? };
+        let (ids, values, facts) = Default::default();
+        let mut site = Self { reader, inst: *inst, instruction, result, ids, values, facts, exact: Exact::default() };
+        for operand in operands {
+            if operand.is_id() {
+                site.add_value(operand.word())?;
+            } else {
+                operand.words.iter().for_each(|&word| site.add_literal(word));
+            }
+        }
+        Ok(site)
+    }
+
+    fn add_literal(&mut self, word: u32) {
+        self.ids.push(0);
+        self.values.push(self.reader.builder.const_i32(word));
+        self.facts.push(Fact::literal(word));
+    }
+
+    fn add_value(&mut self, id: Id) -> Result<()> {
+        let reader = &mut *self.reader;
+        let (value, fact) = match self.inst.op {
+            Op::CooperativeMatrixLengthKHR => {
+                (reader.builder.poison(reader.llvm_type(id)?)?, Fact::of(registry::Kind::Other.scalar()))
+            }
+            op if block_position(op) == Some(self.ids.len()) => {
+                (values::function(reader, id)?, Fact::of(registry::Kind::Pointer(0).scalar()))
+            }
+            _ => {
+                let value = reader.value(id)?;
+                (value, values::fact_of(reader, id, value)?)
+            }
+        };
+        self.ids.push(id);
+        self.values.push(value);
+        self.facts.push(fact);
+        Ok(())
+    }
+
+    fn in_opencl(&self) -> bool {
+        self.reader.options.builtins != Builtins::Spirv
+    }
+
+    fn signature(&self) -> Signature<'_> {
+        Signature { result: self.result, operands: &self.facts, size_width: self.reader.pointer_bits() }
+    }
+
+    fn translate(&mut self) -> Result<Value<'a>> {
+        match self.inst.op {
+            Op::ConstantSampler => self.sampler(),
+            Op::BuildNDRange => self.range(),
+            Op::IAddCarry | Op::ISubBorrow | Op::UMulExtended | Op::SMulExtended if self.in_opencl() => self.carry(),
+            Op::Image if self.in_opencl() => {
+                self.image_and_sampler()?.map_or_else(|| self.planned(), |[image, _]| Ok(image))
+            }
+            Op::SampledImage if self.in_opencl() => {
+                let sampled = self.planned()?;
+                self.reader.builtins.provisional.push(sampled);
+                Ok(sampled)
+            }
+            op if registry::convert::numbers(op).is_some() => self.conversion(op),
+            op if self.in_opencl() && block_position(op).is_some() => self.block_call(),
+            _ => self.planned(),
+        }
+    }
+
+    fn key(&self) -> Key {
+        let (number, constants_matter) = match self.instruction {
+            registry::Instruction::Core(op) => (u32::from(op.0), true),
+            registry::Instruction::Std(op) => (op.0 | 1 << 16, false),
+        };
+        let pair = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
+        let mut key = Key::from_slice(&[pair(number, self.inst.ty)]);
+        for (&id, fact) in self.ids.iter().zip(&self.facts) {
+            let constant = fact.constant.filter(|_| constants_matter || id == 0);
+            let ty = if self.inst.op == Op::CooperativeMatrixLengthKHR { id } else { self.reader.layout.entry(id).ty };
+            key.extend([pair(ty, constant.is_some().into())].into_iter().chain(constant.map(u64::from)));
+        }
+        key
+    }
+
+    /// Calls what the registry has for the instruction. Like instructions share the search and the declaration.
+    fn planned(&mut self) -> Result<Value<'a>> {
+        if self.inst.op == Op::ImageSampleExplicitLod && self.in_opencl() && self.image_and_sampler()?.is_none() {
+            return self.friendly(&mut None);
+        }
+        let key = self.key();
+        let known = self.reader.builtins.plans.get(&key).copied();
+        let mut plan = known.unwrap_or_else(|| Plan { opencl: self.opencl_overload(), callee: None });
+        let value = match plan.opencl {
+            Some(found) => self.opencl(&found, &mut plan.callee)?,
+            None => self.friendly(&mut plan.callee)?,
+        };
+        if known.is_none() {
+            self.reader.builtins.plans.insert(key, plan);
+        }
+        Ok(value)
+    }
+
+    fn opencl_overload(&self) -> Option<Match> {
+        let legacy = self.reader.options.builtins == Builtins::OpenCl12;
+        self.unless_defined(self.in_opencl().then(|| Match::for_opencl(self.instruction, self.signature(), legacy))??)
+    }
+
+    /// What the first operand was made from, if it is the result of an `OpSampledImage`.
+    fn image_and_sampler(&mut self) -> Result<Option<[Value<'a>; 2]>> {
+        let made = self.reader.definition(self.ids[0])?;
+        (made.op == Op::SampledImage).then(|| self.reader.operands(&made)).transpose()
+    }
+
+    fn sampler(&mut self) -> Result<Value<'a>> {
+        let [addressing, normalized, filter] = self.inst.exactly()?;
+        let filter = if SamplerFilterMode(filter) == SamplerFilterMode::Linear { 0x20 } else { 0x10 };
+        let bits = self.reader.builder.const_i32(filter | (addressing & 7) << 1 | normalized & 1);
+        let callee = callees::Callee::pure("__translate_sampler_initializer".to_owned(), self.result_type()?);
+        self.call(&mut None, &[bits], |_| Ok(callee))
+    }
 }

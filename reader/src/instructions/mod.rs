@@ -11,6 +11,7 @@ use spivot_common::spirv::Op;
 use spivot_common::spirv::binary::Instruction;
 use spivot_common::{Error, Result};
 
+pub use self::arithmetic::binary_op;
 use crate::reader::{ExtendedSet, Reader, Slot};
 use crate::types::{TypeKind, not_a};
 use crate::{builtins, debug, extensions};

@@ -16,7 +16,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ptr;
 
-use llvm_sys::core::{LLVMAppendBasicBlockInContext, LLVMGetModuleContext, LLVMIsAFunction};
+use llvm_sys::core::{self, LLVMAppendBasicBlockInContext, LLVMGetModuleContext, LLVMIsAFunction};
 use llvm_sys::prelude::{LLVMContextRef, LLVMModuleRef, LLVMTypeRef, LLVMValueRef};
 
 pub use self::globals::{Attribute, Attributes, FunctionSpec, Linkage, VariableSpec, intrinsic_names};
@@ -123,6 +123,38 @@ impl<'c> Builder<'c> {
     pub fn name(&self, value: Value<'c>, name: &[u8]) {
         // SAFETY: the value is alive.
         unsafe { ffi::spivot_build_name(value.raw(), ffi::Slice::of(name)) }
+    }
+
+    /// Gives a function another name. LLVM adds a suffix to one that is taken.
+    pub fn rename(&self, function: Value<'c>, name: &[u8]) {
+        // SAFETY: the value is alive.
+        unsafe { core::LLVMSetValueName2(function.raw(), name.as_ptr().cast(), name.len()) }
+    }
+
+    /// The type of a function; `None` for any other value.
+    pub fn signature_of(&self, value: Value<'c>) -> Option<Type<'c>> {
+        // SAFETY: the value is alive, and is used as a function only if it is one.
+        unsafe { Value::new(LLVMIsAFunction(value.raw())).map(|_| Type::of(core::LLVMGlobalGetValueType(value.raw()))) }
+    }
+
+    pub fn is_address_arithmetic(&self, value: Value<'c>) -> bool {
+        // SAFETY: the value is alive.
+        unsafe { !core::LLVMIsAGetElementPtrInst(value.raw()).is_null() }
+    }
+
+    /// Deletes an instruction or a function if nothing uses it. The handle must not be used afterwards.
+    pub fn erase_if_unused(&self, value: Value<'c>) {
+        // SAFETY: the value is alive, its kind is checked, and nothing in the module refers to it.
+        unsafe {
+            if !core::LLVMGetFirstUse(value.raw()).is_null() {
+                return;
+            }
+            if !LLVMIsAFunction(value.raw()).is_null() {
+                core::LLVMDeleteFunction(value.raw());
+            } else if !core::LLVMIsAInstruction(value.raw()).is_null() {
+                core::LLVMInstructionEraseFromParent(value.raw());
+            }
+        }
     }
 
     /// Names a block, unless it has a name.

@@ -40,6 +40,7 @@ pub const FLOAT_ROWS: &[Row] = same_name! {
         POINTS, ANY, UNARY => normalize;
         POINTS, FLOAT32, UNARY => fast_normalize;
     ]
+    core("fma", Op::FmaKHR, FLOAT, T, TERNARY).era(Era::ReaderOnly),
     std("ilogb", Std::ilogb, FLOAT, INTS, UNARY),
     std("clamp", Std::fclamp, FLOAT, T, BOUNDS),
     std("max", Std::fmax_common, FLOAT, T, BOUND),

@@ -73,7 +73,7 @@ macro_rules! parameters {
 }
 
 const fn range(name: &'static str, dimensions: u32, operands: &'static [Operand]) -> Row {
-    core(name, Op::BuildNDRange, ANY, VOID, operands).form(Form::NdRange(dimensions))
+    core(name, Op::BuildNDRange, ANY, Ty::Some(ANY), operands).form(Form::NdRange(dimensions))
 }
 
 const fn enqueue(name: &'static str, events: bool, local_sizes: bool, operands: &'static [Operand]) -> Row {
@@ -103,15 +103,15 @@ pub const ENQUEUE: &[Row] = &[
         parameters![0: EVENT, 1: INT, 2: Ty::Pointer(&VOID, Access::Write)],
     ),
     core("enqueue_marker", Op::EnqueueMarker, ANY, INT, parameters![0: QUEUE, 1: UINT, 2: WAIT_LIST, 3: DONE]),
-    range("ndrange_1D", 1, parameters![0: MEMORY, 1: SIZE]),
-    range("ndrange_1D", 1, parameters![0: MEMORY, 1: SIZE, 2: SIZE]),
-    range("ndrange_1D", 1, parameters![0: MEMORY, 1: SIZE, 2: SIZE, 3: SIZE]),
-    range("ndrange_2D", 2, parameters![0: MEMORY, 1: SIZES]),
-    range("ndrange_2D", 2, parameters![0: MEMORY, 1: SIZES, 2: SIZES]),
-    range("ndrange_2D", 2, parameters![0: MEMORY, 1: SIZES, 2: SIZES, 3: SIZES]),
-    range("ndrange_3D", 3, parameters![0: MEMORY, 1: SIZES]),
-    range("ndrange_3D", 3, parameters![0: MEMORY, 1: SIZES, 2: SIZES]),
-    range("ndrange_3D", 3, parameters![0: MEMORY, 1: SIZES, 2: SIZES, 3: SIZES]),
+    range("ndrange_1D", 1, parameters![0: SIZE]),
+    range("ndrange_1D", 1, parameters![0: SIZE, 1: SIZE]),
+    range("ndrange_1D", 1, parameters![0: SIZE, 1: SIZE, 2: SIZE]),
+    range("ndrange_2D", 2, parameters![0: SIZES]),
+    range("ndrange_2D", 2, parameters![0: SIZES, 1: SIZES]),
+    range("ndrange_2D", 2, parameters![0: SIZES, 1: SIZES, 2: SIZES]),
+    range("ndrange_3D", 3, parameters![0: SIZES]),
+    range("ndrange_3D", 3, parameters![0: SIZES, 1: SIZES]),
+    range("ndrange_3D", 3, parameters![0: SIZES, 1: SIZES, 2: SIZES]),
     enqueue("__enqueue_kernel_basic", false, false, parameters![0: QUEUE, 1: INT, 2: MEMORY, 3: MEMORY, 4: MEMORY]),
     enqueue(
         "__enqueue_kernel_varargs",

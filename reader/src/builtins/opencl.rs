@@ -1,0 +1,162 @@
+//! Calls by OpenCL C names: the row says which argument each operand becomes.
+
+use smallvec::SmallVec;
+use spivot_common::llvm::Value;
+use spivot_common::llvm::build::{Access, BinaryOp};
+use spivot_common::registry::recode::{self, FENCE_FLAGS, ORDER, Recoding, SCOPE};
+use spivot_common::registry::{
+    self, Extent, Form, Kind, Match, Opaque, Operand, Order, Scope, Shape, Storage, Ty, semantics, space,
+};
+use spivot_common::{Error, Result};
+
+use super::Site;
+use super::callees::{self, Callee, extension};
+use super::values::{adapt, gather, recoded, to_generic, type_of};
+use crate::reader::Values;
+use crate::types::TypeKind;
+
+const GENERIC: Shape = Kind::Pointer(space::GENERIC).scalar();
+
+/// The arguments of a call, with their positions.
+type Arguments<'a> = SmallVec<[(usize, Value<'a>, Shape); 8]>;
+
+impl<'a> Site<'_, 'a> {
+    pub(super) fn opencl(&mut self, found: &Match, cached: &mut Option<Value<'a>>) -> Result<Value<'a>> {
+        let (b, row) = (self.reader.builder, found.row);
+        if let Form::Extent(_) = row.form {
+            return self.image_size(found);
+        }
+        let expected = (row.form == Form::CompareExchange).then(|| self.by_pointer(self.values[5])).transpose()?;
+        let mut arguments = self.arguments(found, expected)?;
+        arguments.sort_by_key(|&(position, ..)| position);
+        let (values, shapes): (Values, SmallVec<[_; 8]>) =
+            arguments.into_iter().map(|(_, value, shape)| (value, shape)).unzip();
+        let result = found.overload.opencl_shape(row.opencl_result()).unwrap_or(self.result);
+        let call = self.call(cached, &values, |site| site.opencl_callee(found, &shapes, result))?;
+        let value = match (row.form, expected) {
+            (_, Some(expected)) => return Ok(b.load(self.result_type()?, expected, Access::default())?),
+            (Form::Offset(offset), _) => b.binary(BinaryOp::Sub, call, b.const_i32(offset))?,
+            (Form::FenceFlags, _) => b.binary(BinaryOp::Shl, call, b.const_i32(8))?,
+            _ => call,
+        };
+        adapt(self.reader, value, result, self.result)
+    }
+
+    pub(super) fn opencl_callee(&self, found: &Match, arguments: &[Shape], result: Shape) -> Result<Callee<'a>> {
+        let symbol = found.symbol(arguments, callees::scheme(self.reader));
+        let symbol = symbol.ok_or_else(|| Error::invalid("the operands have no types of OpenCL C"))?;
+        let ty = if result == self.result { self.result_type()? } else { type_of(self.reader, result)? };
+        let mut callee = Callee::new(symbol, ty, self.effects());
+        let parameters = found.row.parameters().into_iter().zip(arguments);
+        callee.attributes.parameters =
+            parameters.map(|(parameter, &shape)| extension(shape, found.is_unsigned(parameter.ty))).collect();
+        callee.attributes.result = extension(result, found.returns_unsigned());
+        callee.is_variadic = found.row.form == Form::Variadic;
+        callee.is_ambiguous = found.needs_mangling();
+        Ok(callee)
+    }
+
+    /// The overload, unless the module defines a function of its name: a library that implements it by the instruction.
+    pub(super) fn unless_defined(&self, found: Match) -> Option<Match> {
+        let shapes: Vec<_> = self.facts.iter().map(|fact| fact.shape).collect();
+        let symbol = found.symbol(&shapes, callees::scheme(self.reader));
+        (!symbol.is_some_and(|symbol| callees::is_defined(self.reader, &symbol))).then_some(found)
+    }
+
+    fn arguments(&mut self, found: &Match, expected: Option<Value<'a>>) -> Result<Arguments<'a>> {
+        let b = self.reader.builder;
+        let mut arguments = Arguments::new();
+        for (index, &operand) in found.row.operands.iter().enumerate().take(self.values.len()) {
+            let (value, given) = (self.values[index], self.facts[index].shape);
+            let mut add = |position, value, shape| arguments.push((position, value, shape));
+            match operand {
+                Operand::Argument(position, ty) | Operand::Splat(position, ty) => {
+                    let shape = found.parameter_shape(ty, given);
+                    self.exact.cast |= matches!(ty, Ty::Pointer(_, registry::Access::Atomic)) && shape != given;
+                    add(position, adapt(self.reader, value, given, shape)?, shape);
+                }
+                Operand::Gather(first, _) => {
+                    for lane in 0..given.lanes {
+                        add(first + lane as usize, b.extract_element(value, b.const_i32(lane))?, given.kind.scalar());
+                    }
+                }
+                Operand::Sampled => {
+                    let parts = self.image_and_sampler()?.zip(given.kind.image());
+                    let ([image, sampler], kind) =
+                        parts.ok_or_else(|| Error::invalid("the operand is no sampled image"))?;
+                    add(0, image, Kind::Image(kind).scalar());
+                    add(1, sampler, Kind::Opaque(Opaque::Sampler).scalar());
+                }
+                Operand::Expected(position) => {
+                    add(position, to_generic(self.reader, expected.unwrap_or(value))?, GENERIC)
+                }
+                Operand::Scope(Scope::Argument(position, _)) => {
+                    add(position, recoded(self.reader, value, SCOPE.to_opencl)?, Shape::INT)
+                }
+                Operand::Semantics(storage, order) => {
+                    if storage == Storage::Flags {
+                        add(0, recoded(self.reader, value, FENCE_FLAGS.to_opencl)?, Shape::INT);
+                    }
+                    if let Order::Argument(position) = order {
+                        add(position, recoded(self.reader, value, ORDER.to_opencl)?, Shape::INT);
+                    }
+                }
+                Operand::Rest => {
+                    (index..self.values.len()).for_each(|index| add(index, self.values[index], self.facts[index].shape))
+                }
+                _ => {}
+            }
+        }
+        if found.row.form == Form::ByOne {
+            arguments.push((1, b.const_bits(self.result_type()?, 1)?, self.result));
+            self.exact.step = true;
+        }
+        self.note_unsaid_constants(found);
+        Ok(arguments)
+    }
+
+    /// Keeps the scopes and semantics on the call if the writer would make other ones of its arguments.
+    fn note_unsaid_constants(&mut self, found: &Match) {
+        let there_and_back =
+            |recoding: Recoding, bits| recode::evaluate(recoding.to_spirv, recode::evaluate(recoding.to_opencl, bits));
+        let pointer_storage = match self.ids.first().and_then(|&id| self.reader.type_of(id).ok()).map(|ty| ty.kind) {
+            Some(TypeKind::Pointer { storage, .. }) => semantics::of_storage(storage),
+            _ => 0,
+        };
+        let (mut constants, mut differs) = (Vec::new(), false);
+        for (&operand, fact) in found.row.operands.iter().zip(&self.facts) {
+            let (Operand::Scope(_) | Operand::Semantics(..)) = operand else { continue };
+            let Some(bits) = fact.constant else { return };
+            let rewritten = match operand {
+                Operand::Scope(Scope::Implied(scope)) => scope,
+                Operand::Scope(Scope::Argument(..)) => there_and_back(SCOPE, bits),
+                Operand::Semantics(storage, order) => {
+                    let order = if let Order::Implied(order) = order { order } else { there_and_back(ORDER, bits) };
+                    let of_pointer = if order == semantics::RELAXED { 0 } else { pointer_storage };
+                    order | if storage == Storage::Flags { there_and_back(FENCE_FLAGS, bits) } else { of_pointer }
+                }
+                _ => bits,
+            };
+            differs |= rewritten != bits;
+            constants.push(bits);
+        }
+        if differs {
+            self.exact.constants = constants;
+        }
+    }
+
+    /// OpenCL C asks for each extent by itself.
+    fn image_size(&mut self, any: &Match) -> Result<Value<'a>> {
+        let (image, shape) = (self.values[0], self.facts[0].shape);
+        let dimensions = shape.kind.image().map_or(0, |image| image.dimensions());
+        let mut lanes = Values::new();
+        for lane in 0..self.result.lanes {
+            let extent = if lane < dimensions { Extent::Axis(lane) } else { Extent::Layers };
+            let found = any.sibling(|row| row.form == Form::Extent(extent));
+            let result = found.overload.opencl_shape(found.row.opencl_result()).unwrap_or(Shape::INT);
+            let call = self.call(&mut None, &[image], |site| site.opencl_callee(&found, &[shape], result))?;
+            lanes.push(adapt(self.reader, call, result, self.result.kind.scalar())?);
+        }
+        if let [only] = lanes[..] { Ok(only) } else { gather(self.reader, self.result_type()?, &lanes) }
+    }
+}

@@ -1,0 +1,152 @@
+//! The registry's view of values, and the conversions between an instruction's types and a function's.
+
+use spivot_common::llvm::build::{Access, BinaryOp, CastOp, FloatKind, Predicate};
+use spivot_common::llvm::{Type, Value};
+use spivot_common::registry::recode::{self, Step};
+use spivot_common::registry::{Fact, Kind, Shape, space};
+use spivot_common::spirv::binary::Id;
+use spivot_common::spirv::{FPEncoding, Op};
+use spivot_common::{Error, Result};
+
+use super::Site;
+use crate::reader::Reader;
+use crate::types::{TypeInfo, TypeKind, not_a};
+
+pub fn shape_of<'a>(reader: &Reader<'a>, ty: TypeInfo<'a>) -> Result<Shape> {
+    let opaque = |id: Id| reader.definition(id).map(|inst| Kind::of_opaque(inst.op, inst.operands));
+    let scalar = reader.scalar(ty)?;
+    let kind = match scalar.kind {
+        TypeKind::Void => Kind::Void,
+        TypeKind::Bool => Kind::Bool,
+        TypeKind::Int { bits } => Kind::Int(bits),
+        TypeKind::Float { bits, encoding: None } => Kind::Float(bits),
+        TypeKind::Float { encoding: Some(FPEncoding::BFloat16KHR), .. } => Kind::BFloat,
+        TypeKind::Pointer { storage, .. } => Kind::Pointer(reader.address_space(storage)?),
+        TypeKind::SampledImage { image } => opaque(image)?.image().map_or(Kind::Other, Kind::SampledImage),
+        _ => opaque(scalar.id)?,
+    };
+    Ok(match ty.kind {
+        TypeKind::Vector { count: 1, .. } => Kind::Other.scalar(),
+        TypeKind::Vector { count, .. } => kind.vector(count),
+        _ => kind.scalar(),
+    })
+}
+
+pub fn fact_of<'a>(reader: &Reader<'a>, id: Id, value: Value<'a>) -> Result<Fact> {
+    let (b, ty) = (reader.builder, reader.type_of(id)?);
+    let mut fact = Fact::of(shape_of(reader, ty)?);
+    match ty.kind {
+        TypeKind::Pointer { pointee: Some(pointee), .. } => fact.pointee = Some(shape_of(reader, reader.ty(pointee)?)?),
+        TypeKind::Int { .. } => fact.constant = b.integer_of(value).and_then(|number| number.try_into().ok()),
+        TypeKind::Float { .. } if is_null(reader, value) => fact.constant = Some(0),
+        _ => {}
+    }
+    Ok(fact)
+}
+
+pub fn is_null<'a>(reader: &Reader<'a>, value: Value<'a>) -> bool {
+    let b = reader.builder;
+    b.is_constant(value) && b.const_null(b.type_of(value)) == Ok(value)
+}
+
+pub fn function<'a>(reader: &Reader<'a>, id: Id) -> Result<Value<'a>> {
+    reader.function_value(id).ok_or_else(|| not_a(id, "function"))
+}
+
+/// The type of a scalar, vector or pointer shape.
+pub fn type_of<'a>(reader: &Reader<'a>, shape: Shape) -> Result<Type<'a>> {
+    let b = reader.builder;
+    let scalar = match shape.kind {
+        Kind::Void => b.void_type(),
+        Kind::Bool => b.bool_type(),
+        Kind::Int(width) => b.int_type(width)?,
+        Kind::Float(16) => b.float_type(FloatKind::Half),
+        Kind::Float(32) => b.float_type(FloatKind::Float),
+        Kind::Float(64) => b.float_type(FloatKind::Double),
+        Kind::Pointer(space) => b.pointer_type(space),
+        _ => return Err(Error::invalid(format!("a number is expected in place of {shape}"))),
+    };
+    Ok(if shape.lanes == 1 { scalar } else { b.vector_type(scalar, shape.lanes)? })
+}
+
+/// Converts between booleans and integers, integers of two widths, address spaces, or numbers of lanes.
+/// A true lane of a vector is -1.
+pub fn adapt<'a>(reader: &Reader<'a>, value: Value<'a>, from: Shape, to: Shape) -> Result<Value<'a>> {
+    let b = reader.builder;
+    if from == to {
+        return Ok(value);
+    }
+    if from.lanes != to.lanes {
+        let poison = b.poison(type_of(reader, if from.lanes == 1 { from.kind.vector(to.lanes) } else { from })?)?;
+        let mask: Vec<_> = (0..to.lanes).map(|lane| if lane < from.lanes { lane } else { u32::MAX }).collect();
+        let resized = match (from.lanes, to.lanes) {
+            (1, _) => b.insert_element(poison, value, b.const_i32(0))?,
+            (_, 1) => b.extract_element(value, b.const_i32(0))?,
+            _ => b.shuffle(value, poison, &mask)?,
+        };
+        return adapt(reader, resized, from.kind.vector(to.lanes), to);
+    }
+    let ty = type_of(reader, to)?;
+    Ok(match (from.kind, to.kind, b.integer_of(value)) {
+        (Kind::Pointer(_), Kind::Pointer(_), _) => b.cast(CastOp::AddrSpaceCast, value, ty)?,
+        (_, Kind::Bool, _) => b.compare(Predicate::Ne, value, b.const_null(b.type_of(value))?)?,
+        (_, _, Some(number)) => b.const_bits(ty, number)?,
+        (Kind::Bool, ..) if to.lanes > 1 => b.cast(CastOp::SExt, value, ty)?,
+        _ => reader.resize(value, ty, CastOp::ZExt)?,
+    })
+}
+
+pub fn to_generic<'a>(reader: &Reader<'a>, pointer: Value<'a>) -> Result<Value<'a>> {
+    let (b, generic) = (reader.builder, reader.builder.pointer_type(space::GENERIC));
+    Ok(if b.type_of(pointer) == generic { pointer } else { b.cast(CastOp::AddrSpaceCast, pointer, generic)? })
+}
+
+/// Applies the steps to a 32-bit value.
+pub fn recoded<'a>(reader: &Reader<'a>, value: Value<'a>, steps: &[Step]) -> Result<Value<'a>> {
+    let b = reader.builder;
+    if let Some(number) = b.integer_of(value) {
+        return Ok(b.const_i32(recode::evaluate(steps, number as u32)));
+    }
+    steps.iter().try_fold(reader.resize(value, b.i32_type(), CastOp::ZExt)?, |value, step| {
+        let (op, number) = step.operation();
+        let (op, number) = (binary_op(op), b.const_i32(number));
+        Ok(if matches!(step, Step::LookUp(_)) { b.binary(op, number, value) } else { b.binary(op, value, number) }?)
+    })
+}
+
+fn binary_op(op: Op) -> BinaryOp {
+    crate::instructions::binary_op(op).expect("each step of a recoding is a binary operation")
+}
+
+/// A vector of these lanes.
+pub fn gather<'a>(reader: &Reader<'a>, ty: Type<'a>, lanes: &[Value<'a>]) -> Result<Value<'a>> {
+    let b = reader.builder;
+    Ok((0..)
+        .zip(lanes)
+        .try_fold(b.poison(ty)?, |whole, (index, &lane)| b.insert_element(whole, lane, b.const_i32(index)))?)
+}
+
+impl<'a> Site<'_, 'a> {
+    pub(super) fn result_type(&self) -> Result<Type<'a>> {
+        if self.inst.ty == 0 { Ok(self.reader.void()) } else { self.reader.llvm_type(self.inst.ty) }
+    }
+
+    /// A variable through which a value is passed.
+    pub(super) fn temporary(&mut self, ty: Type<'a>) -> Result<Value<'a>> {
+        let b = self.reader.builder;
+        let position = b.position();
+        b.move_after_allocas(self.reader.body.entry());
+        let variable = b.alloca(ty, None, 0);
+        b.move_to(position);
+        self.exact.temporaries = true;
+        Ok(variable?)
+    }
+
+    /// The address of a copy of the value.
+    pub(super) fn by_pointer(&mut self, value: Value<'a>) -> Result<Value<'a>> {
+        let b = self.reader.builder;
+        let variable = self.temporary(b.type_of(value))?;
+        b.store(value, variable, Access::default())?;
+        Ok(variable)
+    }
+}

@@ -1,0 +1,204 @@
+//! Builtin variables. A lane of one becomes a call where it is used; for any other use a function makes its own copy.
+
+use rustc_hash::FxHashMap;
+use spivot_common::Result;
+use spivot_common::llvm::Value;
+use spivot_common::llvm::build::{Access, CastOp, Linkage, VariableSpec};
+use spivot_common::mangle::{Primitive, Symbol};
+use spivot_common::registry::{Kind, Shape, Variable, VariableType};
+use spivot_common::spirv::binary::{Id, Instruction};
+use spivot_common::spirv::{BuiltIn, Decoration, Op, StorageClass};
+
+use super::callees::{self, Callee};
+use super::values::{adapt, gather, is_null, shape_of, type_of};
+use crate::Builtins;
+use crate::reader::{Reader, Values};
+use crate::types::TypeInfo;
+
+#[derive(Default)]
+pub struct Variables<'a> {
+    /// What the variables, and the lazy values that come from them, are.
+    parts: FxHashMap<Id, Part<'a>>,
+    /// The function for each variable and shape.
+    callees: FxHashMap<(BuiltIn, Shape), Value<'a>>,
+}
+
+#[derive(Clone, Copy)]
+struct Part<'a> {
+    builtin: BuiltIn,
+    /// Of the whole variable.
+    ty: TypeInfo<'a>,
+    shape: Shape,
+    view: View,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum View {
+    Address,
+    LaneAddress(u32),
+    Loaded,
+}
+
+impl Part<'_> {
+    /// Whether its function takes a dimension.
+    fn has_dimensions(self) -> bool {
+        self.shape.lanes == 3
+            && Variable::of(self.builtin).is_none_or(|variable| matches!(variable.ty, VariableType::Dimensions { .. }))
+    }
+}
+
+/// Whether a module-level variable is a builtin. Its id is then lazy: if a function needs its address,
+/// [`super::instruction`] is called with the variable's own instruction, at the end of the entry block.
+pub fn claims_variable<'a>(reader: &mut Reader<'a>, variable: &Instruction<'a>) -> Result<bool> {
+    let Some(decorated) = reader.decoration(variable.id, Decoration::BuiltIn) else { return Ok(false) };
+    let ty = reader.variable(variable)?.ty;
+    let part = Part { builtin: BuiltIn(decorated.operand(0)?), ty, shape: shape_of(reader, ty)?, view: View::Address };
+    reader.builtins.variables.parts.insert(variable.id, part);
+    Ok(true)
+}
+
+/// Has the first look at every instruction in a function, and says whether it has translated it.
+#[inline]
+pub fn intercept<'a>(reader: &mut Reader<'a>, inst: &Instruction<'a>) -> Result<bool> {
+    match (inst.op, inst.operands) {
+        (Op::Load | Op::CompositeExtract | Op::VectorExtractDynamic | Op::Bitcast, &[base, ..])
+        | (Op::AccessChain | Op::InBoundsAccessChain | Op::PtrAccessChain | Op::InBoundsPtrAccessChain, &[base, ..])
+            if reader.is_lazy(base) && !reader.options.builtin_globals =>
+        {
+            reader.builtins.variables.parts.get(&base).copied().map_or(Ok(false), |part| use_part(reader, inst, part))
+        }
+        _ => Ok(false),
+    }
+}
+
+fn use_part<'a>(reader: &mut Reader<'a>, inst: &Instruction<'a>, part: Part<'a>) -> Result<bool> {
+    let (b, ty, element) = (reader.builder, reader.llvm_type(inst.ty)?, reader.scalar(part.ty)?.llvm);
+    let lane_of = |index: Id| reader.word(index).ok().filter(|&lane| lane < 3 && reader.layout.entry(index).block == 0);
+    let is_zero = |index: Id| {
+        reader.layout.entry(index).block == 0 && reader.value_so_far(index).is_some_and(|index| is_null(reader, index))
+    };
+    let lane = match (inst.op, part.view, &inst.operands[1..]) {
+        (Op::Load, View::Address, _) if ty == part.ty.llvm && !part.has_dimensions() => {
+            let value = read(reader, part, None)?;
+            return reader.define(inst, value).map(|()| true);
+        }
+        _ if !part.has_dimensions() => return Ok(false),
+        (Op::Load, View::Address, _) if ty == part.ty.llvm => return Ok(defer(reader, inst, part, Some(View::Loaded))),
+        (Op::Bitcast, View::Address | View::LaneAddress(_), _)
+            if reader.pointee(reader.ty(inst.ty)?).is_ok_and(|pointee| pointee.llvm == element) =>
+        {
+            let view = if part.view == View::Address { View::LaneAddress(0) } else { part.view };
+            return Ok(defer(reader, inst, part, Some(view)));
+        }
+        (Op::AccessChain | Op::InBoundsAccessChain, View::Address, &[index]) => {
+            return Ok(defer_lane(reader, inst, part, lane_of(index)));
+        }
+        (Op::PtrAccessChain | Op::InBoundsPtrAccessChain, View::Address, &[whole, index]) if is_zero(whole) => {
+            return Ok(defer_lane(reader, inst, part, lane_of(index)));
+        }
+        (Op::PtrAccessChain | Op::InBoundsPtrAccessChain, View::LaneAddress(0), &[index]) => {
+            return Ok(defer_lane(reader, inst, part, lane_of(index)));
+        }
+        (Op::Load, View::Address, _) if ty == element => b.const_i32(0),
+        (Op::Load, View::LaneAddress(lane), _) | (Op::CompositeExtract, View::Loaded, &[lane @ ..3])
+            if ty == element =>
+        {
+            b.const_i32(lane)
+        }
+        // OpenCL C's functions check the dimension, which the instruction does not.
+        (Op::VectorExtractDynamic, View::Loaded, &[index]) if reader.options.builtins == Builtins::Spirv => {
+            let index = reader.value(index)?;
+            if b.type_of(index) != b.i32_type() {
+                return Ok(false);
+            }
+            index
+        }
+        _ => return Ok(false),
+    };
+    let value = read(reader, part, Some(lane))?;
+    reader.define(inst, value).map(|()| true)
+}
+
+fn defer_lane<'a>(reader: &mut Reader<'a>, inst: &Instruction<'a>, part: Part<'a>, lane: Option<u32>) -> bool {
+    defer(reader, inst, part, lane.map(View::LaneAddress))
+}
+
+fn defer<'a>(reader: &mut Reader<'a>, inst: &Instruction<'a>, part: Part<'a>, view: Option<View>) -> bool {
+    if let Some(view) = view {
+        reader.builtins.variables.parts.insert(inst.id, Part { view, ..part });
+        reader.define_lazy(inst);
+    }
+    view.is_some()
+}
+
+/// Computes a builtin variable's address or its whole value. Tells whether the instruction is either.
+pub fn compute<'a>(reader: &mut Reader<'a>, inst: &Instruction<'a>) -> Result<bool> {
+    if !matches!(inst.op, Op::Load | Op::Variable | Op::UntypedVariableKHR) {
+        return Ok(false);
+    }
+    let Some(part) = reader.builtins.variables.parts.get(&inst.id).copied() else { return Ok(false) };
+    let b = reader.builder;
+    let value = if inst.op == Op::Load {
+        whole(reader, part)?
+    } else if reader.options.builtin_globals || reader.variable(inst)?.storage != StorageClass::Input {
+        global(reader, inst, part)?
+    } else {
+        let copy = b.alloca(part.ty.llvm, None, 0)?;
+        b.store(whole(reader, part)?, copy, Access::default())?;
+        copy
+    };
+    reader.define_alias(inst, value).map(|()| true)
+}
+
+fn friendly_name(builtin: BuiltIn) -> String {
+    format!("__spirv_BuiltIn{builtin:?}")
+}
+
+fn global<'a>(reader: &mut Reader<'a>, inst: &Instruction<'a>, part: Part<'a>) -> Result<Value<'a>> {
+    let (b, name, storage) = (reader.builder, friendly_name(part.builtin), reader.variable(inst)?.storage);
+    let address_space = reader.address_space(storage)?;
+    let spec = VariableSpec {
+        name: name.as_bytes(),
+        ty: part.ty.llvm,
+        linkage: Linkage::External,
+        address_space,
+        constant: true,
+        align: 0,
+    };
+    let global = b.find_global(spec.name).map_or_else(|| b.add_variable(&spec), Ok)?;
+    let ty = b.pointer_type(address_space);
+    Ok(if b.type_of(global) == ty { global } else { b.cast(CastOp::AddrSpaceCast, global, ty)? })
+}
+
+fn whole<'a>(reader: &mut Reader<'a>, part: Part<'a>) -> Result<Value<'a>> {
+    if !part.has_dimensions() {
+        return read(reader, part, None);
+    }
+    let lanes =
+        (0..3).map(|lane| read(reader, part, Some(reader.builder.const_i32(lane)))).collect::<Result<Values>>()?;
+    gather(reader, part.ty.llvm, &lanes)
+}
+
+/// Calls the variable's function.
+fn read<'a>(reader: &mut Reader<'a>, part: Part<'a>, dimension: Option<Value<'a>>) -> Result<Value<'a>> {
+    let of_lane = |shape: Shape| if dimension.is_some() { shape.kind.scalar() } else { shape };
+    let is_alike = |shape: &Shape| shape.lanes == part.shape.lanes && matches!(part.shape.kind, Kind::Int(_));
+    let variable = Variable::of(part.builtin).filter(|variable| is_alike(&variable.shape(reader.pointer_bits())));
+    let returned = of_lane(variable.map_or(part.shape, |variable| variable.shape(reader.pointer_bits())));
+    let function = match reader.builtins.variables.callees.get(&(part.builtin, returned)) {
+        Some(&function) => function,
+        None => {
+            let symbol = |name: &str, index: Primitive| {
+                Symbol::function(name, dimension.map(|_| index.into()).into_iter().collect()).to_string()
+            };
+            let opencl = variable
+                .filter(|_| reader.options.builtins != Builtins::Spirv)
+                .map(|variable| symbol(variable.name, Primitive::UnsignedInt));
+            let opencl = opencl.filter(|symbol| !callees::is_defined(reader, symbol));
+            let symbol = opencl.unwrap_or_else(|| symbol(&friendly_name(part.builtin), Primitive::Int));
+            callees::declare(reader, Callee::pure(symbol, type_of(reader, returned)?), dimension.as_slice())?
+        }
+    };
+    reader.builtins.variables.callees.insert((part.builtin, returned), function);
+    adapt(reader, reader.builder.call(function, dimension.as_slice())?, returned, of_lane(part.shape))
+}
