@@ -102,7 +102,7 @@ impl<'a> Parser<'a> {
     }
 
     fn source_name(&mut self) -> Option<&'a str> {
-        let length = self.number()?;
+        let length = self.number().filter(|&length| length > 0)?;
         self.take(length)
     }
 
@@ -173,7 +173,8 @@ impl<'a> Parser<'a> {
                 self.remember(Type::of_path(&path), first_node);
             }
             if is_last {
-                return Some((path, qualifiers));
+                let needs_nesting = !Segment::is_unscoped(&path);
+                return (needs_nesting || !is_nested).then_some((path, qualifiers));
             }
             if path.len() > MAX_DEPTH {
                 return None;

@@ -77,10 +77,8 @@ impl<'a> Printer<'a, '_> {
     fn path(&mut self, path: &'a [Segment], qualifiers: &Qualifiers, names_type: bool) -> fmt::Result {
         let longest = path.len().saturating_sub(usize::from(!names_type));
         let known = (1..=longest).rev().find_map(|end| Some((end, self.find(&Candidate::of_path(&path[..end]))?)));
-        let scopes = path.iter().filter(|segment| !matches!(segment, Segment::Standard(b't'))).count();
-        let unscoped = scopes == 1 || scopes == 2 && matches!(path.last(), Some(Segment::Arguments(_)));
         let printed = known.map_or(0, |(end, _)| end);
-        let is_nested = !unscoped && printed < path.len();
+        let is_nested = !Segment::is_unscoped(path) && printed < path.len();
         if is_nested {
             self.out.write_char('N')?;
             self.qualifiers(qualifiers)?;

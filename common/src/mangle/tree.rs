@@ -206,6 +206,14 @@ impl From<Primitive> for Type {
     }
 }
 
+impl Segment {
+    /// Whether a path is written without the `N` and `E` of a nested name.
+    pub(super) fn is_unscoped(path: &[Self]) -> bool {
+        let scopes = path.iter().filter(|segment| !matches!(segment, Self::Standard(b't'))).count();
+        scopes == 1 || scopes == 2 && matches!(path.last(), Some(Self::Arguments(_)))
+    }
+}
+
 impl Symbol {
     /// A function at global scope that is not a template.
     pub fn function(name: &str, mut parameters: Vec<Type>) -> Self {
