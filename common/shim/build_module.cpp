@@ -293,7 +293,9 @@ void spivot_build_attributes(Module &module, Value *holder, Slice<Slice<Attribut
   FunctionType *type = function ? function->getFunctionType() : call->getFunctionType();
   auto at = [&](size_t place) { return place < places.count ? places.first[place] : Slice<AttributeRequest>{}; };
   AttributeList old = attributes_of(holder);
-  bool may_return_struct = type->getReturnType()->isVoidTy() && !old.hasAttrSomewhere(Attribute::StructRet);
+  bool is_kernel = function && function->getCallingConv() == CallingConv::SPIR_KERNEL;
+  bool may_return_struct =
+      !is_kernel && type->getReturnType()->isVoidTy() && !old.hasAttrSomewhere(Attribute::StructRet);
   SmallVector<AttributeSet, 8> parameters;
   for (unsigned i = 0; i < type->getNumParams(); i++) {
     parameters.push_back(make_set(module, old.getParamAttrs(i), at(i + 2), type->getParamType(i),
