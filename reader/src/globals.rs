@@ -143,6 +143,8 @@ impl<'a> Reader<'a> {
         let Some(decorated) = self.decoration(id, Decoration::LinkageAttributes) else { return Ok(None) };
         match split_string(decorated.operands)? {
             (name, &[kind]) if LinkageType(kind).info().is_some() => Ok(Some(Link { name, kind: LinkageType(kind) })),
+            // Khronos's translator gives its own helper functions a private number for internal linkage.
+            (_, [0x7FFF_FFFE]) => Ok(None),
             _ => Err(Error::invalid(format!("the linkage of %{id} is malformed"))),
         }
     }

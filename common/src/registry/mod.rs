@@ -40,7 +40,7 @@ pub fn is_opencl_name(identifier: &str) -> bool {
 
 /// The orders among SPIR-V's memory semantics.
 pub mod semantics {
-    use crate::spirv::{MemorySemantics, StorageClass};
+    use crate::spirv::MemorySemantics;
 
     pub const RELAXED: u32 = 0;
     pub const ACQUIRE: u32 = MemorySemantics::Acquire.0;
@@ -49,15 +49,12 @@ pub mod semantics {
     pub const SEQUENTIAL: u32 = MemorySemantics::SequentiallyConsistent.0;
     pub const ORDERS: u32 = ACQUIRE | RELEASE | ACQUIRE_RELEASE | SEQUENTIAL;
 
-    /// The memory that an ordered atomic orders, by the storage class of its pointer.
-    pub fn of_storage(storage: StorageClass) -> u32 {
-        match storage {
-            StorageClass::Function => 0,
-            StorageClass::Workgroup => MemorySemantics::WorkgroupMemory.0,
-            StorageClass::Generic => MemorySemantics::WorkgroupMemory.0 | MemorySemantics::CrossWorkgroupMemory.0,
-            _ => MemorySemantics::CrossWorkgroupMemory.0,
-        }
+    /// An atomic with an order orders all memory, whatever it points to.
+    pub const fn of_atomic(order: u32) -> u32 {
+        if order == RELAXED { order } else { order | ALL_MEMORY }
     }
+
+    pub const ALL_MEMORY: u32 = MemorySemantics::WorkgroupMemory.0 | MemorySemantics::CrossWorkgroupMemory.0;
 }
 
 /// The image operands that OpenCL C can say.

@@ -73,7 +73,7 @@ pub enum Scope {
 /// The kinds of memory that an operation orders.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Storage {
-    /// That of the first argument, a pointer.
+    /// All, for an atomic that is not relaxed.
     Pointer,
     /// The first argument, a `cl_mem_fence_flags`.
     Flags,

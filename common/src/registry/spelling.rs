@@ -1,10 +1,11 @@
 //! Symbols: taking one apart, and spelling the one of an OpenCL C overload.
 
 use super::matching::Match;
-use super::row::Form;
+use super::row::{Form, Instruction, Operand};
 use super::shape::{Kind, Shape, space};
 use super::types::{Access, Class, Ty};
 use crate::mangle::{self, Primitive, Qualifiers, Space, Symbol, Type};
+use crate::spirv::Op;
 
 /// A symbol in any spelling: `max`, `_Z3maxjj`, `_Z3max`, or `max.jj`.
 #[derive(Clone, Copy, Debug)]
@@ -136,10 +137,17 @@ impl Match {
         }
     }
 
-    /// In a friendly name only the operands of an unsigned instruction are unsigned.
-    pub fn is_unsigned_in_spirv(&self, ty: Ty) -> bool {
-        self.unsigned
-            && matches!(ty, Ty::T | Ty::UnsignedT | Ty::Texel | Ty::Sample | Ty::Pointer(Ty::T | Ty::Element, _))
+    /// Whether a friendly name has this operand as unsigned.
+    pub fn has_unsigned_operand(&self, index: usize) -> bool {
+        match (self.row.instruction, self.row.operands.get(index)) {
+            (_, Some(Operand::Literal(_) | Operand::Constant(..))) => false,
+            (Instruction::Core(Op::SDot | Op::SDotAccSat | Op::GroupBroadcast), _) => false,
+            (Instruction::Core(Op::SUDot | Op::SUDotAccSat), _) => index == 1,
+            (Instruction::Core(Op::UDot | Op::UDotAccSat | Op::BitFieldUExtract), _) => true,
+            (_, Some(Operand::Argument(_, Ty::Size(_) | Ty::Mask))) => false,
+            (_, Some(Operand::Argument(_, Ty::UnsignedT))) => self.unsigned,
+            (_, operand) => operand.and_then(|operand| operand.ty()).is_some_and(|ty| self.is_unsigned(ty)),
+        }
     }
 
     pub fn is_unsigned(&self, ty: Ty) -> bool {

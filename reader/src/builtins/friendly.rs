@@ -4,7 +4,7 @@ use spivot_common::Result;
 use spivot_common::llvm::Value;
 use spivot_common::mangle::{Expression, Primitive, Qualifiers, Space, Symbol, Type};
 use spivot_common::registry::{
-    Instruction, Kind, Match, Postfixes, Scheme, Shape, Ty, block_position, friendly_name, friendly_opaque_name, space,
+    Instruction, Kind, Match, Postfixes, Scheme, Shape, block_position, friendly_name, friendly_opaque_name, space,
 };
 use spivot_common::spirv::{ClOp, Op};
 
@@ -34,12 +34,9 @@ impl<'a> Site<'_, 'a> {
         let (arguments, result) = (passed.collect::<Result<Values>>()?, shape(self.result));
         let call = self.call(cached, &arguments, |site| {
             let found = Match::of_instruction(site.instruction, site.signature());
-            let unsigned =
-                |ty: Option<Ty>| found.is_some_and(|found| ty.is_some_and(|ty| found.is_unsigned_in_spirv(ty)));
-            let operand = |index: usize| found.and_then(|found| found.row.operands.get(index)?.ty());
             let parameters = (0..site.ids.len()).map(|index| match site.facts[index].shape {
                 given if shape(given) != given => Ok(shape(given).mangled(false).unwrap_or(Primitive::Void.into())),
-                _ => site.mangled_operand(index, unsigned(operand(index))),
+                _ => site.mangled_operand(index, found.is_some_and(|found| found.has_unsigned_operand(index))),
             });
             let parameters = parameters.collect::<Result<_>>()?;
             let storage = site
@@ -47,8 +44,8 @@ impl<'a> Site<'_, 'a> {
                 .get(1)
                 .and_then(|fact| fact.constant)
                 .filter(|_| site.inst.op == Op::GenericCastToPtrExplicit);
-            let unsigned_result =
-                unsigned(found.map(|found| found.row.result)) || matches!(site.inst.op, Op::UDot | Op::UDotAccSat);
+            let unsigned_result = found.is_some_and(|found| found.returns_unsigned())
+                || matches!(site.inst.op, Op::UDot | Op::UDotAccSat);
             let mut callee =
                 site.friendly_callee(Postfixes { unsigned_result, storage, ..Postfixes::default() }, parameters)?;
             if result != site.result {

@@ -13,7 +13,6 @@ use super::Site;
 use super::callees::{self, Callee, extension};
 use super::values::{adapt, gather, recoded, to_generic, type_of};
 use crate::reader::Values;
-use crate::types::TypeKind;
 
 const GENERIC: Shape = Kind::Pointer(space::GENERIC).scalar();
 
@@ -119,10 +118,6 @@ impl<'a> Site<'_, 'a> {
     fn note_unsaid_constants(&mut self, found: &Match) {
         let there_and_back =
             |recoding: Recoding, bits| recode::evaluate(recoding.to_spirv, recode::evaluate(recoding.to_opencl, bits));
-        let pointer_storage = match self.ids.first().and_then(|&id| self.reader.type_of(id).ok()).map(|ty| ty.kind) {
-            Some(TypeKind::Pointer { storage, .. }) => semantics::of_storage(storage),
-            _ => 0,
-        };
         let (mut constants, mut differs) = (Vec::new(), false);
         for (&operand, fact) in found.row.operands.iter().zip(&self.facts) {
             let (Operand::Scope(_) | Operand::Semantics(..)) = operand else { continue };
@@ -132,8 +127,11 @@ impl<'a> Site<'_, 'a> {
                 Operand::Scope(Scope::Argument(..)) => there_and_back(SCOPE, bits),
                 Operand::Semantics(storage, order) => {
                     let order = if let Order::Implied(order) = order { order } else { there_and_back(ORDER, bits) };
-                    let of_pointer = if order == semantics::RELAXED { 0 } else { pointer_storage };
-                    order | if storage == Storage::Flags { there_and_back(FENCE_FLAGS, bits) } else { of_pointer }
+                    if storage == Storage::Flags {
+                        order | there_and_back(FENCE_FLAGS, bits)
+                    } else {
+                        semantics::of_atomic(order)
+                    }
                 }
                 _ => bits,
             };

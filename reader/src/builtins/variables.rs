@@ -151,7 +151,8 @@ pub fn compute<'a>(reader: &mut Reader<'a>, inst: &Instruction<'a>) -> Result<bo
 }
 
 fn friendly_name(builtin: BuiltIn) -> String {
-    format!("__spirv_BuiltIn{builtin:?}")
+    let first_name = builtin.info().and_then(|info| info.aliases.first());
+    first_name.map_or_else(|| format!("__spirv_BuiltIn{builtin:?}"), |name| format!("__spirv_BuiltIn{name}"))
 }
 
 fn global<'a>(reader: &mut Reader<'a>, inst: &Instruction<'a>, part: Part<'a>) -> Result<Value<'a>> {

@@ -49,6 +49,9 @@ pub const ROWS: &[Row] = &[
     write(&[image(Images::Levelled), AT, Argument(3, Ty::Texel), ImageOperands(LOD), Argument(2, INT)]),
     levelled("get_image_width", Extent::Axis(0)),
     unlevelled("get_image_width", Extent::Axis(0)),
+    // Khronos's translator asks multisampled images for a level too.
+    Row { operands: &[image(Images::Unlevelled), Constant(INT, 0)], ..levelled("get_image_width", Extent::Axis(0)) }
+        .era(Era::ReaderOnly),
     levelled("get_image_height", Extent::Axis(1)),
     unlevelled("get_image_height", Extent::Axis(1)),
     levelled("get_image_depth", Extent::Axis(2)),
