@@ -117,6 +117,22 @@ def tables(core: Json, sets: dict[str, Json]) -> Iterator[str]:
         yield "]);"
 
 
+def amend(core: Json) -> None:
+    """Adds what SPIRV-Tools 2026.4 has and SPIRV-Headers 1.4.350 lacks."""
+    for entry in core["instructions"]:
+        if "PipeBlocking" in entry["opname"]:
+            titles = ("Pipe", "Pointer", "Packet Size", "Packet Alignment")
+            entry["operands"] = [{"kind": "IdRef", "name": title} for title in titles]
+    newer: dict[str, Json] = {
+        "Capability": {"enumerant": "Float4EXT", "value": 4229, "extensions": ["SPV_EXT_ocp_microscaling_types"]},
+        "FPEncoding": {"enumerant": "Float4E2M1EXT", "value": 4225, "capabilities": ["Float4EXT"]},
+    }
+    for kind in core["operand_kinds"]:
+        added = newer.get(kind["kind"])
+        if added and all(entry["value"] != added["value"] for entry in kind["enumerants"]):
+            kind["enumerants"].append({**added, "version": "None"})
+
+
 def main() -> None:
     if len(sys.argv) != 2:
         sys.exit(__doc__)
@@ -126,6 +142,7 @@ def main() -> None:
         return grammar
 
     core = load("spirv.core")
+    amend(core)
     sets = {table: load("extinst." + name) for table, name in EXTENDED_SETS.items()}
     for file, lines in [("names.rs", names(core, sets["OPENCL_STD"])), ("tables.rs", tables(core, sets))]:
         (OUTPUT / file).write_text(BANNER + "".join(line + "\n" for line in lines))

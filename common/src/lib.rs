@@ -2,6 +2,8 @@
 
 pub mod debug;
 pub mod diagnostic;
+#[cfg(test)]
+mod generated;
 pub mod llvm;
 pub mod mangle;
 pub mod phases;

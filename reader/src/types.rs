@@ -265,6 +265,7 @@ impl<'a> Reader<'a> {
     fn float_type(&self, bits: u32, encoding: Option<FPEncoding>) -> Result<Type<'a>> {
         Ok(self.builder.float_type(match (bits, encoding) {
             (8, Some(FPEncoding::Float8E4M3EXT | FPEncoding::Float8E5M2EXT)) => return Ok(self.builder.i8_type()),
+            (4, Some(FPEncoding::Float4E2M1EXT)) => return Ok(self.builder.int_type(4)?),
             (16, None) => FloatKind::Half,
             (16, Some(FPEncoding::BFloat16KHR)) => FloatKind::BFloat,
             (32, None) => FloatKind::Float,

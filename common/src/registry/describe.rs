@@ -12,6 +12,13 @@ use super::{Friendly, Variable, pattern, rows};
 /// The declarations that a builtin of this name may have.
 pub fn signatures(identifier: &str) -> Vec<String> {
     let mut all: Vec<String> = match Friendly::of(identifier) {
+        Some(Friendly::Instruction(instruction, _)) if rows_of(instruction).next().is_none() => {
+            let names = instruction
+                .operands()
+                .iter()
+                .map(|spec| if spec.name.is_empty() { format!("{:?}", spec.kind) } else { spec.name.to_owned() });
+            vec![format!("{identifier}({})", names.collect::<Vec<_>>().join(", "))]
+        }
         Some(Friendly::Instruction(instruction, _)) => {
             rows_of(instruction).map(|row| row.spirv_signature(identifier)).collect()
         }
@@ -171,4 +178,9 @@ pub fn manual() -> String {
         }
     }
     text
+}
+
+#[test]
+fn the_page_of_builtins_is_current() {
+    crate::generated::check_page("builtins.md", "common/src/registry/", &format!("\n{}", manual()));
 }

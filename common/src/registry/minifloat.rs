@@ -15,7 +15,7 @@ const FORMATS: [Format; 6] = [
     Format { name: "BF16", width: 16, encoding: Some(FPEncoding::BFloat16KHR) },
     Format { name: "E4M3", width: 8, encoding: Some(FPEncoding::Float8E4M3EXT) },
     Format { name: "E5M2", width: 8, encoding: Some(FPEncoding::Float8E5M2EXT) },
-    Format { name: "E2M1", width: 4, encoding: Some(FPEncoding(4225)) },
+    Format { name: "E2M1", width: 4, encoding: Some(FPEncoding::Float4E2M1EXT) },
     Format { name: "FP32", width: 32, encoding: None },
 ];
 

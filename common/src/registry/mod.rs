@@ -11,6 +11,7 @@ mod exact;
 mod friendly;
 mod matching;
 pub mod minifloat;
+pub mod motion;
 mod pattern;
 pub mod recode;
 mod row;

@@ -1,13 +1,7 @@
 //! Keeps the table at the end of `docs/extensions.md` current.
 
-use std::{env, fs};
-
 use super::Extension;
 use super::extension::Off;
-
-const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/extensions.md");
-const MARK: &str =
-    "<!-- Generated from common/src/target/extension.rs by `SPIVOT_BLESS=1 cargo test -p spivot-common`. -->\n";
 
 fn table() -> String {
     let mut table = "\n| Extension | For | When it is off |\n|---|---|---|\n".to_owned();
@@ -40,11 +34,5 @@ fn table() -> String {
 
 #[test]
 fn the_page_of_extensions_is_current() {
-    let page = fs::read_to_string(PAGE).unwrap();
-    let current = format!("{}{MARK}{}", page.split_once(MARK).expect("the mark before the table").0, table());
-    if env::var_os("SPIVOT_BLESS").is_some() {
-        fs::write(PAGE, current).unwrap();
-    } else {
-        pretty_assertions::assert_str_eq!(page, current, "run this test with SPIVOT_BLESS=1");
-    }
+    crate::generated::check_page("extensions.md", "common/src/target/extension.rs", &table());
 }

@@ -37,7 +37,7 @@ impl<'a> Reader<'a> {
 
     /// Whether the conversion rounds, saturates or involves a float that LLVM lacks.
     fn needs_builtin(&self, inst: &Instruction<'a>) -> Result<bool> {
-        let is_tiny = |ty| self.scalar(ty).map(|ty| matches!(ty.kind, TypeKind::Float { bits: 8, .. }));
+        let is_tiny = |ty| self.scalar(ty).map(|ty| matches!(ty.kind, TypeKind::Float { bits: ..=8, .. }));
         let kinds = [Decoration::FPRoundingMode, Decoration::SaturatedConversion];
         Ok(self.decorations(inst.id).iter().any(|decorated| kinds.contains(&decorated.kind))
             || is_tiny(self.ty(inst.ty)?)?

@@ -2439,6 +2439,7 @@ impl Capability {
     pub const DotProductFloat16AccFloat16VALVE: Self = Self(6913);
     pub const DotProductBFloat16AccVALVE: Self = Self(6914);
     pub const DotProductFloat8AccFloat32VALVE: Self = Self(6915);
+    pub const Float4EXT: Self = Self(4229);
 }
 value_enum!(RayQueryIntersection);
 impl RayQueryIntersection {
@@ -2552,6 +2553,7 @@ impl FPEncoding {
     pub const BFloat16KHR: Self = Self(0);
     pub const Float8E4M3EXT: Self = Self(4214);
     pub const Float8E5M2EXT: Self = Self(4215);
+    pub const Float4E2M1EXT: Self = Self(4225);
 }
 value_enum!(CooperativeVectorMatrixLayout);
 impl CooperativeVectorMatrixLayout {
