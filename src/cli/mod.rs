@@ -2,6 +2,7 @@
 
 mod compare;
 mod files;
+mod heap;
 mod info;
 mod khronos;
 mod manual;

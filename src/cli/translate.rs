@@ -8,7 +8,7 @@ use spivot::Translation;
 use spivot::flags::{ReadFlags, WriteFlags};
 
 use super::report::{Failure, say};
-use super::{files, signals};
+use super::{files, heap, signals};
 
 #[derive(Args)]
 pub struct Job {
@@ -44,6 +44,7 @@ impl Job {
 
     fn load(&self) -> Result<Input, Failure> {
         let start = Instant::now();
+        heap::prepare_for(self.input.metadata().map_or(0, |file| file.len() as usize));
         Ok(Input { bytes: files::read(&self.input)?, took: start.elapsed(), start })
     }
 
