@@ -139,3 +139,18 @@ fn roundtrip_shows_progress_on_a_terminal() {
         &["1/2 files", "2 passed"],
     );
 }
+
+#[test]
+fn damaged_modules_never_cause_an_internal_error() {
+    let it = with_original();
+    for whole in [it.get("a.spv"), it.get("specialized.spv")] {
+        for (byte, flip) in (20..whole.len()).flat_map(|byte| [(byte, 1), (byte, 0x16)]) {
+            let mut damaged = whole.clone();
+            damaged[byte] ^= flip;
+            let errors = [spivot::diff(&whole, &damaged).err(), spivot::info(&damaged).err()];
+            for error in errors.into_iter().flatten() {
+                assert_eq!(error.kind(), spivot::ErrorKind::InvalidInput, "byte {byte} ^ {flip}: {error}");
+            }
+        }
+    }
+}
