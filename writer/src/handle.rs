@@ -56,6 +56,23 @@ impl<H: Handle, T> Table<H, T> {
         self.0.len()
     }
 
+    #[inline]
+    pub fn get(&self, handle: H) -> Option<&T> {
+        self.0.get(handle.index())
+    }
+
+    /// Grows the table as far as the handle if it must.
+    #[inline]
+    pub fn grown(&mut self, handle: H) -> &mut T
+    where
+        T: Default,
+    {
+        if handle.index() >= self.0.len() {
+            self.0.resize_with(handle.index() + 1, T::default);
+        }
+        &mut self[handle]
+    }
+
     pub fn reserve(&mut self, additional: usize) {
         self.0.reserve(additional);
     }

@@ -1,11 +1,21 @@
-//! LLVM IR to SPIR-V.
+//! LLVM IR to SPIR-V, in four steps: `lift`, `lower`, `pointee` and `emit`.
+#![allow(dead_code)]
 
+mod code;
+mod debug;
+mod emit;
+mod handle;
+mod ir;
+mod lift;
+mod lower;
 mod options;
+mod pointee;
 
 pub use options::{Contraction, DebugInfo, Options};
-use spivot_common::llvm::Context;
+use spivot_common::llvm::{Context, Verified};
 use spivot_common::phases::Phases;
-use spivot_common::{Error, Result, Warning};
+use spivot_common::target::Extension;
+use spivot_common::{Result, Warning};
 
 pub struct Output {
     pub words: Vec<u32>,
@@ -14,7 +24,23 @@ pub struct Output {
 }
 
 /// Translates LLVM IR, as text or bitcode.
-pub fn write(input: &[u8], _options: &Options) -> Result<Output> {
-    Context::default().parse(input)?.verify()?;
-    Err(Error::unsupported("the writer does not exist yet"))
+pub fn write(input: &[u8], options: &Options) -> Result<Output> {
+    let (mut phases, mut warnings) = (Phases::default(), Vec::new());
+    let context = Context::default();
+    let source = phases.time("parse", || context.parse(input))?;
+    if let Verified::BrokenDebugInfo(report) = phases.time("verify", || source.verify())? {
+        warnings.push(Warning::new(format!("the debug information is invalid, and is dropped: {report}")));
+        source.strip_debug_info();
+    }
+    let module = phases.time("lift", || lift::lift(&source, options))?;
+    let mut lowered = phases.time("lower", || lower::lower(&module, options))?;
+    warnings.append(&mut lowered.warnings);
+    let untyped_pointers = options.target.allows(Extension::SPV_KHR_untyped_pointers);
+    phases.time("pointees", || pointee::assign(&mut lowered.code, untyped_pointers));
+    let words = phases.time("emit", || emit::emit(&module, &mut lowered.code, options, untyped_pointers))?;
+    if options.leak_memory {
+        std::mem::forget((source, module, lowered));
+        std::mem::forget(context);
+    }
+    Ok(Output { words, warnings, phases })
 }

@@ -44,7 +44,8 @@ impl Code {
     }
 
     pub fn opencl(&mut self, op: ClOp, ty: Ty, operands: &[Id]) -> Id {
-        let operands: Operands = [Operand::Literal(op.0)].into_iter().chain(operands.iter().map(|&id| id.into())).collect();
+        let operands: Operands =
+            [Operand::Literal(op.0)].into_iter().chain(operands.iter().map(|&id| id.into())).collect();
         self.emit(pseudo::OPENCL, ty, &operands)
     }
 

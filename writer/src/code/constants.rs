@@ -88,7 +88,7 @@ impl Code {
     }
 }
 
-pub(crate) fn literal_words(limbs: &[u64], bits: u32) -> Operands {
+pub fn literal_words(limbs: &[u64], bits: u32) -> Operands {
     let word = |index: usize| limbs.get(index / 2).map_or(0, |limb| (limb >> (32 * (index % 2))) as u32);
     (0..bits.div_ceil(32) as usize).map(|index| Operand::Literal(word(index))).collect()
 }

@@ -8,6 +8,7 @@ mod constants;
 mod dead;
 mod types;
 
+pub use constants::literal_words;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spivot_common::spirv::{Capability, Decoration, ExecutionMode, Op, OperandKind, SourceLanguage, Version};

@@ -21,7 +21,11 @@ pub enum Type {
     Array(Ty, u64),
     /// An array whose length is a specialization constant.
     SpecializedArray(Ty, Id),
-    Struct { name: Box<[u8]>, members: Box<[Ty]>, packed: bool },
+    Struct {
+        name: Box<[u8]>,
+        members: Box<[Ty]>,
+        packed: bool,
+    },
     /// Lowering only makes pointers to bytes; pointee inference gives them their real pointees.
     Pointer(StorageClass, Ty),
     /// The result, then the parameters.

@@ -25,7 +25,10 @@ pub enum Opcode {
     /// Each value and its block.
     Phi,
     /// The callee, then the arguments.
-    Call { signature: TypeId, attributes: AttributesId },
+    Call {
+        signature: TypeId,
+        attributes: AttributesId,
+    },
     Int(IntOp),
     Float(FloatOp),
     FloatNegate,
@@ -34,12 +37,20 @@ pub enum Opcode {
     Cast(Cast),
     Select,
     Freeze,
-    Alloca { content: TypeId, alignment_log2: u8 },
+    Alloca {
+        content: TypeId,
+        alignment_log2: u8,
+    },
     Load(Access),
     Store(Access),
-    ElementPointer { source: TypeId },
+    ElementPointer {
+        source: TypeId,
+    },
     Fence(Access),
-    CompareExchange { access: Access, failure: Ordering },
+    CompareExchange {
+        access: Access,
+        failure: Ordering,
+    },
     ReadModifyWrite(Access, AtomicOp),
     ExtractElement,
     InsertElement,
@@ -105,9 +116,15 @@ pub struct FloatPredicate(pub u8);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cast {
     /// `trunc`, `zext` or `sext`.
-    Resize { signed: bool },
-    FloatToInt { signed: bool },
-    IntToFloat { signed: bool },
+    Resize {
+        signed: bool,
+    },
+    FloatToInt {
+        signed: bool,
+    },
+    IntToFloat {
+        signed: bool,
+    },
     FloatResize,
     PointerToInt,
     IntToPointer,

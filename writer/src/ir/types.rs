@@ -23,8 +23,16 @@ pub enum TypeKind {
     Array(TypeId, u64),
     Struct(Struct),
     Opaque(Name),
-    Function { result: TypeId, parameters: Box<[TypeId]>, variadic: bool },
-    Target { name: String, types: Box<[TypeId]>, integers: Box<[u32]> },
+    Function {
+        result: TypeId,
+        parameters: Box<[TypeId]>,
+        variadic: bool,
+    },
+    Target {
+        name: String,
+        types: Box<[TypeId]>,
+        integers: Box<[u32]>,
+    },
     Metadata,
     /// As LLVM spells it.
     Unsupported(String),

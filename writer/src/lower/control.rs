@@ -1,0 +1,215 @@
+//! A function's body: the order of its blocks, their phis and their terminators.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use spivot_common::spirv::Op;
+use spivot_common::{Error, Result};
+
+use super::integer::LIMB_BITS;
+use super::{Binding, FunctionState, Int, Lowerer};
+use crate::code::{Id, Operand, Operands, Ty, literal_words};
+use crate::ir::{self, Flags, FunctionId, IntPredicate, Opcode, Value};
+
+/// A value that a phi, known by its position, takes from some block.
+type Outgoing = (u32, Value);
+
+pub(super) fn successors<'m>(
+    module: &'m ir::Module,
+    function: &'m ir::Function,
+    block: u32,
+) -> impl Iterator<Item = u32> + 'm {
+    let operands = function.block(block).last().map_or(&[][..], |terminator| module.operands_of(terminator));
+    operands.iter().filter_map(|operand| if let &Value::Block(target) = operand { Some(target) } else { None })
+}
+
+/// The reachable blocks, each after one of its predecessors and so after all its dominators, and otherwise in the
+/// source's order.
+fn block_order(module: &ir::Module, function: &ir::Function) -> Vec<u32> {
+    let mut is_reached = vec![false; function.blocks.len()];
+    let mut ready = BinaryHeap::from([Reverse(0)]);
+    let mut order = Vec::with_capacity(function.blocks.len());
+    is_reached[0] = true;
+    while let Some(Reverse(block)) = ready.pop() {
+        order.push(block);
+        let newly = successors(module, function, block)
+            .filter(|&next| !std::mem::replace(&mut is_reached[next as usize], true));
+        ready.extend(newly.map(Reverse));
+    }
+    order
+}
+
+/// For each block, what it gives to phis.
+fn outgoing_values(module: &ir::Module, function: &ir::Function, order: &[u32]) -> Vec<Vec<Outgoing>> {
+    let mut outgoing = vec![Vec::<Outgoing>::new(); function.blocks.len()];
+    for &block in order {
+        let instructions = function.blocks[block as usize].clone().zip(function.block(block));
+        for (position, phi) in instructions.take_while(|(_, instruction)| matches!(instruction.opcode, Opcode::Phi)) {
+            for pair in module.operands_of(phi).chunks(2) {
+                // LLVM lists a predecessor once for each edge, SPIR-V once.
+                if let &[value, Value::Block(from)] = pair
+                    && outgoing[from as usize].last().is_none_or(|&(last, _)| last != position)
+                {
+                    outgoing[from as usize].push((position, value));
+                }
+            }
+        }
+    }
+    outgoing
+}
+
+impl Lowerer<'_> {
+    pub(super) fn lower_body(&mut self, id: FunctionId) -> Result<()> {
+        let (module, position) = (self.module, self.declared(id)?);
+        let function = &module.functions[id];
+        let labels: Vec<Id> = function.blocks.iter().map(|_| self.code.label()).collect();
+        let entry = labels[0];
+        self.function = FunctionState {
+            source: Some(function),
+            result: Some(self.code.ty(self.code.functions[position].id)),
+            parameters: self.code.functions[position].parameters.clone(),
+            bindings: vec![None; function.instructions.len()],
+            labels,
+            ..Default::default()
+        };
+
+        let order = block_order(module, function);
+        let outgoing = outgoing_values(module, function, &order);
+        let mut incoming = Vec::new();
+        for &block in &order {
+            self.code.start_block(self.function.labels[block as usize]);
+            let positions = function.blocks[block as usize].clone();
+            for position in positions.clone() {
+                let instruction = &function.instructions[position as usize];
+                (self.function.position, self.code.place) = (position, instruction.place);
+                if instruction.flags.has(Flags::HAS_DEBUG_INFO) {
+                    self.lower_debug_records(position);
+                }
+                if position + 1 < positions.end {
+                    self.function.bindings[position as usize] = self.lower_instruction(instruction)?;
+                    continue;
+                }
+                let values = outgoing[block as usize].iter().map(|&(phi, value)| Ok((phi, self.value(value)?)));
+                let values: Vec<_> = values.collect::<Result<_>>()?;
+                self.lower_terminator(instruction)?;
+                incoming.extend(values.into_iter().map(|(phi, value)| (phi, value, self.code.current_block())));
+            }
+        }
+        self.fill_phis(incoming);
+
+        let mut builtin_loads = std::mem::take(&mut self.function.builtin_loads);
+        builtin_loads.sort();
+        let mut body = Vec::with_capacity(self.code.body.len() + self.function.variables.len() + 4);
+        body.push(entry);
+        body.append(&mut self.function.variables);
+        body.extend(builtin_loads.into_iter().map(|(_, load)| load));
+        body.append(&mut self.function.prologue);
+        body.extend(self.code.body.drain(..).skip(1));
+        self.code.remove_unused_glue(&mut body, entry);
+        self.place_loop_hints(&mut body);
+        self.code.functions[position].body = body;
+        Ok(())
+    }
+
+    fn fill_phis(&mut self, mut incoming: Vec<(u32, Id, Id)>) {
+        incoming.sort_by_key(|&(phi, ..)| phi);
+        for edges in incoming.chunk_by(|a, b| a.0 == b.0) {
+            let operands: Operands = edges.iter().flat_map(|&(_, value, block)| [value.into(), block.into()]).collect();
+            if let Some(Binding::Id(phi)) = self.function.bindings[edges[0].0 as usize] {
+                self.code.set_operands(phi, &operands);
+            }
+        }
+    }
+
+    fn lower_terminator(&mut self, terminator: &ir::Instruction) -> Result<()> {
+        match (terminator.opcode, self.module.operands_of(terminator)) {
+            (Opcode::Return, &[value]) => {
+                let value = self.pointer(value)?;
+                let value = self.coerce(value, self.function.result.unwrap_or(Ty::VOID))?;
+                self.return_value(Some(value));
+            }
+            (Opcode::Return, _) => self.return_value(None),
+            (Opcode::Unreachable, _) => drop(self.code.op(Op::Unreachable, Ty::VOID, &[])),
+            (Opcode::Branch, &[condition, if_true, if_false]) if if_true != if_false => {
+                let mut operands: Operands =
+                    self.values(&[condition, if_true, if_false])?.into_iter().map(Operand::Id).collect();
+                operands.extend(self.branch_weights().into_iter().flatten().map(Operand::Literal));
+                self.code.emit(Op::BranchConditional, Ty::VOID, &operands);
+            }
+            (Opcode::Branch, &[.., target]) => {
+                let target = self.value(target)?;
+                self.code.branch(target);
+            }
+            (Opcode::Switch, &[selector, default, ref cases @ ..]) => self.lower_switch(selector, default, cases)?,
+            (Opcode::Unsupported(_), _) => drop(self.lower_instruction(terminator)?),
+            _ => return Err(Error::invalid("the LLVM IR is invalid: a block has no terminator")),
+        }
+        self.note_loop_hint();
+        Ok(())
+    }
+
+    fn lower_switch(&mut self, selector: Value, default: Value, cases: &[Value]) -> Result<()> {
+        let (int, value) = (self.int_of(self.type_of(selector), 1), self.value(selector)?);
+        let is_wide = int.bits > LIMB_BITS;
+        // A wide selector is replaced by the number of the case that it equals.
+        let held = if is_wide { Int::scalar(32) } else { int.container() };
+        let mut key = if is_wide { self.int_constant(held, -1) } else { self.int_resize(int, held.bits, false, value) };
+        let mut arms = Vec::with_capacity(cases.len());
+        for (index, case) in (0..).zip(cases.chunks(2)) {
+            if is_wide {
+                let (wanted, number) = (self.value(case[0])?, self.code.constant(Ty::U32, index));
+                let is_taken = self.int_compare(IntPredicate::Eq, int, value, wanted);
+                key = self.code.select(is_taken, number, key);
+            }
+            let literal = if is_wide { index } else { self.module.integer(case[0]).unwrap_or_default() };
+            arms.extend(literal_words(&[literal], held.bits));
+            arms.push(self.value(case[1])?.into());
+        }
+        let head = [key.into(), self.value(default)?.into()];
+        self.code.emit(Op::Switch, Ty::VOID, &[&head, &arms[..]].concat());
+        Ok(())
+    }
+
+    /// Whether the `alloca` that is being lowered runs again while what it gave before is still in use, so that one
+    /// variable for all its runs would be wrong.
+    pub(super) fn outlives_its_iteration(&mut self) -> bool {
+        let (module, function, position) = (self.module, self.source(), self.function.position);
+        if function.blocks[0].contains(&position) {
+            return false;
+        }
+        let carried = self.function.carried_allocas.get_or_insert_with(|| carried_allocas(module, function));
+        carried.binary_search(&position).is_ok()
+    }
+}
+
+/// The positions of the `alloca`s whose address a phi takes around a loop.
+fn carried_allocas(module: &ir::Module, function: &ir::Function) -> Vec<u32> {
+    let order = block_order(module, function);
+    let mut origins: Vec<Option<u32>> = vec![None; function.instructions.len()];
+    let mut ranks = vec![u32::MAX; function.instructions.len()];
+    let origin_of = |origins: &[Option<u32>], value: &Value| match *value {
+        Value::Instruction(position) => origins[position as usize],
+        _ => None,
+    };
+    let positions = || order.iter().flat_map(|&block| function.blocks[block as usize].clone());
+    for (rank, position) in (0..).zip(positions()) {
+        let instruction = &function.instructions[position as usize];
+        ranks[position as usize] = rank;
+        origins[position as usize] = match instruction.opcode {
+            Opcode::Alloca { .. } => Some(position),
+            Opcode::ElementPointer { .. } | Opcode::Cast(_) | Opcode::Select | Opcode::Phi => {
+                module.operands_of(instruction).iter().filter_map(|operand| origin_of(&origins, operand)).max()
+            }
+            _ => None,
+        };
+    }
+    let is_phi = |&position: &u32| matches!(function.instructions[position as usize].opcode, Opcode::Phi);
+    let mut carried = Vec::new();
+    for phi in positions().filter(is_phi) {
+        let sources = module.operands_of(&function.instructions[phi as usize]).iter();
+        let allocas = sources.filter_map(|source| origin_of(&origins, source));
+        carried.extend(allocas.filter(|&alloca| ranks[alloca as usize] > ranks[phi as usize]));
+    }
+    carried.sort_unstable();
+    carried
+}

@@ -1,0 +1,187 @@
+//! Functions: their signatures, attributes and addresses.
+
+use spivot_common::spirv::{Decoration, FunctionControl, FunctionParameterAttribute as Passing, Op, OperandKind};
+use spivot_common::target::{Extension, needs_extension};
+use spivot_common::{Error, Result};
+
+use super::{Int, Lowerer};
+use crate::code::{self, Id, Ids, Operand, Ty};
+use crate::ir::{self, AttributeSet, FunctionId, TypeId, TypeKind};
+
+const INLINING: [(&str, FunctionControl); 2] =
+    [("noinline", FunctionControl::DontInline), ("alwaysinline", FunctionControl::Inline)];
+
+const POINTER_PASSING: [(&str, Passing); 5] = [
+    ("byval", Passing::ByVal),
+    ("sret", Passing::Sret),
+    ("noalias", Passing::NoAlias),
+    ("readonly", Passing::NoWrite),
+    ("readnone", Passing::NoReadWrite),
+];
+
+const INTEGER_PASSING: [(&str, Passing); 2] = [("zeroext", Passing::Zext), ("signext", Passing::Sext)];
+
+impl Lowerer<'_> {
+    pub(super) fn lower_functions(&mut self) -> Result<()> {
+        for (id, function) in self.module.functions.iter().filter(|(_, function)| !function.is_declaration()) {
+            self.function.source = Some(function);
+            self.code.place = Default::default();
+            self.lower_body(id).map_err(|error| self.locate(error))?;
+        }
+        self.function = Default::default();
+        self.code.place = Default::default();
+        Ok(())
+    }
+
+    /// The `OpFunction` of a definition or an import.
+    pub fn function_id(&mut self, function: FunctionId) -> Result<Id> {
+        self.declared(function).map(|position| self.code.functions[position].id)
+    }
+
+    /// Its position in `code.functions`.
+    pub fn declared(&mut self, id: FunctionId) -> Result<usize> {
+        if let Some(known) = self.functions[id] {
+            return Ok(known);
+        }
+        let function = &self.module.functions[id];
+        let attributes = &self.module.attributes[function.attributes];
+        let is_boundary = function.is_kernel || function.is_declaration();
+        let mut parameters = Vec::new();
+        for (index, parameter) in function.parameters.iter().enumerate() {
+            let set = attributes.parameter(index);
+            let ty = self.passed_type(parameter.ty, is_boundary || set.has("byval"))?;
+            if ty == Ty::VOID {
+                let (spelling, name) = (self.module.spell(parameter.ty), ir::display(&function.name));
+                return Err(Error::unsupported(format!("SPIR-V cannot pass `{spelling}` to `{name}`")));
+            }
+            let lowered = self.code.create(Op::FunctionParameter, ty, &[]);
+            self.name(lowered, &parameter.name);
+            self.decorate_passing(lowered, parameter.ty, set)?;
+            parameters.push(lowered);
+        }
+        let result = self.passed_type(function.result, is_boundary)?;
+        let control = Operand::Enum(OperandKind::FunctionControl, self.function_control(function).0);
+        let lowered = self.code.create_global(Op::Function, result, &[control]);
+        self.decorate_extension(lowered, function.result, &attributes.result);
+        if function.is_kernel && !function.is_declaration() {
+            self.name(lowered, &function.name);
+        } else {
+            self.name_and_link(lowered, &function.name, function.linkage, !function.is_declaration())?;
+        }
+        self.code.functions.push(code::Function { id: lowered, source: Some(id), parameters, body: Vec::new() });
+        self.functions[id] = Some(self.code.functions.len() - 1);
+        Ok(self.code.functions.len() - 1)
+    }
+
+    /// What the host or another module passes keeps its storage class, even where this module widens it.
+    fn passed_type(&mut self, ty: TypeId, is_boundary: bool) -> Result<Ty> {
+        match *self.module.kind(ty) {
+            TypeKind::Pointer(space) if is_boundary => {
+                self.declared_storage(space).map(|one| self.code.types.pointer(one))
+            }
+            _ => self.value_type(ty),
+        }
+    }
+
+    fn function_control(&self, function: &ir::Function) -> FunctionControl {
+        let attributes = &self.module.attributes[function.attributes].own;
+        let inlining = INLINING.iter().find(|(name, _)| attributes.has(name));
+        let mut control = inlining.map_or(FunctionControl::None, |&(_, control)| control);
+        if !function.writes_memory {
+            control |= if function.reads_memory { FunctionControl::Pure } else { FunctionControl::Const };
+        }
+        let keeps_optnone = self.allows(Extension::SPV_EXT_optnone) || self.allows(Extension::SPV_INTEL_optnone);
+        if keeps_optnone && attributes.has("optnone") {
+            control |= FunctionControl::OptNoneEXT;
+        }
+        control
+    }
+
+    fn pass_as(&mut self, target: Id, passing: Passing) {
+        let operand = Operand::Enum(OperandKind::FunctionParameterAttribute, passing.0);
+        self.code.decorate(target, Decoration::FuncParamAttr, &[operand]);
+    }
+
+    fn decorate_extension(&mut self, target: Id, ty: TypeId, attributes: &AttributeSet) {
+        if matches!(*self.module.kind(ty), TypeKind::Int(bits) if bits == 1 || Int::scalar(bits).is_standard()) {
+            for (_, passing) in INTEGER_PASSING.into_iter().filter(|(name, _)| attributes.has(name)) {
+                self.pass_as(target, passing);
+            }
+        }
+    }
+
+    fn decorate_passing(&mut self, parameter: Id, ty: TypeId, attributes: &AttributeSet) -> Result<()> {
+        if !matches!(self.module.kind(ty), TypeKind::Pointer(_)) {
+            self.decorate_extension(parameter, ty, attributes);
+            return Ok(());
+        }
+        for (name, passing) in POINTER_PASSING {
+            let Some(attribute) = attributes.get(name) else { continue };
+            self.pass_as(parameter, passing);
+            if let Some(pointee) = attribute.ty {
+                let pointee = self.memory_type(pointee)?;
+                self.code.fixed_pointees.push((parameter, pointee));
+            }
+        }
+        if attributes.get("captures").is_some_and(|captures| captures.number == 0) {
+            self.pass_as(parameter, Passing::NoCapture);
+        }
+        if let Some(alignment) = attributes.get("align") {
+            self.align(parameter, alignment.number);
+        }
+        if let Some(bytes) = attributes.get("dereferenceable").and_then(|bytes| u32::try_from(bytes.number).ok()) {
+            self.code.hint(parameter, Decoration::MaxByteOffset, &[Operand::Literal(bytes)]);
+        }
+        Ok(())
+    }
+
+    pub(super) fn function_address(&mut self, function: FunctionId, ty: TypeId) -> Result<Id> {
+        let ty = self.value_type(ty)?;
+        let name = ir::display(&self.module.functions[function].name);
+        if self.allows(Extension::SPV_INTEL_function_pointers) {
+            let function = self.function_id(function)?;
+            return Ok(self.code.intern(Op::ConstantFunctionPointerINTEL, ty, &[function.into()]));
+        }
+        // OpenCL C calls a block directly, and never reads the address that its literal holds.
+        if name.contains("_block_invoke") {
+            return Ok(self.code.null(ty));
+        }
+        Err(needs_extension(&format!("taking the address of `{name}`"), Extension::SPV_INTEL_function_pointers))
+    }
+
+    /// A new function that only calls `function`, and passes parameters as it does.
+    pub(super) fn forwarder(&mut self, function: FunctionId) -> Result<Id> {
+        let (position, source) = (self.declared(function)?, &self.module.functions[function]);
+        let callee = self.code.functions[position].id;
+        let result = self.code.ty(callee);
+        let mut parameters = Vec::new();
+        for (index, original) in self.code.functions[position].parameters.clone().into_iter().enumerate() {
+            let parameter = self.code.create(Op::FunctionParameter, self.code.ty(original), &[]);
+            self.name(parameter, &source.parameters[index].name);
+            let attributes = self.module.attributes[source.attributes].parameter(index);
+            self.decorate_passing(parameter, source.parameters[index].ty, attributes)?;
+            parameters.push(parameter);
+        }
+        let id = self.code.create_global(Op::Function, result, &[Operand::Enum(OperandKind::FunctionControl, 0)]);
+        let entry = self.code.label();
+        self.code.start_block(entry);
+        let operands: Ids = [callee].into_iter().chain(parameters.iter().copied()).collect();
+        let value = self.code.op(Op::FunctionCall, result, &operands);
+        self.return_value((result != Ty::VOID).then_some(value));
+        let body = std::mem::take(&mut self.code.body);
+        self.code.functions.push(code::Function { id, source: None, parameters, body });
+        Ok(id)
+    }
+
+    pub(super) fn return_value(&mut self, value: Option<Id>) {
+        self.code.op(if value.is_some() { Op::ReturnValue } else { Op::Return }, Ty::VOID, value.as_slice());
+    }
+}
+
+pub fn without_nul<'t>(text: &'t [u8], what: &str) -> Result<&'t [u8]> {
+    if text.contains(&0) {
+        let shown = text.escape_ascii();
+        return Err(Error::unsupported(format!("SPIR-V cannot hold a NUL in {what}: `{shown}`")));
+    }
+    Ok(text)
+}

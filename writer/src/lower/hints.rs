@@ -1,0 +1,74 @@
+//! What an instruction's flags and metadata promise or suggest.
+
+use spivot_common::spirv::{Capability, Decoration, FPFastMathMode as Fast, Op, OperandKind};
+use spivot_common::target::Extension;
+
+use super::Lowerer;
+use crate::code::{Id, Need, Operand};
+use crate::ir::{self, Flags, MetadataId, Opcode};
+
+const WRAPPING: [(Flags, Decoration); 2] =
+    [(Flags::NO_SIGNED_WRAP, Decoration::NoSignedWrap), (Flags::NO_UNSIGNED_WRAP, Decoration::NoUnsignedWrap)];
+
+const CORE_FAST_MATH: [(Flags, Fast); 5] = [
+    (Flags::NO_NANS, Fast::NotNaN),
+    (Flags::NO_INFINITIES, Fast::NotInf),
+    (Flags::NO_SIGNED_ZEROS, Fast::NSZ),
+    (Flags::ALLOW_RECIPROCAL, Fast::AllowRecip),
+    (Flags::FAST, Fast::Fast),
+];
+
+const EXTENDED_FAST_MATH: [(Flags, Fast); 2] =
+    [(Flags::ALLOW_CONTRACTION, Fast::AllowContract), (Flags::ALLOW_REASSOCIATION, Fast::AllowReassoc)];
+
+impl Lowerer<'_> {
+    /// Metadata on the instruction that is being lowered.
+    #[inline]
+    pub fn current_attachment(&self, kind: &str) -> Option<MetadataId> {
+        if !self.current().flags.has(Flags::HAS_METADATA) {
+            return None;
+        }
+        self.module.attached(self.source().attachments_of(self.function.position), kind)
+    }
+
+    /// Only where the instruction became just one.
+    #[inline]
+    pub(super) fn carry_flags(&mut self, instruction: &ir::Instruction, result: Id) {
+        let flags = instruction.flags;
+        let is_new = self.code.body.last() == Some(&result);
+        match (instruction.opcode, self.code[result].op) {
+            (Opcode::Int(_), Op::IAdd | Op::ISub | Op::IMul | Op::ShiftLeftLogical) if is_new => {
+                for (_, decoration) in WRAPPING.into_iter().filter(|&(flag, _)| flags.has(flag)) {
+                    self.code.hint(result, decoration, &[]);
+                }
+            }
+            (Opcode::Float(_), Op::FAdd | Op::FSub | Op::FMul | Op::FDiv) if is_new && flags.has_any(Flags::FAST) => {
+                self.carry_fast_math(flags, result);
+            }
+            _ => {}
+        }
+    }
+
+    fn carry_fast_math(&mut self, flags: Flags, result: Id) {
+        let mode =
+            |table: &[(Flags, Fast)]| table.iter().filter(|row| flags.has(row.0)).fold(0, |mode, row| mode | row.1.0);
+        let is_extended = self.allows(Extension::SPV_INTEL_fp_fast_math_mode) && !flags.has(Flags::FAST);
+        let (core, extended) = (mode(&CORE_FAST_MATH), if is_extended { mode(&EXTENDED_FAST_MATH) } else { 0 });
+        if extended != 0 {
+            self.code.need(Need::Capability(Capability::FPFastMathModeINTEL));
+        }
+        if core | extended != 0 {
+            let operand = Operand::Enum(OperandKind::FPFastMathMode, core | extended);
+            self.code.decorate(result, Decoration::FPFastMathMode, &[operand]);
+        }
+    }
+
+    /// Of the conditional branch that is being lowered.
+    pub(super) fn branch_weights(&self) -> Option<[u32; 2]> {
+        let &[kind, .., if_true, if_false] = self.module.tuple(self.current_attachment("prof")?) else { return None };
+        let weight = |node| u32::try_from(self.module.metadata_integer(node)?).ok();
+        let weights = [weight(if_true)?, weight(if_false)?];
+        let is_valid = weights[0].checked_add(weights[1]).is_some_and(|total| total != 0);
+        (is_valid && self.module.metadata_string(kind)? == b"branch_weights").then_some(weights)
+    }
+}

@@ -1,0 +1,231 @@
+//! Floating-point intrinsics, plain and constrained.
+
+use spivot_common::spirv::{ClOp, Decoration, FPRoundingMode, Op, OperandKind};
+use spivot_common::target::Extension;
+use spivot_common::{Error, Result};
+
+use crate::code::{Id, Ids, Operand, Ty};
+use crate::ir::{self, Cast, ConstantKind, Float, FloatOp, FloatPredicate, IntOp, TypeId, Value};
+use crate::lower::memory::MemoryOptions;
+use crate::lower::{Int, Lowerer, Real};
+
+#[derive(Clone, Copy)]
+pub enum FloatIntrinsic {
+    OpenCl(ClOp),
+    /// Changes the sign bit and no other.
+    Sign(ClOp),
+    /// The second operand is an integer.
+    WithExponent(ClOp),
+    /// The second result comes through a pointer.
+    WithOutput(ClOp),
+    Frexp,
+    SinCosPi,
+    FusedMultiplyAdd,
+    MultiplyAdd,
+    Extreme {
+        is_maximum: bool,
+        nan_wins: bool,
+    },
+    Canonicalize,
+    IsInClass,
+    RoundToInt(ClOp),
+    /// Signed or not.
+    ToIntSaturating(bool),
+    FromHalfBits,
+    ToHalfBits,
+    RoundedTruncation,
+    Arithmetic(FloatOp),
+    Compare,
+    Convert(Cast),
+}
+
+/// By LLVM's numbers, from 1.
+const PREDICATES: [&str; 14] =
+    ["oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq", "ugt", "uge", "ult", "ule", "une"];
+
+const ROUNDINGS: [(&str, FPRoundingMode); 4] = [
+    ("round.tonearest", FPRoundingMode::RTE),
+    ("round.towardzero", FPRoundingMode::RTZ),
+    ("round.upward", FPRoundingMode::RTP),
+    ("round.downward", FPRoundingMode::RTN),
+];
+
+impl<'a> Lowerer<'a> {
+    pub(super) fn lower_float_intrinsic(
+        &mut self,
+        intrinsic: FloatIntrinsic,
+        ty: TypeId,
+        arguments: &[Value],
+    ) -> Result<Id> {
+        use FloatIntrinsic::*;
+        let first = self.type_of(arguments[0]);
+        match intrinsic {
+            RoundedTruncation => return self.lower_constrained(Convert(Cast::FloatResize), ty, arguments),
+            Convert(cast) => return self.lower_cast(cast, arguments[0], ty),
+            Frexp | WithOutput(_) | SinCosPi => {
+                let second = self.module.member(ty, 1).0;
+                return self.lanewise_pair(ty, arguments, true, |this, ids, lanes| {
+                    Ok(this.two_results(intrinsic, this.real_of(first, lanes), this.int_of(second, lanes), ids[0]))
+                });
+            }
+            _ => {}
+        }
+        let operands = if matches!(intrinsic, Compare) { &arguments[..2] } else { arguments };
+        self.lanewise(ty, operands, |this, ids, lanes| {
+            let half = Real { float: Float::Half, lanes };
+            let real = if matches!(intrinsic, FromHalfBits) { half } else { this.real_of(first, lanes) };
+            let result_bits = this.module.scalar_bits(ty);
+            Ok(match intrinsic {
+                Sign(_) if real.float == Float::BFloat => this.with_sign_bit(real, ids[0], ids.get(1).copied()),
+                OpenCl(op) | Sign(op) => this.opencl_math(op, real, ids),
+                Arithmetic(op) => this.float_op(op, real, ids[0], ids[1]),
+                WithExponent(op) => {
+                    let exponent = this.exponent(arguments[1], ids[1], lanes);
+                    this.float_math(real, &ids[..1], |this, ids, ty| this.code.opencl(op, ty, &[ids[0], exponent]))
+                }
+                FusedMultiplyAdd if real.float == Float::BFloat => this.bfloat_fma(real, ids),
+                FusedMultiplyAdd if this.allows(Extension::SPV_KHR_fma) => {
+                    this.code.op(Op::FmaKHR, this.code.ty(ids[0]), ids)
+                }
+                FusedMultiplyAdd => this.opencl_math(ClOp::fma, real, ids),
+                MultiplyAdd if this.options.split_fmuladd || real.float == Float::BFloat => {
+                    let product = this.float_op(FloatOp::Mul, real, ids[0], ids[1]);
+                    this.float_op(FloatOp::Add, real, product, ids[2])
+                }
+                MultiplyAdd => this.opencl_math(ClOp::mad, real, ids),
+                Extreme { is_maximum, nan_wins } => this.float_extreme(is_maximum, nan_wins, real, ids[0], ids[1]),
+                Canonicalize => {
+                    let one = this.power_of_two(real, 0, false);
+                    this.float_op(FloatOp::Mul, real, ids[0], one)
+                }
+                IsInClass => this.is_in_class(real, ids[0], this.module.integer(arguments[1]).unwrap_or(0)),
+                RoundToInt(op) => {
+                    let rounded = this.opencl_math(op, real, ids);
+                    this.float_to_int(real, result_bits, true, rounded)
+                }
+                ToIntSaturating(signed) => this.float_to_int_saturating(real, result_bits, signed, ids[0]),
+                FromHalfBits => {
+                    let value = this.float_from_bits(half, ids[0]);
+                    this.float_resize(half, this.real_of(ty, lanes).float, value)
+                }
+                ToHalfBits => {
+                    let value = this.float_resize(real, Float::Half, ids[0]);
+                    this.float_bits(half, value)
+                }
+                Compare => {
+                    let name = this.metadata_argument(arguments[2]);
+                    let position = PREDICATES.iter().position(|known| Some(known.as_bytes()) == name);
+                    let position =
+                        position.ok_or_else(|| Error::invalid("a constrained comparison has no predicate"))?;
+                    this.float_compare(FloatPredicate(position as u8 + 1), real, ids[0], ids[1])
+                }
+                RoundedTruncation | Convert(_) | Frexp | WithOutput(_) | SinCosPi => unreachable!("lowered above"),
+            })
+        })
+    }
+
+    fn metadata_argument(&self, argument: Value) -> Option<&'a [u8]> {
+        match self.module.constant(argument)? {
+            &ConstantKind::Metadata(node) => self.module.metadata_string(node),
+            _ => None,
+        }
+    }
+
+    /// OpenCL has no floating-point exceptions, and its dynamic rounding mode is always to the nearest even.
+    pub(super) fn lower_constrained(
+        &mut self,
+        intrinsic: FloatIntrinsic,
+        ty: TypeId,
+        arguments: &[Value],
+    ) -> Result<Id> {
+        let mut modes = arguments.iter().filter_map(|&argument| self.metadata_argument(argument));
+        let rounding = modes.find(|mode| mode.starts_with(b"round.") && *mode != b"round.dynamic");
+        let count = arguments.iter().take_while(|&&argument| self.metadata_argument(argument).is_none()).count();
+        let operands = if matches!(intrinsic, FloatIntrinsic::Compare) { arguments } else { &arguments[..count] };
+        let start = self.code.body.len();
+        let result = self.lower_float_intrinsic(intrinsic, ty, operands)?;
+        let Some(rounding) = rounding else { return Ok(result) };
+
+        let mode = ROUNDINGS.iter().find(|(name, _)| name.as_bytes() == rounding).map(|&(_, mode)| mode);
+        let is_conversion = |&id: &Id| matches!(self.code[id].op, Op::FConvert | Op::ConvertSToF | Op::ConvertUToF);
+        let conversions: Ids = self.code.body[start..].iter().copied().filter(is_conversion).collect();
+        let rounds_once = matches!(intrinsic, FloatIntrinsic::Convert(_))
+            && self.real_of(ty, 1).float != Float::BFloat
+            && self.module.scalar_bits(self.type_of(operands[0])) <= 64;
+        match mode {
+            Some(mode) if rounds_once => {
+                for conversion in conversions {
+                    let operand = Operand::Enum(OperandKind::FPRoundingMode, mode.0);
+                    self.code.decorate(conversion, Decoration::FPRoundingMode, &[operand]);
+                }
+            }
+            Some(FPRoundingMode::RTE) => {}
+            _ if matches!(intrinsic, FloatIntrinsic::Arithmetic(FloatOp::Rem)) => {}
+            _ => {
+                return Err(Error::unsupported(format!(
+                    "SPIR-V cannot do this operation with `{}`",
+                    ir::display(rounding)
+                ))
+                .with_help("only conversions to half, float and double take a rounding mode"));
+            }
+        }
+        Ok(result)
+    }
+
+    /// As an `int` for each lane. A wider one is clamped, which no result can tell.
+    fn exponent(&mut self, source: Value, mut exponent: Id, lanes: u32) -> Id {
+        let ty = self.type_of(source);
+        let int = self.int_of(ty, if self.module.lanes(ty).is_some() { lanes } else { 1 });
+        if int.bits > 32 {
+            let [smallest, largest] = [i32::MIN, i32::MAX].map(|bound| self.int_constant(int, bound.into()));
+            exponent = self.int_extreme(ClOp::s_max, int, exponent, smallest);
+            exponent = self.int_extreme(ClOp::s_min, int, exponent, largest);
+        }
+        let exponent = self.int_resize(int, 32, true, exponent);
+        if int.lanes == lanes { exponent } else { self.code.splat(exponent, lanes) }
+    }
+
+    fn with_sign_bit(&mut self, real: Real, value: Id, sign: Option<Id>) -> Id {
+        let (int, bits) = (real.as_int(), self.float_bits(real, value));
+        let mut result = self.int_op_with(IntOp::And, int, bits, 0x7FFF);
+        if let Some(sign) = sign {
+            let sign = self.float_bits(real, sign);
+            let sign = self.int_op_with(IntOp::And, int, sign, 0x8000);
+            result = self.int_op(IntOp::Or, int, result, sign);
+        }
+        self.float_from_bits(real, result)
+    }
+
+    /// A double holds the product exactly, and the sum closely enough for all but ties with a tiny addend.
+    fn bfloat_fma(&mut self, real: Real, operands: &[Id]) -> Id {
+        let double = Real { float: Float::Double, ..real };
+        let operands: Ids = operands.iter().map(|&operand| self.float_resize(real, Float::Double, operand)).collect();
+        let result = self.opencl_math(ClOp::fma, double, &operands);
+        self.float_resize(double, Float::BFloat, result)
+    }
+
+    fn two_results(&mut self, intrinsic: FloatIntrinsic, real: Real, exponent: Int, value: Id) -> [Id; 2] {
+        let value = self.computable(real, value);
+        let ty = self.code.ty(value);
+        let [first, second] = match intrinsic {
+            FloatIntrinsic::WithOutput(op) => self.call_with_output(op, value, ty),
+            FloatIntrinsic::Frexp => {
+                let output = self.code.types.vector(Ty::U32, real.lanes);
+                let [fraction, power] = self.call_with_output(ClOp::frexp, value, output);
+                let power = self.int_resize(exponent.with_bits(32), exponent.bits, true, power);
+                return [self.round_computed(real, fraction), power];
+            }
+            _ => [ClOp::sinpi, ClOp::cospi].map(|op| self.code.opencl(op, ty, &[value])),
+        };
+        [first, second].map(|result| self.round_computed(real, result))
+    }
+
+    fn call_with_output(&mut self, op: ClOp, value: Id, output: Ty) -> [Id; 2] {
+        let types = &self.code.types;
+        let alignment = u64::from(types.scalar_bits(output) / 8 * types.lanes(output).next_power_of_two());
+        let variable = self.variable(output);
+        self.align(variable, alignment);
+        let result = self.code.opencl(op, self.code.ty(value), &[value, variable]);
+        [result, self.load_direct(output, variable, MemoryOptions::aligned(alignment))]
+    }
+}

@@ -1,0 +1,199 @@
+//! Vectors of any length and element, and the members of aggregates.
+
+use smallvec::SmallVec;
+use spivot_common::Result;
+use spivot_common::spirv::Op;
+
+use super::{Int, Lowerer};
+use crate::code::{Id, Ids, Operand, Operands};
+use crate::ir::{IntPredicate, TypeId, Value};
+
+const UNDEFINED_LANE: u32 = u32::MAX;
+
+impl Lowerer<'_> {
+    /// A scalar is its own only lane.
+    pub fn lanes_of(&mut self, value: Id, ty: TypeId) -> Ids {
+        match self.module.lanes(ty) {
+            None | Some(1) => Ids::from_elem(value, 1),
+            Some(_) => self.code.members(value),
+        }
+    }
+
+    pub fn lanes(&mut self, value: Value) -> Result<Ids> {
+        let id = self.value(value)?;
+        Ok(self.lanes_of(id, self.type_of(value)))
+    }
+
+    pub fn join_lanes(&mut self, lanes: &[Id], ty: TypeId) -> Result<Id> {
+        let whole = self.value_type(ty)?;
+        Ok(if let [only] = *lanes { only } else { self.code.compose(whole, lanes) })
+    }
+
+    /// Applies `operation` once to whole vectors where SPIR-V has all their types, else once to each lane. It is told
+    /// how many lanes its operands have. A scalar operand goes to every call as it is.
+    #[inline]
+    pub fn lanewise(
+        &mut self,
+        result: TypeId,
+        operands: &[Value],
+        mut operation: impl FnMut(&mut Self, &[Id], u32) -> Result<Id>,
+    ) -> Result<Id> {
+        let operation = |this: &mut Self, operands: &[Id], lanes| Ok([operation(this, operands, lanes)?]);
+        Ok(self.lanewise_many([result], operands, true, operation)?[0])
+    }
+
+    /// The same for several results. Without `whole_vectors` it always goes lane by lane.
+    #[inline]
+    pub fn lanewise_many<const N: usize>(
+        &mut self,
+        results: [TypeId; N],
+        operands: &[Value],
+        mut whole_vectors: bool,
+        mut operation: impl FnMut(&mut Self, &[Id], u32) -> Result<[Id; N]>,
+    ) -> Result<[Id; N]> {
+        let ids = self.values(operands)?;
+        self.value_type(results[0])?;
+        let Some(count) = self.module.lanes(results[0]) else { return operation(self, &ids, 1) };
+        let operand_types: SmallVec<[TypeId; 4]> = operands.iter().map(|&operand| self.type_of(operand)).collect();
+        for &ty in operand_types.iter().chain(&results) {
+            // No operation is needed on vectors of more than 64-bit lanes, even where they exist.
+            whole_vectors &=
+                self.module.lanes(ty).is_none() || self.is_native_vector(ty)? && self.module.scalar_bits(ty) <= 64;
+        }
+        if whole_vectors {
+            return operation(self, &ids, count);
+        }
+        let split: Vec<Ids> = ids.iter().zip(operand_types).map(|(&id, ty)| self.lanes_of(id, ty)).collect();
+        let mut lanes = results.map(|_| Ids::new());
+        for index in 0..count as usize {
+            let operands: Ids = split.iter().map(|lanes| lanes[index.min(lanes.len() - 1)]).collect();
+            for (lanes, lane) in lanes.iter_mut().zip(operation(self, &operands, 1)?) {
+                lanes.push(lane);
+            }
+        }
+        let mut wholes = [ids.first().copied().unwrap_or(lanes[0][0]); N];
+        for index in 0..N {
+            wholes[index] = self.join_lanes(&lanes[index], results[index])?;
+        }
+        Ok(wholes)
+    }
+
+    /// An index that is not constant, as a standard integer.
+    fn dynamic_index(&mut self, index: Value) -> Result<(Int, Id)> {
+        let (int, id) = (self.int_of(self.type_of(index), 1), self.value(index)?);
+        Ok(if int.is_standard() { (int, id) } else { (Int::scalar(32), self.int_resize(int, 32, false, id)) })
+    }
+
+    /// Whether the index picks each lane.
+    fn lane_matches(&mut self, index: Value, count: usize) -> Result<Ids> {
+        let (int, index) = self.dynamic_index(index)?;
+        let index = self.int_resize(int, 32, false, index);
+        Ok(self.equals_each(index, count))
+    }
+
+    /// Whether an `int` is 0, whether it is 1, and so on.
+    pub(super) fn equals_each(&mut self, value: Id, count: usize) -> Ids {
+        (0..count as i64)
+            .map(|number| self.int_compare_with(IntPredicate::Eq, Int::scalar(32), value, number))
+            .collect()
+    }
+
+    /// The last value whose condition holds.
+    pub(super) fn last_picked(&mut self, otherwise: Id, conditions: &[Id], values: &[Id]) -> Id {
+        conditions.iter().zip(values).fold(otherwise, |earlier, (&holds, &value)| self.choose(holds, value, earlier))
+    }
+
+    pub(super) fn extract_element(&mut self, vector: Value, index: Value) -> Result<Id> {
+        let (ty, whole) = (self.type_of(vector), self.value(vector)?);
+        let (count, element) = (self.module.member_count(ty), self.module.scalar(ty));
+        let lane_type = self.value_type(element)?;
+        match self.module.integer(index) {
+            _ if count == 1 => Ok(whole),
+            Some(lane) if lane < count => Ok(self.code.extract(whole, lane as u32)),
+            Some(_) => self.undefined(element),
+            None if self.is_native_vector(ty)? => {
+                let (_, index) = self.dynamic_index(index)?;
+                Ok(self.code.op(Op::VectorExtractDynamic, lane_type, &[whole, index]))
+            }
+            None => {
+                let (lanes, matches) = (self.lanes_of(whole, ty), self.lane_matches(index, count as usize)?);
+                Ok(self.last_picked(lanes[0], &matches, &lanes))
+            }
+        }
+    }
+
+    pub(super) fn insert_element(&mut self, vector: Value, element: Value, index: Value) -> Result<Id> {
+        let (ty, whole, element) = (self.type_of(vector), self.value(vector)?, self.value(element)?);
+        let count = self.module.member_count(ty);
+        match self.module.integer(index) {
+            _ if count == 1 => Ok(element),
+            Some(lane) if lane < count => {
+                let rebuilt = if lane == count - 1 { self.rebuilt_vector(whole, element) } else { None };
+                Ok(rebuilt.unwrap_or_else(|| self.code.insert(whole, element, lane as u32)))
+            }
+            Some(_) => self.undefined(ty),
+            None if self.is_native_vector(ty)? => {
+                let (_, index) = self.dynamic_index(index)?;
+                Ok(self.code.op(Op::VectorInsertDynamic, self.code.ty(whole), &[whole, element, index]))
+            }
+            None => {
+                let (lanes, matches) = (self.lanes_of(whole, ty), self.lane_matches(index, count as usize)?);
+                let replace = |(lane, is_picked)| self.choose(is_picked, element, lane);
+                let lanes: Ids = lanes.into_iter().zip(matches).map(replace).collect();
+                self.join_lanes(&lanes, ty)
+            }
+        }
+    }
+
+    /// The vector whose lanes, inserted in order, make up `partial` and then `last`.
+    fn rebuilt_vector(&mut self, mut partial: Id, last: Id) -> Option<Id> {
+        let ty = self.code.ty(partial);
+        let (mut lanes, mut inserts) = (Ids::from_elem(last, 1), Ids::new());
+        for index in (0..self.code.types.member_count(ty) as u32 - 1).rev() {
+            let is_next = self.code[partial].op == Op::CompositeInsert
+                && self.code.operands(partial)[2..] == [Operand::Literal(index)];
+            if !is_next {
+                return None;
+            }
+            inserts.push(partial);
+            lanes.push(self.code.id_operand(partial, 0));
+            partial = self.code.id_operand(partial, 1);
+        }
+        lanes.reverse();
+        let whole = self.code.taken_apart(ty, &lanes)?;
+        for insert in inserts {
+            self.code.glue(insert);
+        }
+        Some(whole)
+    }
+
+    /// Picks lanes from two vectors of one type, counting through the first and then the second.
+    pub(super) fn shuffle(&mut self, ty: TypeId, sources: [Value; 2], picks: &[u32]) -> Result<Id> {
+        let source_type = self.type_of(sources[0]);
+        let [first, second] = [self.value(sources[0])?, self.value(sources[1])?];
+        if self.is_native_vector(ty)? && self.is_native_vector(source_type)? {
+            let mut operands = Operands::from_slice(&[first.into(), second.into()]);
+            operands.extend(picks.iter().map(|&pick| Operand::Literal(pick)));
+            let result = self.value_type(ty)?;
+            return Ok(self.code.emit(Op::VectorShuffle, result, &operands));
+        }
+        let mut all = self.lanes_of(first, source_type);
+        all.extend(self.lanes_of(second, source_type));
+        let undefined = self.undefined(self.module.scalar(ty))?;
+        let lanes: Ids =
+            picks.iter().map(|&pick| if pick == UNDEFINED_LANE { undefined } else { all[pick as usize] }).collect();
+        self.join_lanes(&lanes, ty)
+    }
+
+    pub(super) fn extract_value(&mut self, aggregate: Value, path: &[u32]) -> Result<Id> {
+        let whole = self.value(aggregate)?;
+        Ok(path.iter().fold(whole, |whole, &index| self.code.extract(whole, index)))
+    }
+
+    pub(super) fn insert_value(&mut self, aggregate: Value, member: Value, path: &[u32]) -> Result<Id> {
+        let (whole, member) = (self.value(aggregate)?, self.value(member)?);
+        let mut operands = Operands::from_slice(&[member.into(), whole.into()]);
+        operands.extend(path.iter().map(|&index| Operand::Literal(index)));
+        Ok(self.code.emit(Op::CompositeInsert, self.code.ty(whole), &operands))
+    }
+}

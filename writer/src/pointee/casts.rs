@@ -1,0 +1,159 @@
+//! Casts each pointer that an instruction demands in another type. A cast stands right after what it casts, and
+//! serves all uses.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use spivot_common::spirv::Op;
+
+use super::demands::{self, Demand, Signatures, is_polymorphic};
+use crate::code::{Code, Id, Ids, Operand, Ty, Type, pseudo};
+
+struct Caster<'a> {
+    code: &'a mut Code,
+    signatures: &'a Signatures,
+    untyped: bool,
+    /// These three are of the function at hand, if there is one.
+    function: Option<Id>,
+    casts: FxHashMap<(Id, Ty), Id>,
+    /// By the instruction that they follow; `None` is the start of the function.
+    placed: FxHashMap<Option<Id>, Ids>,
+}
+
+pub fn insert(code: &mut Code, signatures: &Signatures, untyped: bool) {
+    let mut caster =
+        Caster { code, signatures, untyped, function: None, casts: Default::default(), placed: Default::default() };
+    for id in (0..caster.code.len() as u32).map(Id) {
+        if caster.code[id].is_global {
+            caster.satisfy(id);
+        }
+    }
+    for position in 0..caster.code.functions.len() {
+        let body = std::mem::take(&mut caster.code.functions[position].body);
+        caster.function = Some(caster.code.functions[position].id);
+        caster.code.functions[position].body = caster.cast_in_body(body);
+    }
+}
+
+impl Caster<'_> {
+    fn cast_in_body(&mut self, mut body: Vec<Id>) -> Vec<Id> {
+        let mut has_views = false;
+        for &id in &body {
+            if has_views {
+                self.see_through_views(id);
+            }
+            has_views |= self.code[id].op == pseudo::POINTER_TO;
+            self.satisfy(id);
+        }
+        if has_views {
+            body.retain(|&id| self.code[id].op != pseudo::POINTER_TO);
+        }
+        if self.placed.is_empty() {
+            return body;
+        }
+        let mut placed = std::mem::take(&mut self.placed);
+        let mut merged = Vec::with_capacity(body.len() + std::mem::take(&mut self.casts).len());
+        let mut waiting = placed.remove(&None).unwrap_or_default();
+        let mut is_leading = vec![false; body.len() + 1];
+        // Casts wait for the last of a block's variables or phis, among which debug records may stand.
+        for (position, &id) in body.iter().enumerate().rev() {
+            is_leading[position] = match self.code[id].op {
+                Op::Variable | Op::Phi => true,
+                pseudo::DEBUG_RECORD => is_leading[position + 1],
+                _ => position == 0,
+            };
+        }
+        for (id, is_leading) in body.into_iter().zip(is_leading) {
+            if !is_leading {
+                merged.extend(waiting.drain(..));
+            }
+            merged.push(id);
+            if demands::is_pointer(self.code, id) {
+                waiting.extend(placed.remove(&Some(id)).into_iter().flatten());
+            }
+        }
+        merged
+    }
+
+    fn see_through_views(&mut self, id: Id) {
+        for position in 0..self.code.operands(id).len() {
+            if let Operand::Id(view) = self.code.operands(id)[position]
+                && self.code[view].op == pseudo::POINTER_TO
+            {
+                self.code.operands_mut(id)[position] = self.code.operands(view)[0];
+            }
+        }
+    }
+
+    fn pointee(&self, pointer: Id) -> Ty {
+        match self.code.types[self.code.ty(pointer)] {
+            Type::Pointer(_, pointee) => pointee,
+            _ => Ty::VOID,
+        }
+    }
+
+    #[inline]
+    fn satisfy(&mut self, id: Id) {
+        let mut all = SmallVec::<[(usize, Demand); 4]>::new();
+        demands::for_each(self.code, self.signatures, self.function, id, |position, demand| {
+            all.push((position, demand))
+        });
+        for (position, demand) in all {
+            let pointer = self.code.id_operand(id, position);
+            let pointee = match demand {
+                Demand::Exactly(ty) => ty,
+                Demand::Like(other) => self.pointee(other),
+                Demand::Holds(value) if self.untyped => {
+                    self.cast_stored(id, value, Ty::U8);
+                    Ty::U8
+                }
+                Demand::Accesses(_) if self.untyped => Ty::U8,
+                Demand::Accesses(ty) => ty,
+                Demand::Holds(value) => {
+                    let held = self.pointee(pointer);
+                    match self.code.types[held] {
+                        Type::Pointer(storage, inner)
+                            if Some(storage) == self.code.types.storage(self.code.ty(value)) =>
+                        {
+                            self.cast_stored(id, value, inner)
+                        }
+                        _ => self.code.ty(value),
+                    }
+                }
+            };
+            self.code.operands_mut(id)[position] = self.cast(pointer, pointee).into();
+        }
+    }
+
+    /// If the instruction stores a pointer, casts that. Returns the type that moves.
+    fn cast_stored(&mut self, id: Id, value: Id, pointee: Ty) -> Ty {
+        if self.code[id].op != Op::Store || !demands::is_pointer(self.code, value) {
+            return self.code.ty(value);
+        }
+        let cast = self.cast(value, pointee);
+        self.code.operands_mut(id)[1] = cast.into();
+        self.code.ty(cast)
+    }
+
+    #[inline]
+    fn cast(&mut self, pointer: Id, pointee: Ty) -> Id {
+        let Type::Pointer(storage, own) = self.code.types[self.code.ty(pointer)] else { return pointer };
+        if own == pointee {
+            return pointer;
+        }
+        let ty = self.code.types.intern(Type::Pointer(storage, pointee));
+        if is_polymorphic(self.code, pointer) {
+            return self.code.intern(self.code[pointer].op, ty, &[]);
+        }
+        if self.function.is_none() {
+            return self.code.intern(Op::Bitcast, ty, &[pointer.into()]);
+        }
+        *self.casts.entry((pointer, ty)).or_insert_with(|| {
+            let source = self.code[pointer];
+            let is_in_body = !source.is_global && source.op != Op::FunctionParameter;
+            self.code.place = if is_in_body { source.place } else { Default::default() };
+            let cast = self.code.create(Op::Bitcast, ty, &[pointer.into()]);
+            self.placed.entry(is_in_body.then_some(pointer)).or_default().push(cast);
+            cast
+        })
+    }
+}

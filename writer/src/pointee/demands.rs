@@ -1,0 +1,116 @@
+//! What each instruction demands of its pointer operands.
+
+use rustc_hash::FxHashMap;
+use spivot_common::spirv::Op;
+
+use crate::code::{Code, Id, Operand, Ty, pseudo};
+
+#[derive(Clone, Copy)]
+pub enum Demand {
+    /// It points to this type, or is untyped.
+    Accesses(Ty),
+    /// It points to the type of this value, or is untyped.
+    Holds(Id),
+    /// It points to this type, even among untyped pointers.
+    Exactly(Ty),
+    /// It has the pointee of this pointer.
+    Like(Id),
+}
+
+/// Each function's parameters, by its `OpFunction`.
+pub struct Signatures(FxHashMap<Id, Vec<Id>>);
+
+impl Signatures {
+    pub fn of(code: &Code) -> Self {
+        Self(code.functions.iter().map(|function| (function.id, function.parameters.clone())).collect())
+    }
+
+    pub fn parameters(&self, function: Id) -> &[Id] {
+        &self.0[&function]
+    }
+}
+
+pub fn is_pointer(code: &Code, id: Id) -> bool {
+    code.types.storage(code.ty(id)).is_some()
+}
+
+/// A null or undefined pointer, which exists in every type.
+pub fn is_polymorphic(code: &Code, id: Id) -> bool {
+    matches!(code[id].op, Op::ConstantNull | Op::Undef)
+}
+
+/// The type that a variable holds, that an access chain starts from, or that `POINTER_TO` names.
+pub fn type_operand(code: &Code, id: Id) -> Ty {
+    let found =
+        code.operands(id).iter().find_map(|operand| if let &Operand::Type(ty) = operand { Some(ty) } else { None });
+    found.expect("the instruction names a type")
+}
+
+/// Calls `demand` with the position of each operand that has one. `function` is the one that holds the instruction.
+#[inline]
+pub fn for_each(
+    code: &Code,
+    signatures: &Signatures,
+    function: Option<Id>,
+    id: Id,
+    mut demand: impl FnMut(usize, Demand),
+) {
+    let operand = |position| code.id_operand(id, position);
+    let pointers = || {
+        let is_pointer = |operand: &Operand| matches!(*operand, Operand::Id(used) if is_pointer(code, used));
+        code.operands(id)
+            .iter()
+            .enumerate()
+            .filter(move |(_, operand)| is_pointer(operand))
+            .map(|(position, _)| position)
+    };
+    match code[id].op {
+        Op::Store => demand(0, Demand::Holds(operand(1))),
+        Op::AtomicStore => demand(0, Demand::Holds(operand(3))),
+        Op::AtomicFlagTestAndSet | Op::AtomicFlagClear => demand(0, Demand::Accesses(Ty::U32)),
+        Op::Load | Op::AtomicFAddEXT | Op::AtomicFMinEXT | Op::AtomicFMaxEXT => demand(0, Demand::Holds(id)),
+        op if (Op::AtomicLoad..=Op::AtomicXor).contains(&op) => demand(0, Demand::Holds(id)),
+        Op::PtrAccessChain | Op::InBoundsPtrAccessChain => match type_operand(code, id) {
+            source if code.types.storage(source).is_some() => demand(1, Demand::Like(id)),
+            source => demand(1, Demand::Accesses(source)),
+        },
+        pseudo::POINTER_TO => demand(0, Demand::Exactly(type_operand(code, id))),
+        Op::Phi
+        | Op::Select
+        | Op::CopyObject
+        | Op::PtrCastToGeneric
+        | Op::GenericCastToPtr
+        | Op::GenericCastToPtrExplicit
+        | Op::PtrCastToCrossWorkgroupALTERA
+        | Op::CrossWorkgroupCastToPtrALTERA
+        | Op::FPGARegALTERA
+            if is_pointer(code, id) =>
+        {
+            pointers().for_each(|position| demand(position, Demand::Like(id)));
+        }
+        Op::PtrEqual | Op::PtrNotEqual | Op::PtrDiff | Op::CopyMemory => demand(1, Demand::Like(operand(0))),
+        Op::FunctionCall => {
+            let parameters = signatures.parameters(operand(0));
+            pointers()
+                .skip_while(|&position| position == 0)
+                .for_each(|position| demand(position, Demand::Like(parameters[position - 1])));
+        }
+        Op::ReturnValue => {
+            pointers().zip(function).for_each(|(position, function)| demand(position, Demand::Like(function)))
+        }
+        // Pointers inside aggregates, and those of signatures that are only types, point to bytes.
+        Op::CompositeInsert
+        | Op::CompositeConstruct
+        | Op::ConstantComposite
+        | Op::SpecConstantComposite
+        | Op::Variable => {
+            pointers().for_each(|position| demand(position, Demand::Accesses(Ty::U8)));
+        }
+        Op::FunctionPointerCallINTEL | Op::AsmCallINTEL => {
+            pointers()
+                .skip_while(|&position| position == 0)
+                .for_each(|position| demand(position, Demand::Accesses(Ty::U8)));
+        }
+        _ => {}
+    }
+}

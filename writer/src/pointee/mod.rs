@@ -1,0 +1,17 @@
+//! Gives opaque pointers their pointees.
+//!
+//! Inference only proposes a type for each pointer. The second step casts wherever an instruction demands another,
+//! so any proposal gives a valid module, and a good one few casts. With untyped pointers there is no proposal, and a
+//! pointer to bytes stands for an untyped one.
+
+mod casts;
+mod demands;
+mod infer;
+
+use crate::code::Code;
+
+pub fn assign(code: &mut Code, untyped: bool) {
+    let signatures = demands::Signatures::of(code);
+    infer::infer(code, &signatures, untyped);
+    casts::insert(code, &signatures, untyped);
+}
