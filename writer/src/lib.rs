@@ -1,6 +1,7 @@
 //! LLVM IR to SPIR-V, in four steps: `lift`, `lower`, `pointee` and `emit`.
 #![allow(dead_code)]
 
+mod builtins;
 mod code;
 mod debug;
 mod emit;

@@ -14,6 +14,8 @@ use crate::ir::{self, ConstantKind, FunctionId, Inexpressible, TypeId, TypeKind,
 #[derive(Clone, Copy)]
 pub enum Callee {
     Function,
+    /// A builtin, or else an import.
+    Declared,
     Intrinsic(Intrinsic),
 }
 
@@ -27,6 +29,10 @@ impl Lowerer<'_> {
         };
         match self.callee(function)? {
             Callee::Function => self.call_function(function, call.ty, arguments).map(Some),
+            Callee::Declared => match self.call_builtin(function, call)? {
+                Some(value) => Ok(Some(value)),
+                None => self.call_function(function, call.ty, arguments).map(Some),
+            },
             Callee::Intrinsic(intrinsic) => self.lower_intrinsic(intrinsic, call.ty, arguments),
         }
     }
@@ -45,7 +51,7 @@ impl Lowerer<'_> {
                 None => self.unknown_intrinsic(&name)?,
             }
         } else {
-            Callee::Function
+            Callee::Declared
         };
         self.callees[id] = Some(callee);
         Ok(callee)

@@ -27,8 +27,10 @@ mod variables;
 mod vector;
 mod wide;
 
+pub use atomic::Atomic;
 pub use float::Real;
 pub use integer::Int;
+pub use memory::MemoryOptions;
 use spivot_common::spirv::{BuiltIn, StorageClass};
 use spivot_common::target::{Extension, Target};
 use spivot_common::{Error, Result, Warning};
@@ -46,6 +48,7 @@ pub struct Lowerer<'a> {
     /// `size_t`.
     pub size_type: Ty,
     pub function: FunctionState<'a>,
+    pub builtins: crate::builtins::State,
     warnings: Vec<Warning>,
     representations: Table<TypeId, Option<types::Representation>>,
     constants: Table<ConstantId, Option<Id>>,
@@ -116,6 +119,7 @@ impl<'a> Lowerer<'a> {
             size_type: code.types.int(module.pointer_bits),
             code,
             function: FunctionState::default(),
+            builtins: Default::default(),
             warnings: Vec::new(),
             representations: Table::filled(None, module.types.len()),
             constants: Table::filled(None, module.constants.len()),

@@ -1,0 +1,101 @@
+//! Conversions between numbers.
+
+use spivot_common::Result;
+use spivot_common::registry::convert::{self, Number};
+use spivot_common::registry::minifloat::{Conversion, Format};
+use spivot_common::registry::{Match, Postfixes};
+use spivot_common::spirv::{Decoration, FPRoundingMode, Op};
+
+use super::Site;
+use super::values::shape_of;
+use crate::code::{Id, Operand, Ty, Type, Types};
+
+/// The scalar of a vector or a matrix.
+fn component(types: &Types, ty: Ty) -> Ty {
+    match &types[ty] {
+        Type::Other(Op::TypeCooperativeMatrixKHR, operands) if let Operand::Type(component) = operands[0] => component,
+        _ => types.scalar(ty),
+    }
+}
+
+/// A scalar, vector or matrix like `ty`, of another component.
+fn with_component(types: &mut Types, ty: Ty, component: Ty) -> Ty {
+    match types[ty].clone() {
+        Type::Other(Op::TypeCooperativeMatrixKHR, mut operands) => {
+            operands[0] = Operand::Type(component);
+            types.other(Op::TypeCooperativeMatrixKHR, &operands)
+        }
+        _ => types.shaped_like(component, ty),
+    }
+}
+
+impl Site<'_, '_> {
+    pub(super) fn opencl_conversion(&mut self, found: &Match) -> Result<Id> {
+        let (value, holes, code) = (self.arguments[0], found.holes, &self.lowerer.code);
+        let from = Number::of(shape_of(&code.types, code.ty(value)).kind, found.unsigned);
+        let to = Number::of(
+            shape_of(&code.types, self.result).kind,
+            holes.element.is_some_and(|element| element.is_unsigned()),
+        );
+        let postfixes = Postfixes { saturated: holes.saturated, rounding: holes.rounding, ..Postfixes::default() };
+        self.friendly_conversion(convert::instruction(from, to, holes.saturated), postfixes)
+    }
+
+    pub(super) fn friendly_conversion(&mut self, op: Op, postfixes: Postfixes) -> Result<Id> {
+        let (ty, code) = (self.result, &mut self.lowerer.code);
+        let (&[value], Some((from, to))) = (&self.arguments[..], convert::numbers(op)) else {
+            return Err(self.impossible());
+        };
+        let (source, target) = (component(&code.types, code.ty(value)), component(&code.types, ty));
+        let is = |ty: Ty, number| if number == Number::Float { code.types.is_float(ty) } else { code.types.is_int(ty) };
+        if !is(source, from) || !is(target, to) || with_component(&mut code.types, ty, source) != code.ty(value) {
+            let word = |number| if number == Number::Float { "floatN" } else { "integerN" };
+            return Err(self.expected(&format!("{} {}({})", word(to), self.identifier, word(from))));
+        }
+        if source == target && !convert::saturates(op) {
+            return Ok(value);
+        }
+        let converted = code.op(op, ty, &[value]);
+        if postfixes.saturated && !convert::saturates(op) && (to != Number::Float || code.types.scalar_bits(ty) == 0) {
+            code.decorate(converted, Decoration::SaturatedConversion, &[]);
+        }
+        if let Some(mode) = postfixes.rounding.filter(|_| from == Number::Float || to == Number::Float) {
+            code.decorate(converted, Decoration::FPRoundingMode, &[Operand::Enum(FPRoundingMode::KIND, mode)]);
+        }
+        Ok(converted)
+    }
+
+    pub(super) fn minifloat_conversion(&mut self, conversion: Conversion) -> Result<Id> {
+        let &[value] = &self.arguments[..] else { return Err(self.expected("one operand")) };
+        let given = self.code().ty(value);
+        let (from, to) = (self.in_format(given, conversion.from)?, self.in_format(self.result, conversion.to)?);
+        let (result, code) = (self.result, self.code());
+        let source = component(&code.types, from);
+        if with_component(&mut code.types, to, source) != from || from == to {
+            return Err(self.expected("an operand and a result with the same number of components"));
+        }
+        let value = code.bitcast(value, from);
+        let converted = code.op(Op::FConvert, to, &[value]);
+        if conversion.clamps && conversion.to.width == 8 {
+            code.decorate(converted, Decoration::SaturatedToLargestFloat8NormalConversionEXT, &[]);
+        }
+        Ok(code.bitcast(converted, result))
+    }
+
+    /// The type that the bits of a `holder` have in this format. Several small floats may be packed in one integer.
+    fn in_format(&mut self, holder: Ty, format: Format) -> Result<Ty> {
+        let needs = format.encoding.and_then(|encoding| encoding.info()).map(|info| &info.needs);
+        if let Some(needs) = needs.filter(|needs| !self.target().meets(needs)) {
+            return Err(self.target().unmet(&format!("`{}`", self.identifier), needs));
+        }
+        let types = &mut self.code().types;
+        let (float, held) = (types.intern(Type::Float(format.width, format.encoding)), component(types, holder));
+        let packed = types.lanes(holder) * types.scalar_bits(holder) / format.width;
+        match format.is_held_in_integers() && types.is_int(held) {
+            true if types.scalar_bits(held) == format.width => Ok(with_component(types, holder, float)),
+            true if [2, 4, 8, 16].contains(&packed) => Ok(types.vector(float, packed)),
+            false if held == float => Ok(holder),
+            _ => Err(self.expected("the formats that its name says, with integers for those below 16 bits")),
+        }
+    }
+}

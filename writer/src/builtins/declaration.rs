@@ -1,0 +1,81 @@
+//! What the name of a declared function says.
+
+use std::cell::RefCell;
+
+use smallvec::SmallVec;
+use spivot_common::mangle::Type;
+use spivot_common::registry::minifloat::Conversion;
+use spivot_common::registry::motion::Estimation;
+use spivot_common::registry::{self, Fact, Friendly, Match, Name, Opaque, Shape, Variable};
+use spivot_common::spirv::BuiltIn;
+
+use crate::code::Ty;
+use crate::ir;
+
+#[derive(Clone, Copy)]
+pub enum Meaning {
+    OpenCl,
+    WorkItem(BuiltIn),
+    Friendly(Friendly),
+    Minifloat(Conversion),
+    Estimation(Estimation),
+}
+
+/// The types of a call's arguments, then of its result.
+type Types = SmallVec<[Ty; 6]>;
+
+pub struct Declaration {
+    pub identifier: String,
+    pub meaning: Meaning,
+    /// The signedness and pointee of each mangled parameter.
+    pub parameters: Vec<Fact>,
+    /// The parameters that are mangled as samplers. SPIR 1.2 passes those as integers.
+    pub samplers: Vec<usize>,
+    /// If no overload fits, it is more likely a function of the user's than a mistake.
+    pub may_be_users: bool,
+    /// The types of the last call, and their overload.
+    last: RefCell<Option<(Types, Match)>>,
+}
+
+impl Declaration {
+    pub fn of(function: &ir::Function) -> Option<Self> {
+        let name = Name::of(str::from_utf8(&function.name).ok().filter(|_| function.is_declaration())?);
+        let identifier = name.identifier;
+        let meaning = (Friendly::of(identifier).map(Meaning::Friendly))
+            .or_else(|| Variable::named(identifier).map(|variable| Meaning::WorkItem(variable.builtin)))
+            .or_else(|| Conversion::named(identifier).map(Meaning::Minifloat))
+            .or_else(|| Estimation::of(identifier, function.parameters.len()).map(Meaning::Estimation))
+            .or_else(|| registry::is_opencl_name(identifier).then_some(Meaning::OpenCl))?;
+        let types = name.parameters();
+        let fact = |ty: &Type| {
+            let pointee = ty.pointee().and_then(Shape::of_mangled).filter(|&pointee| pointee != Shape::VOID);
+            Fact { pointee, unsigned: ty.is_unsigned(), ..Fact::of(Shape::VOID) }
+        };
+        let is_word = !name.is_mangled && !identifier.contains('_');
+        Some(Self {
+            identifier: identifier.to_owned(),
+            meaning,
+            parameters: types.iter().map(fact).collect(),
+            samplers: (0..types.len())
+                .filter(|&index| types[index].name() == Some(Opaque::Sampler.names().0))
+                .collect(),
+            may_be_users: matches!(meaning, Meaning::OpenCl) && (is_word || types.iter().any(is_users_class)),
+            last: RefCell::default(),
+        })
+    }
+
+    /// Nearly all calls of a function have the same types, so `search` rarely runs.
+    pub fn overload(&self, types: Types, search: impl FnOnce() -> Option<Match>) -> Option<Match> {
+        let mut last = self.last.borrow_mut();
+        if last.as_ref().is_none_or(|(known, _)| *known != types) {
+            *last = Some((types, search()?));
+        }
+        last.as_ref().map(|&(_, found)| found)
+    }
+}
+
+fn is_users_class(ty: &Type) -> bool {
+    let class = ty.pointee().unwrap_or(ty.unqualified());
+    let is_opencls = |name: &str| ["ocl_", "memory_", "__spirv_"].iter().any(|prefix| name.starts_with(prefix));
+    matches!(class, Type::Named(_)) && !class.name().is_some_and(is_opencls)
+}

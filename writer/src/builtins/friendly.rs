@@ -1,0 +1,129 @@
+//! A call by a `__spirv_*` name: its arguments are the instruction's operands.
+
+use spivot_common::registry::{Instruction, Match, Postfixes, Signature, block_position, convert, image_operands};
+use spivot_common::spirv::{Decoration, Op};
+use spivot_common::{Error, Result};
+
+use super::Site;
+use super::values::shape_of;
+use crate::code::{Id, Ids, Operand, Ty, Type};
+
+impl Site<'_, '_> {
+    pub(super) fn friendly(&mut self, instruction: Instruction, postfixes: Postfixes) -> Result<Id> {
+        if let Instruction::Core(op) = instruction {
+            match op {
+                Op::SpecConstant => return self.specialization_constant(),
+                Op::SpecConstantComposite | Op::CompositeConstruct => return self.composite(op),
+                Op::ImageRead | Op::ImageWrite | Op::ImageSampleExplicitLod => self.mark_unsigned_texel(op, postfixes),
+                Op::GenericCastToPtrExplicit if self.arguments.len() == 1 => {
+                    let storage = postfixes.storage.ok_or_else(|| self.impossible())?;
+                    let storage = self.code().u32(storage);
+                    self.arguments.push(storage);
+                }
+                Op::BuildNDRange => return self.friendly_range(postfixes.dimensions),
+                _ if convert::numbers(op).is_some() => return self.friendly_conversion(op, postfixes),
+                _ if block_position(op).is_some() => return self.friendly_block_call(op),
+                _ if op.info().is_some_and(|info| info.class == "Constant-Creation") => return self.constant(op),
+                _ => {}
+            }
+        }
+        let mut operands = self.arguments.clone();
+        if !Match::is_checked(instruction) || self.has_matrices() {
+            self.point_as_mangled(&mut operands);
+            return self.instruction(instruction, self.result, &operands);
+        }
+        let facts = self.facts();
+        let result = shape_of(&self.lowerer.code.types, self.result);
+        let signature = Signature { result, operands: &facts, size_width: self.size_width() };
+        let found = Match::of_instruction(instruction, signature).ok_or_else(|| self.impossible())?;
+        for ((operand, source), fact) in operands.iter_mut().zip(found.row.operands).zip(facts) {
+            if let Some(wanted) = source.ty().filter(|&ty| !found.overload.admits(ty, fact.shape))
+                && let Some(ty) = self.type_in(&found, wanted)
+            {
+                *operand = self.adapt(*operand, ty);
+            }
+        }
+        self.point(&found, &mut operands);
+        let is_exact = found.overload.admits(found.row.result, result);
+        let ty = self.type_in(&found, found.row.result).filter(|_| !is_exact).unwrap_or(self.result);
+        let value = self.instruction(instruction, ty, &operands)?;
+        Ok(self.adapt(value, self.result))
+    }
+
+    /// Arithmetic on cooperative matrices, whose types the registry does not describe.
+    fn has_matrices(&self) -> bool {
+        let code = &self.lowerer.code;
+        let is_matrix = matches!(code.types[self.result], Type::Other(Op::TypeCooperativeMatrixKHR, _));
+        is_matrix && self.arguments.iter().all(|&argument| code.ty(argument) == self.result)
+    }
+
+    /// Only the name says whether a texel is unsigned.
+    fn mark_unsigned_texel(&mut self, op: Op, postfixes: Postfixes) {
+        let (mask_position, unsigned) = match op {
+            Op::ImageWrite => (3, self.declared.get(2).is_some_and(|texel| texel.unsigned)),
+            _ => (2, postfixes.unsigned_result),
+        };
+        let given = self.arguments.get(mask_position).map_or(Some(0), |&mask| self.lowerer.code.known_bits(mask));
+        let extensions = image_operands::ZERO_EXTEND | image_operands::SIGN_EXTEND;
+        if let Some(mask) =
+            given.filter(|&mask| unsigned && mask as u32 & extensions == 0 && self.arguments.len() >= mask_position)
+        {
+            let mask = self.code().u32(mask as u32 | image_operands::ZERO_EXTEND);
+            self.arguments.drain(mask_position..self.arguments.len().min(mask_position + 1));
+            self.arguments.insert(mask_position, mask);
+        }
+    }
+
+    fn specialization_constant(&mut self) -> Result<Id> {
+        let (ty, code) = (self.result, &mut self.lowerer.code);
+        let constants: Vec<_> = self.arguments.iter().map(|&argument| code.known_bits(argument)).collect();
+        let (&[Some(number), Some(bits)], 1.., 1) = (&constants[..], code.types.scalar_bits(ty), code.types.lanes(ty))
+        else {
+            return Err(self.expected("T __spirv_SpecConstant(constant int id, constant T value); T: scalar"));
+        };
+        let value = *self.lowerer.builtins.specialized.entry((number as u32, ty, bits)).or_insert_with(|| {
+            let default = code.constant(ty, bits);
+            let op = match code[default].op {
+                Op::ConstantTrue => Op::SpecConstantTrue,
+                Op::ConstantFalse => Op::SpecConstantFalse,
+                _ => Op::SpecConstant,
+            };
+            let words = code.operands(default).to_vec();
+            let value = code.create_global(op, ty, &words);
+            code.decorate(value, Decoration::SpecId, &[Operand::Literal(number as u32)]);
+            code.roots.push(value);
+            value
+        });
+        Ok(value)
+    }
+
+    fn composite(&mut self, op: Op) -> Result<Id> {
+        let (ty, members, code) = (self.result, &self.arguments, &mut self.lowerer.code);
+        if let Type::Other(Op::TypeCooperativeMatrixKHR, operands) = &code.types[ty] {
+            return match members[..] {
+                [member] if operands[0] == Operand::Type(code.ty(member)) => {
+                    Ok(code.op(Op::CompositeConstruct, ty, members))
+                }
+                _ => Err(self.expected("matrix __spirv_CompositeConstruct(component)")),
+            };
+        }
+        let fits = |(index, &member): (u32, &Id)| code.ty(member) == code.types.member(ty, index);
+        if members.is_empty() || code.types.member_count(ty) != members.len() as u64 || !(0..).zip(members).all(fits) {
+            return Err(self.expected("a composite, from one argument for each of its members"));
+        }
+        if op == Op::SpecConstantComposite && members.iter().all(|&member| code[member].is_global) {
+            return Ok(code.constant_composite(ty, members));
+        }
+        Ok(code.compose(ty, members))
+    }
+
+    /// The instructions that declare a constant from literals.
+    fn constant(&mut self, op: Op) -> Result<Id> {
+        if op != Op::ConstantSampler && op != Op::ConstantPipeStorage || self.result == Ty::VOID {
+            return Err(Error::unsupported(format!("{op:?} cannot be called")).with_help("use an LLVM constant"));
+        }
+        let arguments: Ids = self.arguments.clone();
+        let operands = self.by_grammar(Instruction::Core(op), &arguments)?;
+        Ok(self.lowerer.code.intern(op, self.result, &operands))
+    }
+}

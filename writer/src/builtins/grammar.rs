@@ -1,0 +1,77 @@
+//! From a call's values to an instruction's operands: the grammar says which of them are literals.
+
+use std::collections::VecDeque;
+
+use spivot_common::registry::Instruction;
+use spivot_common::spirv::grammar::{Category, OperandSpec, Quantifier, set_bits};
+use spivot_common::spirv::{OperandKind, Scope};
+use spivot_common::{Error, Result};
+
+use super::Site;
+use crate::code::{Id, Operand, Operands, Ty};
+
+impl Site<'_, '_> {
+    pub(super) fn by_grammar(&mut self, instruction: Instruction, values: &[Id]) -> Result<Operands> {
+        let specs = instruction.operands();
+        let is_plain = |spec: &OperandSpec| spec.kind == OperandKind::IdRef && spec.quantifier == Quantifier::One;
+        if specs.len() == values.len() && specs.iter().all(is_plain) {
+            return Ok(values.iter().map(|&value| value.into()).collect());
+        }
+        let mut pending: VecDeque<&OperandSpec> = specs.iter().collect();
+        let mut operands = Operands::new();
+        for &value in values {
+            let spec = pending.pop_front().ok_or_else(|| self.impossible())?;
+            if spec.quantifier == Quantifier::Many {
+                pending.push_front(spec);
+            }
+            let operand = self.as_kind(spec, value)?;
+            if let Operand::Enum(kind, word) = operand {
+                let parts: Vec<_> =
+                    if kind.category() == Category::BitEnum { set_bits(word).collect() } else { vec![word] };
+                for part in parts.into_iter().rev() {
+                    let enumerant =
+                        kind.enumerant(part).ok_or_else(|| self.bad_operand(spec, &format!("cannot be {word}")))?;
+                    if !self.target().meets(&enumerant.needs) {
+                        return Err(self
+                            .target()
+                            .unmet(&format!("{} in `{}`", enumerant.name, self.identifier), &enumerant.needs));
+                    }
+                    enumerant.parameters.iter().rev().for_each(|parameter| pending.push_front(parameter));
+                }
+            }
+            operands.push(operand);
+        }
+        if pending.iter().any(|spec| spec.quantifier == Quantifier::One) {
+            return Err(self.impossible());
+        }
+        Ok(operands)
+    }
+
+    fn as_kind(&mut self, spec: &OperandSpec, value: Id) -> Result<Operand> {
+        let code = &self.lowerer.code;
+        let (bits, ty) = (code.known_bits(value), code.ty(value));
+        let is_integer = code.types.lanes(ty) == 1 && (code.types.is_int(ty) || ty == Ty::BOOL);
+        match (spec.kind, spec.kind.category()) {
+            (OperandKind::IdScope | OperandKind::IdMemorySemantics, _) if !is_integer => Err(self.impossible()),
+            (OperandKind::IdScope, _) if bits.is_some_and(|scope| scope > Scope::Invocation.0.into()) => {
+                Err(self.bad_operand(spec, "is no scope of OpenCL"))
+            }
+            (OperandKind::IdScope | OperandKind::IdMemorySemantics, _) => Ok(self.adapt(value, Ty::U32).into()),
+            (_, Category::Id) => Ok(value.into()),
+            (OperandKind::LiteralString, _) | (_, Category::Composite) => {
+                Err(self.bad_operand(spec, "cannot be passed in a call"))
+            }
+            (kind, category) => {
+                let word =
+                    bits.filter(|_| is_integer).ok_or_else(|| self.bad_operand(spec, "must be a constant integer"))?
+                        as u32;
+                Ok(if category == Category::Literal { Operand::Literal(word) } else { Operand::Enum(kind, word) })
+            }
+        }
+    }
+
+    fn bad_operand(&self, spec: &OperandSpec, fault: &str) -> Error {
+        let name = if spec.name.is_empty() { format!("{:?}", spec.kind) } else { spec.name.to_owned() };
+        self.refused(&format!("its operand `{name}` {fault}"))
+    }
+}

@@ -1,0 +1,232 @@
+//! Where every spelling of a builtin meets: one instruction, with what it demands beyond its grammar.
+
+use spivot_common::Result;
+use spivot_common::registry::{self, Instruction, Match, Operand as Source, image_operands, semantics};
+use spivot_common::spirv::{Capability, ClOp, GroupOperation, Op, StorageClass, Version};
+use spivot_common::target::{Extension, needs_extension};
+
+use super::Site;
+use super::values::{before_generic_cast, image_of, to_generic, ty_of};
+use crate::code::{Id, Ids, Need, Operand, Operands, Ty, pseudo};
+
+impl Site<'_, '_> {
+    /// Says what each pointer operand points to.
+    pub(super) fn point(&mut self, found: &Match, operands: &mut [Id]) {
+        for (operand, source) in operands.iter_mut().zip(found.row.operands) {
+            let &Source::Argument(_, registry::Ty::Pointer(&pointee, access)) = source else { continue };
+            if access.is_generic() {
+                *operand = to_generic(self.code(), *operand);
+            }
+            let is_inferred = pointee == registry::Ty::T && access.is_atomic();
+            if let Some(pointee) = self.type_in(found, pointee).filter(|&ty| ty != Ty::VOID && !is_inferred) {
+                *operand = self.code().pointer_to(*operand, pointee);
+            }
+        }
+    }
+
+    /// The same for an instruction that has no row, from its mangled name.
+    pub(super) fn point_as_mangled(&mut self, operands: &mut [Id]) {
+        let code = &mut self.lowerer.code;
+        for (operand, declared) in operands.iter_mut().zip(self.declared) {
+            let pointee = declared.pointee.and_then(|shape| ty_of(&mut code.types, shape));
+            if let Some(pointee) =
+                pointee.filter(|&ty| ty != Ty::VOID && code.types.storage(code.ty(*operand)).is_some())
+            {
+                *operand = code.pointer_to(*operand, pointee);
+            }
+        }
+    }
+
+    /// Literal operands are passed as constants.
+    pub(super) fn instruction(&mut self, instruction: Instruction, ty: Ty, values: &[Id]) -> Result<Id> {
+        match instruction {
+            Instruction::Core(op) => self.core(op, ty, values),
+            Instruction::Std(op) => {
+                if op == ClOp::printf && self.storage(values[0]) != Some(StorageClass::UniformConstant) {
+                    self.need_extension(
+                        "a `printf` format outside the constant address space",
+                        Extension::SPV_EXT_relaxed_printf_string_address_space,
+                    )?;
+                }
+                if op == ClOp::prefetch && self.lowerer.code[values[0]].op != pseudo::POINTER_TO {
+                    let bytes = self.code().pointer_to(values[0], Ty::U8);
+                    return Ok(self.code().opencl(op, ty, &[bytes, values[1]]));
+                }
+                let mut operands = self.by_grammar(instruction, values)?;
+                operands.insert(0, Operand::Literal(op.0));
+                Ok(self.code().emit(pseudo::OPENCL, ty, &operands))
+            }
+        }
+    }
+
+    pub(super) fn core(&mut self, op: Op, ty: Ty, values: &[Id]) -> Result<Id> {
+        let info = op.info().ok_or_else(|| self.impossible())?;
+        let mut values = Ids::from_slice(values);
+        self.prepare(op, &mut values)?;
+        let operands = self.by_grammar(Instruction::Core(op), &values)?;
+        if !info.has_type && ty != Ty::VOID || info.has_type && ty == Ty::VOID {
+            return Err(self.impossible());
+        }
+        if let Some(value) = self.replaced(op, ty, &operands)? {
+            return Ok(value);
+        }
+        if !self.target().meets(&info.needs) {
+            let unmet = self.target().unmet(&format!("`{}`", self.identifier), &info.needs);
+            return self.emulated(op, ty, &values).ok_or(unmet);
+        }
+        self.demand(op, ty, &operands)?;
+        Ok(self.code().emit(op, ty, &operands))
+    }
+
+    fn storage(&self, pointer: Id) -> Option<StorageClass> {
+        self.lowerer.code.types.storage(self.lowerer.code.ty(pointer))
+    }
+
+    fn need_extension(&mut self, what: &str, extension: Extension) -> Result<()> {
+        if !self.target().allows(extension) {
+            return Err(needs_extension(what, extension));
+        }
+        self.code().need(Need::Extension(extension));
+        Ok(())
+    }
+
+    /// Brings operands into the form that SPIR-V accepts.
+    fn prepare(&mut self, op: Op, values: &mut Ids) -> Result<()> {
+        match op {
+            Op::ImageRead | Op::ImageSampleExplicitLod => self.prepare_image_operands(op, values, 2),
+            Op::ImageWrite => self.prepare_image_operands(op, values, 3),
+            Op::AtomicCompareExchange | Op::AtomicCompareExchangeWeak => {
+                self.without_order(&mut values[3], semantics::RELEASE)
+            }
+            Op::AtomicLoad => self.without_order(&mut values[2], semantics::RELEASE),
+            Op::AtomicStore | Op::AtomicFlagClear => self.without_order(&mut values[2], semantics::ACQUIRE),
+            Op::GroupAsyncCopy => {
+                for pointer in &mut values[1..=2] {
+                    if self.lowerer.code[*pointer].op != pseudo::POINTER_TO {
+                        return Err(self.refused("its name does not say the type of the elements"));
+                    }
+                    let code = self.code();
+                    let &[Operand::Id(given), Operand::Type(element)] = code.operands(*pointer) else { continue };
+                    let named = before_generic_cast(code, given);
+                    if named != given {
+                        code.glue(*pointer);
+                        *pointer = code.pointer_to(named, element);
+                    }
+                }
+                let mut sides = [self.storage(values[1]), self.storage(values[2])];
+                sides.sort();
+                if sides != [Some(StorageClass::Workgroup), Some(StorageClass::CrossWorkgroup)] {
+                    return Err(self.refused("it copies between global and local memory"));
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// A load cannot release and a store cannot acquire.
+    fn without_order(&mut self, operand: &mut Id, order: u32) {
+        let Some(bits) = self.code().known_bits(*operand).map(|bits| bits as u32) else { return };
+        let both = semantics::ACQUIRE | semantics::RELEASE;
+        let split =
+            if bits & semantics::ACQUIRE_RELEASE == 0 { bits } else { bits & !semantics::ACQUIRE_RELEASE | both };
+        *operand = self.code().u32(split & !order);
+    }
+
+    fn prepare_image_operands(&mut self, op: Op, values: &mut Ids, position: usize) {
+        let Some(mut mask) =
+            values.get(position).and_then(|&mask| self.lowerer.code.known_bits(mask)).map(|mask| mask as u32)
+        else {
+            return;
+        };
+        if self.target().max_version < Version::V1_4 {
+            mask &= !(image_operands::ZERO_EXTEND | image_operands::SIGN_EXTEND);
+        }
+        let is_base_level = values.get(position + 1).is_some_and(|&level| self.lowerer.code.is_zero(level));
+        if mask & image_operands::LOD != 0 && is_base_level && op != Op::ImageSampleExplicitLod {
+            mask &= !image_operands::LOD;
+            values.remove(position + 1);
+        }
+        if mask & image_operands::GRAD != 0 || mask & image_operands::LOD != 0 && !is_base_level {
+            self.code().need(Need::Capability(Capability::ImageMipmap));
+        }
+        values[position] = self.code().u32(mask);
+        if mask == 0 {
+            values.remove(position);
+        }
+    }
+
+    /// The instructions that are never written as they are called, or only for some operands.
+    fn replaced(&mut self, op: Op, ty: Ty, operands: &Operands) -> Result<Option<Id>> {
+        let ids: Ids = operands
+            .iter()
+            .filter_map(|operand| if let Operand::Id(id) = *operand { Some(id) } else { None })
+            .collect();
+        let max_version = self.target().max_version;
+        let code = self.code();
+        Ok(Some(match op {
+            Op::Any | Op::All if code.ty(ids[0]) == Ty::BOOL => ids[0],
+            Op::LessOrGreater => code.op(Op::FOrdNotEqual, ty, &ids),
+            Op::Select => code.select(ids[0], ids[1], ids[2]),
+            Op::Store if operands.len() == 2 => self.store(ids[0], ids[1]),
+            Op::CooperativeMatrixLengthKHR => code.emit(op, ty, &[Operand::Type(code.ty(ids[0]))]),
+            Op::GroupNonUniformBroadcast if !code[ids[2]].is_global && max_version < Version::V1_5 => {
+                self.core(Op::GroupNonUniformShuffle, ty, &ids)?
+            }
+            Op::ImageQuerySizeLod if image_of(code, ids[0]).is_some_and(|image| !image.has_levels()) => {
+                code.op(Op::ImageQuerySize, ty, &ids[..1])
+            }
+            _ if op.info().is_some_and(|info| info.class == "Atomic") => self.atomic(op, ty, &ids)?,
+            _ => return Ok(None),
+        }))
+    }
+
+    /// Checks the rules that types alone do not cover, and declares what the grammar cannot tell.
+    fn demand(&mut self, op: Op, ty: Ty, operands: &[Operand]) -> Result<()> {
+        let code = &self.lowerer.code;
+        let id = |position: usize| if let Some(&Operand::Id(id)) = operands.get(position) { Some(id) } else { None };
+        let first = id(0).map_or(Ty::VOID, |first| code.ty(first));
+        let is_cluster_size = |size: Id| code.known_bits(size).map_or(code[size].is_global, u64::is_power_of_two);
+        let is_clustered = matches!(operands.get(1), Some(&Operand::Enum(GroupOperation::KIND, operation)) if operation == GroupOperation::ClusteredReduce.0);
+        if (is_clustered || op == Op::GroupNonUniformRotateKHR && operands.len() == 4)
+            && !id(3).is_some_and(is_cluster_size)
+        {
+            return Err(self.refused("a cluster's size must be a constant power of two"));
+        }
+        let need = match op {
+            Op::GenericCastToPtrExplicit
+                if code.types.storage(ty).map(|storage| Operand::Enum(StorageClass::KIND, storage.0))
+                    != Some(operands[1]) =>
+            {
+                return Err(self.refused("its result is in another address space than the one that it casts to"));
+            }
+            Op::IAddCarry | Op::ISubBorrow | Op::UMulExtended | Op::SMulExtended => {
+                let is_pair = code.types.lanes(ty) == 1
+                    && code.types.member_count(ty) == 2
+                    && (0..2).all(|index| code.types.member(ty, index) == first);
+                return if is_pair {
+                    Ok(())
+                } else {
+                    Err(self.refused("its result is a struct of two members of its operands' type"))
+                };
+            }
+            Op::SDot | Op::UDot | Op::SUDot | Op::SDotAccSat | Op::UDotAccSat | Op::SUDotAccSat => {
+                Need::Capability(match (code.types.lanes(first), code.types.scalar_bits(first)) {
+                    (1, _) => Capability::DotProductInput4x8BitPacked,
+                    (4, 8) => Capability::DotProductInput4x8Bit,
+                    _ => Capability::DotProductInputAll,
+                })
+            }
+            Op::Dot if code.types.scalar_bits(ty) == 16 && ty != Ty::F16 => {
+                Need::Capability(Capability::BFloat16DotProductKHR)
+            }
+            Op::ImageQueryLevels => Need::Capability(Capability::ImageMipmap),
+            Op::GroupNonUniformBroadcast if id(2).is_some_and(|lane| !code[lane].is_global) => {
+                Need::Version(Version::V1_5)
+            }
+            _ => return Ok(()),
+        };
+        self.code().need(need);
+        Ok(())
+    }
+}

@@ -1,0 +1,133 @@
+//! What builtins need of the rest of lowering: arguments, memory and atomics.
+
+use spivot_common::Result;
+use spivot_common::spirv::{BuiltIn, Op};
+
+use super::Site;
+use crate::code::{Id, Ty};
+use crate::ir::{AtomicOp, Cast, ConstantKind, Opcode, TypeId, Value};
+use crate::lower::{Atomic, MemoryOptions};
+
+const READ_MODIFY_WRITES: [(Op, AtomicOp); 15] = [
+    (Op::AtomicExchange, AtomicOp::Exchange),
+    (Op::AtomicIAdd, AtomicOp::Add),
+    (Op::AtomicISub, AtomicOp::Sub),
+    (Op::AtomicIIncrement, AtomicOp::Add),
+    (Op::AtomicIDecrement, AtomicOp::Sub),
+    (Op::AtomicSMin, AtomicOp::SMin),
+    (Op::AtomicUMin, AtomicOp::UMin),
+    (Op::AtomicSMax, AtomicOp::SMax),
+    (Op::AtomicUMax, AtomicOp::UMax),
+    (Op::AtomicAnd, AtomicOp::And),
+    (Op::AtomicOr, AtomicOp::Or),
+    (Op::AtomicXor, AtomicOp::Xor),
+    (Op::AtomicFAddEXT, AtomicOp::FAdd),
+    (Op::AtomicFMinEXT, AtomicOp::FMin),
+    (Op::AtomicFMaxEXT, AtomicOp::FMax),
+];
+
+impl Site<'_, '_> {
+    /// `by_value` is the type of an integer that is too wide for clang to pass in registers.
+    pub(super) fn argument(&mut self, source: Value, by_value: Option<TypeId>, is_sampler: bool) -> Result<Id> {
+        let module = self.lowerer.module;
+        if let Some(function) = module.direct_callee(source) {
+            return self.lowerer.function_id(function);
+        }
+        let wants_constant = is_sampler || self.identifier == "__translate_sampler_initializer";
+        let value = self.lowerer.value(if wants_constant { self.initializer_behind(source) } else { source })?;
+        match by_value {
+            Some(ty) => self.lowerer.load(ty, value, MemoryOptions::aligned(module.types[ty].alignment)),
+            None if is_sampler && self.code().ty(value) == Ty::U32 => self.sampler(value),
+            None => Ok(value),
+        }
+    }
+
+    /// The initializer of the constant variable that a value is loaded from, or else the value.
+    fn initializer_behind(&self, value: Value) -> Value {
+        let module = self.lowerer.module;
+        let load = self.lowerer.definition(value).filter(|load| matches!(load.opcode, Opcode::Load(_)));
+        match load.and_then(|load| module.constant(module.operands_of(load)[0])) {
+            Some(&ConstantKind::Variable(variable)) if module.variables[variable].is_constant => {
+                let initializer = module.variables[variable].initializer.map(Value::Constant);
+                initializer.filter(|&constant| module.integer(constant).is_some()).unwrap_or(value)
+            }
+            _ => value,
+        }
+    }
+
+    /// The size and alignment of the variable that an argument points to, through casts.
+    pub(super) fn layout_behind(&self, argument: usize) -> Option<[u64; 2]> {
+        let (module, mut pointer) = (self.lowerer.module, *self.sources.get(argument)?);
+        let (content, alignment) = loop {
+            if let Some(&ConstantKind::Variable(variable)) = module.constant(pointer) {
+                break (module.variables[variable].ty, module.variables[variable].alignment);
+            }
+            let definition = self.lowerer.definition(pointer)?;
+            match definition.opcode {
+                Opcode::Alloca { content, alignment_log2 } => break (content, 1 << alignment_log2),
+                Opcode::Cast(Cast::AddressSpace | Cast::Bits) => pointer = module.operands_of(definition)[0],
+                _ => return None,
+            }
+        };
+        Some([module.types[content].size, alignment.max(module.types[content].alignment)])
+    }
+
+    fn natural(&self, ty: Ty) -> MemoryOptions {
+        let types = &self.lowerer.code.types;
+        let bits = types.scalar_bits(ty).max(types.scalar_bits(types.member(ty, 0)));
+        MemoryOptions::aligned(
+            u64::from(if bits == 0 { self.size_width() } else { bits }).div_ceil(8).next_power_of_two().min(8),
+        )
+    }
+
+    pub(super) fn load(&mut self, pointer: Id, ty: Ty) -> Id {
+        self.note_temporary(pointer);
+        self.lowerer.load_direct(ty, pointer, self.natural(ty))
+    }
+
+    /// Returns the value.
+    pub(super) fn store(&mut self, pointer: Id, value: Id) -> Id {
+        self.note_temporary(pointer);
+        let options = self.natural(self.lowerer.code.ty(value));
+        self.lowerer.store_direct(pointer, value, options);
+        value
+    }
+
+    fn note_temporary(&mut self, pointer: Id) {
+        let code = &self.lowerer.code;
+        let variable = if code[pointer].op == Op::PtrCastToGeneric { code.id_operand(pointer, 0) } else { pointer };
+        if self.exact.temporaries && code[variable].op == Op::Variable && !code[variable].is_global {
+            self.folds().temporaries.push(variable);
+        }
+    }
+
+    /// The address `count` elements further on.
+    pub(super) fn offset(&mut self, pointer: Id, element: Ty, count: Id) -> Id {
+        self.lowerer.access_chain(element, pointer, &[count], true)
+    }
+
+    pub(super) fn builtin_variable(&mut self, builtin: BuiltIn) -> Result<Id> {
+        if let Some(info) = builtin.info().filter(|info| !self.target().meets(&info.needs)) {
+            return Err(self.target().unmet(&format!("`{}`", self.identifier), &info.needs));
+        }
+        self.lowerer.load_builtin(builtin)
+    }
+
+    /// An atomic instruction, or a loop where the target has none for the type.
+    pub(super) fn atomic(&mut self, op: Op, ty: Ty, operands: &[Id]) -> Result<Id> {
+        let &[pointer, scope, semantics, ref rest @ ..] = operands else { return Err(self.impossible()) };
+        let at = Atomic { pointer: self.lowerer.atomic_pointer(pointer), scope, semantics };
+        let update = READ_MODIFY_WRITES.iter().find(|row| row.0 == op).map(|row| row.1);
+        match (op, rest, update) {
+            (Op::AtomicLoad, [], _) => self.lowerer.atomic_load(ty, at),
+            (Op::AtomicStore, &[value], _) => self.lowerer.atomic_store(at, value).map(|()| value),
+            (_, &[failure, desired, expected], _) => self.lowerer.compare_exchange(at, failure, expected, desired),
+            (_, &[value], Some(update)) => self.lowerer.read_modify_write(update, at, value),
+            (_, [], Some(update)) if ty != Ty::U32 && ty != Ty::U64 => {
+                let one = self.code().constant(ty, 1);
+                self.lowerer.read_modify_write(update, at, one)
+            }
+            _ => Ok(self.code().op(op, ty, &[at.pointer, scope, semantics])),
+        }
+    }
+}

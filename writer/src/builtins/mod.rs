@@ -1,0 +1,193 @@
+//! Calls of builtins.
+//!
+//! A declaration's name is taken apart once ([`Declaration`]). Each call is a [`Site`]: `opencl` or `friendly` turns
+//! its arguments into an instruction's operands, and `instruction` writes that instruction or what stands in for it.
+
+mod convert;
+mod declaration;
+mod emulate;
+mod enqueue;
+mod fold;
+mod friendly;
+mod grammar;
+mod instruction;
+mod memory;
+mod motion;
+mod opencl;
+mod values;
+mod work_items;
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use spivot_common::registry::{self, Exact, Fact, Friendly, Match, Signature};
+use spivot_common::target::{Extension, Target, needs_extension};
+use spivot_common::{Error, Result};
+
+use self::declaration::{Declaration, Meaning};
+use self::values::{fact_of, shape_of};
+use crate::code::{Code, Id, Ids, Ty};
+use crate::ir::{self, Float, FunctionId, Opcode, TypeId, TypeKind, Value};
+use crate::lower::Lowerer;
+
+#[derive(Default)]
+pub struct State {
+    /// `None` for a function that is no builtin.
+    declarations: FxHashMap<FunctionId, Option<Rc<Declaration>>>,
+    /// By their number, type and default.
+    specialized: FxHashMap<(u32, Ty, u64), Id>,
+    pub folds: fold::Folds,
+}
+
+/// The lowering of one call.
+struct Site<'s, 'm> {
+    lowerer: &'s mut Lowerer<'m>,
+    identifier: &'s str,
+    /// What the mangled name says of each parameter.
+    declared: &'s [Fact],
+    /// A hidden parameter for the result is in neither.
+    sources: &'m [Value],
+    arguments: Ids,
+    result: Ty,
+    exact: Exact,
+}
+
+impl<'m> Lowerer<'m> {
+    /// Lowers a call of a declared function. Gives `None` if that is no builtin.
+    pub fn call_builtin(&mut self, callee: FunctionId, call: &ir::Instruction) -> Result<Option<Id>> {
+        let (module, known) = (self.module, self.builtins.declarations.entry(callee));
+        let (function, arguments) = (&module.functions[callee], &module.operands_of(call)[1..]);
+        let Opcode::Call { attributes, .. } = call.opcode else { return Ok(None) };
+        let Some(declaration) = known.or_insert_with(|| Declaration::of(function).map(Rc::new)).clone() else {
+            return Ok(None);
+        };
+        let [attributes, declared] = [attributes, function.attributes].map(|id| &module.attributes[id]);
+        let pointee =
+            |index, name| [attributes, declared].into_iter().find_map(|all| all.parameter(index).get(name)?.ty);
+        let returned = pointee(0, "sret").filter(|_| !arguments.is_empty());
+        let first = usize::from(returned.is_some());
+        let (sources, result) = (&arguments[first..], returned.unwrap_or(call.ty));
+
+        let types = sources.iter().map(|&source| self.type_of(source)).chain([result]).collect::<SmallVec<[_; 8]>>();
+        if let Err(error) = types.into_iter().try_for_each(|ty| self.check_native(ty, &declaration.identifier)) {
+            return if declaration.may_be_users { Ok(None) } else { Err(error) };
+        }
+        let mut site = Site {
+            identifier: &declaration.identifier,
+            declared: &declaration.parameters,
+            sources,
+            arguments: Ids::new(),
+            result: self.value_type(result)?,
+            exact: attributes
+                .own
+                .get(Exact::ATTRIBUTE)
+                .map(|exact| Exact::parse(&ir::display(&exact.text)))
+                .unwrap_or_default(),
+            lowerer: self,
+        };
+        for (index, &source) in sources.iter().enumerate() {
+            let by_value =
+                pointee(first + index, "byval").filter(|&ty| matches!(site.lowerer.module.kind(ty), TypeKind::Int(_)));
+            let argument = site.argument(source, by_value, declaration.samplers.contains(&index))?;
+            site.arguments.push(argument);
+        }
+        let Some(value) = site.lower(&declaration)? else { return Ok(None) };
+        if returned.is_some() {
+            let address = site.lowerer.pointer(arguments[0])?;
+            site.store(address, value);
+        }
+        Ok(Some(value))
+    }
+
+    /// A builtin takes SPIR-V's own types: none that is held in another.
+    fn check_native(&mut self, ty: TypeId, name: &str) -> Result<()> {
+        let (module, lowered) = (self.module, self.value_type(ty)?);
+        let types = &self.code.types;
+        let missing = match *module.kind(module.scalar(ty)) {
+            _ if module.lanes(ty).is_some_and(|lanes| lanes != types.lanes(lowered)) => Extension::SPV_EXT_long_vector,
+            TypeKind::Int(4) if types.scalar_bits(lowered) != 4 => Extension::SPV_INTEL_int4,
+            TypeKind::Int(bits) if types.scalar_bits(lowered) != bits => {
+                Extension::SPV_INTEL_arbitrary_precision_integers
+            }
+            TypeKind::Float(Float::BFloat) if !types.is_float(lowered) => Extension::SPV_KHR_bfloat16,
+            _ => return Ok(()),
+        };
+        Err(needs_extension(&format!("`{name}` on `{}`", module.spell(ty)), missing))
+    }
+}
+
+impl Site<'_, '_> {
+    fn code(&mut self) -> &mut Code {
+        &mut self.lowerer.code
+    }
+
+    fn folds(&mut self) -> &mut fold::Folds {
+        &mut self.lowerer.builtins.folds
+    }
+
+    fn target(&self) -> &Target {
+        self.lowerer.target
+    }
+
+    fn size_width(&self) -> u32 {
+        self.lowerer.module.pointer_bits
+    }
+
+    fn lower(&mut self, declaration: &Declaration) -> Result<Option<Id>> {
+        match declaration.meaning {
+            Meaning::OpenCl => match self.overload(declaration) {
+                Some(found) => self.opencl(&found),
+                None if declaration.may_be_users => return Ok(None),
+                None => Err(self.impossible()),
+            },
+            Meaning::WorkItem(builtin) => self.work_item(builtin, None, true),
+            Meaning::Friendly(Friendly::Variable(builtin, lane)) => self.work_item(builtin, lane, false),
+            Meaning::Friendly(Friendly::Instruction(instruction, postfixes)) => self.friendly(instruction, postfixes),
+            Meaning::Estimation(estimation) => self.estimation(estimation),
+            Meaning::Minifloat(conversion) => self.minifloat_conversion(conversion),
+        }
+        .map(Some)
+    }
+
+    fn overload(&self, declaration: &Declaration) -> Option<Match> {
+        let code = &self.lowerer.code;
+        let types = self.arguments.iter().map(|&argument| code.ty(argument)).chain([self.result]).collect();
+        declaration.overload(types, || {
+            let (operands, result) = (&self.facts(), shape_of(&code.types, self.result));
+            Match::of_call(self.identifier, Signature { result, operands, size_width: self.size_width() })
+        })
+    }
+
+    fn facts(&self) -> SmallVec<[Fact; 8]> {
+        let facts = self.arguments.iter().enumerate().map(|(index, &argument)| {
+            let fact = fact_of(&self.lowerer.code, argument);
+            self.declared.get(index).map_or(fact, |declared| Fact {
+                pointee: declared.pointee,
+                unsigned: declared.unsigned,
+                ..fact
+            })
+        });
+        facts.collect()
+    }
+
+    /// The error for types that fit no overload, with the signatures that would.
+    fn impossible(&self) -> Error {
+        let mut signatures = registry::signatures(self.identifier);
+        signatures.truncate(8);
+        self.expected(&signatures.join("\n     or "))
+    }
+
+    fn expected(&self, signatures: &str) -> Error {
+        let spell = |ty| shape_of(&self.lowerer.code.types, ty).to_string();
+        let given =
+            self.arguments.iter().map(|&argument| spell(self.lowerer.code.ty(argument))).collect::<Vec<_>>().join(", ");
+        let message =
+            format!("no overload of `{}` takes ({given}) and returns {}", self.identifier, spell(self.result));
+        Error::invalid(message).with_help(format!("expected {signatures}"))
+    }
+
+    fn refused(&self, reason: &str) -> Error {
+        Error::invalid(format!("this call of `{}` is impossible: {reason}", self.identifier))
+    }
+}

@@ -1,0 +1,33 @@
+//! Intel's video motion estimation.
+
+use spivot_common::Result;
+use spivot_common::registry::motion::Estimation;
+use spivot_common::spirv::Op;
+
+use super::Site;
+use super::values::image_of;
+use crate::code::{Id, Operand};
+
+impl Site<'_, '_> {
+    pub(super) fn estimation(&mut self, estimation: Estimation) -> Result<Id> {
+        let mut operands = self.arguments.clone();
+        let code = self.code();
+        let sampler_type = code.types.other(Op::TypeSampler, &[]);
+        if let Some(position) = operands.iter().position(|&operand| code.ty(operand) == sampler_type) {
+            let sampler = operands.remove(position);
+            for image in &mut operands {
+                if image_of(code, *image).is_some() {
+                    let ty = code.types.other(Op::TypeVmeImageINTEL, &[Operand::Type(code.ty(*image))]);
+                    *image = code.op(Op::VmeImageINTEL, ty, &[*image, sampler]);
+                }
+            }
+        }
+        let (Some(common), Some(subject)) = (estimation.common, operands.last_mut()) else {
+            return self.core(estimation.op, self.result, &operands);
+        };
+        let ty = code.types.other(common.ty, &[]);
+        *subject = self.core(common.to, ty, &[*subject])?;
+        let value = self.core(estimation.op, if common.back.is_some() { ty } else { self.result }, &operands)?;
+        common.back.map_or(Ok(value), |back| self.core(back, self.result, &[value]))
+    }
+}

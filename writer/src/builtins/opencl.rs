@@ -1,0 +1,245 @@
+//! A call by an OpenCL C name: the row says where each operand comes from.
+
+use spivot_common::registry::recode::{self, Recoding, Step};
+use spivot_common::registry::{self, Extent, Form, Instruction, Match, Operand as Source, Order, Scope, Storage};
+use spivot_common::registry::{image_operands, semantics};
+use spivot_common::spirv::{Op, OperandKind};
+use spivot_common::{Error, Result};
+
+use super::Site;
+use super::values::{before_generic_cast, image_of, truth, ty_of, with_constant};
+use crate::code::{Code, Id, Ids, Operand, Ty};
+
+impl Site<'_, '_> {
+    pub(super) fn opencl(&mut self, found: &Match) -> Result<Id> {
+        let row = found.row;
+        match row.form {
+            Form::Convert => return self.opencl_conversion(found),
+            Form::Sampler => return self.sampler(self.arguments[0]),
+            Form::NdRange(dimensions) => return self.opencl_range(dimensions),
+            Form::Block(call) => return self.opencl_block_call(row.instruction, call),
+            Form::Extent(extent) => return self.extent(found, extent),
+            _ => {}
+        }
+        if self.exact.cast {
+            self.arguments[0] = before_generic_cast(&mut self.lowerer.code, self.arguments[0]);
+        }
+        let mut operands = self.operands(found)?;
+        let mut instruction = row.instruction;
+        if row.form == Form::Negated {
+            let ty = self.code().ty(operands[3]);
+            operands[3] = self.code().op(Op::FNegate, ty, &operands[3..]);
+        }
+        if self.exact.step && operands.get(3).is_some_and(|&amount| self.lowerer.code.known_bits(amount) == Some(1)) {
+            let steps = [(Op::AtomicIAdd, Op::AtomicIIncrement), (Op::AtomicISub, Op::AtomicIDecrement)];
+            if let Some((_, step)) = steps.into_iter().find(|&(op, _)| instruction == Instruction::Core(op)) {
+                instruction = Instruction::Core(step);
+                operands.pop();
+            }
+        }
+        let ty = self.type_in(found, row.result).unwrap_or(self.result);
+        self.point(found, &mut operands);
+        let value = self.instruction(instruction, ty, &operands)?;
+        let value = match row.form {
+            Form::CompareExchange => self.exchanged(value, operands[5]),
+            Form::Offset(offset) => self.undoable(value, Op::IAdd, Op::ISub, offset),
+            Form::FenceFlags => self.undoable(value, Op::ShiftRightLogical, Op::ShiftLeftLogical, 8),
+            _ if row.result == registry::Ty::Sample && ty != self.result => {
+                let (depth, others) = (self.code().extract(value, 0), self.code().undef(ty));
+                self.undone_by(depth, Op::CompositeInsert, &[others.into(), Operand::Literal(0)], value)
+            }
+            _ => value,
+        };
+        Ok(self.adapt(value, self.result))
+    }
+
+    /// The SPIR-V type that `ty` has in this overload, if it is a scalar, a vector or an event.
+    pub(super) fn type_in(&mut self, found: &Match, ty: registry::Ty) -> Option<Ty> {
+        ty_of(&mut self.code().types, found.overload.shape(ty)?)
+    }
+
+    fn operands(&mut self, found: &Match) -> Result<Ids> {
+        let mut operands = Ids::new();
+        let mut exact = self.exact.constants.clone().into_iter();
+        for &source in found.row.operands {
+            let t = found.overload.t;
+            let literal = match source {
+                Source::Scope(_) | Source::Semantics(..) if exact.len() > 0 => exact.next(),
+                Source::Scope(Scope::Fixed(word) | Scope::Implied(word)) | Source::Literal(word) => Some(word),
+                Source::Scope(Scope::Named) => found.holes.scope,
+                Source::Scan => found.holes.scan,
+                Source::Rounding => found.holes.rounding,
+                Source::LaneCount => t.map(|t| t.lanes),
+                Source::ByteCount => t.and_then(|t| Some(t.lanes * t.kind.width()? / 8)),
+                Source::ImageOperands(mask) if found.unsigned => Some(mask | image_operands::ZERO_EXTEND),
+                Source::ImageOperands(mask) => Some(mask),
+                _ => None,
+            };
+            match (source, literal) {
+                (_, Some(word)) => operands.push(self.code().u32(word)),
+                (Source::Rest, _) => operands.extend_from_slice(&self.arguments[operands.len()..]),
+                _ => operands.push(self.operand(found, source)?),
+            }
+        }
+        Ok(operands)
+    }
+
+    fn operand(&mut self, found: &Match, source: Source) -> Result<Id> {
+        let ty = source.ty().and_then(|ty| self.type_in(found, ty));
+        Ok(match (source, ty) {
+            (Source::Argument(index, registry::Ty::Signs), _) => {
+                truth(&mut self.lowerer.code, self.arguments[index], true)
+            }
+            (Source::Argument(index, _), None) => self.arguments[index],
+            (Source::Argument(index, registry::Ty::Texel | registry::Ty::Gradient), _) => self.arguments[index],
+            (Source::Argument(index, _), Some(ty)) => self.adapt(self.arguments[index], ty),
+            (Source::Splat(index, _), Some(ty)) => {
+                let (argument, code) = (self.arguments[index], self.code());
+                if code.ty(argument) == ty { argument } else { code.splat(argument, code.types.lanes(ty)) }
+            }
+            (Source::Gather(first, _), Some(ty)) => {
+                let scalar = self.code().types.scalar(ty);
+                let lanes: Ids =
+                    (first..self.arguments.len()).map(|index| self.adapt(self.arguments[index], scalar)).collect();
+                self.code().compose(ty, &lanes)
+            }
+            (Source::Constant(_, bits), Some(ty)) => self.code().constant(ty, bits.into()),
+            (Source::Expected(index), Some(ty)) => self.load(self.arguments[index], ty),
+            (Source::Sampled, _) => {
+                let (image, sampler, code) = (self.arguments[0], self.arguments[1], self.code());
+                let ty = code.types.other(Op::TypeSampledImage, &[Operand::Type(code.ty(image))]);
+                code.op(Op::SampledImage, ty, &[image, sampler])
+            }
+            (Source::Scope(Scope::Argument(index, default)), _) => match self.word(index) {
+                Some(scope) => recoded(self.code(), scope, recode::SCOPE).unwrap_or_else(|original| original),
+                None => self.code().u32(default),
+            },
+            (Source::Semantics(storage, order), _) => {
+                self.semantics(storage, order).unwrap_or_else(|original| original)
+            }
+            _ => return Err(self.impossible()),
+        })
+    }
+
+    /// An argument as a 32-bit integer, if the call has it.
+    fn word(&mut self, index: usize) -> Option<Id> {
+        let argument = *self.arguments.get(index)?;
+        Some(self.adapt(argument, Ty::U32))
+    }
+
+    /// `Err` has the semantics that the reader derived the arguments from.
+    fn semantics(&mut self, storage: Storage, order: Order) -> Result<Id, Id> {
+        let order = match order {
+            Order::Implied(bits) => self.code().u32(bits),
+            Order::Argument(index) => match self.word(index) {
+                Some(order) => recoded(self.code(), order, recode::ORDER)?,
+                None => self.code().u32(semantics::SEQUENTIAL),
+            },
+        };
+        let flags = if storage == Storage::Flags { self.word(0) } else { None };
+        let code = self.code();
+        let storage = match flags {
+            Some(flags) => recoded(code, flags, recode::FENCE_FLAGS)?,
+            None if code.is_zero(order) => order,
+            None => code.u32(semantics::ALL_MEMORY),
+        };
+        Ok(match (code.known_bits(order), code.known_bits(storage)) {
+            (Some(order), Some(storage)) => code.constant(Ty::U32, order | storage),
+            _ => code.binary(Op::BitwiseOr, order, storage),
+        })
+    }
+
+    fn undoable(&mut self, value: Id, op: Op, inverse: Op, number: u32) -> Id {
+        let glue = with_constant(self.code(), op, value, number.into());
+        let number = self.code().u32(number);
+        self.undone_by(glue, inverse, &[number.into()], value)
+    }
+
+    /// Stores what a compare-exchange has found, and tells whether that is what it expected, bit for bit.
+    fn exchanged(&mut self, found: Id, expected: Id) -> Id {
+        self.store(self.arguments[1], found);
+        let code = self.code();
+        let bits = code.types.int(code.types.scalar_bits(code.ty(found)));
+        let sides = [found, expected].map(|side| code.bitcast(side, bits));
+        let equal = code.test(Op::IEqual, &sides);
+        code.glue(equal)
+    }
+
+    fn extent(&mut self, found: &Match, extent: Extent) -> Result<Id> {
+        let image = self.arguments[0];
+        let shape = image_of(self.code(), image).ok_or_else(|| self.impossible())?;
+        let key = (self.code().current_block(), image);
+        let size = match self.folds().sizes.get(&key) {
+            Some(&size) => size,
+            None => {
+                let (operands, ty) = (self.operands(found)?, self.code().types.vector(Ty::U32, shape.extents()));
+                self.instruction(found.row.instruction, ty, &operands)?
+            }
+        };
+        self.folds().sizes.insert(key, size);
+        let (result, code) = (self.result, self.code());
+        let part = match extent {
+            Extent::Axis(_) if shape.extents() == 1 => size,
+            Extent::Axis(axis) => code.extract(size, axis),
+            Extent::Layers => code.extract(size, shape.dimensions()),
+            Extent::Dimensions if shape.extents() == 2 || result == Ty::VOID => size,
+            Extent::Dimensions => {
+                let mut operands = vec![size.into(), code.null(code.ty(size)).into()];
+                operands.extend((0..code.types.lanes(result)).map(Operand::Literal));
+                code.emit(Op::VectorShuffle, result, &operands)
+            }
+        };
+        Ok(self.adapt(part, result))
+    }
+
+    /// The sampler that the bits of a `sampler_t` initializer describe.
+    pub(super) fn sampler(&mut self, bits: Id) -> Result<Id> {
+        let Some(bits) = self.code().known_bits(bits).map(|bits| bits as u32) else {
+            return Err(Error::unsupported("a sampler's initializer must be a constant")
+                .with_help("choose between whole calls, or pass the sampler to the kernel"));
+        };
+        let (normalized, addressing, is_linear) = (bits & 1, bits >> 1 & 7, bits & 0x20 != 0);
+        if OperandKind::SamplerAddressingMode.enumerant(addressing).is_none() {
+            return Err(Error::invalid(format!("the sampler {bits:#x} has no known addressing mode")));
+        }
+        let operands = [
+            Operand::Enum(OperandKind::SamplerAddressingMode, addressing),
+            Operand::Literal(normalized),
+            Operand::Enum(OperandKind::SamplerFilterMode, is_linear.into()),
+        ];
+        let ty = self.code().types.other(Op::TypeSampler, &[]);
+        Ok(self.code().intern(Op::ConstantSampler, ty, &operands))
+    }
+}
+
+/// Takes an OpenCL C number to SPIR-V's. `Err` has the SPIR-V value that the reader derived the number from.
+fn recoded(code: &mut Code, value: Id, recoding: Recoding) -> Result<Id, Id> {
+    if let Some(bits) = code.known_bits(value) {
+        return Ok(code.u32(recode::evaluate(recoding.to_spirv, bits as u32)));
+    }
+    if let Some(original) = undo(code, value, recoding.to_opencl) {
+        return Err(original);
+    }
+    Ok(recoding.to_spirv.iter().fold(value, |value, &step| {
+        let (op, number) = step.operation();
+        let number = code.u32(number);
+        if matches!(step, Step::LookUp(_)) { code.binary(op, number, value) } else { code.binary(op, value, number) }
+    }))
+}
+
+/// The value that these steps made `value` from.
+fn undo(code: &mut Code, mut value: Id, steps: &[Step]) -> Option<Id> {
+    let mut chain = Ids::new();
+    for &step in steps.iter().rev() {
+        let ((op, number), is_swapped) = (step.operation(), matches!(step, Step::LookUp(_)));
+        if code[value].op != op
+            || code.known_bits(code.id_operand(value, usize::from(!is_swapped))) != Some(number.into())
+        {
+            return None;
+        }
+        chain.push(value);
+        value = code.id_operand(value, usize::from(is_swapped));
+    }
+    chain.into_iter().for_each(|link| _ = code.glue(link));
+    Some(value)
+}

@@ -1,0 +1,50 @@
+//! Functions that read a builtin variable.
+
+use spivot_common::Result;
+use spivot_common::registry::{Variable, VariableType};
+use spivot_common::spirv::{BuiltIn, Op};
+
+use super::Site;
+use super::values::resize;
+use crate::code::{Code, Id, Ids};
+
+impl Site<'_, '_> {
+    /// `lane` is the dimension that the name says. Only OpenCL C's functions define what lies beyond the third.
+    pub(super) fn work_item(&mut self, builtin: BuiltIn, lane: Option<u32>, in_opencl: bool) -> Result<Id> {
+        let (result, variable, whole) = (self.result, Variable::of(builtin), self.builtin_variable(builtin)?);
+        let dimension = lane.map(|lane| self.lowerer.code.u32(lane));
+        let dimensions: Ids = dimension.into_iter().chain(self.arguments.iter().copied()).collect();
+        let ty = self.code().ty(whole);
+        let code = &self.lowerer.code;
+        let is_count = |ty| code.types.is_int(ty) && code.types.lanes(ty) == 1;
+        let value = match dimensions[..] {
+            [] if code.types.is_int(result) && code.types.lanes(result) == code.types.lanes(ty) => whole,
+            [dimension] if code.types.lanes(ty) > 1 && is_count(result) && is_count(code.ty(dimension)) => {
+                let beyond = match variable.map(|variable| variable.ty) {
+                    Some(VariableType::Dimensions { beyond }) => beyond,
+                    _ => 0,
+                };
+                lane_of(self.code(), whole, dimension, beyond, in_opencl)
+            }
+            _ => return Err(self.impossible()),
+        };
+        Ok(resize(self.code(), value, result))
+    }
+}
+
+fn lane_of(code: &mut Code, whole: Id, dimension: Id, beyond: u32, checked: bool) -> Id {
+    let ty = code.ty(whole);
+    let (scalar, lanes) = (code.types.scalar(ty), u64::from(code.types.lanes(ty)));
+    let beyond = code.constant(scalar, beyond.into());
+    match code.known_bits(dimension) {
+        Some(lane) if lane < lanes => code.extract(whole, lane as u32),
+        Some(_) => beyond,
+        None if checked => {
+            let count = code.constant(code.ty(dimension), lanes);
+            let exists = code.test(Op::ULessThan, &[dimension, count]);
+            let lane = code.op(Op::VectorExtractDynamic, scalar, &[whole, dimension]);
+            code.select(exists, lane, beyond)
+        }
+        None => code.op(Op::VectorExtractDynamic, scalar, &[whole, dimension]),
+    }
+}
