@@ -124,6 +124,8 @@ pub struct Code {
     composed: FxHashMap<Id, Ids>,
 
     pub functions: Vec<Function>,
+    /// What each global variable became.
+    pub variables: Vec<(crate::ir::VariableId, Id)>,
     /// Global instructions that are emitted even if nothing uses them.
     pub roots: Vec<Id>,
     pub entry_points: Vec<(Id, Name)>,

@@ -1,14 +1,35 @@
-//! Debug information. Only source positions for error messages are kept.
+//! Debug information, and auxiliary data.
+//!
+//! `lift` copies the metadata graph, locations and variable records. `records` puts each record among the lowered
+//! instructions, where it uses nothing and so keeps nothing alive. While the code is emitted, `body` adds scopes,
+//! lines and records, and asks `entities` for the instructions that they name, which `section` orders and encodes.
+//!
+//! Whatever loses detail does so once: a module that is read back is written the same again.
 
-use std::marker::PhantomData;
+mod auxdata;
+mod body;
+mod cycles;
+mod entities;
+mod entry;
+mod expression;
+mod lift;
+mod records;
+mod section;
+mod types;
 
-use spivot_common::{Error, Result, llvm};
+use std::ops::Range;
 
-use crate::Options;
-use crate::code::Id;
-use crate::emit::Emitter;
-use crate::ir::{self, FunctionId, VariableId};
-use crate::lower::Lowerer;
+pub use body::Emission;
+pub use lift::Lifter;
+use spivot_common::Error;
+use spivot_common::debug::dwarf::is_absolute;
+use spivot_common::debug::expression::Fragment;
+use spivot_common::debug::layout::Set;
+use spivot_common::debug::{Graph, Link, Location, NodeId};
+use spivot_common::llvm::debug::Bits;
+use spivot_common::spirv::StorageClass;
+
+use crate::ir::{self, VariableId};
 
 /// Where the source has an instruction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -18,72 +39,89 @@ impl Place {
     pub const NONE: Self = Self(0);
 }
 
+/// What a [`Place`] stands for.
+#[derive(Clone, Debug, Default)]
+struct Spot {
+    location: Location,
+    /// Those that precede the instruction.
+    records: Range<u32>,
+}
+
+/// An expression without its fragment, in the operations of the chosen set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Body(u32);
+
+impl Body {
+    const EMPTY: Self = Self(0);
+}
+
+#[derive(Debug)]
+struct Record {
+    variable: NodeId,
+    place: Place,
+    /// Whether it holds the variable's address.
+    declares: bool,
+    held: Held,
+    body: Body,
+    fragment: Option<Fragment>,
+}
+
+#[derive(Debug)]
+enum Held {
+    /// Optimised out.
+    Nothing,
+    Bits(Box<Bits>),
+    Value(ir::Value),
+}
+
 #[derive(Debug, Default)]
 pub struct Lifted {
-    positions: Vec<(ir::Name, u32, u32)>,
+    /// `None` if no debug information is written. Locations are kept even then, for messages.
+    set: Option<Set>,
+    graph: Graph,
+    units: Vec<NodeId>,
+    dwarf_version: u32,
+    /// Of each function.
+    subprograms: Vec<NodeId>,
+    globals: Vec<(VariableId, NodeId)>,
+    spots: Vec<Spot>,
+    records: Vec<Record>,
+    bodies: Vec<Vec<u64>>,
+    attributes: auxdata::Attributes,
 }
 
 impl Lifted {
     pub fn locate(&self, error: Error, place: Place) -> Error {
-        match place.0.checked_sub(1).map(|index| &self.positions[index as usize]) {
-            Some((file, line, column)) if *line != 0 => error.in_file(ir::display(file)).at_line(*line, *column),
-            _ => error,
+        match self.location(place) {
+            Location { line: 0, .. } => error,
+            Location { line, column, scope, .. } => {
+                let file = &self.graph[self.graph[scope][Link::FILE]];
+                error.in_file(ir::display(self.graph.text(file[Link::NAME]))).at_line(line, column)
+            }
+        }
+    }
+
+    fn location(&self, place: Place) -> Location {
+        self.spots[place.0 as usize].location
+    }
+
+    fn path(&self, file: NodeId) -> Vec<u8> {
+        let [directory, name] = [Link::DIRECTORY, Link::NAME].map(|link| self.graph.text(self.graph[file][link]));
+        match directory.last() {
+            Some(&last) if !is_absolute(name) => [directory, if last == b'/' { b"" } else { b"/" }, name].concat(),
+            _ => name.to_vec(),
         }
     }
 }
 
-pub struct Lifter<'c>(Lifted, PhantomData<llvm::Value<'c>>);
-
-impl<'c> Lifter<'c> {
-    pub fn new(_source: &llvm::Module<'c>, _options: &Options) -> Self {
-        Self(Lifted::default(), PhantomData)
-    }
-}
-
-impl<'c> crate::lift::Lifter<'_, 'c> {
-    pub fn lift_variable_debug(&mut self, _variable: llvm::Value<'c>, _id: VariableId) -> Result<()> {
-        Ok(())
-    }
-
-    pub fn lift_function_debug(&mut self, _function: llvm::Value<'c>, _id: FunctionId) -> Result<()> {
-        Ok(())
-    }
-
-    /// For an instruction that has a location or debug records. `self.value` gives a record's values.
-    pub fn lift_instruction_debug(&mut self, instruction: llvm::Value<'c>, _position: u32) -> Result<Place> {
-        let (file, line, column) = instruction.source_position();
-        self.debug.0.positions.push((file.into(), line, column));
-        Ok(Place(self.debug.0.positions.len() as u32))
-    }
-
-    pub fn finish_debug(&mut self) -> Result<Lifted> {
-        Ok(std::mem::take(&mut self.debug.0))
-    }
-}
-
-impl Lowerer<'_> {
-    /// Before each instruction that has `Flags::HAS_DEBUG_INFO`: append its records as `pseudo::DEBUG_RECORD`s.
-    /// `lowered_already` gives values without emitting code, and `code.composed_members` the parts of a split one.
-    pub fn lower_debug_records(&mut self, _position: u32) {}
-}
-
-#[derive(Default)]
-pub struct Emission;
-
-impl Emitter<'_> {
-    /// After a function's `OpFunction` and parameters.
-    pub fn begin_function_debug(&mut self, _function: &crate::code::Function) -> Result<()> {
-        Ok(())
-    }
-
-    /// Before each instruction of a body, labels included. A `pseudo::DEBUG_RECORD` gets this call alone.
-    #[inline]
-    pub fn before_instruction_debug(&mut self, _instruction: Id) -> Result<()> {
-        Ok(())
-    }
-
-    /// After all functions.
-    pub fn finish_debug(&mut self) -> Result<()> {
-        Ok(())
-    }
+/// What debug instructions need from the rest of the module.
+trait Ids {
+    fn fresh(&mut self) -> u32;
+    fn string(&mut self, text: &str) -> u32;
+    fn boolean(&mut self, value: bool) -> u32;
+    fn constant32(&mut self, value: u32) -> u32;
+    /// `None` on a 32-bit target, whose devices may lack 64-bit integers.
+    fn constant64(&mut self, value: u64) -> Option<u32>;
+    /// Declares the capability of a storage class that is written as a literal.
+    fn name_storage_class(&mut self, class: StorageClass);
 }

@@ -33,6 +33,7 @@ pub enum Section {
     Names,
     Decorations,
     Globals,
+    Debug,
     Declarations,
     Definitions,
 }
@@ -42,7 +43,7 @@ pub struct Emitter<'a> {
     pub options: &'a Options,
     pub code: &'a mut Code,
     pub needs: needs::Needs<'a>,
-    pub debug: debug::Emission,
+    pub debug: debug::Emission<'a>,
     sections: [Vec<u32>; Section::Definitions as usize + 1],
     /// 0 until it has one.
     numbers: Table<Id, u32>,
@@ -50,7 +51,7 @@ pub struct Emitter<'a> {
     strings: FxHashMap<Box<[u8]>, u32>,
     instruction_sets: Vec<(&'static str, u32)>,
     bound: u32,
-    untyped_pointers: bool,
+    pub untyped_pointers: bool,
     /// The version that hints inside functions may count on, and the lowest that a dropped one needed.
     assumed_version: Version,
     missed_version: Option<Version>,
@@ -89,6 +90,7 @@ impl Emitter<'_> {
             self.needs.add(self.code.needs[position])?;
         }
         self.emit_roots()?;
+        self.begin_debug()?;
         self.emit_functions()?;
         self.finish_debug()?;
         self.emit_modes()?;
@@ -132,6 +134,11 @@ impl Emitter<'_> {
     #[inline]
     pub fn write(&mut self, section: Section, op: Op, words: &[u32]) -> Result<()> {
         append(&mut self.sections[section as usize], op, words)
+    }
+
+    #[inline]
+    pub fn section(&mut self, section: Section) -> &mut Vec<u32> {
+        &mut self.sections[section as usize]
     }
 
     /// The number of a value, label or function. A global instruction is written if it is not yet.

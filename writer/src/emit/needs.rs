@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashSet;
 use spivot_common::spirv::grammar::{self, Category, set_bits};
 use spivot_common::spirv::{Capability, Op, OperandKind, Version};
-use spivot_common::target::{Provider, Target, needs_version};
+use spivot_common::target::{Extension, Provider, Target, needs_version};
 use spivot_common::{Error, Result};
 
 use crate::code::Need;
@@ -58,6 +58,11 @@ impl<'a> Needs<'a> {
             Need::Version(version) => self.version = self.version.max(version),
         }
         Ok(())
+    }
+
+    /// Asking for a non-semantic instruction set allows its extension.
+    pub fn non_semantic_instructions(&mut self) {
+        self.extensions.insert(Extension::SPV_KHR_non_semantic_info.name(), Some(Version::V1_6));
     }
 
     pub fn capability(&mut self, capability: Capability) -> Result<()> {

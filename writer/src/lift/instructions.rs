@@ -64,7 +64,7 @@ impl<'c> Lifter<'_, 'c> {
                 lifted.instruction_attachments.extend(attachments.into_iter().map(|one| (position, one)));
             }
             if instruction.flags.has(Flags::HAS_DEBUG_INFO) {
-                instruction.place = self.lift_instruction_debug(source, position)?;
+                instruction.place = self.lift_instruction_debug(source);
             }
             lifted.instructions.push(instruction);
         }
@@ -79,6 +79,14 @@ impl<'c> Lifter<'_, 'c> {
             Some(&local) => Ok(local),
             None => self.constant(value).map(Value::Constant),
         }
+    }
+
+    /// A value of the function that is being lifted, or a global variable. Nothing is lifted for it.
+    pub fn known_value(&self, value: llvm::Value<'c>) -> Option<Value> {
+        let is_variable =
+            |&id: &ir::ConstantId| matches!(self.module.constants[id].kind, ir::ConstantKind::Variable(_));
+        let variable = || self.constants.get(&value).copied().filter(is_variable).map(Value::Constant);
+        self.locals.get(&value).copied().or_else(variable)
     }
 
     #[inline]

@@ -33,7 +33,7 @@ pub struct Lifter<'m, 'c> {
     body: Vec<Option<llvm::Value<'c>>>,
     attachments: Vec<AttachmentRecord<'c>>,
     words: Vec<u64>,
-    pub debug: debug::Lifter<'c>,
+    pub debug: debug::Lifter<'m, 'c>,
 }
 
 pub fn lift(source: &llvm::Module<'_>, options: &Options) -> Result<ir::Module> {
@@ -67,7 +67,7 @@ pub fn lift(source: &llvm::Module<'_>, options: &Options) -> Result<ir::Module> 
     lifter.module.attributes.push(ir::Attributes::default());
     lifter.globals()?;
     lifter.named_metadata();
-    lifter.module.debug = lifter.finish_debug()?;
+    lifter.module.debug = lifter.finish_debug();
     lifter.fill_metadata()?;
     Ok(lifter.module)
 }
@@ -103,7 +103,7 @@ impl<'c> Lifter<'_, 'c> {
         for variable in variables {
             let lifted = self.variable(variable)?;
             let id = self.module.variables.push(lifted);
-            self.lift_variable_debug(variable, id)?;
+            self.lift_variable_debug(variable, id);
         }
         for function in functions {
             let lifted = self.function(function).map_err(|error| error.in_function(ir::display(function.name())))?;
@@ -156,7 +156,7 @@ impl<'c> Lifter<'_, 'c> {
             blocks: Vec::new(),
             instruction_attachments: Vec::new(),
         };
-        self.lift_function_debug(function, FunctionId(self.module.functions.len() as u32))?;
+        self.lift_function_debug(function);
         if !record.is_declaration {
             self.function_body(function, &mut lifted)?;
         }

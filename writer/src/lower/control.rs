@@ -83,7 +83,7 @@ impl Lowerer<'_> {
                 let instruction = &function.instructions[position as usize];
                 (self.function.position, self.code.place) = (position, instruction.place);
                 if instruction.flags.has(Flags::HAS_DEBUG_INFO) {
-                    self.lower_debug_records(position);
+                    self.lower_debug_records();
                 }
                 if position + 1 < positions.end {
                     self.function.bindings[position as usize] = self.lower_instruction(instruction)?;

@@ -137,6 +137,8 @@ impl<'a> Lowerer<'a> {
         self.lower_variables()?;
         self.lower_functions()?;
         self.lower_exported_aliases()?;
+        self.list_variables();
+        self.warn_of_lost_auxdata();
         self.lower_kernels()
     }
 

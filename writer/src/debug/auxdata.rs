@@ -1,0 +1,156 @@
+//! Keeps the attributes and metadata of functions and global variables in NonSemantic.AuxData.
+
+use spivot_common::debug::auxdata::{
+    FUNCTION_ATTRIBUTE, FUNCTION_METADATA, SET_NAME, VARIABLE_ATTRIBUTE, VARIABLE_METADATA, is_translated,
+};
+use spivot_common::spirv::Op;
+use spivot_common::{Error, Result};
+
+use crate::code::{Id, Ty};
+use crate::emit::{Emitter, Section};
+use crate::handle::Handle;
+use crate::ir::{self, Attachment, Metadata, MetadataId, Name, TypeKind};
+use crate::lower::Lowerer;
+
+/// The reader gives these to every function.
+const IMPLIED: [&[u8]; 2] = [b"nounwind", b"convergent"];
+
+/// The names and values of each function and each variable. Empty unless they are asked for.
+#[derive(Debug, Default)]
+pub struct Attributes {
+    pub functions: Vec<Vec<(Name, Name)>>,
+    pub variables: Vec<Vec<(Name, Name)>>,
+}
+
+enum Item<'a> {
+    Text(&'a [u8]),
+    Integer { bits: u32, value: u64 },
+}
+
+/// `None` if the set cannot hold one of the node's operands.
+fn items(module: &ir::Module, node: MetadataId) -> Option<Vec<Item<'_>>> {
+    let item = |&operand: &MetadataId| match module.metadata[operand] {
+        Metadata::String(ref text) if is_string(text) => Some(Item::Text(text)),
+        Metadata::Constant(constant) => match *module.kind(module.constants[constant].ty) {
+            TypeKind::Int(bits @ (1 | 8 | 16 | 32 | 64)) => {
+                Some(Item::Integer { bits, value: module.metadata_integer(operand)? })
+            }
+            _ => None,
+        },
+        _ => None,
+    };
+    let Metadata::Tuple(operands) = &module.metadata[node] else { return None };
+    operands.iter().map(item).collect()
+}
+
+fn is_string(text: &[u8]) -> bool {
+    !text.contains(&0) && str::from_utf8(text).is_ok()
+}
+
+fn untranslated<'a>(
+    module: &'a ir::Module,
+    attachments: &'a [Attachment],
+) -> impl Iterator<Item = (&'a str, MetadataId)> {
+    attachments.iter().map(|&it| (module.kind_name(it), it.node)).filter(|(kind, _)| !is_translated(kind))
+}
+
+impl Lowerer<'_> {
+    pub fn warn_of_lost_auxdata(&mut self) {
+        let module = self.module;
+        let attributes = &module.debug.attributes;
+        let functions = module.functions.iter().map(|(_, it)| (&it.name, &it.attachments)).zip(&attributes.functions);
+        let variables = module.variables.iter().map(|(_, it)| (&it.name, &it.attachments)).zip(&attributes.variables);
+        let lost = functions.chain(variables).flat_map(|((owner, attachments), attributes)| {
+            let metadata = untranslated(module, attachments).filter(|&(_, node)| items(module, node).is_none());
+            let attributes = attributes.iter().filter(|(name, value)| !is_string(name) || !is_string(value));
+            let names = metadata
+                .map(|(kind, _)| format!("!{kind}"))
+                .chain(attributes.map(|(name, _)| ir::display(name).into_owned()));
+            names.map(|name| format!("`{name}` of `{}`", ir::display(owner)))
+        });
+        let lost: Vec<_> = lost.collect();
+        if let Some(first) = lost.first() {
+            let others = if lost.len() == 1 { String::new() } else { format!(", and {} more,", lost.len() - 1) };
+            self.warn(Error::unsupported(format!(
+                "{first}{others} cannot be kept: auxiliary data holds only UTF-8 strings and integers"
+            )));
+        }
+    }
+}
+
+impl Emitter<'_> {
+    /// Follows the functions, since it may not refer forward.
+    pub(super) fn emit_auxdata(&mut self) -> Result<()> {
+        if !self.options.preserve_auxdata {
+            return Ok(());
+        }
+        let (module, attributes) = (self.module, &self.module.debug.attributes);
+        for (variable, id) in self.code.variables.clone() {
+            let numbers = [VARIABLE_ATTRIBUTE, VARIABLE_METADATA];
+            self.describe(
+                id,
+                numbers,
+                &attributes.variables[variable.index()],
+                &module.variables[variable].attachments,
+            )?;
+        }
+        let functions: Vec<_> =
+            self.code.functions.iter().filter_map(|function| Some((function.source?, function.id))).collect();
+        for (function, id) in
+            functions.into_iter().filter(|&(function, _)| !module.functions[function].name.starts_with(b"llvm."))
+        {
+            let numbers = [FUNCTION_ATTRIBUTE, FUNCTION_METADATA];
+            self.describe(
+                id,
+                numbers,
+                &attributes.functions[function.index()],
+                &module.functions[function].attachments,
+            )?;
+        }
+        Ok(())
+    }
+
+    fn describe(
+        &mut self,
+        id: Id,
+        numbers: [u32; 2],
+        attributes: &[(Name, Name)],
+        attachments: &[Attachment],
+    ) -> Result<()> {
+        let (Some(target), module) = (self.number(id), self.module) else { return Ok(()) };
+        for (name, value) in
+            attributes.iter().filter(|(name, value)| is_string(name) && is_string(value) && !IMPLIED.contains(&&**name))
+        {
+            self.annotate(numbers[0], target, name, (!value.is_empty()).then_some(Item::Text(value)))?;
+        }
+        for (kind, node) in untranslated(module, attachments) {
+            if let Some(items) = items(module, node) {
+                self.annotate(numbers[1], target, kind.as_bytes(), items)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn annotate<'i>(
+        &mut self,
+        number: u32,
+        target: u32,
+        name: &[u8],
+        items: impl IntoIterator<Item = Item<'i>>,
+    ) -> Result<()> {
+        self.needs.non_semantic_instructions();
+        let mut words =
+            vec![self.ty(Ty::VOID)?, self.fresh(), self.instruction_set(SET_NAME)?, number, target, self.string(name)?];
+        for item in items {
+            words.push(match item {
+                Item::Text(text) => self.string(text)?,
+                Item::Integer { bits, value } => {
+                    let ty = self.code.types.int(bits);
+                    let constant = self.code.constant(ty, value);
+                    self.id(constant)?
+                }
+            });
+        }
+        self.write(Section::Definitions, Op::ExtInst, &words)
+    }
+}

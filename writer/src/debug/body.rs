@@ -1,0 +1,333 @@
+//! Scopes, lines and variable records inside functions.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::{SmallVec, smallvec};
+use spivot_common::debug::expression::{Fragment, Operation, op, operations};
+use spivot_common::debug::layout::Op as Debug;
+use spivot_common::debug::{Link, Location, NodeId};
+use spivot_common::spirv::{Op, OperandKind, StorageClass};
+use spivot_common::{Error, Result};
+
+use super::entities::Entities;
+use super::records::{Content, Cutter};
+use super::section::Section;
+use super::{Body, Held, Ids, Place};
+use crate::code::{Function, Id, Operand, Ty, Type, pseudo};
+use crate::emit::{self, Emitter};
+use crate::handle::Handle;
+use crate::ir;
+
+/// Empty while no debug information is written.
+#[derive(Default)]
+pub struct Emission<'a>(Option<Box<State<'a>>>);
+
+struct State<'a> {
+    entities: Entities<'a>,
+    /// By the body, whether it is dereferenced, and the fragment.
+    expressions: FxHashMap<(Body, bool, Option<Fragment>), u32>,
+    /// Whether any record holds the address of a global variable.
+    names_globals: bool,
+    /// Those that the function's code uses, and that so are in the interface of its entry points.
+    used_globals: FxHashSet<Id>,
+    /// `NONE` in a function without debug information.
+    subprogram: NodeId,
+    /// The function that still lacks its `DebugFunctionDefinition`.
+    undefined: Option<u32>,
+    place: Place,
+    /// The ids of the scope and the call site, and those of the source with the line and column. 0 is none.
+    scope: [u32; 2],
+    line: [u32; 3],
+    /// Nothing may stand between a merge instruction and its branch.
+    follows_merge: bool,
+}
+
+/// The emitter, with its first error set aside.
+struct Output<'e, 'a> {
+    emitter: &'e mut Emitter<'a>,
+    error: Option<Error>,
+}
+
+impl<'a> Emitter<'a> {
+    /// After the global variables, and before any function.
+    pub fn begin_debug(&mut self) -> Result<()> {
+        let info = &self.module.debug;
+        let Some(set) = info.set else { return Ok(()) };
+        if set.is_non_semantic() {
+            self.needs.non_semantic_instructions();
+        }
+        let mut entities =
+            Entities::new(info, Section::new(set, self.instruction_set(set.name())?, self.ty(Ty::VOID)?));
+        let variables: FxHashMap<_, _> = self.code.variables.iter().copied().collect();
+        for (variable, placed) in &info.globals {
+            if let Some(number) =
+                variables.get(variable).filter(|&&id| self.is_typed_variable(id)).and_then(|&id| self.number(id))
+            {
+                entities.attach(*placed, number);
+            }
+        }
+        for position in 0..self.code.functions.len() {
+            let Function { id, source, ref body, .. } = self.code.functions[position];
+            if let Some(source) = source.filter(|_| !body.is_empty()) {
+                entities.attach(info.subprograms[source.index()], self.id(id)?);
+            }
+        }
+        self.debug.0 = Some(Box::new(State {
+            entities,
+            expressions: FxHashMap::default(),
+            names_globals: info.records.iter().any(|record| matches!(record.held, Held::Value(ir::Value::Constant(_)))),
+            used_globals: FxHashSet::default(),
+            subprogram: NodeId::NONE,
+            undefined: None,
+            place: Place::NONE,
+            scope: [0; 2],
+            line: [0; 3],
+            follows_merge: false,
+        }));
+        self.with_debug(|state, out| state.entities.start(out))
+    }
+
+    /// After a function's `OpFunction` and parameters.
+    pub fn begin_function_debug(&mut self, function: &Function) -> Result<()> {
+        self.with_debug(|state, out| state.begin_function(function, out))
+    }
+
+    /// Before each instruction of a body, labels included. A `pseudo::DEBUG_RECORD` gets this call alone.
+    #[inline]
+    pub fn before_instruction_debug(&mut self, instruction: Id) -> Result<()> {
+        match &self.debug.0 {
+            Some(state) if !state.subprogram.is_none() => self.with_debug(|state, out| state.before(instruction, out)),
+            _ => Ok(()),
+        }
+    }
+
+    /// After all functions.
+    pub fn finish_debug(&mut self) -> Result<()> {
+        if let Some(state) = self.debug.0.take() {
+            *self.section(emit::Section::Debug) = state.entities.section.words;
+        }
+        self.emit_auxdata()
+    }
+
+    fn with_debug(&mut self, work: impl FnOnce(&mut State<'a>, &mut Output<'_, 'a>)) -> Result<()> {
+        let Some(mut state) = self.debug.0.take() else { return Ok(()) };
+        let mut out = Output { emitter: self, error: None };
+        work(&mut state, &mut out);
+        let error = out.error;
+        self.debug.0 = Some(state);
+        error.map_or(Ok(()), Err)
+    }
+
+    /// The validator knows no untyped variable in debug instructions.
+    fn is_typed_variable(&self, id: Id) -> bool {
+        self.code[id].op == Op::Variable
+            && !(self.untyped_pointers && matches!(self.code.types[self.code.ty(id)], Type::Pointer(_, Ty::U8)))
+    }
+}
+
+impl State<'_> {
+    fn begin_function(&mut self, function: &Function, out: &mut Output) {
+        let subprograms = &self.entities.info.subprograms;
+        self.subprogram = function.source.map_or(NodeId::NONE, |source| subprograms[source.index()]);
+        self.entities.id(self.subprogram, out);
+        self.undefined = out.emitter.number(function.id).filter(|_| self.entities.section.set.is_non_semantic());
+        if self.names_globals {
+            let code = &*out.emitter.code;
+            let used =
+                function.body.iter().filter(|&&id| code[id].op != pseudo::DEBUG_RECORD).flat_map(|&id| code.uses(id));
+            self.used_globals = used.filter(|&id| code[id].is_global && code[id].op == Op::Variable).collect();
+        }
+    }
+
+    fn before(&mut self, id: Id, out: &mut Output) {
+        let code = &*out.emitter.code;
+        let (op, place) = (code[id].op, code[id].place);
+        let is_located = match op {
+            Op::Label => return (self.place, self.scope, self.line, self.follows_merge) = Default::default(),
+            Op::Variable | Op::Phi => return,
+            // These stand where the writer sees fit, and the reader makes no instruction in their place.
+            Op::Bitcast => {
+                code.types.storage(code.ty(id)).is_none()
+                    || code.types.storage(code.ty(code.id_operand(id, 0))).is_none()
+            }
+            Op::Load => code.types.storage(code.ty(code.id_operand(id, 0))) != Some(StorageClass::Input),
+            _ => !self.follows_merge,
+        };
+        self.follows_merge = matches!(op, Op::LoopMerge | Op::SelectionMerge | Op::LoopControlINTEL);
+        if let Some(function) = self.undefined.take() {
+            let subprogram = self.entities.id(self.subprogram, out).unwrap_or_default();
+            self.write(Debug::FunctionDefinition, &[subprogram, function], out);
+        }
+        if is_located && place != self.place {
+            self.place = place;
+            self.move_to(self.entities.info.location(place), out);
+        }
+        if op == pseudo::DEBUG_RECORD {
+            self.record(id, out);
+        }
+    }
+
+    fn move_to(&mut self, location: Location, out: &mut Output) {
+        let scope = [location.scope, location.inlined_at].map(|node| self.entities.id(node, out).unwrap_or(0));
+        if std::mem::replace(&mut self.scope, scope) != scope {
+            match scope {
+                [0, _] => self.write(Debug::NoScope, &[], out),
+                [scope, 0] => self.write(Debug::Scope, &[scope], out),
+                _ => self.write(Debug::Scope, &scope, out),
+            }
+        }
+
+        let is_non_semantic = self.entities.section.set.is_non_semantic();
+        let mut line = [0; 3];
+        if location.line != 0 {
+            let source = self.entities.source(self.entities.graph[location.scope][Link::FILE], out);
+            line = [if is_non_semantic { source.id } else { source.path }, location.line, location.column];
+        }
+        match line {
+            _ if std::mem::replace(&mut self.line, line) == line => {}
+            [0, ..] if is_non_semantic => self.write(Debug::NoLine, &[], out),
+            [0, ..] => out.write(Op::NoLine, &[]),
+            [source, line, column] if is_non_semantic => {
+                let (line, column) = (out.constant32(line), out.constant32(column));
+                self.write(Debug::Line, &[source, line, line, column, column], out);
+            }
+            _ => out.write(Op::Line, &line),
+        }
+    }
+
+    fn record(&mut self, id: Id, out: &mut Output) {
+        let (info, emitter) = (self.entities.info, &*out.emitter);
+        let [Operand::Literal(index), operands @ ..] = emitter.code.operands(id) else { return };
+        let record = &info.records[*index as usize];
+        let ty = info.graph[record.variable][Link::TYPE];
+        let is_available = |id: Id| {
+            if emitter.code[id].is_global { self.used_globals.contains(&id) } else { emitter.number(id).is_some() }
+        };
+        let body = &info.bodies[record.body.0 as usize];
+        let (size, numbers) = (self.entities.size_of(ty), self.entities.numbers(ty));
+        let parts =
+            Cutter { code: emitter.code, record, body, size, numbers, is_available: &is_available }.parts(operands);
+
+        let Some(variable) = self.entities.id(record.variable, out) else { return };
+        for (content, fragment) in parts {
+            let emitter = &*out.emitter;
+            let is_pointer_parameter = |id| {
+                emitter.code[id].op == Op::FunctionParameter
+                    && emitter.code.types.storage(emitter.code.ty(id)).is_some()
+            };
+            let is_declarable =
+                matches!(content, Content::Value(id) if emitter.is_typed_variable(id) || is_pointer_parameter(id));
+            let (instruction, dereferences) = if record.declares && is_declarable {
+                (Debug::Declare, false)
+            } else {
+                (Debug::Value, record.declares)
+            };
+            let (value, body, dereferences) = match content {
+                _ if dereferences && body.last() == Some(&op::STACK_VALUE) => (out.undefined(), Body::EMPTY, false),
+                Content::Nothing => (out.undefined(), Body::EMPTY, false),
+                Content::Word(word) => (out.constant32(word), record.body, dereferences),
+                Content::Value(id) => (out.id(id), record.body, dereferences),
+            };
+            if let Some(expression) = self.expression(body, dereferences, fragment, out) {
+                self.write(instruction, &[variable, value, expression], out);
+            }
+        }
+    }
+
+    /// `None` for a fragment that lies beyond what a word can say.
+    fn expression(
+        &mut self,
+        body: Body,
+        dereferences: bool,
+        fragment: Option<Fragment>,
+        out: &mut Output,
+    ) -> Option<u32> {
+        if let Some(&known) = self.expressions.get(&(body, dereferences, fragment)) {
+            return Some(known);
+        }
+        let mut words = self.entities.info.bodies[body.0 as usize].clone();
+        words.extend(dereferences.then_some(op::DEREF));
+        if let Some(Fragment { offset, size }) = fragment {
+            u32::try_from(offset | size).ok()?;
+            words.extend([op::FRAGMENT, offset, size]);
+        }
+        let section = &mut self.entities.section;
+        let mut expression = vec![Debug::Expression as u32];
+        for (code, operands) in operations(&words).flatten() {
+            let numbers =
+                [Operation::of_dwarf(code)?.spirv].into_iter().chain(operands.iter().map(|&operand| operand as u32));
+            let operation: Vec<_> =
+                [Debug::Operation as u32].into_iter().chain(numbers.map(|it| section.number(it, out))).collect();
+            expression.push(section.intern(&operation, out));
+        }
+        let id = section.intern(&expression, out);
+        self.expressions.insert((body, dereferences, fragment), id);
+        Some(id)
+    }
+
+    fn write(&self, instruction: Debug, operands: &[u32], out: &mut Output) {
+        let mut words: SmallVec<[u32; 8]> = smallvec![instruction as u32];
+        words.extend_from_slice(operands);
+        let header = self.entities.section.header(out.fresh(), &words);
+        let section = out.emitter.section(emit::Section::Definitions);
+        section.extend_from_slice(&header);
+        section.extend_from_slice(&words);
+    }
+}
+
+impl Output<'_, '_> {
+    fn settle<T: Default>(&mut self, result: Result<T>) -> T {
+        result.unwrap_or_else(|error| {
+            self.error.get_or_insert(error);
+            T::default()
+        })
+    }
+
+    fn id(&mut self, id: Id) -> u32 {
+        let result = self.emitter.id(id);
+        self.settle(result)
+    }
+
+    fn constant(&mut self, ty: Ty, bits: u64) -> u32 {
+        let constant = self.emitter.code.constant(ty, bits);
+        self.id(constant)
+    }
+
+    /// What stands for any value that was optimised out.
+    fn undefined(&mut self) -> u32 {
+        let undefined = self.emitter.code.undef(Ty::U32);
+        self.id(undefined)
+    }
+
+    fn write(&mut self, op: Op, words: &[u32]) {
+        let result = self.emitter.write(emit::Section::Definitions, op, words);
+        self.settle(result);
+    }
+}
+
+impl Ids for Output<'_, '_> {
+    fn fresh(&mut self) -> u32 {
+        self.emitter.fresh()
+    }
+
+    fn string(&mut self, text: &str) -> u32 {
+        let result = self.emitter.string(text.as_bytes());
+        self.settle(result)
+    }
+
+    fn boolean(&mut self, value: bool) -> u32 {
+        self.constant(Ty::BOOL, value.into())
+    }
+
+    fn constant32(&mut self, value: u32) -> u32 {
+        self.constant(Ty::U32, value.into())
+    }
+
+    fn constant64(&mut self, value: u64) -> Option<u32> {
+        (self.emitter.module.pointer_bits == 64).then(|| self.constant(Ty::U64, value))
+    }
+
+    fn name_storage_class(&mut self, class: StorageClass) {
+        let result = self.emitter.needs.enumerant(OperandKind::StorageClass, class.0);
+        self.settle(result);
+    }
+}

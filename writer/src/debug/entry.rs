@@ -1,0 +1,98 @@
+//! Debug instructions before they have ids and an order.
+
+use std::ops::{Index, IndexMut};
+
+use spivot_common::debug::layout::{Field, Op, Set};
+
+/// The position of an [`Entry`] among all of a module's.
+pub type EntryId = u32;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Operand {
+    /// An optional operand that is left out, with all that follow it.
+    #[default]
+    Absent,
+    /// `DebugInfoNone`.
+    Nothing,
+    /// A literal or a constant, as the set has it.
+    Number(u32),
+    Id(u32),
+    Entry(EntryId),
+}
+
+impl Operand {
+    pub fn entry(self) -> Option<EntryId> {
+        match self {
+            Self::Entry(entry) => Some(entry),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub op: Op,
+    fields: [Operand; Field::COUNT],
+    pub list: Vec<Operand>,
+}
+
+impl Entry {
+    pub fn new(op: Op) -> Self {
+        Self { op, fields: Default::default(), list: Vec::new() }
+    }
+
+    #[must_use]
+    pub fn with(mut self, field: Field, operand: Operand) -> Self {
+        self[field] = operand;
+        self
+    }
+
+    #[must_use]
+    pub fn with_number(self, field: Field, number: u32) -> Self {
+        self.with(field, Operand::Number(number))
+    }
+
+    #[must_use]
+    pub fn with_list(self, list: Vec<Operand>) -> Self {
+        Self { list, ..self }
+    }
+
+    pub fn has_flag(&self, flag: u32) -> bool {
+        matches!(self[Field::Flags], Operand::Number(flags) if flags & flag != 0)
+    }
+
+    /// Whether two such instructions with equal operands still describe two things.
+    pub fn is_distinct(&self) -> bool {
+        match self.op {
+            Op::LexicalBlock => self[Field::Name] == Operand::Absent,
+            Op::CompilationUnit | Op::Function | Op::InlinedAt | Op::GlobalVariable => true,
+            Op::TypeComposite | Op::TypeEnum | Op::TypeMember | Op::TypeInheritance => true,
+            _ => false,
+        }
+    }
+
+    /// Only OpenCL.DebugInfo.100 lets a class name members that come after it.
+    pub fn list_may_follow(&self, set: Set) -> bool {
+        self.op == Op::TypeComposite && !set.is_non_semantic()
+    }
+
+    /// The entries that must come before this one.
+    pub fn dependencies(&self, set: Set) -> impl Iterator<Item = EntryId> {
+        let list = if self.list_may_follow(set) { &[] } else { self.list.as_slice() };
+        self.op.fields(set).map(|field| self[field]).chain(list.iter().copied()).filter_map(Operand::entry)
+    }
+}
+
+impl Index<Field> for Entry {
+    type Output = Operand;
+
+    fn index(&self, field: Field) -> &Operand {
+        &self.fields[field as usize]
+    }
+}
+
+impl IndexMut<Field> for Entry {
+    fn index_mut(&mut self, field: Field) -> &mut Operand {
+        &mut self.fields[field as usize]
+    }
+}
