@@ -129,6 +129,8 @@ pub struct Function {
     pub parameters: Vec<Parameter>,
     pub linkage: Linkage,
     pub is_kernel: bool,
+    /// LLVM knows it by its name, and has checked its signature.
+    pub is_intrinsic: bool,
     pub reads_memory: bool,
     pub writes_memory: bool,
     pub attributes: AttributesId,

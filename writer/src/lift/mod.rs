@@ -2,6 +2,7 @@
 
 mod annotations;
 mod constants;
+mod handles;
 mod instructions;
 mod types;
 
@@ -69,6 +70,7 @@ pub fn lift(source: &llvm::Module<'_>, options: &Options) -> Result<ir::Module> 
     lifter.named_metadata();
     lifter.module.debug = lifter.finish_debug();
     lifter.fill_metadata()?;
+    handles::recover(&mut lifter.module)?;
     Ok(lifter.module)
 }
 
@@ -148,6 +150,7 @@ impl<'c> Lifter<'_, 'c> {
             parameters: named.map(|(&ty, parameter)| ir::Parameter { name: parameter.name().into(), ty }).collect(),
             linkage: linkage(record.linkage),
             is_kernel: record.calling_convention == SPIR_KERNEL_CONVENTION,
+            is_intrinsic: function.is_intrinsic(),
             reads_memory: record.reads_memory,
             writes_memory: record.writes_memory,
             attributes: self.attribute_list(record.attributes)?,

@@ -46,7 +46,7 @@ impl Lowerer<'_> {
         let callee = if !function.is_declaration() {
             Callee::Function
         } else if name.starts_with("llvm.") {
-            match intrinsics::named(&name) {
+            match intrinsics::named(&name).filter(|_| function.is_intrinsic) {
                 Some(intrinsic) => Callee::Intrinsic(intrinsic),
                 None => self.unknown_intrinsic(&name)?,
             }
@@ -103,6 +103,8 @@ impl Lowerer<'_> {
             self.coerce(value, ty)
         } else if is_pointer(from) && is_pointer(to) {
             Ok(self.cast_pointer(value, ty))
+        } else if [from, to].iter().all(|&one| matches!(self.module.kind(one), TypeKind::Int(_))) {
+            Ok(self.int_resize(self.int_of(from, 1), self.module.scalar_bits(to), false, value))
         } else if self.total_bits(from) == self.total_bits(to) && self.total_bits(to) != 0 {
             let words = self.value_to_words(value, from)?;
             let value = self.value_from_words(&words, to)?;

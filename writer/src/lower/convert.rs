@@ -1,7 +1,7 @@
 //! Conversions between integers, floats and pointers.
 
 use spivot_common::Result;
-use spivot_common::spirv::{ClOp, Op};
+use spivot_common::spirv::{ClOp, Decoration, Op};
 
 use super::integer::Holding;
 use super::{Int, Lowerer, Real};
@@ -144,6 +144,14 @@ impl Lowerer<'_> {
     pub fn float_to_int_saturating(&mut self, from: Real, bits: u32, signed: bool, value: Id) -> Id {
         let to = Int { bits, lanes: from.lanes };
         let (value, from) = (self.computable(from, value), from.computed());
+        if bits <= 64 {
+            let container = to.container();
+            let ty = self.int_type(container);
+            let converted = self.code.op(if signed { Op::ConvertFToS } else { Op::ConvertFToU }, ty, &[value]);
+            self.code.decorate(converted, Decoration::SaturatedConversion, &[]);
+            let fitting = if container == to { converted } else { self.clamp_to(to, signed, container, converted) };
+            return self.int_resize(container, bits, false, fitting);
+        }
         let ty = self.code.ty(value);
         let exponent = i64::from(bits - u32::from(signed));
         // Where the type cannot reach the bound, only infinity passes it; its bits continue the powers of two.

@@ -94,7 +94,7 @@ impl Lowerer<'_> {
         Ok(match *kind {
             TypeKind::Void | TypeKind::Metadata => Representation::regular(Ty::VOID, 1),
             TypeKind::Unsupported(ref spelling) if spelling == "token" => Representation::regular(Ty::VOID, 1),
-            TypeKind::Int(bits) if bits > MAX_INT_BITS => {
+            TypeKind::Int(bits) if bits > MAX_INT_BITS && !self.is_exact(bits) => {
                 return Err(Error::limit(format!("`i{bits}` is wider than the limit of {MAX_INT_BITS} bits")));
             }
             TypeKind::Int(bits) => {

@@ -185,6 +185,10 @@ impl<'c> Value<'c> {
         Metadata::of(unsafe { LLVMValueAsMetadata(self.raw()) })
     }
 
+    pub fn is_intrinsic(self) -> bool {
+        unsafe { LLVMGetIntrinsicID(self.raw()) != 0 }
+    }
+
     pub fn function_parameters(self) -> impl Iterator<Item = Value<'c>> {
         chain(unsafe { LLVMGetFirstParam(self.raw()) }, LLVMGetNextParam)
     }

@@ -220,7 +220,7 @@ impl Lowerer<'_> {
     }
 
     /// Limits a wide value to the range of a narrower type.
-    fn clamp_to(&mut self, narrow: Int, signed: bool, wide: Int, value: Id) -> Id {
+    pub fn clamp_to(&mut self, narrow: Int, signed: bool, wide: Int, value: Id) -> Id {
         let magnitude_bits = narrow.bits - u32::from(signed);
         let largest = self.int_ones(wide, 0, magnitude_bits);
         if !signed {

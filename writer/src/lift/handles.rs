@@ -1,0 +1,291 @@
+//! Recovers the types of images, samplers, events, queues and pipes.
+//!
+//! Before LLVM 17 these were pointers to named structs, which LLVM now loads as plain pointers. Mangled names, the names
+//! of clang's own helpers and kernels' metadata still tell them, and they spread from there along calls, phis and
+//! private variables.
+
+use rustc_hash::FxHashMap;
+use spivot_common::mangle::{self, Symbol};
+use spivot_common::{Error, Result};
+
+use crate::ir::{self, Cast, ConstantKind, FunctionId, Module, Opcode, TypeId, TypeKind, Value};
+
+/// The name and the numbers of a target type.
+type Handle = (&'static str, Vec<u32>);
+
+/// What OpenCL C and its mangling call each, less `ocl_`, `_t` and underscores.
+const PLAIN_HANDLES: [(&str, &str); 5] = [
+    ("sampler", "spirv.Sampler"),
+    ("event", "spirv.Event"),
+    ("clkevent", "spirv.DeviceEvent"),
+    ("queue", "spirv.Queue"),
+    ("reserveid", "spirv.ReserveId"),
+];
+
+/// Functions that give a handle, by a part of their names.
+const RESULTS: [(&str, &str); 7] = [
+    ("__translate_sampler_initializer", "sampler"),
+    ("async_work_group_", "event"),
+    ("__spirv_GroupAsyncCopy", "event"),
+    ("get_default_queue", "queue"),
+    ("create_user_event", "clkevent"),
+    ("reserve_read_pipe", "reserveid"),
+    ("reserve_write_pipe", "reserveid"),
+];
+
+const ACCESSES: [(&str, &str); 3] = [("_ro", "read_only"), ("_wo", "write_only"), ("_rw", "read_write")];
+
+/// Of `ocl_image2d_ro`, `sampler_t`, `__spirv_Image__void_1_0_0_0_0_0_0` and their kin.
+fn handle_named(name: &str) -> Option<Handle> {
+    if let Some(image) = name.strip_prefix("__spirv_SampledImage__") {
+        return handle_named(&format!("__spirv_Image__{image}"))
+            .or(handle_named(image))
+            .map(|(_, numbers)| ("spirv.SampledImage", numbers));
+    }
+    if let Some(numbers) = name.strip_prefix("__spirv_Image__void_") {
+        return Some(("spirv.Image", numbers.split('_').map(|number| number.parse().ok()).collect::<Option<_>>()?));
+    }
+    let name = name.trim_start_matches("ocl_").trim_start_matches("__spirv_").trim_end_matches("_t");
+    let access = (0..).zip(ACCESSES).find(|(_, (suffix, _))| name.ends_with(suffix)).map_or(0, |(access, _)| access);
+    if name.starts_with("pipe_") {
+        return Some(("spirv.Pipe", vec![access]));
+    }
+    if let Some(shape) = name.strip_prefix("image") {
+        let dimensions = ["1d", "2d", "3d"].iter().position(|&known| shape.starts_with(known))? as u32;
+        let has = |part| u32::from(shape.contains(part));
+        let dim = if has("buffer") == 1 { spivot_common::spirv::Dim::Buffer.0 } else { dimensions };
+        return Some(("spirv.Image", vec![dim, has("depth"), has("array"), has("msaa"), 0, 0, access]));
+    }
+    let name = name.replace('_', "").to_lowercase();
+    PLAIN_HANDLES.iter().find(|(known, _)| *known == name).map(|&(_, target)| (target, Vec::new()))
+}
+
+/// What a function's name and metadata say of each parameter.
+fn declared_handles(module: &Module, function: &ir::Function, name: &str) -> Vec<Option<Handle>> {
+    let strings = |kind| {
+        let nodes =
+            module.attached(function.attachments.iter().copied(), kind).map_or(&[][..], |node| module.tuple(node));
+        nodes.iter().map(|&node| ir::display(module.metadata_string(node).unwrap_or_default()))
+    };
+    if strings("kernel_arg_base_type").next().is_some() {
+        let arguments =
+            strings("kernel_arg_base_type").zip(strings("kernel_arg_access_qual")).zip(strings("kernel_arg_type_qual"));
+        let handle = |((ty, access), qualifiers): (
+            (std::borrow::Cow<'_, str>, std::borrow::Cow<'_, str>),
+            std::borrow::Cow<'_, str>,
+        )| {
+            let suffix = ACCESSES.iter().find(|(_, known)| *known == access).map_or("", |(suffix, _)| suffix);
+            let base = if qualifiers.contains("pipe") { "pipe" } else { ty.strip_suffix("_t")? };
+            handle_named(&format!("{base}{suffix}"))
+        };
+        return arguments.map(handle).collect();
+    }
+    if name.starts_with("__") && name.contains("_pipe") {
+        let writes = name.contains("write") || name.ends_with("_wo");
+        let is_reserved = name.contains("commit") || name.ends_with("_4");
+        return vec![
+            handle_named(if writes { "pipe_wo" } else { "pipe_ro" }),
+            handle_named("reserveid").filter(|_| is_reserved),
+        ];
+    }
+    if name.starts_with("__enqueue_kernel") {
+        return vec![handle_named("queue")];
+    }
+    let may_name_one = name.starts_with("_Z") && (name.contains("ocl_") || name.contains("__spirv_"));
+    let parameters =
+        may_name_one.then(|| Symbol::parse_opencl(name)).flatten().map(|symbol| symbol.resolved_parameters());
+    let handle = |ty: &mangle::Type| match ty.unqualified().pointee() {
+        Some(pointee) => handle_named(pointee.unqualified().name().filter(|name| name.starts_with("__spirv_"))?),
+        None => handle_named(
+            ty.unqualified().name().filter(|name| name.starts_with("ocl_") || name.starts_with("__spirv_"))?,
+        ),
+    };
+    // A struct's result or parts would shift the parameters against their names.
+    parameters.filter(|all| all.len() == function.parameters.len()).unwrap_or_default().iter().map(handle).collect()
+}
+
+/// Something that has a type.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Slot {
+    Value(FunctionId, Value),
+    Result(FunctionId),
+    /// What the `alloca` at this position holds.
+    Content(FunctionId, u32),
+    /// A constant where it is used, by its position in `Module::operands`.
+    Operand(u32),
+}
+
+pub fn recover(module: &mut Module) -> Result<()> {
+    let mut pending = seeds(module);
+    if pending.is_empty() {
+        return Ok(());
+    }
+    let links = links(module);
+    let mut types: FxHashMap<Handle, TypeId> = FxHashMap::default();
+    let mut found: FxHashMap<Slot, TypeId> = FxHashMap::default();
+    while let Some((slot, handle)) = pending.pop() {
+        if found.contains_key(&slot) {
+            continue;
+        }
+        let ty = *types.entry(handle.clone()).or_insert_with_key(|handle| add_type(module, handle));
+        found.insert(slot, ty);
+        retype(module, slot, ty)?;
+        pending.extend(links.get(&slot).into_iter().flatten().map(|&linked| (linked, handle.clone())));
+    }
+    check_uses(module, &found)
+}
+
+fn is_pointer(module: &Module, ty: TypeId) -> bool {
+    matches!(module.kind(ty), TypeKind::Pointer(_))
+}
+
+fn seeds(module: &Module) -> Vec<(Slot, Handle)> {
+    let mut seeds = Vec::new();
+    for (id, function) in module.functions.iter() {
+        let gives_pointer = is_pointer(module, function.result);
+        if !gives_pointer && !function.parameters.iter().any(|parameter| is_pointer(module, parameter.ty)) {
+            continue;
+        }
+        let name = ir::display(&function.name);
+        let handles = declared_handles(module, function, &name);
+        let identifier = mangle::identifier(&name);
+        let result = match RESULTS.iter().find(|(part, _)| identifier.contains(part)) {
+            Some((_, handle)) => handle_named(handle),
+            None if identifier == "__spirv_SampledImage" => {
+                handles.first().cloned().flatten().map(|(_, numbers)| ("spirv.SampledImage", numbers))
+            }
+            None => None,
+        };
+        seeds.extend(
+            result.filter(|_| gives_pointer && function.is_declaration()).map(|handle| (Slot::Result(id), handle)),
+        );
+        for ((index, parameter), handle) in (0..).zip(&function.parameters).zip(handles) {
+            let handle = handle.filter(|_| is_pointer(module, parameter.ty));
+            seeds.extend(handle.map(|handle| (Slot::Value(id, Value::Parameter(index)), handle)));
+        }
+    }
+    seeds
+}
+
+/// For each slot of a pointer type, those that must have the same type.
+fn links(module: &Module) -> FxHashMap<Slot, Vec<Slot>> {
+    let mut links: FxHashMap<Slot, Vec<Slot>> = FxHashMap::default();
+    for (id, function) in module.functions.iter() {
+        for (position, instruction) in (0..).zip(&function.instructions) {
+            let operands = module.operands_of(instruction);
+            let own = is_pointer(module, instruction.ty).then_some(Slot::Value(id, Value::Instruction(position)));
+            let operand = |index: usize| {
+                let (ty, slot) = match *operands.get(index)? {
+                    Value::Constant(constant) => {
+                        (module.constants[constant].ty, Slot::Operand(instruction.operands.start + index as u32))
+                    }
+                    value @ Value::Parameter(index) => (function.parameters[index as usize].ty, Slot::Value(id, value)),
+                    value @ Value::Instruction(other) => {
+                        (function.instructions[other as usize].ty, Slot::Value(id, value))
+                    }
+                    Value::Block(_) | Value::Index(_) => return None,
+                };
+                is_pointer(module, ty).then_some(slot)
+            };
+            let content = |index: usize| match operands[index] {
+                Value::Instruction(variable) => match function.instructions[variable as usize].opcode {
+                    Opcode::Alloca { content, .. } if is_pointer(module, content) => Some(Slot::Content(id, variable)),
+                    _ => None,
+                },
+                _ => None,
+            };
+            let mut link = |left: Option<Slot>, right: Option<Slot>| {
+                for (from, to) in left.zip(right).into_iter().flat_map(|(left, right)| [(left, right), (right, left)]) {
+                    links.entry(from).or_default().push(to);
+                }
+            };
+            match instruction.opcode {
+                Opcode::Phi | Opcode::Select | Opcode::Freeze | Opcode::Cast(Cast::Bits) => {
+                    (0..operands.len()).for_each(|index| link(own, operand(index)));
+                }
+                Opcode::Load(_) => link(own, content(0)),
+                Opcode::Store(_) => link(operand(0), content(1)),
+                Opcode::Return => link(operand(0), Some(Slot::Result(id))),
+                Opcode::Call { .. } => {
+                    let Some(callee) = module.direct_callee(operands[0]) else { continue };
+                    link(own, Some(Slot::Result(callee)));
+                    for index in 0..module.functions[callee].parameters.len() {
+                        link(operand(index + 1), Some(Slot::Value(callee, Value::Parameter(index as u32))));
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+    links
+}
+
+fn add_type(module: &mut Module, (name, numbers): &Handle) -> TypeId {
+    let mut types = Vec::new();
+    if name.ends_with("Image") {
+        types.push(module.types.push(ir::Type { kind: TypeKind::Void, size: 0, alignment: 0 }));
+    }
+    let size = u64::from(module.pointer_bits / 8);
+    let kind = TypeKind::Target { name: (*name).into(), types: types.into(), integers: numbers[..].into() };
+    module.types.push(ir::Type { kind, size, alignment: size })
+}
+
+fn retype(module: &mut Module, slot: Slot, ty: TypeId) -> Result<()> {
+    match slot {
+        Slot::Value(function, Value::Parameter(index)) => module.functions[function].parameters[index as usize].ty = ty,
+        Slot::Value(function, Value::Instruction(position)) => {
+            module.functions[function].instructions[position as usize].ty = ty
+        }
+        Slot::Value(..) => {}
+        Slot::Result(function) => module.functions[function].result = ty,
+        Slot::Content(function, position) => {
+            if let Opcode::Alloca { content, .. } =
+                &mut module.functions[function].instructions[position as usize].opcode
+            {
+                *content = ty;
+            }
+        }
+        Slot::Operand(position) => {
+            let kind = match module.constant(module.operands[position as usize]) {
+                Some(kind @ (ConstantKind::Null | ConstantKind::Undefined)) => kind.clone(),
+                _ => return Err(not_a_pointer(module, ty)),
+            };
+            module.operands[position as usize] = Value::Constant(module.constants.push(ir::Constant { ty, kind }));
+        }
+    }
+    Ok(())
+}
+
+/// A handle can be passed, chosen, loaded and stored, and no more.
+fn check_uses(module: &Module, found: &FxHashMap<Slot, TypeId>) -> Result<()> {
+    for (id, function) in module.functions.iter() {
+        for (position, instruction) in (0..).zip(&function.instructions) {
+            let (own, operands) = ([Value::Instruction(position)], module.operands_of(instruction));
+            let pointers = match instruction.opcode {
+                Opcode::Phi
+                | Opcode::Select
+                | Opcode::Freeze
+                | Opcode::Cast(Cast::Bits)
+                | Opcode::Return
+                | Opcode::Call { .. } => continue,
+                Opcode::Load(_) => [operands, &[]],
+                Opcode::Store(_) => [&operands[1..], &[]],
+                _ => [operands, &own],
+            };
+            if let Some(&ty) = pointers.into_iter().flatten().find_map(|&value| found.get(&Slot::Value(id, value))) {
+                return Err(module
+                    .debug
+                    .locate(not_a_pointer(module, ty), instruction.place)
+                    .in_function(ir::display(&function.name)));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn not_a_pointer(module: &Module, ty: TypeId) -> Error {
+    Error::unsupported(format!(
+        "a `{}` is used as a pointer or a number, which SPIR-V cannot express",
+        module.spell(ty)
+    ))
+}
