@@ -5,6 +5,7 @@ mod builtins;
 mod code;
 mod debug;
 mod emit;
+mod extensions;
 mod handle;
 mod ir;
 mod lift;

@@ -17,7 +17,7 @@ pub struct BuiltinAddress {
 }
 
 impl Lowerer<'_> {
-    pub(super) fn builtin_of(&self, variable: VariableId) -> Option<BuiltIn> {
+    pub fn builtin_of(&self, variable: VariableId) -> Option<BuiltIn> {
         let variable = &self.module.variables[variable];
         let has_content = |&content: &_| !matches!(self.module.constants[content].kind, ConstantKind::Undefined);
         match Friendly::of(mangle::identifier(str::from_utf8(&variable.name).ok()?))? {

@@ -17,6 +17,8 @@ pub enum Callee {
     /// A builtin, or else an import.
     Declared,
     Intrinsic(Intrinsic),
+    /// An intrinsic that `extensions` lowers.
+    Extension,
 }
 
 impl Lowerer<'_> {
@@ -33,6 +35,7 @@ impl Lowerer<'_> {
                 Some(value) => Ok(Some(value)),
                 None => self.call_function(function, call.ty, arguments).map(Some),
             },
+            Callee::Extension => self.lower_extension_intrinsic(function, arguments),
             Callee::Intrinsic(intrinsic) => self.lower_intrinsic(intrinsic, call.ty, arguments),
         }
     }
@@ -45,6 +48,8 @@ impl Lowerer<'_> {
         let name = ir::display(&function.name);
         let callee = if !function.is_declaration() {
             Callee::Function
+        } else if crate::extensions::is_extension_intrinsic(&name) {
+            Callee::Extension
         } else if name.starts_with("llvm.") {
             match intrinsics::named(&name).filter(|_| function.is_intrinsic) {
                 Some(intrinsic) => Callee::Intrinsic(intrinsic),

@@ -86,7 +86,11 @@ impl Lowerer<'_> {
                     self.lower_debug_records();
                 }
                 if position + 1 < positions.end {
+                    let start = self.code.body.len();
                     self.function.bindings[position as usize] = self.lower_instruction(instruction)?;
+                    if instruction.flags.has(Flags::HAS_METADATA) {
+                        self.extend_instruction(start)?;
+                    }
                     continue;
                 }
                 let values = outgoing[block as usize].iter().map(|&(phi, value)| Ok((phi, self.value(value)?)));

@@ -38,6 +38,11 @@ impl Lowerer<'_> {
         self.declared(function).map(|position| self.code.functions[position].id)
     }
 
+    /// The same, if anything has needed it.
+    pub fn lowered_function(&self, function: FunctionId) -> Option<Id> {
+        self.functions[function].map(|position| self.code.functions[position].id)
+    }
+
     /// Its position in `code.functions`.
     pub fn declared(&mut self, id: FunctionId) -> Result<usize> {
         if let Some(known) = self.functions[id] {

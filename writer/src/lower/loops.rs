@@ -1,7 +1,9 @@
 //! Loop controls. LLVM puts them on a loop's back edge, SPIR-V on its header.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use spivot_common::spellings::LOOP_PROPERTIES;
 use spivot_common::spirv::{LoopControl, Op, OperandKind};
+use spivot_common::target::Extension;
 
 use super::Lowerer;
 use crate::code::{Id, Operand, Operands, Ty};
@@ -35,7 +37,9 @@ impl Lowerer<'_> {
         };
         let mut hint =
             LoopHint { latch: self.code.current_block(), control: LoopControl::None, parameters: Vec::new() };
-        for (name, control) in CONTROLS {
+        let vendors =
+            LOOP_PROPERTIES.iter().filter(|row| row.1.info().is_some_and(|info| self.target.meets(&info.needs)));
+        for &(name, control) in CONTROLS.iter().chain(vendors) {
             let Some(property) = property(name) else { continue };
             let number = property.get(1).and_then(|&number| module.metadata_integer(number));
             let takes_number = control.info().is_some_and(|info| !info.parameters.is_empty());
@@ -57,7 +61,7 @@ impl Lowerer<'_> {
         }
     }
 
-    /// A hint is dropped where the loop has no exit that an `OpLoopMerge` could name.
+    /// Without an extension, a hint is dropped where the loop has no exit that an `OpLoopMerge` could name.
     pub(super) fn place_loop_hints(&mut self, body: &mut Vec<Id>) {
         if self.function.loop_hints.is_empty() {
             return;
@@ -81,13 +85,21 @@ impl Lowerer<'_> {
             let branch = blocks[&header].1;
             let can_merge =
                 matches!(self.code[branch].op, Op::Branch | Op::BranchConditional) && !merges.contains_key(&branch);
-            let Some(exit) = exit.filter(|&exit| can_merge && exit != latch) else { continue };
-            exits.insert(exit);
-            let mut operands =
-                Operands::from_slice(&[exit.into(), latch.into(), Operand::Enum(OperandKind::LoopControl, control.0)]);
+            let (op, mut operands) = match exit.filter(|&exit| exit != latch) {
+                _ if !can_merge => continue,
+                Some(exit) => {
+                    exits.insert(exit);
+                    (Op::LoopMerge, Operands::from_slice(&[exit.into(), latch.into()]))
+                }
+                None if self.allows(Extension::SPV_INTEL_unstructured_loop_controls) => {
+                    (Op::LoopControlINTEL, Operands::new())
+                }
+                None => continue,
+            };
+            operands.push(Operand::Enum(OperandKind::LoopControl, control.0));
             operands.extend(parameters.into_iter().map(Operand::Literal));
             self.code.place = self.code[branch].place;
-            merges.insert(branch, self.code.create(Op::LoopMerge, Ty::VOID, &operands));
+            merges.insert(branch, self.code.create(op, Ty::VOID, &operands));
         }
         *body = body.iter().flat_map(|id| merges.get(id).into_iter().chain([id])).copied().collect();
     }

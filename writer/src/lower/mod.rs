@@ -49,6 +49,7 @@ pub struct Lowerer<'a> {
     pub size_type: Ty,
     pub function: FunctionState<'a>,
     pub builtins: crate::builtins::State,
+    pub extensions: crate::extensions::State,
     warnings: Vec<Warning>,
     representations: Table<TypeId, Option<types::Representation>>,
     constants: Table<ConstantId, Option<Id>>,
@@ -120,6 +121,7 @@ impl<'a> Lowerer<'a> {
             code,
             function: FunctionState::default(),
             builtins: Default::default(),
+            extensions: Default::default(),
             warnings: Vec::new(),
             representations: Table::filled(None, module.types.len()),
             constants: Table::filled(None, module.constants.len()),
@@ -139,7 +141,8 @@ impl<'a> Lowerer<'a> {
         self.lower_exported_aliases()?;
         self.list_variables();
         self.warn_of_lost_auxdata();
-        self.lower_kernels()
+        self.lower_kernels()?;
+        self.lower_extensions()
     }
 
     pub fn allows(&self, extension: Extension) -> bool {

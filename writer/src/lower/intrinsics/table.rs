@@ -16,7 +16,6 @@ const UNSIGNED: bool = false;
 const HINTS: &[(&str, H)] = &[
     ("allow.runtime.check", H::Answer(1)),
     ("allow.ubsan.check", H::Answer(1)),
-    ("annotation", H::Identity),
     ("arithmetic.fence", H::ArithmeticFence),
     ("assume", H::Assume),
     ("codeview.annotation", H::Nothing),
@@ -39,7 +38,6 @@ const HINTS: &[(&str, H)] = &[
     ("objectsize", H::ObjectSize),
     ("prefetch", H::Nothing),
     ("pseudoprobe", H::Nothing),
-    ("ptr.annotation", H::Identity),
     ("sideeffect", H::Nothing),
     ("ssa.copy", H::Identity),
     ("stackrestore", H::RestoreStack),
@@ -50,7 +48,6 @@ const HINTS: &[(&str, H)] = &[
     ("va_copy", H::Variadic),
     ("va_end", H::Nothing),
     ("va_start", H::Variadic),
-    ("var.annotation", H::Nothing),
 ];
 
 const INTEGERS: &[(&str, I)] = &[

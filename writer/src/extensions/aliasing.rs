@@ -1,0 +1,83 @@
+//! `!alias.scope` and `!noalias`, with SPV_INTEL_memory_access_aliasing.
+
+use spivot_common::spirv::{Decoration, MemoryAccess, Op, OperandKind, Version};
+
+use crate::code::{Decorate, Id, Operand, Operands, Ty};
+use crate::ir::MetadataId;
+use crate::lower::Lowerer;
+
+/// In the order of their operands.
+const KINDS: [(&str, MemoryAccess, Decoration); 2] = [
+    ("alias.scope", MemoryAccess::AliasScopeINTELMask, Decoration::AliasScopeINTEL),
+    ("noalias", MemoryAccess::NoAliasINTELMask, Decoration::NoAliasINTEL),
+];
+
+impl Lowerer<'_> {
+    /// Marks the accesses that the present instruction has become, from this place in the body on.
+    pub(super) fn mark_alias_scopes(&mut self, start: usize) {
+        for (kind, bit, decoration) in KINDS {
+            let Some(list) = self.current_attachment(kind).filter(|&list| !self.module.tuple(list).is_empty()) else {
+                continue;
+            };
+            for index in start..self.code.body.len() {
+                let access = self.code.body[index];
+                match self.code[access].op {
+                    Op::Load | Op::Store => self.add_memory_operand(access, bit, list),
+                    // A decoration with an id needs SPIR-V 1.2.
+                    op if op == Op::FunctionCall
+                        || op.info().is_some_and(|info| info.class == "Atomic" && info.has_result) =>
+                    {
+                        if self.target.max_version >= Version::V1_2 {
+                            let operands = [self.alias_list(list).into()][..].into();
+                            self.extensions.decorations.push(Decorate {
+                                target: access,
+                                decoration,
+                                operands,
+                                is_hint: false,
+                            });
+                        }
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    fn add_memory_operand(&mut self, access: Id, bit: MemoryAccess, list: MetadataId) {
+        let mut operands = Operands::from_slice(self.code.operands(access));
+        let mask = operands.iter_mut().find_map(|operand| match operand {
+            Operand::Enum(OperandKind::MemoryAccess, mask) => Some(mask),
+            _ => None,
+        });
+        match mask {
+            Some(mask) => *mask |= bit.0,
+            None => operands.push(Operand::Enum(OperandKind::MemoryAccess, bit.0)),
+        }
+        operands.push(self.alias_list(list).into());
+        self.code.set_operands(access, &operands);
+    }
+
+    /// LLVM's verifier has checked that each scope names a domain.
+    fn alias_list(&mut self, list: MetadataId) -> Id {
+        let module = self.module;
+        self.alias_declaration(list, Op::AliasScopeListDeclINTEL, |this| {
+            let declare = |&scope: &MetadataId| {
+                Operand::Id(this.alias_declaration(scope, Op::AliasScopeDeclINTEL, |this| {
+                    let domain = module.tuple(scope).get(1).copied().unwrap_or(scope);
+                    [this.alias_declaration(domain, Op::AliasDomainDeclINTEL, |_| Operands::new()).into()][..].into()
+                }))
+            };
+            module.tuple(list).iter().map(declare).collect()
+        })
+    }
+
+    fn alias_declaration(&mut self, node: MetadataId, op: Op, operands: impl FnOnce(&mut Self) -> Operands) -> Id {
+        if let Some(&known) = self.extensions.alias_declarations.get(&(node, op)) {
+            return known;
+        }
+        let operands = operands(self);
+        let id = self.code.create_global(op, Ty::VOID, &operands);
+        self.extensions.alias_declarations.insert((node, op), id);
+        id
+    }
+}
