@@ -224,17 +224,4 @@ impl<'a> Reader<'a> {
         let index = self.layout.function_index(id).ok()?;
         self.value_so_far(id).filter(|_| self.functions[index].replaced_by.is_none())
     }
-
-    /// The external function of this name, declared with these attributes unless the module has it already.
-    ///
-    /// An earlier one may have another signature, so call it with `Builder::call_as`.
-    pub fn declare_function(&self, name: &[u8], signature: Type<'a>, attributes: &Attributes<'a>) -> Result<Value<'a>> {
-        if let Some(earlier) = self.builder.find_global(name) {
-            return Ok(earlier);
-        }
-        let spec = FunctionSpec { name, signature, linkage: Linkage::External, address_space: 0, kernel: false };
-        let function = self.builder.add_function(&spec)?;
-        self.builder.add_attributes(function, attributes);
-        Ok(function)
-    }
 }

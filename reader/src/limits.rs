@@ -14,7 +14,7 @@ pub const ID: Limit = Limit { most: 0x3F_FFFF, what: "an id" };
 pub const NESTING: Limit = Limit { most: 4096, what: "the nesting of a type or constant" };
 /// Declarations that use later ones, and constants that must be computed in a function.
 pub const CHAIN: Limit = Limit { most: 128, what: "a chain of declarations that wait for each other" };
-pub const INTEGER_BITS: Limit = Limit { most: 1 << 14, what: "the width of an integer" };
+pub const INTEGER_BITS: Limit = Limit { most: 1 << 16, what: "the width of an integer" };
 pub const VECTOR_LENGTH: Limit = Limit { most: 1 << 13, what: "the length of a vector" };
 /// They are searched at each use of the id. Those of a struct's members do not count.
 pub const DECORATIONS: Limit = Limit { most: 1 << 10, what: "the number of decorations on one id" };

@@ -16,10 +16,6 @@ impl<'c> Builder<'c> {
         unsafe { Value::of(LLVMConstInt(self.i32_type().raw(), value.into(), 0)) }
     }
 
-    pub fn const_i64(&self, value: u64) -> Value<'c> {
-        unsafe { Value::of(LLVMConstInt(self.i64_type().raw(), value, 0)) }
-    }
-
     /// The integer or float with these bits, truncated or zero-extended; a splat for a vector type.
     pub fn const_bits(&self, ty: Type<'c>, bits: u64) -> Built<Value<'c>> {
         self.const_limbs(ty, &[bits])
