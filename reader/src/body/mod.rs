@@ -95,6 +95,7 @@ impl<'a> Reader<'a> {
             }
         }
         self.complete_phis()?;
+        crate::builtins::leave_function(self)?;
         self.attach_loop_hints();
         self.builder.move_outside();
         self.body = Body::default();

@@ -1,5 +1,7 @@
 //! Builtin variables. A lane of one becomes a call where it is used; for any other use a function makes its own copy.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 use spivot_common::Result;
 use spivot_common::llvm::Value;
@@ -19,6 +21,8 @@ use crate::types::TypeInfo;
 pub struct Variables<'a> {
     /// What the variables, and the lazy values that come from them, are.
     parts: FxHashMap<Id, Part<'a>>,
+    /// The loads in the present function that nothing has used.
+    unused: BTreeSet<Id>,
     /// The function for each variable and shape.
     callees: FxHashMap<(BuiltIn, Shape), Value<'a>>,
 }
@@ -115,6 +119,7 @@ fn use_part<'a>(reader: &mut Reader<'a>, inst: &Instruction<'a>, part: Part<'a>)
         }
         _ => return Ok(false),
     };
+    reader.builtins.variables.unused.remove(&inst.operands[0]);
     let value = read(reader, part, Some(lane))?;
     reader.define(inst, value).map(|()| true)
 }
@@ -126,6 +131,7 @@ fn defer_lane<'a>(reader: &mut Reader<'a>, inst: &Instruction<'a>, part: Part<'a
 fn defer<'a>(reader: &mut Reader<'a>, inst: &Instruction<'a>, part: Part<'a>, view: Option<View>) -> bool {
     if let Some(view) = view {
         reader.builtins.variables.parts.insert(inst.id, Part { view, ..part });
+        reader.builtins.variables.unused.extend((view == View::Loaded).then_some(inst.id));
         reader.define_lazy(inst);
     }
     view.is_some()
@@ -148,6 +154,11 @@ pub fn compute<'a>(reader: &mut Reader<'a>, inst: &Instruction<'a>) -> Result<bo
         copy
     };
     reader.define_alias(inst, value).map(|()| true)
+}
+
+/// Makes the calls of the loads that nothing has used, so that the function still reads the same variables.
+pub fn leave_function(reader: &mut Reader) -> Result<()> {
+    std::mem::take(&mut reader.builtins.variables.unused).into_iter().try_for_each(|load| reader.value(load).map(drop))
 }
 
 fn friendly_name(builtin: BuiltIn) -> String {

@@ -17,6 +17,7 @@ impl Site<'_, '_> {
         if specs.len() == values.len() && specs.iter().all(is_plain) {
             return Ok(values.iter().map(|&value| value.into()).collect());
         }
+        let is_emulated = matches!(instruction, Instruction::Core(op) if op.info().is_some_and(|info| !self.target().meets(&info.needs)));
         let mut pending: VecDeque<&OperandSpec> = specs.iter().collect();
         let mut operands = Operands::new();
         for &value in values {
@@ -31,7 +32,7 @@ impl Site<'_, '_> {
                 for part in parts.into_iter().rev() {
                     let enumerant =
                         kind.enumerant(part).ok_or_else(|| self.bad_operand(spec, &format!("cannot be {word}")))?;
-                    if !self.target().meets(&enumerant.needs) {
+                    if !is_emulated && !self.target().meets(&enumerant.needs) {
                         return Err(self
                             .target()
                             .unmet(&format!("{} in `{}`", enumerant.name, self.identifier), &enumerant.needs));

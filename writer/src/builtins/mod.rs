@@ -179,11 +179,9 @@ impl Site<'_, '_> {
     }
 
     fn expected(&self, signatures: &str) -> Error {
-        let spell = |ty| shape_of(&self.lowerer.code.types, ty).to_string();
-        let given =
-            self.arguments.iter().map(|&argument| spell(self.lowerer.code.ty(argument))).collect::<Vec<_>>().join(", ");
-        let message =
-            format!("no overload of `{}` takes ({given}) and returns {}", self.identifier, spell(self.result));
+        let given = self.facts().iter().map(|fact| fact.shape.to_string()).collect::<Vec<_>>().join(", ");
+        let result = shape_of(&self.lowerer.code.types, self.result);
+        let message = format!("no overload of `{}` takes ({given}) and returns {result}", self.identifier);
         Error::invalid(message).with_help(format!("expected {signatures}"))
     }
 

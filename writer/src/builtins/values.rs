@@ -46,6 +46,9 @@ pub fn ty_of(types: &mut Types, shape: Shape) -> Option<Ty> {
 }
 
 pub fn fact_of(code: &Code, value: Id) -> Fact {
+    if code[value].op == Op::Function {
+        return Fact::of(Kind::Pointer(space::PRIVATE).scalar());
+    }
     let constant = code.known_bits(value).map(|bits| bits as u32);
     Fact { constant, ..Fact::of(shape_of(&code.types, code.ty(value))) }
 }

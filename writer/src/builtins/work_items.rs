@@ -6,7 +6,7 @@ use spivot_common::spirv::{BuiltIn, Op};
 
 use super::Site;
 use super::values::resize;
-use crate::code::{Code, Id, Ids};
+use crate::code::{Code, Id, Ids, Operand};
 
 impl Site<'_, '_> {
     /// `lane` is the dimension that the name says. Only OpenCL C's functions define what lies beyond the third.
@@ -37,7 +37,9 @@ fn lane_of(code: &mut Code, whole: Id, dimension: Id, beyond: u32, checked: bool
     let (scalar, lanes) = (code.types.scalar(ty), u64::from(code.types.lanes(ty)));
     let beyond = code.constant(scalar, beyond.into());
     match code.known_bits(dimension) {
-        Some(lane) if lane < lanes => code.extract(whole, lane as u32),
+        Some(lane) if lane < lanes => {
+            code.emit(Op::CompositeExtract, scalar, &[whole.into(), Operand::Literal(lane as u32)])
+        }
         Some(_) => beyond,
         None if checked => {
             let count = code.constant(code.ty(dimension), lanes);
