@@ -211,7 +211,8 @@ impl<'a> Debug<'a> {
         }
         let declares = entry.op == Op::Declare && !expression.names_value;
         let is_known = expression.is_known && entry.list.is_empty() && (declares || entry.op == Op::Value);
-        let value = reader.value_so_far(entry[Field::Value]).filter(|_| is_known);
+        let is_undefined = || reader.definition(entry[Field::Value]).is_ok_and(|it| it.op == spirv::Op::Undef);
+        let value = reader.value_so_far(entry[Field::Value]).filter(|_| is_known && !is_undefined());
         self.creator.append_record(
             block,
             &Binding { variable: variable.node, expression: expression.node, location, declares, value },

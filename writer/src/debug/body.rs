@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 use spivot_common::debug::expression::{Fragment, Operation, op, operations};
-use spivot_common::debug::layout::Op as Debug;
+use spivot_common::debug::layout::{Op as Debug, Set};
 use spivot_common::debug::{Link, Location, NodeId};
 use spivot_common::spirv::{Op, OperandKind, StorageClass};
 use spivot_common::{Error, Result};
@@ -307,6 +307,11 @@ impl Output<'_, '_> {
 impl Ids for Output<'_, '_> {
     fn fresh(&mut self) -> u32 {
         self.emitter.fresh()
+    }
+
+    fn import(&mut self, set: Set) -> u32 {
+        let result = self.emitter.instruction_set(set.name());
+        self.settle(result)
     }
 
     fn string(&mut self, text: &str) -> u32 {

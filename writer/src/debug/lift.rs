@@ -1,10 +1,10 @@
 //! Copies locations and variable records while the module is lifted.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use spivot_common::debug::expression::split_fragment;
 use spivot_common::debug::layout::Set;
-use spivot_common::debug::{Kind, NodeId};
+use spivot_common::debug::{Kind, Link, NodeId, Shortcuts};
 use spivot_common::llvm;
 use spivot_common::llvm::debug::{Copier, SourceLocation, VariableRecord};
 
@@ -21,6 +21,8 @@ pub struct Lifter<'m, 'c> {
     /// The last location, which the next instruction often shares.
     last: Option<(SourceLocation<'c>, Place)>,
     bodies: FxHashMap<Vec<u64>, Body>,
+    /// From a scope or a call site to the function whose code it lies in.
+    outermost: Shortcuts,
     /// What has become of each expression that has one value.
     rewritten: FxHashMap<NodeId, Option<Body>>,
 }
@@ -54,6 +56,10 @@ impl<'m, 'c> Lifter<'m, 'c> {
             preserve_auxdata: options.preserve_auxdata,
             last: None,
             bodies: FxHashMap::from_iter([(Vec::new(), Body::EMPTY)]),
+            outermost: Shortcuts::new(|node| match node.kind {
+                Kind::InlinedAt => Some(node[Link::TARGET].or(node[Link::SCOPE])),
+                _ => node.around_block(),
+            }),
             rewritten: FxHashMap::default(),
         }
     }
@@ -67,6 +73,16 @@ impl<'m, 'c> Lifter<'m, 'c> {
         let place = self.add(spot);
         self.last = Some((location, place));
         place
+    }
+
+    /// A function may have locations and no `!dbg` of its own. Then they tell which subprogram it is.
+    fn infer_subprogram(&mut self, location: Option<SourceLocation<'c>>) {
+        let Some(location) = location.map(|location| self.copier.location(location)) else { return };
+        let subprogram = self.outermost.end(&self.copier.graph, location.inlined_at.or(location.scope));
+        if let Some(last) = self.lifted.subprograms.last_mut().filter(|_| self.copier.graph[subprogram].is_definition())
+        {
+            *last = subprogram;
+        }
     }
 
     fn add(&mut self, spot: Spot) -> Place {
@@ -135,6 +151,9 @@ impl<'c> crate::lift::Lifter<'_, 'c> {
     /// For an instruction that has a location or records.
     pub fn lift_instruction_debug(&mut self, instruction: llvm::Value<'c>) -> Place {
         let first = self.debug.lifted.records.len() as u32;
+        if self.debug.lifted.subprograms.last() == Some(&NodeId::NONE) {
+            self.debug.infer_subprogram(instruction.source_location());
+        }
         if self.debug.lifted.subprograms.last().is_some_and(|subprogram| !subprogram.is_none()) {
             for record in instruction.variable_records() {
                 let lifted = self.record(&record, instruction);
@@ -179,6 +198,13 @@ impl<'c> crate::lift::Lifter<'_, 'c> {
     }
 
     pub fn finish_debug(&mut self) -> Lifted {
+        // Only one function can be a subprogram, whatever the locations of others say.
+        let mut taken = FxHashSet::default();
+        for subprogram in self.debug.lifted.subprograms.iter_mut().filter(|subprogram| !subprogram.is_none()) {
+            if !taken.insert(*subprogram) {
+                *subprogram = NodeId::NONE;
+            }
+        }
         Lifted { graph: std::mem::take(&mut self.debug.copier.graph), ..std::mem::take(&mut self.debug.lifted) }
     }
 }

@@ -117,6 +117,7 @@ impl Lifted {
 /// What debug instructions need from the rest of the module.
 trait Ids {
     fn fresh(&mut self) -> u32;
+    fn import(&mut self, set: Set) -> u32;
     fn string(&mut self, text: &str) -> u32;
     fn boolean(&mut self, value: bool) -> u32;
     fn constant32(&mut self, value: u32) -> u32;

@@ -100,7 +100,7 @@ impl Section {
 
         if self.entries[index].is_distinct() {
             let id = self.reserve(index, out);
-            self.append(id, &instruction);
+            self.append(id, &instruction, out);
         } else {
             self.ids[index] = self.intern(&instruction, out);
         }
@@ -134,12 +134,17 @@ impl Section {
         }
         let id = out.fresh();
         self.merged.insert(instruction.into(), id);
-        self.append(id, instruction);
+        self.append(id, instruction, out);
         id
     }
 
-    pub fn append(&mut self, id: u32, instruction: &[u32]) {
-        let header = self.header(id, instruction);
+    fn append(&mut self, id: u32, instruction: &[u32], out: &mut dyn Ids) {
+        let mut header = self.header(id, instruction);
+        // Drivers expect other operands of these two in the 200 set than the validator accepts, so they come from
+        // the 100 set, which that one includes.
+        if self.set == Set::Shader200 && [Op::InlinedAt as u32, Op::TypeArray as u32].contains(&instruction[0]) {
+            header[3] = out.import(Set::Shader100);
+        }
         self.words.extend(header.iter().chain(instruction));
     }
 
