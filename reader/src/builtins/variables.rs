@@ -58,6 +58,11 @@ pub fn claims_variable<'a>(reader: &mut Reader<'a>, variable: &Instruction<'a>) 
     let ty = reader.variable(variable)?.ty;
     let part = Part { builtin: BuiltIn(decorated.operand(0)?), ty, shape: shape_of(reader, ty)?, view: View::Address };
     reader.builtins.variables.parts.insert(variable.id, part);
+    // Only a global can hold an annotation.
+    if reader.decoration(variable.id, Decoration::UserSemantic).is_some() {
+        let global = global(reader, variable, part)?;
+        crate::extensions::decorate(reader, variable.id, global)?;
+    }
     Ok(true)
 }
 

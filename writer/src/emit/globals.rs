@@ -45,7 +45,9 @@ impl Emitter<'_> {
     pub(super) fn emit_global(&mut self, id: Id) -> Result<u32> {
         let mut words = Words::new();
         let op = self.encode(id, &mut words)?;
-        if is_declaration(self.code[id].op) {
+        if matches!(op, Op::AliasDomainDeclINTEL | Op::AliasScopeDeclINTEL | Op::AliasScopeListDeclINTEL) {
+            self.write(Section::Decorations, op, &words)?;
+        } else if is_declaration(self.code[id].op) {
             self.write(Section::Globals, op, &words)?;
         } else {
             words.insert(2, op.0.into());

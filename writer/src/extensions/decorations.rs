@@ -68,7 +68,7 @@ impl Lowerer<'_> {
         let key = |one: &Decorate| {
             // How many operands tell apart the decorations of one kind on one target.
             let distinguishing = match one.decoration {
-                Decoration::UserSemantic | Decoration::FuncParamAttr | Decoration::MemoryALTERA => one.operands.len(),
+                Decoration::UserSemantic | Decoration::FuncParamAttr => one.operands.len(),
                 Decoration::CacheControlLoadINTEL
                 | Decoration::CacheControlStoreINTEL
                 | Decoration::FunctionRoundingModeINTEL
@@ -80,7 +80,10 @@ impl Lowerer<'_> {
         };
         let (mut added, mut keys) = (std::mem::take(&mut self.extensions.decorations), FxHashSet::default());
         if !added.is_empty() {
+            // The last word counts.
+            added.reverse();
             added.retain(|one| keys.insert(key(one)));
+            added.reverse();
             self.code.decorations.retain(|one| !keys.contains(&key(one)));
             self.code.decorations.append(&mut added);
         }

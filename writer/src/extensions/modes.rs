@@ -124,9 +124,9 @@ impl Lowerer<'_> {
         })
     }
 
-    /// A kernel's execution modes say the same, so it can do without.
+    /// A kernel has execution modes instead.
     pub(super) fn decorate_float_control(&mut self, target: Id, function: &ir::Function) -> Result<()> {
-        if function.is_kernel && !self.allows(Extension::SPV_INTEL_float_controls2) {
+        if function.is_kernel {
             return Ok(());
         }
         for setting in self.float_settings(function)? {

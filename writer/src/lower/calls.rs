@@ -30,6 +30,12 @@ impl Lowerer<'_> {
             return self.call_indirectly(call.ty, signature, callee, arguments).map(Some);
         };
         match self.callee(function)? {
+            Callee::Function
+                if signature != self.module.functions[function].signature
+                    && self.allows(Extension::SPV_INTEL_function_pointers) =>
+            {
+                self.call_indirectly(call.ty, signature, callee, arguments).map(Some)
+            }
             Callee::Function => self.call_function(function, call.ty, arguments).map(Some),
             Callee::Declared => match self.call_builtin(function, call)? {
                 Some(value) => Ok(Some(value)),
