@@ -12,7 +12,7 @@ use crate::stages::{Stages, execute};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Culprit {
     Translator,
-    /// The other runtime computes the expected words from the same module.
+    /// The other runtime, or this one with its optimiser, computes the expected words from the same module.
     Runtime,
     /// LLVM cannot compile the program for the host, or computes other words when it optimises.
     Host,
@@ -54,93 +54,116 @@ impl Fault {
     }
 }
 
+/// A runtime builds several times as fast with this option, and has fewer faults of its own.
+const UNOPTIMISED: &str = "-cl-opt-disable";
+
 pub struct Judge {
     pub stages: Stages,
-    first: Runner,
-    second: Runner,
+    /// The runtime that runs everything, and the one that gives a second opinion.
+    runners: [Runner; 2],
 }
 
 /// Faults by the name of the program.
 pub type Faults = HashMap<String, Fault>;
 
+/// What is known of the programs that are being checked, by their names.
+#[derive(Default)]
+struct Record {
+    expected: HashMap<String, Outputs>,
+    faults: Faults,
+}
+
+impl Record {
+    fn blame(&mut self, program: &Program, culprit: Culprit, message: Failure) {
+        self.faults.insert(program.name.clone(), Fault::of_message(culprit, message, self.expected.get(&program.name)));
+    }
+
+    fn with_verdict<'p>(&self, programs: &[&'p Program], verdict: Option<Culprit>) -> Vec<&'p Program> {
+        let has_verdict = |program: &&Program| self.faults.get(&program.name).map(|fault| fault.culprit) == verdict;
+        programs.iter().copied().filter(has_verdict).collect()
+    }
+}
+
 impl Judge {
     pub fn new(stages: Stages, first: Runtime) -> Judge {
         let second = Runtime::ALL.into_iter().find(|runtime| *runtime != first).expect("two runtimes");
-        Judge { stages, first: Runner::new(first), second: Runner::new(second) }
+        Judge { stages, runners: [first, second].map(Runner::new) }
     }
 
     pub fn check(&mut self, programs: &[Program]) -> Faults {
-        let Judge { stages, first, second } = self;
-        let mut faults = Faults::new();
-        let mut pending: Vec<&Program> = programs.iter().collect();
-
-        let mut expected = HashMap::new();
-        for (program, result) in pending.iter().zip(sift(&pending, &mut |batch| stages.host(batch, "-O0"))) {
+        let mut record = Record::default();
+        let programs: Vec<&Program> = programs.iter().collect();
+        for (program, result) in programs.iter().zip(sift(&programs, &mut |batch| self.stages.host(batch, "-O0"))) {
             match result {
-                Ok(outputs) => drop(expected.insert(&*program.name, outputs)),
-                Err(message) => {
-                    drop(faults.insert(program.name.clone(), Fault::of_message(Culprit::Host, message, None)))
-                }
+                Ok(outputs) => drop(record.expected.insert(program.name.clone(), outputs)),
+                Err(message) => record.blame(program, Culprit::Host, message),
             }
         }
-        pending.retain(|program| !faults.contains_key(&program.name));
 
         // A runtime is slow to build, so programs that cannot be translated must not break its batch up.
-        let mut last = None;
-        let mut translate = |batch: Batch| {
-            last = Some((batch.0.len(), stages.translate(batch)?));
-            Ok(vec![(); batch.0.len()])
-        };
-        for (program, result) in pending.iter().zip(sift(&pending, &mut translate)) {
-            if let Err(message) = result {
-                let fault = Fault::of_message(Culprit::Translator, message, expected.get(&*program.name));
-                faults.insert(program.name.clone(), fault);
-            }
+        let programs = record.with_verdict(&programs, None);
+        let mut translate = |batch: Batch| self.stages.translate(batch).map(|_| vec![(); batch.0.len()]);
+        for (program, result) in programs.iter().zip(sift(&programs, &mut translate)) {
+            result.unwrap_or_else(|message| record.blame(program, Culprit::Translator, message));
         }
-        pending.retain(|program| !faults.contains_key(&program.name));
-        let mut whole = last.filter(|(count, _)| *count == pending.len()).map(|(_, modules)| modules);
 
-        let mut run_on = |runner: &mut Runner, programs: &[&Program]| -> Vec<Option<Fault>> {
-            let mut run = |batch: Batch| {
-                let modules = whole.take().map_or_else(|| stages.translate(batch), Ok)?;
-                let mut found = vec![None; batch.0.len()];
-                let both = [("run", &modules.written), ("run after a round trip", &modules.round_tripped)];
-                for (stage, module) in &both[..if modules.written == modules.round_tripped { 1 } else { 2 }] {
-                    let outputs = execute(runner, module, batch).map_err(|message| format!("{stage}: {message}"))?;
-                    for ((fault, program), actual) in found.iter_mut().zip(batch.0).zip(&outputs) {
-                        *fault = fault.take().or(Fault::of_outputs(program, &expected[&*program.name], actual, stage));
+        let programs = record.with_verdict(&programs, None);
+        for (program, fault) in programs.iter().zip(self.run(0, UNOPTIMISED, &programs, &record)) {
+            record.faults.extend(fault.map(|fault| (program.name.clone(), fault)));
+        }
+        self.doubt_the_runtime(&programs, &mut record);
+        self.doubt_the_host(&programs, &mut record);
+        record.faults
+    }
+
+    /// PoCL has few functions on `half`, so the first runtime's optimiser gives a third opinion.
+    fn doubt_the_runtime(&mut self, programs: &[&Program], record: &mut Record) {
+        for (runner, options) in [(1, UNOPTIMISED), (0, "")] {
+            let suspects = record.with_verdict(programs, Some(Culprit::Translator));
+            for (program, again) in suspects.iter().zip(self.run(runner, options, &suspects, record)) {
+                let fault = record.faults.get_mut(&program.name).expect("a suspect has a fault");
+                match again {
+                    Some(again) => {
+                        fault.details += &format!("\n{} {options}: {}", self.runners[runner].runtime(), again.details)
                     }
+                    None => fault.culprit = Culprit::Runtime,
                 }
-                Ok(found)
-            };
-            let settle = |(result, program): (Result<_, _>, &&Program)| {
-                result.unwrap_or_else(|message| {
-                    Some(Fault::of_message(Culprit::Translator, message, expected.get(&*program.name)))
-                })
-            };
-            sift(programs, &mut run).into_iter().zip(programs).map(settle).collect()
-        };
+            }
+        }
+    }
 
-        let found = run_on(first, &pending);
-        let (suspects, mut found): (Vec<&Program>, Vec<Fault>) =
-            pending.into_iter().zip(found).filter_map(|(program, fault)| Some((program, fault?))).unzip();
-        for (fault, again) in found.iter_mut().zip(run_on(second, &suspects)) {
-            match again {
-                Some(again) => fault.details += &format!("\nand on {}: {}", second.runtime(), again.details),
-                None => fault.culprit = Culprit::Runtime,
-            }
-        }
-        let (doubted, verdicts): (Vec<&Program>, Vec<&mut Fault>) =
-            suspects.iter().copied().zip(&mut found).filter(|(_, fault)| fault.culprit == Culprit::Translator).unzip();
-        let optimised = sift(&doubted, &mut |batch| stages.host(batch, "-O2"));
-        for ((program, fault), optimised) in doubted.iter().zip(verdicts).zip(optimised) {
-            let differs = |outputs| Fault::of_outputs(program, &expected[&*program.name], &outputs, "host at -O2");
+    fn doubt_the_host(&self, programs: &[&Program], record: &mut Record) {
+        let suspects = record.with_verdict(programs, Some(Culprit::Translator));
+        for (program, optimised) in suspects.iter().zip(sift(&suspects, &mut |batch| self.stages.host(batch, "-O2"))) {
+            let differs =
+                |outputs| Fault::of_outputs(program, &record.expected[&program.name], &outputs, "host at -O2");
             if let Some(disagreement) = optimised.ok().and_then(differs) {
-                *fault = Fault { culprit: Culprit::Host, ..disagreement };
+                record.faults.insert(program.name.clone(), Fault { culprit: Culprit::Host, ..disagreement });
             }
         }
-        faults.extend(suspects.iter().map(|program| program.name.clone()).zip(found));
-        faults
+    }
+
+    /// The fault of each program, if it has one, as written or after a round trip.
+    fn run(&mut self, runner: usize, options: &str, programs: &[&Program], record: &Record) -> Vec<Option<Fault>> {
+        let mut run_batch = |batch: Batch| {
+            let modules = self.stages.translate(batch)?;
+            let mut found = vec![None; batch.0.len()];
+            let both = [("run", &modules.written), ("run after a round trip", &modules.round_tripped)];
+            for (stage, module) in &both[..if modules.written == modules.round_tripped { 1 } else { 2 }] {
+                let outputs = execute(&mut self.runners[runner], options, module, batch);
+                let outputs = outputs.map_err(|message| format!("{stage}: {message}"))?;
+                for ((fault, program), actual) in found.iter_mut().zip(batch.0).zip(&outputs) {
+                    *fault =
+                        fault.take().or(Fault::of_outputs(program, &record.expected[&program.name], actual, stage));
+                }
+            }
+            Ok(found)
+        };
+        let settle = |(result, program): (Result<_, Failure>, &&Program)| {
+            let expected = record.expected.get(&program.name);
+            result.unwrap_or_else(|message| Some(Fault::of_message(Culprit::Translator, message, expected)))
+        };
+        sift(programs, &mut run_batch).into_iter().zip(programs).map(settle).collect()
     }
 }
 

@@ -78,7 +78,7 @@ pub fn run(arguments: &Arguments) -> Result<bool, Failure> {
     let count = |who| -> u64 { findings.iter().filter(|(key, _)| key.0 == who).map(|(_, it)| it.0.len() as u64).sum() };
     let [translator, runtime, host] = [Culprit::Translator, Culprit::Runtime, Culprit::Host].map(count);
     println!(
-        "{} programs: {} right on {}, {runtime} right only on the other runtime, {host} with no answer from the host, \
+        "{} programs: {} right on {}, {runtime} that show a fault of that runtime, {host} with no answer from the host, \
          {translator} wrong",
         arguments.programs,
         arguments.programs - translator - runtime - host,

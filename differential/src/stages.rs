@@ -17,9 +17,12 @@ pub struct Stages {
     write_flags: Vec<String>,
     optimise: bool,
     folder: TempDir,
+    /// The last text that was translated, and the result.
+    latest: Option<(String, Modules)>,
 }
 
 /// A module as written, and as written again after reading it.
+#[derive(Clone)]
 pub struct Modules {
     pub written: Vec<u8>,
     pub round_tripped: Vec<u8>,
@@ -28,7 +31,7 @@ pub struct Modules {
 impl Stages {
     pub fn new(translator: Vec<String>, write_flags: Vec<String>, optimise: bool) -> Result<Stages, Failure> {
         let folder = tempfile::tempdir().map_err(|error| error.to_string())?;
-        Ok(Stages { translator, write_flags, optimise, folder })
+        Ok(Stages { translator, write_flags, optimise, folder, latest: None })
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -67,11 +70,17 @@ impl Stages {
     }
 
     /// Writes, reads and writes again, and validates both modules.
-    pub fn translate(&self, batch: Batch) -> Result<Modules, Failure> {
+    pub fn translate(&mut self, batch: Batch) -> Result<Modules, Failure> {
+        let text = batch.device_module();
+        if let Some((_, modules)) = self.latest.as_ref().filter(|latest| latest.0 == text) {
+            return Ok(modules.clone());
+        }
         self.save("source.ll", self.source(batch)?)?;
         let written = self.write("write", "source.ll", None)?;
         stage("read", self.translator().args(["-r", "--spirv-target-env=SPV-IR", "module.spv", "-o", "read.bc"]))?;
-        Ok(Modules { round_tripped: self.write("rewrite", "read.bc", Some(&written))?, written })
+        let modules = Modules { round_tripped: self.write("rewrite", "read.bc", Some(&written))?, written };
+        self.latest = Some((text, modules.clone()));
+        Ok(modules)
     }
 
     fn write(&self, name: &str, source: &str, valid: Option<&[u8]>) -> Result<Vec<u8>, Failure> {
@@ -99,7 +108,7 @@ fn stage(name: &str, command: &mut Command) -> Result<(), Failure> {
     }
 }
 
-pub fn execute(runner: &mut Runner, module: &[u8], batch: Batch) -> Result<Vec<Outputs>, Failure> {
+pub fn execute(runner: &mut Runner, options: &str, module: &[u8], batch: Batch) -> Result<Vec<Outputs>, Failure> {
     let launches: Vec<Launch> = (0..ROWS).map(|row| Launch::new(batch.input(row), batch.output_words())).collect();
-    Ok(batch.split(&runner.run(module, &launches)?.outputs))
+    Ok(batch.split(&runner.run_with_options(module, options, &launches)?.outputs))
 }

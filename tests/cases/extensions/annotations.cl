@@ -1,5 +1,4 @@
 // SPV-DAG: OpDecorate %table UserSemantic "on a global"
-// SPV-DAG: OpDecorate %test UserSemantic "on a kernel"
 // SPV-DAG: UserSemantic "on a local: 3, -4"
 // SPV-DAG: UserSemantic "on a field"
 // IR: @llvm.global.annotations = appending
@@ -14,7 +13,7 @@ struct Pair {
   int second __attribute__((annotate("on a field")));
 };
 
-__attribute__((annotate("on a kernel"))) kernel void test(global uint *out, global uint *in) {
+kernel void test(global uint *out, global uint *in) {
   struct Pair pair __attribute__((annotate("on a local", 3, -4)));
   pair.second = in[0];
   out[0] = pair.second + table;

@@ -3,7 +3,7 @@
 ; OUT: 41
 ; ON-WRITE: --ext=+SPV_INTEL_cache_controls
 ; ON-SPV-DAG: OpDecorate [[FIRST:%[0-9]+]] CacheControlLoadINTEL 0 CachedINTEL
-; ON-SPV-DAG: OpDecorate [[FIRST]] CacheControlLoadINTEL 1 UncachedINTEL
+; ON-SPV-DAG: OpDecorate [[FIRST]] CacheControlStoreINTEL 1 UncachedINTEL
 ; ON-SPV-DAG: OpDecorate [[SECOND:%[0-9]+]] CacheControlLoadINTEL 0 StreamingINTEL
 ; ON-SPV: [[FIRST]] = OpPtrAccessChain
 ; ON-SPV: [[SECOND]] = OpPtrAccessChain
@@ -21,5 +21,5 @@ define spir_kernel void @test(ptr addrspace(1) %out, ptr addrspace(1) %in) {
 }
 
 !0 = !{i32 6442, i32 0, i32 1, i32 0}
-!1 = !{i32 6442, i32 1, i32 0, i32 0}
+!1 = !{i32 6443, i32 1, i32 0, i32 0}
 !2 = !{i32 6442, i32 0, i32 2, i32 0}

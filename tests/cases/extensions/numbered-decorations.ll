@@ -8,13 +8,13 @@
 ; ON-SPV-NOT: StableKernelArgument
 ; ON-IR: @counter = {{.*}} !spirv.Decorations
 ; ON-IR: define spir_kernel {{.*}} !spirv.ParameterDecorations
-; ON-IR: !{i32 6188, i32 2, !"count"}
+; ON-IR: !{i32 6188, i32 3, !"count"}
 ; HINTS-WRITE: --ext=+SPV_INTEL_global_variable_host_access
 ; HINTS-SPV-NOT: {{Conduit|CacheControl}}
 ; OFF-ERROR: HostAccessINTEL needs the extension SPV_INTEL_global_variable_host_access
 target triple = "spir64-unknown-unknown"
 
-@counter = addrspace(1) global i32 0, !spirv.Decorations !{!{i32 6188, i32 2, !"count"}}
+@counter = addrspace(1) global i32 0, !spirv.Decorations !{!{i32 6188, i32 3, !"count"}}
 
 define spir_kernel void @test(ptr addrspace(1) align 4 %out) !spirv.ParameterDecorations !{!0} {
   %slot = getelementptr i32, ptr addrspace(1) %out, i64 1, !spirv.Decorations !{!{i32 6443, i32 1, i32 2}}
