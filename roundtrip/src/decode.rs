@@ -8,6 +8,9 @@ use spivot_common::spirv::binary::{self, Binary};
 use spivot_common::spirv::grammar::{Category, ExtendedSet, OPENCL_DEBUG_INFO, OPENCL_STD, SHADER_DEBUG_INFO};
 use spivot_common::spirv::{Op, OperandKind};
 
+/// Operands of debug instructions that an assembler wants by name, and whose names the grammar tables lack.
+const DEBUG_ENUMERANTS: [&str; 5] = ["Encoding", "Flags", "OpCode", "Tag", "Type Qualifier"];
+
 #[derive(Clone)]
 pub struct Instruction {
     pub op: Op,
@@ -84,7 +87,11 @@ impl Decoder {
             }
             None => raw.decode(raw.operands.first().and_then(|selector| self.wide.get(selector)).map_or(1, |n| *n))?,
         };
-        operands.extend(rest.iter().map(|operand| self.operand(raw.ty, operand)));
+        let specs = extended.map_or(&[][..], |(_, _, info)| info.operands);
+        operands.extend(rest.iter().enumerate().map(|(index, operand)| match specs.get(index) {
+            Some(spec) if !operand.is_id() && DEBUG_ENUMERANTS.contains(&spec.name) => raw_word(operand.word()),
+            _ => self.operand(raw.ty, operand),
+        }));
         let present = |id| (id != 0).then_some(id);
         Ok(Instruction { op: raw.op, result_type: present(raw.ty), result: present(raw.id), operands })
     }
@@ -103,6 +110,7 @@ impl Decoder {
         let word = operand.word();
         Operand::Text(match (operand.kind, operand.kind.category()) {
             (_, Category::Id) => return Operand::Id(word),
+            (kind, Category::ValueEnum) if kind.enumerant(word).is_none() => return raw_word(word),
             (kind, Category::ValueEnum | Category::BitEnum) => kind.describe(word).into_owned(),
             (OperandKind::LiteralString, _) => quoted(operand.string().unwrap_or_default()),
             (OperandKind::LiteralContextDependentNumber, _) => number(self.floats.get(&result_type), operand.words),
@@ -114,6 +122,10 @@ impl Decoder {
             _ => word.to_string(),
         })
     }
+}
+
+fn raw_word(word: u32) -> Operand {
+    Operand::Text(format!("!{word}"))
 }
 
 fn extended_set(name: &[u8]) -> Option<&'static ExtendedSet> {

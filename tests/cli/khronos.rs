@@ -46,7 +46,10 @@ fn pocl() {
     let constants = "--spec-const='3:i32:9 1:i32:1069547520 7:i8:0 8:i64:25769803776 3:i32:77 '";
     let ir = read(&it, &format!("--spirv-target-env=CL2.0 {constants} specialized.spv"));
     it.put("specialized.ll", ir);
-    assert_has(&it.ok("opt-22 -S -O2 specialized.ll"), &["<i32 77, i32 1069547520, i32 0, i32 6>"]);
+    assert_has(
+        &it.ok("opt-22 -S -passes=instsimplify specialized.ll 2> /dev/null"),
+        &["<i32 77, i32 1069547520, i32 0, i32 6>"],
+    );
 }
 
 #[test]

@@ -214,7 +214,11 @@ impl Session {
     }
 
     fn execute(&self, module: &[u8], options: &str, launches: &[Launch]) -> Reply {
-        let program = step("building", Program::create_and_build_from_il(&self.context, module, options))?;
+        let mut program = step("loading", Program::create_from_il(&self.context, module))?;
+        let built = program.build(self.context.devices(), options);
+        let log =
+            |error| format!("{error}\n{}", program.get_build_log(self.context.default_device()).unwrap_or_default());
+        step("building", built.map_err(log))?;
         launches.iter().map(|launch| self.launch(&program, launch)).collect()
     }
 
