@@ -40,7 +40,7 @@ impl Expression {
 
 fn push(section: &Section, entry: &Entry, words: &mut Vec<u64>) -> Option<()> {
     if let Some(literal @ 0..32) = entry[Field::Choice].checked_sub(SPIRV_LIT0) {
-        words.push(op::LIT0 + u64::from(literal));
+        words.extend([op::CONSTU, literal.into()]);
         return Some(());
     }
     let operation = Operation::of_spirv(entry[Field::Choice]).filter(|it| it.operands == entry.list.len())?;

@@ -33,6 +33,8 @@ pub struct Nodes<'a> {
     pub attachments: Vec<(Id, NodeId)>,
     pub(super) pointer_width: u64,
     pub(super) representations: Shortcuts,
+    /// Arrays that became dimensions of others, and need no place of their own.
+    pub(super) absorbed: Vec<NodeId>,
     made: Vec<Made>,
     files: FxHashMap<&'a [u8], NodeId>,
     texts: FxHashMap<*const [u8], NodeId>,
@@ -52,6 +54,7 @@ impl<'a> Nodes<'a> {
             attachments: Vec::new(),
             pointer_width,
             representations: Shortcuts::new(Node::same_representation),
+            absorbed: Vec::new(),
             files: FxHashMap::default(),
             texts: FxHashMap::default(),
             lists: Vec::new(),
@@ -347,6 +350,7 @@ impl<'a> Nodes<'a> {
     fn retain_unused(&mut self) {
         let graph = &self.graph;
         let mut is_reached = vec![false; graph.bound()];
+        self.absorbed.iter().for_each(|array| is_reached[array.index()] = true);
         let mut retained = Vec::new();
         let is_root = |node: &Node| node.kind == Kind::Unit || node.kind == Kind::Subprogram && node.is_definition();
         let may_be_retained = |node: &Node| is_type(node) || node.kind == Kind::Subprogram;

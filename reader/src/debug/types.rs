@@ -11,6 +11,7 @@ use super::section::Entry;
 
 /// LLVM's count for an array of unknown length.
 const UNKNOWN_COUNT: u64 = -1i64 as u64;
+const MAX_MERGED_DIMENSIONS: usize = 16;
 
 impl Nodes<'_> {
     /// A template parameter stands for its argument.
@@ -176,6 +177,16 @@ impl Nodes<'_> {
             let count = u64::try_from(self.graph.integer(self.graph[range][Link::COUNT])?).ok()?;
             size.checked_mul(if entry.op == Op::TypeVector { count.next_power_of_two() } else { count })
         });
+        // An array of arrays is LLVM's array of several dimensions.
+        let inner = self.graph[element];
+        let inner_ranges = self.graph.list(inner[Link::ELEMENTS]);
+        let is_plain =
+            inner.is(Kind::CompositeType, tag::ARRAY) && inner.flags == 0 && inner[Link::DATA_LOCATION].is_none();
+        if entry.op == Op::TypeArray && is_plain && inner_ranges.len() < MAX_MERGED_DIMENSIONS {
+            ranges.extend(inner_ranges);
+            array[Link::TYPE] = inner[Link::TYPE];
+            self.absorbed.push(element);
+        }
         Node { size: size.unwrap_or(0), ..array }.with(Link::ELEMENTS, self.graph.add_list(&ranges))
     }
 

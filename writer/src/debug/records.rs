@@ -90,8 +90,8 @@ pub struct Cutter<'a> {
     pub code: &'a Code,
     pub record: &'a Record,
     pub body: &'a [u64],
-    /// Of the variable, in bits, or 0 if it is unknown.
-    pub size: u64,
+    /// Of the variable, in bits.
+    pub size: Option<u64>,
     pub numbers: Numbers,
     /// Whether an instruction may be named at this place.
     pub is_available: &'a dyn Fn(Id) -> bool,
@@ -128,7 +128,9 @@ impl Cutter<'_> {
 
     /// Arithmetic carries from part to part, and an address has no parts.
     fn may_cut(&self) -> bool {
-        !self.record.declares && matches!(without_address_space(self.body), [] | [op::STACK_VALUE])
+        !self.record.declares
+            && self.size.is_some()
+            && matches!(without_address_space(self.body), [] | [op::STACK_VALUE])
     }
 
     fn bits_of(&self, id: Id) -> Option<Bits> {
@@ -171,7 +173,7 @@ impl Cutter<'_> {
 
     /// Keeps the part within what the record describes.
     fn push(&self, content: Content, offset: u64, size: u64, parts: &mut Parts) {
-        let whole = Fragment { offset: 0, size: if self.size == 0 { u32::MAX.into() } else { self.size } };
+        let whole = Fragment { offset: 0, size: self.size.unwrap_or(0) };
         let outer = self.record.fragment.unwrap_or(whole);
         match size.min(outer.size.saturating_sub(offset)) {
             0 => {}

@@ -184,9 +184,10 @@ impl Entities<'_> {
         self.named(Op::TypeEnum, id, out).with(Field::Type, underlying).with(Field::Size, size).with_list(list)
     }
 
-    /// In bits, or 0 if it is unknown.
-    pub fn size_of(&mut self, ty: NodeId) -> u64 {
-        self.graph[self.representations.end(self.graph, ty)].size
+    /// In bits. `None` where SPIR-V does not say it and readers differ: a driver fails on a fragment that does not fit.
+    pub fn size_of(&mut self, ty: NodeId) -> Option<u64> {
+        let node = &self.graph[self.representations.end(self.graph, ty)];
+        Some(node.size).filter(|&size| size != 0 && (node.kind != Kind::DerivedType || node.tag == tag::POINTER))
     }
 
     pub fn numbers(&mut self, ty: NodeId) -> Numbers {
