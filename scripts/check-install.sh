@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# Installs the last commit as a user does, and translates the example both ways outside the checkout.
+set -euo pipefail
+checkout=$(realpath "$(dirname "$0")/..")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+cargo install --quiet --locked --root . --git "file://$checkout" spivot
+bin/spivot write "$checkout/examples/saxpy.ll" -o saxpy.spv
+bin/spivot read saxpy.spv -o saxpy.ll
+grep -q 'define spir_kernel void @saxpy(' saxpy.ll
+if objdump -p bin/spivot | grep -E 'NEEDED.*(LLVM|stdc\+\+)'; then
+  echo "error: the installed program loads these libraries at every start" >&2
+  exit 1
+fi
+echo "cargo install gives a working $(bin/spivot --version)"
