@@ -95,7 +95,8 @@ impl WriteOptions {
         Self::default()
     }
 
-    /// Allows and rules out extensions, from left to right: `+all,-SPV_KHR_untyped_pointers`.
+    /// Allows and rules out extensions, from left to right: `+all,-SPV_KHR_fma`. `+all` leaves out
+    /// `SPV_KHR_untyped_pointers`, which would change every module.
     pub fn extensions(mut self, list: &str) -> Result<Self> {
         self.writer.target.apply_extension_list(list)?;
         Ok(self)

@@ -66,6 +66,19 @@ LLVMModuleRef spivot_parse_bitcode(LLVMContextRef context, const char *data, siz
   return nullptr;
 }
 
+// Leaves the bodies of functions in `data`, which must outlive the module.
+LLVMModuleRef spivot_open_bitcode(LLVMContextRef context, const char *data, size_t length) {
+  disableDebugInfoUpgrade();
+  auto module = expectedToOptional(getLazyBitcodeModule(MemoryBufferRef(StringRef(data, length), ""), *unwrap(context)));
+  return module && !errorToBool((*module)->materializeMetadata()) ? wrap(module->release()) : nullptr;
+}
+
+bool spivot_load_valid_body(Function *function) {
+  return !errorToBool(function->materialize()) && !verifyFunction(*function);
+}
+
+void spivot_free_body(Function *function) { function->deleteBody(); }
+
 // `data[length]` must be NUL.
 LLVMModuleRef spivot_parse_text(LLVMContextRef context, const char *data, size_t length, Sink error, int *line,
                                 int *column) {

@@ -14,7 +14,6 @@ mod options;
 mod pointee;
 
 pub use options::{Contraction, DebugInfo, Options};
-use spivot_common::llvm::{Context, Verified};
 use spivot_common::phases::Phases;
 use spivot_common::target::Extension;
 use spivot_common::{Result, Warning};
@@ -28,21 +27,14 @@ pub struct Output {
 /// Translates LLVM IR, as text or bitcode.
 pub fn write(input: &[u8], options: &Options) -> Result<Output> {
     let (mut phases, mut warnings) = (Phases::default(), Vec::new());
-    let context = Context::default();
-    let source = phases.time("parse", || context.parse(input))?;
-    if let Verified::BrokenDebugInfo(report) = phases.time("verify", || source.verify())? {
-        warnings.push(Warning::new(format!("the debug information is invalid, and is dropped: {report}")));
-        source.strip_debug_info();
-    }
-    let module = phases.time("lift", || lift::lift(&source, options))?;
+    let module = lift::load(input, options, &mut phases, &mut warnings)?;
     let mut lowered = phases.time("lower", || lower::lower(&module, options))?;
     warnings.append(&mut lowered.warnings);
     let untyped_pointers = options.target.allows(Extension::SPV_KHR_untyped_pointers);
     phases.time("pointees", || pointee::assign(&mut lowered.code, untyped_pointers));
     let words = phases.time("emit", || emit::emit(&module, &mut lowered.code, options, untyped_pointers))?;
     if options.leak_memory {
-        std::mem::forget((source, module, lowered));
-        std::mem::forget(context);
+        std::mem::forget((module, lowered));
     }
     Ok(Output { words, warnings, phases })
 }

@@ -14,7 +14,7 @@ pub mod symbols;
 use std::marker::PhantomData;
 use std::ptr::NonNull;
 
-pub use module::{Context, Format, Module, Verified};
+pub use module::{Context, Format, Module, Verified, is_bitcode};
 
 macro_rules! handle {
     ($(#[$doc:meta])* $name:ident($opaque:ident)) => {

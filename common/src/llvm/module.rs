@@ -34,6 +34,9 @@ impl Sink {
 unsafe extern "C" {
     fn spivot_silence_context(context: LLVMContextRef);
     fn spivot_parse_bitcode(context: LLVMContextRef, data: *const u8, length: usize, error: Sink) -> LLVMModuleRef;
+    fn spivot_open_bitcode(context: LLVMContextRef, data: *const u8, length: usize) -> LLVMModuleRef;
+    fn spivot_load_valid_body(function: LLVMValueRef) -> bool;
+    fn spivot_free_body(function: LLVMValueRef);
     fn spivot_parse_text(
         context: LLVMContextRef,
         data: *const u8,
@@ -93,7 +96,7 @@ impl Context {
     /// Parses text or bitcode, told by content. The module is not verified yet.
     pub fn parse(&self, input: &[u8]) -> Result<Module<'_>> {
         let starts_with_any = |marks: &[&[u8]]| marks.iter().any(|mark| input.starts_with(mark));
-        if starts_with_any(&BITCODE_MAGICS) {
+        if is_bitcode(input) {
             self.parse_bitcode(input)
         } else if starts_with_any(&[&MAGIC_NUMBER.to_le_bytes(), &MAGIC_NUMBER.to_be_bytes()]) {
             Err(Error::invalid("the input is a SPIR-V module, not LLVM IR")
@@ -103,6 +106,11 @@ impl Context {
         } else {
             self.parse_text(input.strip_prefix(BYTE_ORDER_MARK).unwrap_or(input))
         }
+    }
+
+    /// Parses all but the bodies of functions, which `Value::with_valid_body` parses. `None` if it is damaged.
+    pub fn open_bitcode<'c>(&'c self, input: &'c [u8]) -> Option<Module<'c>> {
+        self.own(unsafe { spivot_open_bitcode(self.raw(), input.as_ptr(), input.len()) })
     }
 
     fn parse_bitcode(&self, input: &[u8]) -> Result<Module<'_>> {
@@ -139,6 +147,10 @@ impl Context {
     fn own(&self, raw: LLVMModuleRef) -> Option<Module<'_>> {
         (!raw.is_null()).then(|| Module(unsafe { inkwell::module::Module::new(raw) }))
     }
+}
+
+pub fn is_bitcode(input: &[u8]) -> bool {
+    BITCODE_MAGICS.iter().any(|magic| input.starts_with(magic))
 }
 
 /// LLVM's bitcode errors end in `(Producer: 'LLVM23.1.0' Reader: 'LLVM 22.1.8')`.
@@ -181,6 +193,16 @@ impl<'c> Module<'c> {
 }
 
 impl<'c> Value<'c> {
+    /// Parses and verifies the body of a function from `open_bitcode`, and frees it after `visit`, which must keep no
+    /// handle to an instruction or a block for later use. `None` if the body is damaged or invalid.
+    pub fn with_valid_body<T>(self, visit: impl FnOnce() -> T) -> Option<T> {
+        unsafe { spivot_load_valid_body(self.raw()) }.then(|| {
+            let result = visit();
+            unsafe { spivot_free_body(self.raw()) };
+            result
+        })
+    }
+
     pub fn name(self) -> &'c [u8] {
         let mut length = 0;
         unsafe { bytes(llvm_sys::core::LLVMGetValueName2(self.raw(), &mut length), length) }

@@ -38,7 +38,8 @@ impl Target {
         self.allowed[extension as usize] = allowed;
     }
 
-    /// Applies a list such as `+all,-SPV_KHR_untyped_pointers`, from left to right.
+    /// Applies a list such as `+all,-SPV_KHR_fma`, from left to right. Untyped pointers would change every module, and
+    /// none needs them: only their own name turns them on.
     pub fn apply_extension_list(&mut self, list: &str) -> Result<()> {
         for item in list.split(',').map(str::trim).filter(|item| !item.is_empty()) {
             let (allowed, name) = match item.split_at_checked(1) {
@@ -51,7 +52,11 @@ impl Target {
             };
             match Extension::from_name(name) {
                 Some(extension) => self.set(extension, allowed),
-                None if name == "all" => self.allowed.fill(allowed),
+                None if name == "all" => {
+                    let untyped = allowed && self.allows(Extension::SPV_KHR_untyped_pointers);
+                    self.allowed.fill(allowed);
+                    self.set(Extension::SPV_KHR_untyped_pointers, untyped);
+                }
                 None => return Err(unknown_extension(name)),
             }
         }

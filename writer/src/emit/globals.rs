@@ -117,6 +117,9 @@ impl Emitter<'_> {
     /// What the grammar does not say.
     fn type_needs(&mut self, ty: &Type) -> Result<()> {
         use Capability as C;
+        if matches!(*ty, Type::Vector(lane, _) if self.code.types.storage(lane).is_some()) {
+            self.needs.capability(C::MaskedGatherScatterINTEL)?;
+        }
         let choice: &[C] = match ty {
             Type::Int(32) => return Ok(()),
             Type::Int(4) => &[C::Int4TypeINTEL, C::ArbitraryPrecisionIntegersALTERA],

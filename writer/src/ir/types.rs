@@ -12,7 +12,7 @@ pub struct Type {
     pub alignment: u64,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum TypeKind {
     Void,
     Int(u32),
@@ -46,7 +46,7 @@ pub enum Float {
     Double,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Struct {
     /// Empty for a literal struct.
     pub name: Name,

@@ -68,7 +68,11 @@ impl<'c> Lifter<'_, 'c> {
                 side_effects: record.side_effects,
             })),
             Source::Metadata => ConstantKind::Metadata(self.metadata_node(Some(value.wrapped_metadata()))),
-            Source::Other => ConstantKind::Unsupported,
+            Source::Other => {
+                // It may be an intrinsic that LLVM has declared while it upgraded a function.
+                self.needs_whole_module()?;
+                ConstantKind::Unsupported
+            }
         };
         self.add_constant(value, record.ty, kind, depth)
     }

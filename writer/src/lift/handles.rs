@@ -120,7 +120,13 @@ pub fn recover(module: &mut Module) -> Result<()> {
     if pending.is_empty() {
         return Ok(());
     }
-    let links = links(module);
+    let is_integer = |(slot, _): &(Slot, Handle)| match *slot {
+        Slot::Value(function, Value::Parameter(index)) => {
+            is_int(module, module.functions[function].parameters[index as usize].ty)
+        }
+        _ => false,
+    };
+    let links = links(module, pending.iter().any(is_integer));
     let mut types: FxHashMap<Handle, TypeId> = FxHashMap::default();
     let mut found: FxHashMap<Slot, TypeId> = FxHashMap::default();
     while let Some((slot, handle)) = pending.pop() {
@@ -137,6 +143,11 @@ pub fn recover(module: &mut Module) -> Result<()> {
 
 fn is_pointer(module: &Module, ty: TypeId) -> bool {
     matches!(module.kind(ty), TypeKind::Pointer(_))
+}
+
+/// SPIR 1.2 has samplers as these.
+fn is_int(module: &Module, ty: TypeId) -> bool {
+    matches!(module.kind(ty), TypeKind::Int(32))
 }
 
 fn seeds(module: &Module) -> Vec<(Slot, Handle)> {
@@ -160,20 +171,23 @@ fn seeds(module: &Module) -> Vec<(Slot, Handle)> {
             result.filter(|_| gives_pointer && function.is_declaration()).map(|handle| (Slot::Result(id), handle)),
         );
         for ((index, parameter), handle) in (0..).zip(&function.parameters).zip(handles) {
-            let handle = handle.filter(|_| is_pointer(module, parameter.ty));
+            let is_number = function.is_kernel && is_int(module, parameter.ty);
+            let handle =
+                handle.filter(|&(name, _)| is_pointer(module, parameter.ty) || is_number && name == "spirv.Sampler");
             seeds.extend(handle.map(|handle| (Slot::Value(id, Value::Parameter(index)), handle)));
         }
     }
     seeds
 }
 
-/// For each slot of a pointer type, those that must have the same type.
-fn links(module: &Module) -> FxHashMap<Slot, Vec<Slot>> {
+/// For each slot that may be a handle, those that must have the same type.
+fn links(module: &Module, with_integers: bool) -> FxHashMap<Slot, Vec<Slot>> {
+    let may_be_handle = |ty| is_pointer(module, ty) || with_integers && is_int(module, ty);
     let mut links: FxHashMap<Slot, Vec<Slot>> = FxHashMap::default();
     for (id, function) in module.functions.iter() {
         for (position, instruction) in (0..).zip(&function.instructions) {
             let operands = module.operands_of(instruction);
-            let own = is_pointer(module, instruction.ty).then_some(Slot::Value(id, Value::Instruction(position)));
+            let own = may_be_handle(instruction.ty).then_some(Slot::Value(id, Value::Instruction(position)));
             let operand = |index: usize| {
                 let (ty, slot) = match *operands.get(index)? {
                     Value::Constant(constant) => {
@@ -185,11 +199,11 @@ fn links(module: &Module) -> FxHashMap<Slot, Vec<Slot>> {
                     }
                     Value::Block(_) | Value::Index(_) => return None,
                 };
-                is_pointer(module, ty).then_some(slot)
+                may_be_handle(ty).then_some(slot)
             };
             let content = |index: usize| match operands[index] {
                 Value::Instruction(variable) => match function.instructions[variable as usize].opcode {
-                    Opcode::Alloca { content, .. } if is_pointer(module, content) => Some(Slot::Content(id, variable)),
+                    Opcode::Alloca { content, .. } if may_be_handle(content) => Some(Slot::Content(id, variable)),
                     _ => None,
                 },
                 _ => None,
@@ -209,8 +223,12 @@ fn links(module: &Module) -> FxHashMap<Slot, Vec<Slot>> {
                 Opcode::Call { .. } => {
                     let Some(callee) = module.direct_callee(operands[0]) else { continue };
                     link(own, Some(Slot::Result(callee)));
-                    for index in 0..module.functions[callee].parameters.len() {
-                        link(operand(index + 1), Some(Slot::Value(callee, Value::Parameter(index as u32))));
+                    let declaration = &module.functions[callee];
+                    for (index, parameter) in (0..).zip(&declaration.parameters) {
+                        // A builtin takes a sampler as a number too.
+                        if !declaration.is_declaration() || is_pointer(module, parameter.ty) {
+                            link(operand(index as usize + 1), Some(Slot::Value(callee, Value::Parameter(index))));
+                        }
                     }
                 }
                 _ => {}

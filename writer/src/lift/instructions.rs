@@ -64,6 +64,7 @@ impl<'c> Lifter<'_, 'c> {
                 lifted.instruction_attachments.extend(attachments.into_iter().map(|one| (position, one)));
             }
             if instruction.flags.has(Flags::HAS_DEBUG_INFO) {
+                self.needs_whole_module()?;
                 instruction.place = self.lift_instruction_debug(source);
             }
             lifted.instructions.push(instruction);

@@ -4,13 +4,17 @@ mod annotations;
 mod constants;
 mod handles;
 mod instructions;
+mod streaming;
 mod types;
 
 use std::ffi::CStr;
+use std::time::Instant;
 
 use rustc_hash::FxHashMap;
 use spivot_common::llvm::inspect::{AttachmentRecord, AttributeList, Linkage, Span};
-use spivot_common::{Error, Result, llvm};
+use spivot_common::llvm::{self, Context, Verified};
+use spivot_common::phases::Phases;
+use spivot_common::{Error, Result, Warning};
 
 use crate::ir::{self, ConstantKind, FunctionId, TypeKind, VariableId};
 use crate::{Options, debug};
@@ -21,11 +25,15 @@ const LAYOUT_64: &CStr = c"e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256
 
 pub struct Lifter<'m, 'c> {
     source: &'m llvm::Module<'c>,
+    variables: Vec<llvm::Value<'c>>,
+    functions: Vec<llvm::Value<'c>>,
+    /// These three are a `Progress`.
     module: ir::Module,
+    known_types: FxHashMap<TypeKind, ir::TypeId>,
+    constant_depths: Vec<u32>,
     /// With how deep each is nested.
     types: FxHashMap<llvm::Type<'c>, (ir::TypeId, u32)>,
     constants: FxHashMap<llvm::Value<'c>, ir::ConstantId>,
-    constant_depths: Vec<u32>,
     locals: FxHashMap<llvm::Value<'c>, ir::Value>,
     attributes: FxHashMap<AttributeList<'c>, ir::AttributesId>,
     metadata: FxHashMap<Option<llvm::Metadata<'c>>, ir::MetadataId>,
@@ -34,44 +42,41 @@ pub struct Lifter<'m, 'c> {
     body: Vec<Option<llvm::Value<'c>>>,
     attachments: Vec<AttachmentRecord<'c>>,
     words: Vec<u64>,
+    is_streaming: bool,
     pub debug: debug::Lifter<'m, 'c>,
 }
 
-pub fn lift(source: &llvm::Module<'_>, options: &Options) -> Result<ir::Module> {
-    let triple = source.target_triple();
-    let pointer_bits = pointer_bits(source, &triple)?;
-    if !source.module_assembly().trim_ascii().is_empty() {
-        return Err(Error::unsupported("SPIR-V cannot express module-level assembly"));
+/// What has been lifted so far, which lifters of one module pass between them.
+#[derive(Default)]
+struct Progress {
+    module: ir::Module,
+    known_types: FxHashMap<TypeKind, ir::TypeId>,
+    constant_depths: Vec<u32>,
+}
+
+/// Parses, verifies and lifts text or bitcode.
+pub fn load(input: &[u8], options: &Options, phases: &mut Phases, warnings: &mut Vec<Warning>) -> Result<ir::Module> {
+    let start = Instant::now();
+    if let Some(module) = streaming::lift(input, options) {
+        phases.0.push(("parse, verify and lift", start.elapsed()));
+        return Ok(module);
     }
-    let names = |spans: Vec<Span<'_, u8>>| spans.iter().map(|name| ir::display(name.get()).into_owned()).collect();
-    let mut lifter = Lifter {
-        source,
-        module: ir::Module {
-            triple,
-            pointer_bits,
-            metadata_kinds: names(source.metadata_kind_names()),
-            sync_scopes: names(source.sync_scope_names()),
-            ..Default::default()
-        },
-        types: Default::default(),
-        constants: Default::default(),
-        constant_depths: Vec::new(),
-        locals: Default::default(),
-        attributes: Default::default(),
-        metadata: Default::default(),
-        unfilled_metadata: Vec::new(),
-        body: Vec::new(),
-        attachments: Vec::with_capacity(8),
-        words: Vec::with_capacity(4),
-        debug: debug::Lifter::new(source, options),
-    };
-    lifter.module.attributes.push(ir::Attributes::default());
-    lifter.globals()?;
-    lifter.named_metadata();
-    lifter.module.debug = lifter.finish_debug();
-    lifter.fill_metadata()?;
-    handles::recover(&mut lifter.module)?;
-    Ok(lifter.module)
+    let context = Context::default();
+    let source = phases.time("parse", || context.parse(input))?;
+    if let Verified::BrokenDebugInfo(report) = phases.time("verify", || source.verify())? {
+        warnings.push(Warning::new(format!("the debug information is invalid, and is dropped: {report}")));
+        source.strip_debug_info();
+    }
+    let module = phases.time("lift", || {
+        let mut lifter = Lifter::new(&source, options);
+        lifter.begin()?;
+        lifter.finish(|_| None)
+    });
+    if options.leak_memory {
+        std::mem::forget(source);
+        std::mem::forget(context);
+    }
+    module
 }
 
 /// A module with no data layout gets that of its triple, and one with no triple the width of its data layout.
@@ -92,24 +97,71 @@ fn pointer_bits(source: &llvm::Module<'_>, triple: &str) -> Result<u32> {
     Ok(bits)
 }
 
-impl<'c> Lifter<'_, 'c> {
-    fn globals(&mut self) -> Result<()> {
-        let variables: Vec<_> = self.source.all_variables().collect();
-        let functions: Vec<_> = self.source.all_functions().collect();
-        for (index, &variable) in (0..).zip(&variables) {
-            self.name_global(variable, ConstantKind::Variable(VariableId(index)))?;
+impl<'m, 'c> Lifter<'m, 'c> {
+    fn new(source: &'m llvm::Module<'c>, options: &Options) -> Self {
+        Self {
+            source,
+            variables: source.all_variables().collect(),
+            functions: source.all_functions().collect(),
+            module: Default::default(),
+            known_types: Default::default(),
+            constant_depths: Vec::new(),
+            types: Default::default(),
+            constants: Default::default(),
+            locals: Default::default(),
+            attributes: Default::default(),
+            metadata: Default::default(),
+            unfilled_metadata: Vec::new(),
+            body: Vec::new(),
+            attachments: Vec::with_capacity(8),
+            words: Vec::with_capacity(4),
+            is_streaming: false,
+            debug: debug::Lifter::new(source, options),
         }
-        for (index, &function) in (0..).zip(&functions) {
-            self.name_global(function, ConstantKind::Function(FunctionId(index)))?;
+    }
+
+    fn exchange(&mut self, progress: &mut Progress) {
+        std::mem::swap(&mut self.module, &mut progress.module);
+        std::mem::swap(&mut self.known_types, &mut progress.known_types);
+        std::mem::swap(&mut self.constant_depths, &mut progress.constant_depths);
+    }
+
+    /// Lifts what functions refer to. The first constants are the addresses of the variables and the functions.
+    fn begin(&mut self) -> Result<()> {
+        if !self.source.module_assembly().trim_ascii().is_empty() {
+            return Err(Error::unsupported("SPIR-V cannot express module-level assembly"));
         }
-        for variable in variables {
-            let lifted = self.variable(variable)?;
+        let names = |spans: Vec<Span<'_, u8>>| spans.iter().map(|name| ir::display(name.get()).into_owned()).collect();
+        self.module.triple = self.source.target_triple();
+        self.module.pointer_bits = pointer_bits(self.source, &self.module.triple)?;
+        self.module.metadata_kinds = names(self.source.metadata_kind_names());
+        self.module.sync_scopes = names(self.source.sync_scope_names());
+        self.module.attributes.push(ir::Attributes::default());
+        for index in 0..self.variables.len() {
+            self.name_global(self.variables[index], ConstantKind::Variable(VariableId(index as u32)))?;
+        }
+        for index in 0..self.functions.len() {
+            self.name_global(self.functions[index], ConstantKind::Function(FunctionId(index as u32)))?;
+        }
+        for index in 0..self.variables.len() {
+            let lifted = self.variable(self.variables[index])?;
             let id = self.module.variables.push(lifted);
-            self.lift_variable_debug(variable, id);
+            self.lift_variable_debug(self.variables[index], id);
         }
-        for function in functions {
-            let lifted = self.function(function).map_err(|error| error.in_function(ir::display(function.name())))?;
-            self.module.functions.push(lifted);
+        Ok(())
+    }
+
+    /// In place of `begin`, which another lifter of the same module has run.
+    fn adopt_globals(&mut self) {
+        let globals = self.variables.iter().chain(&self.functions).copied();
+        self.constants.extend(globals.zip((0..).map(ir::ConstantId)));
+    }
+
+    /// Lifts the rest. `lifted` gives the functions that are lifted already, by their positions.
+    fn finish(mut self, mut lifted: impl FnMut(usize) -> Option<ir::Function>) -> Result<ir::Module> {
+        for (position, function) in std::mem::take(&mut self.functions).into_iter().enumerate() {
+            let lifted = lifted(position).map_or_else(|| self.function(function), Ok);
+            self.module.functions.push(lifted.map_err(|error| error.in_function(ir::display(function.name())))?);
         }
         for alias in self.source.all_aliases() {
             if linkage(alias.describe_global().linkage) != ir::Linkage::Internal {
@@ -117,7 +169,11 @@ impl<'c> Lifter<'_, 'c> {
                 self.module.exported_aliases.push((alias.name().into(), target));
             }
         }
-        Ok(())
+        self.named_metadata();
+        self.module.debug = self.finish_debug();
+        self.fill_metadata()?;
+        handles::recover(&mut self.module)?;
+        Ok(self.module)
     }
 
     fn variable(&mut self, variable: llvm::Value<'c>) -> Result<ir::Variable> {
@@ -161,7 +217,12 @@ impl<'c> Lifter<'_, 'c> {
         };
         self.lift_function_debug(function);
         if !record.is_declaration {
+            // Two functions never share a node of an instruction, whichever lifters they fall to.
+            self.fill_metadata()?;
+            let outer = std::mem::take(&mut self.metadata);
             self.function_body(function, &mut lifted)?;
+            self.fill_metadata()?;
+            self.metadata = outer;
         }
         Ok(lifted)
     }

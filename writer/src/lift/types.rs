@@ -63,7 +63,10 @@ impl<'c> Lifter<'_, 'c> {
             Source::Metadata => TypeKind::Metadata,
             Source::Other => TypeKind::Unsupported(ty.spelling()),
         };
-        let lifted = self.module.types.push(ir::Type { kind, size: record.size, alignment: record.alignment });
+        let add = |kind: &TypeKind| {
+            self.module.types.push(ir::Type { kind: kind.clone(), size: record.size, alignment: record.alignment })
+        };
+        let lifted = *self.known_types.entry(kind).or_insert_with_key(add);
         self.types.insert(ty, (lifted, depth));
         Ok((lifted, depth))
     }

@@ -204,6 +204,12 @@ impl Lowerer<'_> {
             return Ok(self.atomic_op(opcode, ty, at, &[value]));
         }
         let cell = self.cell(at, ty)?;
+        if matches!(op, And | Or | Xor) && cell.shift.is_some() {
+            let neutral = self.int_constant(cell.word, if op == And { -1 } else { 0 });
+            let operand = self.with_field(cell, neutral, value);
+            let old = self.read_modify_write(op, cell.at, operand)?;
+            return Ok(self.field_of(cell, old, ty));
+        }
         if op == Exchange && cell.shift.is_none() {
             let bits = self.scalar_to_int(value, cell.word);
             let old = self.atomic_op(Op::AtomicExchange, self.code.ty(bits), at, &[bits]);

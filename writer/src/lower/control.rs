@@ -25,7 +25,7 @@ pub(super) fn successors<'m>(
 
 /// The reachable blocks, each after one of its predecessors and so after all its dominators, and otherwise in the
 /// source's order.
-fn block_order(module: &ir::Module, function: &ir::Function) -> Vec<u32> {
+pub(super) fn block_order(module: &ir::Module, function: &ir::Function) -> Vec<u32> {
     let mut is_reached = vec![false; function.blocks.len()];
     let mut ready = BinaryHeap::from([Reverse(0)]);
     let mut order = Vec::with_capacity(function.blocks.len());
@@ -174,47 +174,4 @@ impl Lowerer<'_> {
         self.code.emit(Op::Switch, Ty::VOID, &[&head, &arms[..]].concat());
         Ok(())
     }
-
-    /// Whether the `alloca` that is being lowered runs again while what it gave before is still in use, so that one
-    /// variable for all its runs would be wrong.
-    pub(super) fn outlives_its_iteration(&mut self) -> bool {
-        let (module, function, position) = (self.module, self.source(), self.function.position);
-        if function.blocks[0].contains(&position) {
-            return false;
-        }
-        let carried = self.function.carried_allocas.get_or_insert_with(|| carried_allocas(module, function));
-        carried.binary_search(&position).is_ok()
-    }
-}
-
-/// The positions of the `alloca`s whose address a phi takes around a loop.
-fn carried_allocas(module: &ir::Module, function: &ir::Function) -> Vec<u32> {
-    let order = block_order(module, function);
-    let mut origins: Vec<Option<u32>> = vec![None; function.instructions.len()];
-    let mut ranks = vec![u32::MAX; function.instructions.len()];
-    let origin_of = |origins: &[Option<u32>], value: &Value| match *value {
-        Value::Instruction(position) => origins[position as usize],
-        _ => None,
-    };
-    let positions = || order.iter().flat_map(|&block| function.blocks[block as usize].clone());
-    for (rank, position) in (0..).zip(positions()) {
-        let instruction = &function.instructions[position as usize];
-        ranks[position as usize] = rank;
-        origins[position as usize] = match instruction.opcode {
-            Opcode::Alloca { .. } => Some(position),
-            Opcode::ElementPointer { .. } | Opcode::Cast(_) | Opcode::Select | Opcode::Phi => {
-                module.operands_of(instruction).iter().filter_map(|operand| origin_of(&origins, operand)).max()
-            }
-            _ => None,
-        };
-    }
-    let is_phi = |&position: &u32| matches!(function.instructions[position as usize].opcode, Opcode::Phi);
-    let mut carried = Vec::new();
-    for phi in positions().filter(is_phi) {
-        let sources = module.operands_of(&function.instructions[phi as usize]).iter();
-        let allocas = sources.filter_map(|source| origin_of(&origins, source));
-        carried.extend(allocas.filter(|&alloca| ranks[alloca as usize] > ranks[phi as usize]));
-    }
-    carried.sort_unstable();
-    carried
 }

@@ -20,6 +20,7 @@ mod instructions;
 mod integer;
 mod intrinsics;
 mod kernels;
+mod late_allocas;
 mod loops;
 mod memory;
 mod types;
@@ -80,7 +81,7 @@ pub struct FunctionState<'a> {
     /// Runs before the source's first instruction.
     prologue: Vec<Id>,
     loop_hints: Vec<loops::LoopHint>,
-    carried_allocas: Option<Vec<u32>>,
+    repeated_allocas: Option<Vec<(u32, late_allocas::Escape)>>,
 }
 
 /// What an instruction's result became.

@@ -9,6 +9,8 @@ use crate::code::{Id, Ids, Operand, Operands};
 use crate::ir::{IntPredicate, TypeId, Value};
 
 const UNDEFINED_LANE: u32 = u32::MAX;
+/// Putting a longer vector together for each lane that is inserted would take quadratic time.
+const MAX_RECOMPOSED_LANES: u64 = 32;
 
 impl Lowerer<'_> {
     /// A scalar is its own only lane.
@@ -127,6 +129,11 @@ impl Lowerer<'_> {
         let count = self.module.member_count(ty);
         match self.module.integer(index) {
             _ if count == 1 => Ok(element),
+            Some(lane) if lane < count && count <= MAX_RECOMPOSED_LANES && !self.is_native_vector(ty)? => {
+                let mut lanes = self.lanes_of(whole, ty);
+                lanes[lane as usize] = element;
+                self.join_lanes(&lanes, ty)
+            }
             Some(lane) if lane < count => {
                 let rebuilt = if lane == count - 1 { self.rebuilt_vector(whole, element) } else { None };
                 Ok(rebuilt.unwrap_or_else(|| self.code.insert(whole, element, lane as u32)))

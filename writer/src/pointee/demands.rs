@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use spivot_common::spirv::Op;
 
-use crate::code::{Code, Id, Operand, Ty, pseudo};
+use crate::code::{Code, Id, Operand, Ty, Type, pseudo};
 
 #[derive(Clone, Copy)]
 pub enum Demand {
@@ -97,6 +97,9 @@ pub fn for_each(
         }
         Op::ReturnValue => {
             pointers().zip(function).for_each(|(position, function)| demand(position, Demand::Like(function)))
+        }
+        Op::CompositeInsert if let Type::Pointer(_, pointee) = code.types[code.types.scalar(code.ty(id))] => {
+            demand(0, Demand::Exactly(pointee));
         }
         // Pointers inside aggregates, and those of signatures that are only types, point to bytes.
         Op::CompositeInsert

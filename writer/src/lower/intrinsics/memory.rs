@@ -2,8 +2,9 @@
 
 use spivot_common::Result;
 use spivot_common::spirv::{MemoryAccess, Op, StorageClass};
+use spivot_common::target::Extension;
 
-use crate::code::{Id, Ids, Ty};
+use crate::code::{Id, Ids, Operand, Ty, Type};
 use crate::ir::{IntOp, IntPredicate, Opcode, TypeId, Value};
 use crate::lower::memory::MemoryOptions;
 use crate::lower::{Int, Lowerer};
@@ -243,7 +244,35 @@ impl Lowerer<'_> {
         Ok((0..).zip(mask).map(address).collect())
     }
 
+    /// The addresses of a gather or a scatter as a real vector, where the target has those.
+    fn pointer_vector(&mut self, moved: TypeId, pointers: Value) -> Result<Option<Id>> {
+        let representation = self.representation(moved)?;
+        let is_vector = self.module.lanes(self.type_of(pointers)).is_some() && self.is_native_vector(moved)?;
+        if !self.allows(Extension::SPV_INTEL_masked_gather_scatter) || !is_vector || !representation.is_regular {
+            return Ok(None);
+        }
+        let lanes = self.lanes(pointers)?;
+        let lane = Type::Pointer(self.storage_of(lanes[0]), self.code.types.scalar(representation.value));
+        let lane = self.code.types.intern(lane);
+        let ty = self.code.types.vector(lane, lanes.len() as u32);
+        let undefined = self.code.undef(ty);
+        Ok(Some((0..).zip(lanes).fold(undefined, |vector, (index, lane)| self.code.insert(vector, lane, index))))
+    }
+
     fn masked_load(&mut self, ty: TypeId, arguments: &[Value], expands: bool) -> Result<Id> {
+        if let Some(pointers) = self.pointer_vector(ty, arguments[0])? {
+            let (mask, others, alignment) =
+                (self.value(arguments[1])?, self.value(arguments[2])?, self.argument_alignment(0));
+            // The instruction fills all inactive lanes with one scalar.
+            let filler = self.undefined(self.module.scalar(ty))?;
+            let operands = [pointers.into(), Operand::Literal(alignment as u32), mask.into(), filler.into()];
+            let gathered = self.code.emit(Op::MaskedGatherINTEL, self.code.ty(others), &operands);
+            return Ok(if self.code[others].op == Op::Undef {
+                gathered
+            } else {
+                self.code.select(mask, gathered, others)
+            });
+        }
         let (mask, others, element) = (self.lanes(arguments[1])?, self.lanes(arguments[2])?, self.module.scalar(ty));
         let addresses = self.lane_addresses(ty, arguments[0], 0, &mask, expands)?;
         let load = |((is_active, other), (at, options))| {
@@ -254,6 +283,13 @@ impl Lowerer<'_> {
     }
 
     fn masked_store(&mut self, arguments: &[Value], compresses: bool) -> Result<()> {
+        if let Some(pointers) = self.pointer_vector(self.type_of(arguments[0]), arguments[1])? {
+            let (values, mask, alignment) =
+                (self.value(arguments[0])?, self.value(arguments[2])?, self.argument_alignment(1));
+            let operands = [values.into(), pointers.into(), Operand::Literal(alignment as u32), mask.into()];
+            self.code.emit(Op::MaskedScatterINTEL, Ty::VOID, &operands);
+            return Ok(());
+        }
         let (ty, values, mask) = (self.type_of(arguments[0]), self.lanes(arguments[0])?, self.lanes(arguments[2])?);
         let (element, addresses) =
             (self.module.scalar(ty), self.lane_addresses(ty, arguments[1], 1, &mask, compresses)?);
