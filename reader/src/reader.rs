@@ -104,6 +104,7 @@ impl<'a> Reader<'a> {
         for index in 0..self.functions.len() {
             self.translate_body(index)?;
         }
+        builtins::declare_unread_variables(self)?;
         self.describe_module()?;
         extensions::finish(self)?;
         debug::finish(self)?;

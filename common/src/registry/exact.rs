@@ -8,8 +8,6 @@ use std::fmt::{self, Display, Formatter};
 pub struct Exact {
     /// The scopes and memory semantics, in the instruction's order. Empty if the call's arguments give them.
     pub constants: Vec<u32>,
-    /// The reader cast the first argument to a generic pointer.
-    pub cast: bool,
     /// The instruction was an increment or a decrement.
     pub step: bool,
     /// The reader passes values through variables of its own.
@@ -22,13 +20,13 @@ impl Exact {
     pub fn parse(text: &str) -> Self {
         let has = |flag| text.split(' ').any(|word| word == flag);
         let constants = text.split(' ').filter_map(|word| word.parse().ok()).collect();
-        Self { constants, cast: has("cast"), step: has("step"), temporaries: has("temporaries") }
+        Self { constants, step: has("step"), temporaries: has("temporaries") }
     }
 }
 
 impl Display for Exact {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        let flags = [(self.cast, "cast"), (self.step, "step"), (self.temporaries, "temporaries")];
+        let flags = [(self.step, "step"), (self.temporaries, "temporaries")];
         let flags = flags.into_iter().filter(|(set, _)| *set).map(|(_, word)| word.to_owned());
         out.write_str(&self.constants.iter().map(u32::to_string).chain(flags).collect::<Vec<_>>().join(" "))
     }

@@ -122,7 +122,9 @@ impl Match {
             && row.signs.bytes().zip(call.operands).all(|(sign, fact)| fact.unsigned == (sign == b'u'));
         let arguments_fit = pairs.clone().all(|(parameter, fact)| {
             let splats = || overload.shape(parameter.ty).is_some_and(|wanted| wanted.kind.scalar() == fact.shape);
-            overload.adapts(parameter.ty, fact.shape) || parameter.role == Role::Splat && splats()
+            overload.adapts(parameter.ty, fact.shape)
+                || overload.opencl_shape(parameter.ty) == Some(fact.shape)
+                || parameter.role == Role::Splat && splats()
         });
         let result = row.opencl_result();
         let result_fits = match result {

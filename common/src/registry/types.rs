@@ -175,7 +175,7 @@ impl Overload {
             Ty::Test | Ty::Signs => Kind::Bool.vector(t?.lanes),
             Ty::Flag => Shape::BOOL,
             Ty::SampledImage => Kind::SampledImage(self.image?).scalar(),
-            Ty::Gradient => Kind::Float(32).vector(padded(self.image?.dimensions())),
+            Ty::Gradient => Kind::Float(32).vector(self.image?.dimensions()),
             Ty::Dimensions => Kind::Int(32).vector(padded(self.image?.dimensions())),
             Ty::Texel if self.image?.depth => t?,
             Ty::Texel | Ty::Sample => t?.kind.vector(4),
@@ -192,6 +192,7 @@ impl Overload {
             Ty::Signs if self.t?.kind == Kind::Bool => Some(Kind::Int(8).vector(self.t?.lanes)),
             Ty::Signs => self.t,
             Ty::Sample => self.shape(Ty::Texel),
+            Ty::Gradient => Some(Kind::Float(32).vector(padded(self.image?.dimensions()))),
             Ty::Coordinate(Class::Float) => Some(Kind::Float(32).vector(padded(self.image?.extents()))),
             Ty::Coordinate(Class::Integer) => Some(Kind::Int(32).vector(padded(self.image?.extents()))),
             _ => self.shape(ty),
@@ -209,9 +210,6 @@ impl Overload {
             (Ty::Coordinate(class), _) => {
                 let enough = self.image.is_some_and(|image| shape.lanes >= image.extents());
                 enough && Generic::of(class).widths(&[32]).admits(shape)
-            }
-            (Ty::Gradient, Kind::Float(32)) if self.image.is_some_and(|image| image.dimensions() == shape.lanes) => {
-                true
             }
             (Ty::Extents, Kind::Int(_)) => self.image.is_some_and(|image| shape.lanes == image.extents()),
             (Ty::Texel, _) if self.shape(Ty::Sample) == Some(shape) => true,

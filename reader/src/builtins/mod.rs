@@ -17,7 +17,7 @@ use spivot_common::spirv::binary::{Id, Instruction};
 use spivot_common::spirv::grammar::OPENCL_STD;
 use spivot_common::spirv::{ClOp, Op, SamplerFilterMode};
 use spivot_common::{Error, Result};
-pub use variables::{claims_variable, intercept, leave_function};
+pub use variables::{claims_variable, declare_unread_variables, intercept, leave_function};
 
 use self::callees::Callees;
 use crate::Builtins;

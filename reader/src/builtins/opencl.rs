@@ -5,7 +5,7 @@ use spivot_common::llvm::Value;
 use spivot_common::llvm::build::{Access, BinaryOp};
 use spivot_common::registry::recode::{self, FENCE_FLAGS, ORDER, Recoding, SCOPE};
 use spivot_common::registry::{
-    self, Extent, Form, Kind, Match, Opaque, Operand, Order, Scope, Shape, Storage, Ty, semantics, space,
+    Extent, Form, Kind, Match, Opaque, Operand, Order, Scope, Shape, Storage, semantics, space,
 };
 use spivot_common::{Error, Result};
 
@@ -71,7 +71,6 @@ impl<'a> Site<'_, 'a> {
             match operand {
                 Operand::Argument(position, ty) | Operand::Splat(position, ty) => {
                     let shape = found.parameter_shape(ty, given);
-                    self.exact.cast |= matches!(ty, Ty::Pointer(_, registry::Access::Atomic)) && shape != given;
                     add(position, adapt(self.reader, value, given, shape)?, shape);
                 }
                 Operand::Gather(first, _) => {

@@ -1,11 +1,11 @@
 //! Builtin variables. A lane of one becomes a call where it is used; for any other use a function makes its own copy.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 use spivot_common::Result;
 use spivot_common::llvm::Value;
-use spivot_common::llvm::build::{Access, CastOp, Linkage, VariableSpec};
+use spivot_common::llvm::build::{Access, Linkage, VariableSpec};
 use spivot_common::mangle::{Primitive, Symbol};
 use spivot_common::registry::{Kind, Shape, Variable, VariableType};
 use spivot_common::spirv::binary::{Id, Instruction};
@@ -13,9 +13,12 @@ use spivot_common::spirv::{BuiltIn, Decoration, Op, StorageClass};
 
 use super::callees::{self, Callee};
 use super::values::{adapt, gather, is_null, shape_of, type_of};
-use crate::Builtins;
 use crate::reader::{Reader, Values};
 use crate::types::TypeInfo;
+use crate::{Builtins, extensions};
+
+/// The address space of the Input storage class.
+const INPUT_SPACE: u32 = 7;
 
 #[derive(Default)]
 pub struct Variables<'a> {
@@ -58,11 +61,6 @@ pub fn claims_variable<'a>(reader: &mut Reader<'a>, variable: &Instruction<'a>) 
     let ty = reader.variable(variable)?.ty;
     let part = Part { builtin: BuiltIn(decorated.operand(0)?), ty, shape: shape_of(reader, ty)?, view: View::Address };
     reader.builtins.variables.parts.insert(variable.id, part);
-    // Only a global can hold an annotation.
-    if reader.decoration(variable.id, Decoration::UserSemantic).is_some() {
-        let global = global(reader, variable, part)?;
-        crate::extensions::decorate(reader, variable.id, global)?;
-    }
     Ok(true)
 }
 
@@ -152,7 +150,8 @@ pub fn compute<'a>(reader: &mut Reader<'a>, inst: &Instruction<'a>) -> Result<bo
     let value = if inst.op == Op::Load {
         whole(reader, part)?
     } else if reader.options.builtin_globals || reader.variable(inst)?.storage != StorageClass::Input {
-        global(reader, inst, part)?
+        let storage = reader.variable(inst)?.storage;
+        global(reader, part, reader.address_space(storage)?)?
     } else {
         let copy = b.alloca(part.ty.llvm, None, 0)?;
         b.store(whole(reader, part)?, copy, Access::default())?;
@@ -166,14 +165,29 @@ pub fn leave_function(reader: &mut Reader) -> Result<()> {
     std::mem::take(&mut reader.builtins.variables.unused).into_iter().try_for_each(|load| reader.value(load).map(drop))
 }
 
+/// Declares the variables that no call stands for, and those with annotations, which a call cannot carry.
+pub fn declare_unread_variables(reader: &mut Reader) -> Result<()> {
+    let Variables { parts, callees, .. } = &reader.builtins.variables;
+    let called: BTreeSet<_> = callees.keys().map(|&(builtin, _)| builtin).collect();
+    let is_annotated = |id| reader.decoration(id, Decoration::UserSemantic).is_some();
+    let is_needed = |&(&id, part): &(&Id, &Part)| {
+        reader.layout.entry(id).block == 0 && (!called.contains(&part.builtin) || is_annotated(id))
+    };
+    let needed: BTreeMap<_, _> = parts.iter().filter(is_needed).map(|(&id, &part)| (id, part)).collect();
+    for (id, part) in needed {
+        let global = global(reader, part, INPUT_SPACE)?;
+        extensions::decorate(reader, id, global)?;
+    }
+    Ok(())
+}
+
 fn friendly_name(builtin: BuiltIn) -> String {
     let first_name = builtin.info().and_then(|info| info.aliases.first());
     first_name.map_or_else(|| format!("__spirv_BuiltIn{builtin:?}"), |name| format!("__spirv_BuiltIn{name}"))
 }
 
-fn global<'a>(reader: &mut Reader<'a>, inst: &Instruction<'a>, part: Part<'a>) -> Result<Value<'a>> {
-    let (b, name, storage) = (reader.builder, friendly_name(part.builtin), reader.variable(inst)?.storage);
-    let address_space = reader.address_space(storage)?;
+fn global<'a>(reader: &Reader<'a>, part: Part<'a>, address_space: u32) -> Result<Value<'a>> {
+    let (b, name) = (reader.builder, friendly_name(part.builtin));
     let spec = VariableSpec {
         name: name.as_bytes(),
         ty: part.ty.llvm,
@@ -182,9 +196,7 @@ fn global<'a>(reader: &mut Reader<'a>, inst: &Instruction<'a>, part: Part<'a>) -
         constant: true,
         align: 0,
     };
-    let global = b.find_global(spec.name).map_or_else(|| b.add_variable(&spec), Ok)?;
-    let ty = b.pointer_type(address_space);
-    Ok(if b.type_of(global) == ty { global } else { b.cast(CastOp::AddrSpaceCast, global, ty)? })
+    Ok(b.find_global(spec.name).map_or_else(|| b.add_variable(&spec), Ok)?)
 }
 
 fn whole<'a>(reader: &mut Reader<'a>, part: Part<'a>) -> Result<Value<'a>> {

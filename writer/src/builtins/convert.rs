@@ -55,7 +55,8 @@ impl Site<'_, '_> {
         if source == target && !convert::saturates(op) {
             return Ok(value);
         }
-        let converted = code.op(op, ty, &[value]);
+        let truncates = !postfixes.saturated && code.types.scalar_bits(ty) < code.types.scalar_bits(code.ty(value));
+        let converted = code.op(if op == Op::SConvert && truncates { Op::UConvert } else { op }, ty, &[value]);
         if postfixes.saturated && !convert::saturates(op) && (to != Number::Float || code.types.scalar_bits(ty) == 0) {
             code.decorate(converted, Decoration::SaturatedConversion, &[]);
         }

@@ -6,7 +6,7 @@ use spivot_common::spirv::{Capability, ClOp, GroupOperation, Op, StorageClass, V
 use spivot_common::target::{Extension, needs_extension};
 
 use super::Site;
-use super::values::{before_generic_cast, image_of, to_generic, ty_of};
+use super::values::{image_of, to_generic, ty_of};
 use crate::code::{Id, Ids, Need, Operand, Operands, Ty, pseudo};
 
 impl Site<'_, '_> {
@@ -17,8 +17,8 @@ impl Site<'_, '_> {
             if access.is_generic() {
                 *operand = to_generic(self.code(), *operand);
             }
-            let is_inferred = pointee == registry::Ty::T && access.is_atomic();
-            if let Some(pointee) = self.type_in(found, pointee).filter(|&ty| ty != Ty::VOID && !is_inferred) {
+
+            if let Some(pointee) = self.type_in(found, pointee).filter(|&ty| ty != Ty::VOID && !access.is_atomic()) {
                 *operand = self.code().pointer_to(*operand, pointee);
             }
         }
@@ -107,7 +107,7 @@ impl Site<'_, '_> {
                     }
                     let code = self.code();
                     let &[Operand::Id(given), Operand::Type(element)] = code.operands(*pointer) else { continue };
-                    let named = before_generic_cast(code, given);
+                    let named = code.before_generic_cast(given);
                     if named != given {
                         code.glue(*pointer);
                         *pointer = code.pointer_to(named, element);

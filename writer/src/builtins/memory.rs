@@ -27,7 +27,7 @@ const READ_MODIFY_WRITES: [(Op, AtomicOp); 15] = [
 ];
 
 impl Site<'_, '_> {
-    /// `by_value` is the type of an integer that is too wide for clang to pass in registers.
+    /// `by_value` is the type of a number that clang passes in memory.
     pub(super) fn argument(&mut self, source: Value, by_value: Option<TypeId>, is_sampler: bool) -> Result<Id> {
         let module = self.lowerer.module;
         if let Some(function) = module.direct_callee(source) {

@@ -67,7 +67,7 @@ impl<'m> Lowerer<'m> {
             |index, name| [attributes, declared].into_iter().find_map(|all| all.parameter(index).get(name)?.ty);
         let returned = pointee(0, "sret").filter(|_| !arguments.is_empty());
         let first = usize::from(returned.is_some());
-        let (sources, result) = (&arguments[first..], returned.unwrap_or(call.ty));
+        let (sources, result) = (&arguments[first..], returned.map_or(call.ty, |ty| unwrapped(module, ty)));
 
         let types = sources.iter().map(|&source| self.type_of(source)).chain([result]).collect::<SmallVec<[_; 8]>>();
         if let Err(error) = types.into_iter().try_for_each(|ty| self.check_native(ty, &declaration.identifier)) {
@@ -87,8 +87,8 @@ impl<'m> Lowerer<'m> {
             lowerer: self,
         };
         for (index, &source) in sources.iter().enumerate() {
-            let by_value =
-                pointee(first + index, "byval").filter(|&ty| matches!(site.lowerer.module.kind(ty), TypeKind::Int(_)));
+            let by_value = pointee(first + index, "byval").map(|ty| unwrapped(module, ty));
+            let by_value = by_value.filter(|&ty| module.scalar_bits(ty) != 0);
             let argument = site.argument(source, by_value, declaration.samplers.contains(&index))?;
             site.arguments.push(argument);
         }
@@ -115,6 +115,16 @@ impl<'m> Lowerer<'m> {
         };
         Err(needs_extension(&format!("`{name}` on `{}`", module.spell(ty)), missing))
     }
+}
+
+/// What a class with a single member wraps, as SYCL's `half` and `vec` do.
+fn unwrapped(module: &ir::Module, mut ty: TypeId) -> TypeId {
+    while let TypeKind::Struct(class) = module.kind(ty)
+        && let [member] = class.members[..]
+    {
+        ty = member;
+    }
+    ty
 }
 
 impl Site<'_, '_> {

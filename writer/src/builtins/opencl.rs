@@ -7,7 +7,7 @@ use spivot_common::spirv::{Op, OperandKind};
 use spivot_common::{Error, Result};
 
 use super::Site;
-use super::values::{before_generic_cast, image_of, truth, ty_of, with_constant};
+use super::values::{first_lanes, image_of, truth, ty_of, unpadded, with_constant};
 use crate::code::{Code, Id, Ids, Operand, Ty};
 
 impl Site<'_, '_> {
@@ -20,9 +20,6 @@ impl Site<'_, '_> {
             Form::Block(call) => return self.opencl_block_call(row.instruction, call),
             Form::Extent(extent) => return self.extent(found, extent),
             _ => {}
-        }
-        if self.exact.cast {
-            self.arguments[0] = before_generic_cast(&mut self.lowerer.code, self.arguments[0]);
         }
         let mut operands = self.operands(found)?;
         let mut instruction = row.instruction;
@@ -90,8 +87,16 @@ impl Site<'_, '_> {
             (Source::Argument(index, registry::Ty::Signs), _) => {
                 truth(&mut self.lowerer.code, self.arguments[index], true)
             }
+            (Source::Argument(index, registry::Ty::Coordinate(_)), _) => {
+                unpadded(&mut self.lowerer.code, self.arguments[index])
+            }
+            (Source::Argument(index, registry::Ty::Gradient), Some(ty)) => {
+                let (gradient, code) = (self.arguments[index], self.code());
+                let gradient = unpadded(code, gradient);
+                if code.ty(gradient) == ty { gradient } else { first_lanes(code, gradient, ty) }
+            }
             (Source::Argument(index, _), None) => self.arguments[index],
-            (Source::Argument(index, registry::Ty::Texel | registry::Ty::Gradient), _) => self.arguments[index],
+            (Source::Argument(index, registry::Ty::Texel), _) => self.arguments[index],
             (Source::Argument(index, _), Some(ty)) => self.adapt(self.arguments[index], ty),
             (Source::Splat(index, _), Some(ty)) => {
                 let (argument, code) = (self.arguments[index], self.code());
@@ -183,11 +188,7 @@ impl Site<'_, '_> {
             Extent::Axis(axis) => code.extract(size, axis),
             Extent::Layers => code.extract(size, shape.dimensions()),
             Extent::Dimensions if shape.extents() == 2 || result == Ty::VOID => size,
-            Extent::Dimensions => {
-                let mut operands = vec![size.into(), code.null(code.ty(size)).into()];
-                operands.extend((0..code.types.lanes(result)).map(Operand::Literal));
-                code.emit(Op::VectorShuffle, result, &operands)
-            }
+            Extent::Dimensions => first_lanes(code, size, result),
         };
         Ok(self.adapt(part, result))
     }

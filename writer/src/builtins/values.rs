@@ -96,15 +96,26 @@ pub fn truth(code: &mut Code, value: Id, by_sign: bool) -> Id {
     code.test(if by_sign { Op::SLessThan } else { Op::INotEqual }, &[value, zero])
 }
 
-/// The pointer before any cast to the generic address space.
-pub fn before_generic_cast(code: &mut Code, pointer: Id) -> Id {
-    if code[pointer].op != Op::PtrCastToGeneric {
-        return pointer;
+/// As many lanes as `ty` has, with zeros for those that the vector lacks.
+pub fn first_lanes(code: &mut Code, vector: Id, ty: Ty) -> Id {
+    let mut operands = vec![vector.into(), code.null(code.ty(vector)).into()];
+    operands.extend((0..code.types.lanes(ty)).map(Operand::Literal));
+    code.emit(Op::VectorShuffle, ty, &operands)
+}
+
+/// The vector of three lanes that this one only pads to four, or else itself.
+pub fn unpadded(code: &mut Code, vector: Id) -> Id {
+    const PADDING: [Operand; 4] =
+        [Operand::Literal(0), Operand::Literal(1), Operand::Literal(2), Operand::Literal(u32::MAX)];
+    if code[vector].op != Op::VectorShuffle || code.operands(vector)[2..] != PADDING {
+        return vector;
     }
-    if !code[pointer].is_global {
-        code.glue(pointer);
+    let source = code.id_operand(vector, 0);
+    if code.types.lanes(code.ty(source)) != 3 {
+        return vector;
     }
-    code.id_operand(pointer, 0)
+    code.glue(vector);
+    source
 }
 
 pub fn to_generic(code: &mut Code, pointer: Id) -> Id {

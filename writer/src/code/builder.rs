@@ -55,6 +55,17 @@ impl Code {
         self.emit(pseudo::POINTER_TO, self.ty(pointer), &[pointer.into(), Operand::Type(pointee)])
     }
 
+    /// The pointer that this one is a generic cast of, or else itself.
+    pub fn before_generic_cast(&mut self, pointer: Id) -> Id {
+        if self[pointer].op != Op::PtrCastToGeneric {
+            return pointer;
+        }
+        if !self[pointer].is_global {
+            self.glue(pointer);
+        }
+        self.id_operand(pointer, 0)
+    }
+
     /// Of scalars and vectors; nothing where the type is right already.
     pub fn bitcast(&mut self, value: Id, ty: Ty) -> Id {
         if self.ty(value) == ty { value } else { self.op(Op::Bitcast, ty, &[value]) }

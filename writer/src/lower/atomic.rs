@@ -42,8 +42,10 @@ impl Lowerer<'_> {
     }
 
     /// Atomic instructions take neither constant pointers nor those of unified shared memory.
+    /// A pointer that is only cast to the generic storage class stays in its own, which more drivers have atomics for.
     pub fn atomic_pointer(&mut self, pointer: Id) -> Id {
         use StorageClass as S;
+        let pointer = self.code.before_generic_cast(pointer);
         if matches!(self.storage_of(pointer), S::Function | S::Workgroup | S::Generic) {
             return pointer;
         }
