@@ -12,6 +12,7 @@ use spivot_common::spirv::binary::Instruction;
 use spivot_common::{Error, Result};
 
 pub use self::arithmetic::binary_op;
+use crate::layout::is_terminator;
 use crate::reader::{ExtendedSet, Reader, Slot};
 use crate::types::{TypeKind, not_a};
 use crate::{builtins, debug, extensions};
@@ -41,13 +42,7 @@ impl<'a> Reader<'a> {
             Op::AsmCallINTEL => self.call_assembly(inst),
             Op::Phi => self.phi(inst),
             Op::LoopMerge | Op::LoopControlINTEL => self.loop_control(inst),
-            Op::Branch
-            | Op::BranchConditional
-            | Op::Switch
-            | Op::Return
-            | Op::ReturnValue
-            | Op::Unreachable
-            | Op::AbortKHR => self.terminate(inst),
+            op if is_terminator(op) => self.terminate(inst),
             Op::Undef => self.define_alias(inst, self.builder.undef(self.llvm_type(inst.ty)?)?),
             Op::PoisonKHR => self.define_alias(inst, self.builder.poison(self.llvm_type(inst.ty)?)?),
             Op::Nop | Op::SelectionMerge | Op::CompositeConstructContinuedINTEL => Ok(()),

@@ -64,6 +64,14 @@ pub struct BlockSpan {
     pub terminator: u32,
 }
 
+#[inline]
+pub fn is_terminator(op: Op) -> bool {
+    matches!(
+        op,
+        Op::Branch | Op::BranchConditional | Op::Switch | Op::Return | Op::ReturnValue | Op::Unreachable | Op::AbortKHR
+    )
+}
+
 impl<'a> Layout<'a> {
     /// The number of rows, for tables that are indexed by [`Self::row`].
     pub fn row_count(&self) -> usize {

@@ -4,7 +4,7 @@ use spivot_common::spirv::binary::{Binary, Id, Instruction};
 use spivot_common::spirv::{AddressingModel, Capability, ExecutionModel, MemoryModel, Op, Version};
 use spivot_common::{Error, Result};
 
-use super::{BlockSpan, Entry, FunctionSpan, Layout};
+use super::{BlockSpan, Entry, FunctionSpan, Layout, is_terminator};
 use crate::limits;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -142,13 +142,7 @@ impl<'a> Scanner<'a> {
     fn visit_in_block(&mut self, inst: &Instruction<'a>) -> Result<()> {
         match inst.op {
             Op::FunctionCall => self.callees.push(inst.operand(0)?),
-            Op::Branch
-            | Op::BranchConditional
-            | Op::Switch
-            | Op::Return
-            | Op::ReturnValue
-            | Op::Unreachable
-            | Op::AbortKHR => {
+            op if is_terminator(op) => {
                 self.layout.blocks.last_mut().expect("a block is open").terminator = inst.offset;
                 self.place = Place::Function;
             }
