@@ -451,7 +451,7 @@ void spivot_debug_dispose_tree(DominatorTree *tree) { delete tree; }
 void spivot_debug_append_record(BasicBlock *block, const VariableRecord *r, Value *value) {
   LLVMContext &c = block->getContext();
   auto *expression = cast<DIExpression>(r->expression);
-  bool declares = r->declares && value && value->getType()->isPointerTy();
+  bool declares = r->declares && value && value->getType()->isIntOrPtrTy();
   if (!value || (r->declares && !declares) || !value->getType()->isFirstClassType() || value->getType()->isLabelTy())
     value = PoisonValue::get(Type::getInt32Ty(c));
   auto *single = ValueAsMetadata::get(value);

@@ -47,8 +47,8 @@ pub fn read(input: &[u8], options: &Options) -> Result<Output> {
     let builder = Builder::new(&module);
     let mut reader = Reader::new(&layout, &builder, options);
     phases.time("build", || reader.translate())?;
-    let (mut warnings, verifier_requested) = reader.finish();
-    if verifier_requested {
+    let mut warnings = Vec::new();
+    if reader.finish() {
         warnings.extend(phases.time("verify", || verify(&module))?);
     } else if cfg!(debug_assertions) {
         let internal = |message: &str| Error::new(ErrorKind::Internal, message);

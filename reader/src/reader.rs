@@ -6,7 +6,7 @@ use spivot_common::llvm::build::{Builder, FastMath};
 use spivot_common::llvm::{Type, Value};
 use spivot_common::spirv::binary::{Id, Instruction};
 use spivot_common::spirv::{Decoration, FPFastMathMode, Op};
-use spivot_common::{Error, Result, Warning};
+use spivot_common::{Error, Result};
 
 use crate::body::Body;
 use crate::functions::Function;
@@ -37,7 +37,6 @@ pub struct Reader<'a> {
     pub chain: u64,
     /// By `layout.row`.
     slots: Vec<Slot<'a>>,
-    warnings: Vec<Warning>,
     verifier_requested: bool,
 }
 
@@ -87,7 +86,6 @@ impl<'a> Reader<'a> {
             symbols: FxHashMap::default(),
             chain: 0,
             slots: vec![Slot::Empty; layout.row_count()],
-            warnings: Vec::new(),
             verifier_requested: false,
         }
     }
@@ -112,13 +110,9 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// The warnings, and whether the verifier must run.
-    pub fn finish(self) -> (Vec<Warning>, bool) {
-        (self.warnings, self.verifier_requested)
-    }
-
-    pub fn warn(&mut self, warning: Warning) {
-        self.warnings.push(warning);
+    /// Tells whether the verifier must run.
+    pub fn finish(self) -> bool {
+        self.verifier_requested
     }
 
     /// For whoever builds something from the input that the builder cannot check, such as debug information.

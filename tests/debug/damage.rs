@@ -7,7 +7,7 @@ use spivot_common::spirv::binary::Binary;
 
 use crate::{FORMATS, Folder, case};
 
-const MUTANTS: usize = 400;
+const MUTANTS: usize = 6000;
 
 /// The positions of the instruction numbers and operands of all extended instructions and lines, and the ids that
 /// make plausible operands.
@@ -38,6 +38,8 @@ fn any_operand_may_be_anything() {
     }
     let source = folder.save("peer.clcpp", include_bytes!("peer.clcpp"));
     modules.extend(["ocl-100", "nonsemantic-shader-200"].map(|format| folder.write_with_peer(&source, "-O0", format)));
+    let source = folder.save("peer.ll", include_bytes!("peer.ll"));
+    modules.push(folder.write_with_peer(&source, "", "nonsemantic-shader-200"));
 
     let mut random = fastrand::Rng::with_seed(5);
     for (index, module) in modules.iter().enumerate() {

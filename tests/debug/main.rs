@@ -59,7 +59,11 @@ impl Folder {
 
     /// What Khronos's translator makes of a source file.
     fn write_with_peer(&self, source: &Path, level: &str, format: &str) -> Vec<u8> {
-        self.compile("clang-19", source, level);
+        if source.extension().unwrap() == "ll" {
+            run(tool("llvm-as-19").arg(source).arg("-o").arg(self.path("input.bc"))).unwrap();
+        } else {
+            self.compile("clang-19", source, level);
+        }
         let flags = [&format!("--spirv-debug-info-version={format}"), "--spirv-ext=+SPV_KHR_non_semantic_info", "-o"];
         run(tool("llvm-spirv-19").args(flags).args([self.path("peer.spv"), self.path("input.bc")])).unwrap();
         fs::read(self.path("peer.spv")).unwrap()
@@ -160,6 +164,28 @@ fn we_read_every_format_of_khronos_translator() {
         for expected in expected.iter().chain(checksum) {
             assert!(text.contains(expected), "{format} lacks {expected}\n{text}");
         }
+    }
+}
+
+#[test]
+fn we_read_the_fortran_of_khronos_translator() {
+    let folder = Folder::new();
+    let source = folder.save("peer.ll", include_bytes!("peer.ll"));
+    let text = read_text(&folder.write_with_peer(&source, "", "nonsemantic-shader-200"));
+    let expected = [
+        "language: DW_LANG_Fortran95",
+        "!DIModule(scope: null, name: \"physics\"",
+        "!DIStringType(name: \"character(*)\", stringLength: !",
+        "dataLocation: !DIExpression(DW_OP_push_object_address, DW_OP_deref), allocated: !DIExpression(",
+        "!DISubrange(lowerBound: -2, upperBound: !",
+        "stride: !DIExpression(DW_OP_push_object_address, DW_OP_plus_uconst, 48, DW_OP_deref))",
+        "!DIExpression(DW_OP_constu, 2, DW_OP_shl, DW_OP_stack_value)",
+    ];
+    for expected in expected {
+        assert!(text.contains(expected), "lacks {expected}\n{text}");
+    }
+    for format in FORMATS {
+        folder.write(text.as_bytes(), format);
     }
 }
 

@@ -1,5 +1,4 @@
 //! LLVM IR to SPIR-V, in four steps: `lift`, `lower`, `pointee` and `emit`.
-#![allow(dead_code)]
 
 mod builtins;
 mod code;

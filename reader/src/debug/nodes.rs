@@ -124,7 +124,7 @@ impl<'a> Nodes<'a> {
             }
             Op::GlobalVariable => self.global(&entry, scope.or(made.unit), made.unit),
             Op::ImportedEntity => self.import(&entry, scope.or(made.unit), made),
-            Op::Module | Op::ModuleIntel => {
+            Op::Module | Op::ModuleIntel if !self.section.text(entry[Field::Name]).is_empty() => {
                 let mut module = self.declared(Kind::Module, 0, &entry, scope);
                 for (link, &text) in [Link::MACROS, Link::INCLUDE_PATH, Link::API_NOTES].into_iter().zip(entry.list) {
                     module[link] = self.text(text);

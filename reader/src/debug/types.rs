@@ -157,6 +157,11 @@ impl Nodes<'_> {
         } else if self.section.is_from_khronos && entry.set != Set::Shader200 && counts.len() % 2 == 0 {
             // That translator follows the counts with as many lower bounds.
             (counts, lower_bounds) = counts.split_at(counts.len() / 2);
+        } else if let &[variable, padding] = counts
+            && self.section.position(variable).is_some()
+            && self.section.size(padding) == 1
+        {
+            counts = &counts[..1];
         }
         for (index, &count) in counts.iter().enumerate() {
             let mut range = self.node(count, |node| node.kind == Kind::Subrange);

@@ -210,12 +210,9 @@ impl State<'_> {
         let Some(variable) = self.entities.id(record.variable, out) else { return };
         for (content, fragment) in parts {
             let emitter = &*out.emitter;
-            let is_pointer_parameter = |id| {
-                emitter.code[id].op == Op::FunctionParameter
-                    && emitter.code.types.storage(emitter.code.ty(id)).is_some()
-            };
+            let is_parameter = |id| emitter.code[id].op == Op::FunctionParameter;
             let is_declarable =
-                matches!(content, Content::Value(id) if emitter.is_typed_variable(id) || is_pointer_parameter(id));
+                matches!(content, Content::Value(id) if emitter.is_typed_variable(id) || is_parameter(id));
             let (instruction, dereferences) = if record.declares && is_declarable {
                 (Debug::Declare, false)
             } else {

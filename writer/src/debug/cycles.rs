@@ -95,8 +95,8 @@ fn leave_functions(entries: &mut [Entry], first: usize, set: Set, unit: Operand)
         let on_cycle = |operand: Operand| operand.entry().filter(|&to| same_component(&component, first, index, to));
         let parent = on_cycle(entries[index][Field::Parent]).map(|parent| entries[parent as usize].op);
         let entry = &mut entries[index];
-        if entry.op == Op::TypeArray {
-            entry.list.retain(|&count| on_cycle(count).is_none());
+        if entry.op == Op::TypeArray && entry.list.iter().any(|&count| on_cycle(count).is_some()) {
+            entry.list.clear();
         } else if is_type(entry.op) && matches!(parent, Some(Op::Function | Op::LexicalBlock)) {
             entry[Field::Parent] = unit;
         }

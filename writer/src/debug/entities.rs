@@ -102,12 +102,21 @@ impl<'a> Entities<'a> {
         self.complete(out);
         for &unit in &info.units {
             let listed = |link| graph.list(graph[unit][link]).iter().copied();
-            for id in [Link::ELEMENTS, Link::RETAINED_TYPES, Link::IMPORTS].into_iter().flat_map(listed) {
+            // LLVM no longer keeps the imports of a function here, and would not find them again.
+            let is_global =
+                |&id: &NodeId| !matches!(graph[graph[id][Link::SCOPE]].kind, Kind::Subprogram | Kind::Block);
+            for id in listed(Link::ELEMENTS)
+                .chain(listed(Link::RETAINED_TYPES))
+                .chain(listed(Link::IMPORTS).filter(is_global))
+            {
                 self.retain(id);
             }
             for placed in listed(Link::GLOBALS) {
                 self.retain(graph[placed][Link::TARGET]);
             }
+        }
+        for &declaration in &info.declarations {
+            self.retain(declaration);
         }
         for &(_, placed) in &info.globals {
             self.retain(graph[placed][Link::TARGET]);

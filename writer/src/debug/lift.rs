@@ -142,9 +142,10 @@ impl<'c> crate::lift::Lifter<'_, 'c> {
             self.debug.lifted.attributes.functions.push(function.spelt_attributes());
         }
         if self.debug.lifted.set.is_some() {
-            let copier = &mut self.debug.copier;
-            let subprogram = copier.attachments(function).pop().filter(|&it| copier.graph[it].is_definition());
-            self.debug.lifted.subprograms.push(subprogram.unwrap_or_default());
+            let Lifter { copier, lifted, .. } = &mut self.debug;
+            let attached = copier.attachments(function).pop();
+            lifted.subprograms.push(attached.filter(|&it| copier.graph[it].is_definition()).unwrap_or_default());
+            lifted.declarations.extend(attached.filter(|&it| !copier.graph[it].is_definition()));
         }
     }
 

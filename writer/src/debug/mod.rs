@@ -83,6 +83,8 @@ pub struct Lifted {
     dwarf_version: u32,
     /// Of each function.
     subprograms: Vec<NodeId>,
+    /// The subprograms of functions that are only declared.
+    declarations: Vec<NodeId>,
     globals: Vec<(VariableId, NodeId)>,
     spots: Vec<Spot>,
     records: Vec<Record>,

@@ -46,7 +46,7 @@ impl Entities<'_> {
                 let name = Operand::Id(out.string("char"));
                 let character = self.basic(name, 8, encoding::UNSIGNED_CHAR, out);
                 let count = self.count(node[Link::LENGTH], out).or_else(|| self.length(node.size / 8, out));
-                array(self.section.push(character), count)
+                array(self.section.push(character), count, out)
             }
             (Kind::DerivedType, tag::TYPEDEF) => {
                 let basic = self.under_typedefs.end(self.graph, id);
@@ -129,10 +129,10 @@ impl Entities<'_> {
         }
         let mut element = self.ty(node[Link::TYPE]);
         for &range in ranges.iter().skip(1).rev() {
-            let inner = array(element, self.extent(&graph[range], out));
+            let inner = array(element, self.extent(&graph[range], out), out);
             element = self.section.push(inner);
         }
-        array(element, ranges.first().and_then(|&range| self.extent(&graph[range], out)))
+        array(element, ranges.first().and_then(|&range| self.extent(&graph[range], out)), out)
     }
 
     fn extent(&mut self, range: &Node, out: &mut dyn Ids) -> Option<Operand> {
@@ -298,6 +298,8 @@ impl Entities<'_> {
     }
 }
 
-fn array(element: Operand, count: Option<Operand>) -> Entry {
-    Entry::new(Op::TypeArray).with(Field::Type, element).with_list(count.into_iter().collect())
+/// Drivers read past the end of an array whose only count is a variable, so a dimension of 1 follows such a count.
+fn array(element: Operand, count: Option<Operand>, out: &mut dyn Ids) -> Entry {
+    let padding = count.and_then(Operand::entry).map(|_| Operand::Id(out.constant32(1)));
+    Entry::new(Op::TypeArray).with(Field::Type, element).with_list(count.into_iter().chain(padding).collect())
 }

@@ -164,11 +164,6 @@ impl Emitter<'_> {
         number
     }
 
-    pub fn u32(&mut self, value: u32) -> Result<u32> {
-        let constant = self.code.u32(value);
-        self.id(constant)
-    }
-
     /// An `OpString` with the text up to its first NUL.
     pub fn string(&mut self, text: &[u8]) -> Result<u32> {
         if let Some(&known) = self.strings.get(text) {

@@ -118,7 +118,8 @@ impl<'a> Needs<'a> {
         let first_allowed = allowed.next().copied();
         let has_choice = allowed.next().is_some();
         // The capability of an extension's feature brings the extension with it.
-        let comes_with_capability = first_allowed.is_some() && needs.since.is_none();
+        let is_extensions = |one: Capability| one.info().is_some_and(|info| info.needs.since.is_none());
+        let comes_with_capability = first_allowed.is_some_and(is_extensions) && needs.since.is_none();
         let lacks_capability = first_allowed.is_none() && !needs.capabilities.is_empty();
         if lacks_capability || !(comes_with_capability || self.provide(needs)) {
             return Err(self.target.unmet(&what(), needs));

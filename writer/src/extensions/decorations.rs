@@ -1,7 +1,7 @@
 //! Adding decorations, by number or from a list of them.
 
 use rustc_hash::FxHashSet;
-use spivot_common::spirv::{Decoration, Op};
+use spivot_common::spirv::{Decoration, LinkageType, Op};
 use spivot_common::{Error, Result};
 
 use super::arguments::Argument;
@@ -11,6 +11,7 @@ use crate::lower::Lowerer;
 
 /// Those that a program's results, or a host's calls, depend on. All others are hints.
 const BINDING: &[Decoration] = &[
+    Decoration::ConditionalINTEL,
     Decoration::HostAccessINTEL,
     Decoration::IOPipeStorageALTERA,
     Decoration::FunctionRoundingModeINTEL,
@@ -32,10 +33,16 @@ impl Lowerer<'_> {
         let is_denied = info.parameters.is_empty() && arguments.first().is_some_and(|flag| flag.word() == Some(0));
         // Constants are shared, so what is said of one use must not reach the others.
         let is_constant = self.code[target].is_global && !matches!(self.code[target].op, Op::Variable | Op::Function);
-        if is_denied || is_constant {
+        if is_denied || is_constant || matches!(decoration, Decoration::NonWritable | Decoration::NonReadable) {
             return Ok(());
         }
-        if self.target.meets(&info.needs) {
+        if !self.may_stand_on(target, decoration, arguments) {
+            let error = Error::unsupported(format!("the decoration {} does not apply to what has it", info.name));
+            if BINDING.contains(&decoration) {
+                return Err(error);
+            }
+            self.warn(error.with_help("it is dropped"));
+        } else if self.target.meets(&info.needs) {
             if let Some(operands) = self.operands_for(info, arguments)? {
                 self.extensions.decorations.push(Decorate {
                     target,
@@ -50,6 +57,32 @@ impl Lowerer<'_> {
             self.warn(self.target.unmet("an annotation is dropped: it", &info.needs));
         }
         Ok(())
+    }
+
+    /// The rules of SPIR-V that the grammar does not hold.
+    fn may_stand_on(&self, target: Id, decoration: Decoration, arguments: &[Argument]) -> bool {
+        use Decoration as D;
+        let (code, op) = (&self.code, self.code[target].op);
+        match decoration {
+            D::SpecId | D::CPacked | D::CounterBuffer | D::ConditionalINTEL => false,
+            D::AliasScopeINTEL | D::NoAliasINTEL => false,
+            D::Restrict | D::Aliased | D::Volatile | D::Coherent => {
+                matches!(op, Op::Variable | Op::FunctionParameter) && code.types.storage(code.ty(target)).is_some()
+            }
+            D::Constant => op == Op::Variable,
+            D::FPRoundingMode => (Op::ConvertFToU..=Op::ConvertUToF).contains(&op) || op == Op::FConvert,
+            D::NoSignedWrap | D::NoUnsignedWrap => matches!(op, Op::IAdd | Op::ISub | Op::IMul | Op::ShiftLeftLogical),
+            D::UniformId | D::AlignmentId | D::MaxByteOffsetId => !code[target].is_global,
+            D::LinkageAttributes => {
+                let is_defined = match op {
+                    Op::Function => code.functions.iter().any(|one| one.id == target && !one.body.is_empty()),
+                    _ => code.uses(target).next().is_some(),
+                };
+                let is_import = arguments.get(1).and_then(|kind| kind.word()) == Some(LinkageType::Import.0);
+                code[target].is_global && !(is_defined && is_import)
+            }
+            _ => true,
+        }
     }
 
     /// Each node of the list holds a decoration's number, and then its operands.

@@ -190,7 +190,6 @@ impl Flags {
     pub const ALLOW_RECIPROCAL: Self = Self(1 << 8);
     pub const ALLOW_CONTRACTION: Self = Self(1 << 9);
     pub const ALLOW_REASSOCIATION: Self = Self(1 << 10);
-    pub const APPROXIMATE: Self = Self(1 << 11);
     pub const FAST: Self = Self(0x7F << 5);
     pub const HAS_METADATA: Self = Self(1 << 12);
     pub const HAS_DEBUG_INFO: Self = Self(1 << 13);

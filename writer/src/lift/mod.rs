@@ -177,6 +177,11 @@ impl<'m, 'c> Lifter<'m, 'c> {
     }
 
     fn variable(&mut self, variable: llvm::Value<'c>) -> Result<ir::Variable> {
+        if variable.is_thread_local() {
+            let name = ir::display(variable.name());
+            return Err(Error::unsupported(format!("SPIR-V cannot express the thread-local variable `{name}`"))
+                .with_help("declare it in the kernel, and pass its address"));
+        }
         let record = variable.describe_global();
         Ok(ir::Variable {
             name: variable.name().into(),

@@ -189,6 +189,10 @@ impl<'c> Value<'c> {
         unsafe { LLVMGetIntrinsicID(self.raw()) != 0 }
     }
 
+    pub fn is_thread_local(self) -> bool {
+        unsafe { LLVMIsThreadLocal(self.raw()) != 0 }
+    }
+
     pub fn function_parameters(self) -> impl Iterator<Item = Value<'c>> {
         chain(unsafe { LLVMGetFirstParam(self.raw()) }, LLVMGetNextParam)
     }

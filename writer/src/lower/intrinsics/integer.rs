@@ -173,7 +173,7 @@ impl Lowerer<'_> {
         Ok([wrapped, overflows])
     }
 
-    fn saturating(&mut self, op: IntOp, signed: bool, int: Int, left: Id, right: Id) -> Result<Id> {
+    pub(super) fn saturating(&mut self, op: IntOp, signed: bool, int: Int, left: Id, right: Id) -> Result<Id> {
         let own = match (op, signed) {
             (Add, true) => Some(ClOp::s_add_sat),
             (Add, false) => Some(ClOp::u_add_sat),

@@ -1,10 +1,10 @@
-//! Copying and filling memory, and masked accesses.
+//! Copying and filling memory.
 
 use spivot_common::Result;
 use spivot_common::spirv::{MemoryAccess, Op, StorageClass};
-use spivot_common::target::Extension;
 
-use crate::code::{Id, Ids, Operand, Ty, Type};
+use super::integer::IntegerIntrinsic;
+use crate::code::{Id, Ty};
 use crate::ir::{IntOp, IntPredicate, Opcode, TypeId, Value};
 use crate::lower::memory::MemoryOptions;
 use crate::lower::{Int, Lowerer};
@@ -26,6 +26,9 @@ pub enum MemoryIntrinsic {
         compresses: bool,
     },
     MaskPointer,
+    Histogram(Option<IntegerIntrinsic>),
+    LoadMatrix,
+    StoreMatrix,
 }
 
 /// A length as a number of equal integers.
@@ -51,6 +54,9 @@ impl Lowerer<'_> {
             FillWithPattern => self.fill_with_pattern(arguments)?,
             MaskedLoad { expands } => return self.masked_load(ty, arguments, expands).map(Some),
             MaskedStore { compresses } => self.masked_store(arguments, compresses)?,
+            Histogram(update) => self.histogram(update, arguments)?,
+            LoadMatrix => return self.load_matrix(ty, arguments).map(Some),
+            StoreMatrix => self.store_matrix(arguments)?,
             MaskPointer => {
                 let mask = self.int_of(self.type_of(arguments[1]), 1);
                 return self
@@ -69,7 +75,7 @@ impl Lowerer<'_> {
         self.access_chain(Ty::U8, pointer, &[offset], false)
     }
 
-    fn argument_alignment(&self, index: usize) -> u64 {
+    pub(super) fn argument_alignment(&self, index: usize) -> u64 {
         let Opcode::Call { attributes, .. } = self.current().opcode else { return 1 };
         self.module.attributes[attributes].parameter(index).get("align").map_or(1, |alignment| alignment.number)
     }
@@ -88,7 +94,7 @@ impl Lowerer<'_> {
         self.pointer(pointer).map(|pointer| self.writable(pointer))
     }
 
-    fn as_size(&mut self, length: Value) -> Result<Id> {
+    pub(super) fn as_size(&mut self, length: Value) -> Result<Id> {
         if let Some(known) = self.module.integer(length) {
             return Ok(self.code.constant(self.size_type, known));
         }
@@ -207,94 +213,5 @@ impl Lowerer<'_> {
             this.store_direct(to, value, options);
             Ok(())
         })
-    }
-
-    /// Each lane's address and how it is accessed. With `packed`, only the lanes of the mask take up memory.
-    fn lane_addresses(
-        &mut self,
-        vector: TypeId,
-        pointers: Value,
-        argument: usize,
-        mask: &[Id],
-        packed: bool,
-    ) -> Result<Vec<(Id, MemoryOptions)>> {
-        let options = self.memory_options(self.argument_alignment(argument));
-        if self.module.lanes(self.type_of(pointers)).is_some() {
-            return Ok(self.lanes(pointers)?.into_iter().map(|pointer| (pointer, options)).collect());
-        }
-        let element = self.module.scalar(vector);
-        if !self.module.scalar_bits(element).is_multiple_of(8) {
-            let spelling = self.module.spell(vector);
-            return Err(spivot_common::Error::unsupported(format!(
-                "the lanes of `{spelling}` share bytes, and cannot be masked"
-            )));
-        }
-        let (base, size, stride) = (self.pointer(pointers)?, self.size_int(), self.module.member(vector, 1).1);
-        let [mut offset, step, zero] = [0, stride, 0].map(|bytes| self.code.constant(self.size_type, bytes));
-        let address = |(index, &is_active): (u64, &Id)| {
-            if packed {
-                let at = self.access_chain(Ty::U8, base, &[offset], false);
-                let advance = self.code.select(is_active, step, zero);
-                offset = self.int_op(IntOp::Add, size, offset, advance);
-                return (at, options.at_offset(stride));
-            }
-            let offset = self.code.constant(self.size_type, index * stride);
-            (self.access_chain(Ty::U8, base, &[offset], false), options.at_offset(index * stride))
-        };
-        Ok((0..).zip(mask).map(address).collect())
-    }
-
-    /// The addresses of a gather or a scatter as a real vector, where the target has those.
-    fn pointer_vector(&mut self, moved: TypeId, pointers: Value) -> Result<Option<Id>> {
-        let representation = self.representation(moved)?;
-        let is_vector = self.module.lanes(self.type_of(pointers)).is_some() && self.is_native_vector(moved)?;
-        if !self.allows(Extension::SPV_INTEL_masked_gather_scatter) || !is_vector || !representation.is_regular {
-            return Ok(None);
-        }
-        let lanes = self.lanes(pointers)?;
-        let lane = Type::Pointer(self.storage_of(lanes[0]), self.code.types.scalar(representation.value));
-        let lane = self.code.types.intern(lane);
-        let ty = self.code.types.vector(lane, lanes.len() as u32);
-        let undefined = self.code.undef(ty);
-        Ok(Some((0..).zip(lanes).fold(undefined, |vector, (index, lane)| self.code.insert(vector, lane, index))))
-    }
-
-    fn masked_load(&mut self, ty: TypeId, arguments: &[Value], expands: bool) -> Result<Id> {
-        if let Some(pointers) = self.pointer_vector(ty, arguments[0])? {
-            let (mask, others, alignment) =
-                (self.value(arguments[1])?, self.value(arguments[2])?, self.argument_alignment(0));
-            // The instruction fills all inactive lanes with one scalar.
-            let filler = self.undefined(self.module.scalar(ty))?;
-            let operands = [pointers.into(), Operand::Literal(alignment as u32), mask.into(), filler.into()];
-            let gathered = self.code.emit(Op::MaskedGatherINTEL, self.code.ty(others), &operands);
-            return Ok(if self.code[others].op == Op::Undef {
-                gathered
-            } else {
-                self.code.select(mask, gathered, others)
-            });
-        }
-        let (mask, others, element) = (self.lanes(arguments[1])?, self.lanes(arguments[2])?, self.module.scalar(ty));
-        let addresses = self.lane_addresses(ty, arguments[0], 0, &mask, expands)?;
-        let load = |((is_active, other), (at, options))| {
-            self.value_when(is_active, other, |this| this.load(element, at, options))
-        };
-        let lanes: Ids = mask.into_iter().zip(others).zip(addresses).map(load).collect::<Result<_>>()?;
-        self.join_lanes(&lanes, ty)
-    }
-
-    fn masked_store(&mut self, arguments: &[Value], compresses: bool) -> Result<()> {
-        if let Some(pointers) = self.pointer_vector(self.type_of(arguments[0]), arguments[1])? {
-            let (values, mask, alignment) =
-                (self.value(arguments[0])?, self.value(arguments[2])?, self.argument_alignment(1));
-            let operands = [values.into(), pointers.into(), Operand::Literal(alignment as u32), mask.into()];
-            self.code.emit(Op::MaskedScatterINTEL, Ty::VOID, &operands);
-            return Ok(());
-        }
-        let (ty, values, mask) = (self.type_of(arguments[0]), self.lanes(arguments[0])?, self.lanes(arguments[2])?);
-        let (element, addresses) =
-            (self.module.scalar(ty), self.lane_addresses(ty, arguments[1], 1, &mask, compresses)?);
-        let store =
-            |((is_active, value), (at, options))| self.when(is_active, |this| this.store(element, at, value, options));
-        mask.into_iter().zip(values).zip(addresses).try_for_each(store)
     }
 }

@@ -4,6 +4,7 @@ mod float;
 mod hints;
 mod integer;
 mod memory;
+mod scattered;
 mod table;
 mod vector;
 

@@ -36,7 +36,9 @@ const HINTS: &[(&str, H)] = &[
     ("lifetime.end", H::Lifetime { starts: false }),
     ("lifetime.start", H::Lifetime { starts: true }),
     ("objectsize", H::ObjectSize),
+    ("pcmarker", H::Nothing),
     ("prefetch", H::Nothing),
+    ("preserve.static.offset", H::Identity),
     ("pseudoprobe", H::Nothing),
     ("sideeffect", H::Nothing),
     ("ssa.copy", H::Identity),
@@ -162,12 +164,18 @@ const CONSTRAINED_INSTRUCTIONS: &[(&str, F)] = &[
 
 const MEMORY: &[(&str, M)] = &[
     ("experimental.memset.pattern", M::FillWithPattern),
+    ("experimental.vector.histogram.add", M::Histogram(None)),
+    ("experimental.vector.histogram.uadd.sat", M::Histogram(Some(I::Saturating(IntOp::Add, UNSIGNED)))),
+    ("experimental.vector.histogram.umax", M::Histogram(Some(I::Extreme(ClOp::u_max)))),
+    ("experimental.vector.histogram.umin", M::Histogram(Some(I::Extreme(ClOp::u_min)))),
     ("masked.compressstore", M::MaskedStore { compresses: true }),
     ("masked.expandload", M::MaskedLoad { expands: true }),
     ("masked.gather", M::MaskedLoad { expands: false }),
     ("masked.load", M::MaskedLoad { expands: false }),
     ("masked.scatter", M::MaskedStore { compresses: false }),
     ("masked.store", M::MaskedStore { compresses: false }),
+    ("matrix.column.major.load", M::LoadMatrix),
+    ("matrix.column.major.store", M::StoreMatrix),
     ("memcpy", M::Copy),
     ("memmove", M::Move),
     ("memset", M::Fill),
@@ -228,4 +236,28 @@ pub fn named(name: &str) -> Option<Intrinsic> {
         .or_else(|| find(INTEGERS, name).map(Intrinsic::Integer))
         .or_else(|| find(FLOATS, name).map(Intrinsic::Float))
         .or_else(|| find(VECTORS, name).map(Intrinsic::Vector))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_manual_names_every_row() {
+        let manual = include_str!("../../../../docs/intrinsics.md");
+        let (translated, _) = manual.split_once("## Without a translation").unwrap();
+        let listed: Vec<_> = translated.split('`').skip(1).step_by(2).collect();
+        let covers = |entry: &&str, name: &str| match entry.strip_suffix('*') {
+            Some(prefix) => format!("{name}.").starts_with(prefix),
+            None => *entry == name,
+        };
+        let hints = HINTS.iter().filter(|row| !matches!(row.1, H::Variadic)).map(|row| row.0);
+        let names = hints
+            .chain(INTEGERS.iter().map(|row| row.0))
+            .chain(FLOATS.iter().map(|row| row.0))
+            .chain(MEMORY.iter().map(|row| row.0))
+            .chain(VECTORS.iter().map(|row| row.0));
+        let missing: Vec<_> = names.filter(|name| !listed.iter().any(|entry| covers(entry, name))).collect();
+        assert_eq!(missing, [""; 0]);
+    }
 }

@@ -1,0 +1,12 @@
+; PLAIN-ERROR: an indirect call
+; PLAIN-ERROR: in function `apply`
+; PLAIN-ERROR: SPV_INTEL_function_pointers
+; POINTERS-WRITE: --ext=+SPV_INTEL_function_pointers
+; POINTERS-SPV: OpFunctionPointerCallINTEL %uint
+; POINTERS-IR: call spir_func i32 %
+target triple = "spir64-unknown-unknown"
+
+define spir_func i32 @apply(ptr %function, i32 %value) {
+  %result = call spir_func i32 %function(i32 %value)
+  ret i32 %result
+}
