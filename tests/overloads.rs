@@ -19,8 +19,10 @@ fn caller(index: usize, line: &str, motion_estimation: bool) -> Option<String> {
     let is_foreign =
         ["amd_", "arm_", "__", "printf", "intel_sub_group_ime_"].iter().any(|prefix| name.starts_with(prefix));
     // spirv-val rejects the level of a write, which the OpenCL environment allows.
-    if is_foreign || name.contains("_avc_") != motion_estimation || name.starts_with("write_image") && types.len() == 4
-    {
+    let writes_level = name.starts_with("write_image") && types.len() == 4;
+    // A slip of the header's, which it has for some of a function's names only.
+    let writes_read_only = name.contains("block_write") && types[0].contains("read_only");
+    if is_foreign || writes_level || writes_read_only || name.contains("_avc_") != motion_estimation {
         return None;
     }
     let formal: Vec<_> = types.iter().enumerate().map(|(index, ty)| format!("{ty} a{index}")).collect();

@@ -5,6 +5,7 @@
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DiagnosticHandler.h"
+#include "llvm/IR/InstrTypes.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Support/CommandLine.h"
@@ -49,6 +50,16 @@ void disableDebugInfoUpgrade() {
   }();
 }
 
+// Before LLVM 21, one kernel called another with the kernels' convention, which the verifier now refuses.
+LLVMModuleRef withCallableKernels(std::unique_ptr<Module> module) {
+  for (Function &function : *module)
+    if (function.getCallingConv() == CallingConv::SPIR_KERNEL)
+      for (User *user : function.users())
+        if (auto *call = dyn_cast<CallBase>(user); call && call->getCallingConv() == CallingConv::SPIR_KERNEL)
+          call->setCallingConv(CallingConv::SPIR_FUNC);
+  return wrap(module.release());
+}
+
 } // namespace
 
 extern "C" {
@@ -61,7 +72,7 @@ LLVMModuleRef spivot_parse_bitcode(LLVMContextRef context, const char *data, siz
   disableDebugInfoUpgrade();
   auto module = parseBitcodeFile(MemoryBufferRef(StringRef(data, length), ""), *unwrap(context));
   if (module)
-    return wrap(module->release());
+    return withCallableKernels(std::move(*module));
   SinkStream(error) << toString(module.takeError());
   return nullptr;
 }
@@ -85,7 +96,7 @@ LLVMModuleRef spivot_parse_text(LLVMContextRef context, const char *data, size_t
   disableDebugInfoUpgrade();
   SMDiagnostic diagnostic;
   if (auto module = parseAssembly(MemoryBufferRef(StringRef(data, length), ""), diagnostic, *unwrap(context)))
-    return wrap(module.release());
+    return withCallableKernels(std::move(module));
   SinkStream(error) << diagnostic.getMessage();
   *line = diagnostic.getLineNo();
   *column = diagnostic.getColumnNo() + 1;

@@ -39,9 +39,11 @@ pub fn roundtrip(input: &[u8], options: &spivot_writer::Options) -> Result<Optio
         ..Default::default()
     };
     let read = |module: &[u8]| spivot_reader::read(module, &read_options).map(|output| output.bytes);
-    let write = |ir: &[u8]| spivot_writer::write(ir, options).map(|output| to_bytes(&output.words));
-    let first = if Binary::is_spirv(input) { write(&read(input)?)? } else { write(input)? };
-    let second = read(&first).and_then(|ir| write(&ir)).map_err(|error| {
+    let write = |ir: &[u8], options| spivot_writer::write(ir, options).map(|output| to_bytes(&output.words));
+    let first = if Binary::is_spirv(input) { write(&read(input)?, options)? } else { write(input, options)? };
+    // The triple that may have allowed the first module's intrinsics is gone.
+    let lenient = spivot_writer::Options { unknown_intrinsic_prefixes: vec![String::new()], ..options.clone() };
+    let second = read(&first).and_then(|ir| write(&ir, &lenient)).map_err(|error| {
         error.with_help("spivot wrote the module that this fails on, so it is a bug in spivot; please report it")
     })?;
     Ok(if first == second { None } else { diff(&listing(&first)?, &listing(&second)?) })

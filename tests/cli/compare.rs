@@ -124,6 +124,15 @@ fn roundtrip_passes_its_flags_on() {
 }
 
 #[test]
+fn an_amd_triple_allows_unknown_intrinsics_through_a_whole_round_trip() {
+    let it = Sandbox::new();
+    let probe = "define i64 @probe() {\n%t = call i64 @llvm.amdgcn.s.getpc()\nret i64 %t\n}";
+    it.put("amd.ll", format!("target triple = \"spirv64-amd-amdhsa\"\n{probe}"));
+    it.ok("spivot roundtrip amd.ll; spivot write amd.ll -o amd.spv");
+    assert_has(&it.module("amd.spv"), &["LinkageAttributes \"llvm.amdgcn.s.getpc\" Import"]);
+}
+
+#[test]
 fn roundtrip_survives_a_crash_and_counts() {
     let it = Sandbox::new();
     it.put("deep.ll", crate::failures::crashing_ir());

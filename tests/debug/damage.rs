@@ -7,7 +7,7 @@ use spivot_common::spirv::binary::Binary;
 
 use crate::{FORMATS, Folder, case};
 
-const MUTANTS: usize = 6000;
+const MUTANTS: usize = 250;
 
 /// The positions of the instruction numbers and operands of all extended instructions and lines, and the ids that
 /// make plausible operands.

@@ -1,7 +1,7 @@
-; Sync scopes and orderings become scopes and semantics, with the memory that the pointer is in.
-; SPV: OpAtomicIAdd %uint {{%.*}} %uint_2 %uint_258
-; SPV: OpAtomicUMax %ulong {{%.*}} %uint_1 %uint_516
-; SPV: OpAtomicStore {{%.*}} %uint_3 %uint_528
+; Sync scopes and orderings become scopes and semantics. An ordering holds for local and global memory alike.
+; SPV: OpAtomicIAdd %uint {{%.*}} %uint_2 %uint_770
+; SPV: OpAtomicUMax %ulong {{%.*}} %uint_1 %uint_772
+; SPV: OpAtomicStore {{%.*}} %uint_3 %uint_784
 ; SPV: OpMemoryBarrier %uint_2
 target triple = "spir64-unknown-unknown"
 

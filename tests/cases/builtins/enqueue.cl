@@ -8,7 +8,7 @@
 // SPV-COUNT-3: OpEnqueueKernel
 // SPV: OpGetKernelWorkGroupSize
 // SPIRV-IR: __spirv_BuildNDRange_2D
-// CL20-IR: @_Z10ndrange_2DPKmS0_S0_(
+// CL20-IR: @_Z10ndrange_2DPKmS0_(
 // CL20-IR: @__enqueue_kernel_basic(
 // CL20-IR: @__enqueue_kernel_events_varargs(
 // CL20-IR: @__get_kernel_work_group_size_impl(

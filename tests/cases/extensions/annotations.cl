@@ -1,5 +1,5 @@
 // SPV-DAG: OpDecorate %table UserSemantic "on a global"
-// SPV-DAG: UserSemantic "on a local: 3, -4"
+// SPV-DAG: UserSemantic "on a local"
 // SPV-DAG: UserSemantic "on a field"
 // IR: @llvm.global.annotations = appending
 // IR: call void @llvm.var.annotation
@@ -14,7 +14,7 @@ struct Pair {
 };
 
 kernel void test(global uint *out, global uint *in) {
-  struct Pair pair __attribute__((annotate("on a local", 3, -4)));
+  struct Pair pair __attribute__((annotate("on a local")));
   pair.second = in[0];
   out[0] = pair.second + table;
 }

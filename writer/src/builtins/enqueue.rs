@@ -56,13 +56,8 @@ impl Site<'_, '_> {
         let kernel = match call {
             BlockCall::Query => 0,
             BlockCall::RangeQuery => 1,
-            BlockCall::Enqueue { events, .. } => {
-                if events {
-                    6
-                } else {
-                    3
-                }
-            }
+            BlockCall::Enqueue { events: false, .. } => 3,
+            BlockCall::Enqueue { events: true, .. } => 6,
         };
         let mut operands = Ids::from_slice(&given[..kernel]);
         if let BlockCall::Enqueue { events: false, .. } = call {
@@ -77,7 +72,7 @@ impl Site<'_, '_> {
             let count = self.code().known_bits(count).filter(|&count| (1..256).contains(&count));
             let count = count.ok_or_else(|| self.refused("the number of local sizes must be a small constant"))?;
             let size = self.lowerer.size_type;
-            operands.push(self.code().pointer_to(sizes, size));
+            operands.push(sizes);
             for index in 1..count {
                 let index = self.code().constant(size, index);
                 operands.push(self.offset(sizes, size, index));
@@ -101,7 +96,7 @@ impl Site<'_, '_> {
     }
 
     pub(super) fn friendly_block_call(&mut self, op: Op) -> Result<Id> {
-        let mut operands = self.arguments.clone();
+        let (mut operands, size) = (self.arguments.clone(), self.lowerer.size_type);
         let code = &mut self.lowerer.code;
         let kernel = block_position(op)
             .filter(|&kernel| operands.len() >= kernel + 4 && code[operands[kernel]].op == Op::Function);
@@ -121,6 +116,11 @@ impl Site<'_, '_> {
         if op == Op::EnqueueKernel {
             point(4, Op::TypeDeviceEvent);
             point(5, Op::TypeDeviceEvent);
+        }
+        for local_size in &mut operands[kernel + 4..] {
+            if code.types.storage(code.ty(*local_size)).is_some() {
+                *local_size = code.pointer_to(*local_size, size);
+            }
         }
         let value = self.core(op, Ty::U32, &operands)?;
         Ok(self.adapt(value, self.result))

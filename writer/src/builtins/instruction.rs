@@ -110,6 +110,17 @@ impl Site<'_, '_> {
             }
             Op::AtomicLoad => self.without_order(&mut values[2], semantics::RELEASE),
             Op::AtomicStore | Op::AtomicFlagClear => self.without_order(&mut values[2], semantics::ACQUIRE),
+            Op::SubgroupBlockPrefetchINTEL => {
+                let code = self.code();
+                let is_view = code[values[0]].op == pseudo::POINTER_TO;
+                let pointer = if is_view {
+                    code.glue(values[0]);
+                    code.id_operand(values[0], 0)
+                } else {
+                    values[0]
+                };
+                values[0] = code.pointer_to(pointer, Ty::U8);
+            }
             Op::GroupAsyncCopy => {
                 for pointer in &mut values[1..=2] {
                     if self.lowerer.code[*pointer].op != pseudo::POINTER_TO {

@@ -134,6 +134,9 @@ impl Site<'_, '_> {
 
     /// `Err` has the semantics that the reader derived the arguments from.
     fn semantics(&mut self, storage: Storage, order: Order) -> Result<Id, Id> {
+        // Before any return, so that the reader's steps for the flags go with those for the order.
+        let flags = if storage == Storage::Flags { self.word(0) } else { None };
+        let flags = flags.map(|flags| recoded(self.code(), flags, recode::FENCE_FLAGS));
         let order = match order {
             Order::Implied(bits) => self.code().u32(bits),
             Order::Argument(index) => match self.word(index) {
@@ -141,10 +144,9 @@ impl Site<'_, '_> {
                 None => self.code().u32(semantics::SEQUENTIAL),
             },
         };
-        let flags = if storage == Storage::Flags { self.word(0) } else { None };
         let code = self.code();
         let storage = match flags {
-            Some(flags) => recoded(code, flags, recode::FENCE_FLAGS)?,
+            Some(flags) => flags?,
             None if code.is_zero(order) => order,
             None => code.u32(semantics::ALL_MEMORY),
         };

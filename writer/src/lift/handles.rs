@@ -4,6 +4,8 @@
 //! of clang's own helpers and kernels' metadata still tell them, and they spread from there along calls, phis and
 //! private variables.
 
+use std::borrow::Cow;
+
 use rustc_hash::FxHashMap;
 use spivot_common::mangle::{self, Symbol};
 use spivot_common::{Error, Result};
@@ -68,12 +70,10 @@ fn declared_handles(module: &Module, function: &ir::Function, name: &str) -> Vec
         nodes.iter().map(|&node| ir::display(module.metadata_string(node).unwrap_or_default()))
     };
     if strings("kernel_arg_base_type").next().is_some() {
+        let padded = |kind| strings(kind).chain(std::iter::repeat(Cow::Borrowed("")));
         let arguments =
-            strings("kernel_arg_base_type").zip(strings("kernel_arg_access_qual")).zip(strings("kernel_arg_type_qual"));
-        let handle = |((ty, access), qualifiers): (
-            (std::borrow::Cow<'_, str>, std::borrow::Cow<'_, str>),
-            std::borrow::Cow<'_, str>,
-        )| {
+            strings("kernel_arg_base_type").zip(padded("kernel_arg_access_qual")).zip(padded("kernel_arg_type_qual"));
+        let handle = |((ty, access), qualifiers): ((Cow<'_, str>, Cow<'_, str>), Cow<'_, str>)| {
             let suffix = ACCESSES.iter().find(|(_, known)| *known == access).map_or("", |(suffix, _)| suffix);
             let base = if qualifiers.contains("pipe") { "pipe" } else { ty.strip_suffix("_t")? };
             handle_named(&format!("{base}{suffix}"))
