@@ -6,7 +6,8 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 
-cargo install --quiet --locked --root . --git "file://$checkout" spivot
+# Unoptimised, which saves minutes.
+cargo install --quiet --locked --debug --root . --git "file://$checkout" spivot
 bin/spivot write "$checkout/examples/saxpy.ll" -o saxpy.spv
 bin/spivot read saxpy.spv -o saxpy.ll
 grep -q 'define spir_kernel void @saxpy(' saxpy.ll

@@ -33,6 +33,9 @@ pub struct WriteFlags {
     /// The highest SPIR-V version to use [default: 1.6]
     #[arg(long, value_name = "VERSION")]
     pub max_version: Option<String>,
+    /// Let hints such as nsw raise the version, up to --max-version, instead of dropping them
+    #[arg(long)]
+    pub keep_hints: bool,
     /// Import intrinsics that have no translation: all, or those with a listed prefix
     #[arg(long, value_name = "PREFIX,...", num_args = 0..=1, require_equals = true, default_missing_value = "")]
     pub allow_unknown_intrinsics: Vec<String>,
@@ -62,6 +65,7 @@ pub struct WriteFlags {
 impl WriteFlags {
     pub fn options(&self) -> Result<WriteOptions> {
         let mut options = WriteOptions::new()
+            .keep_hints(self.keep_hints)
             .debug_info(self.debug_info)
             .allow_extra_diexpressions(self.allow_extra_diexpressions)
             .preserve_auxdata(self.preserve_auxdata)
@@ -106,9 +110,6 @@ pub struct ReadFlags {
     /// Put functions whose address is taken in an address space of their own
     #[arg(long)]
     pub function_pointer_address_space: bool,
-    /// The most threads to use; 0 chooses by the machine
-    #[arg(long, short = 'j', value_name = "N", default_value_t)]
-    pub threads: usize,
 }
 
 impl ReadFlags {
@@ -120,8 +121,7 @@ impl ReadFlags {
             .builtin_globals(self.builtin_globals)
             .kernel_argument_names(self.kernel_arg_names)
             .kernel_argument_type_strings(self.kernel_arg_types)
-            .function_pointer_address_space(self.function_pointer_address_space)
-            .threads(self.threads);
+            .function_pointer_address_space(self.function_pointer_address_space);
         self.spec_const.iter().try_fold(options, |options, list| options.spec_constants(list))
     }
 }

@@ -138,6 +138,12 @@ impl WriteOptions {
         self
     }
 
+    /// Lets hints such as `nsw` raise the module's version, up to [`Self::max_version`], instead of dropping them.
+    pub fn keep_hints(mut self, on: bool) -> Self {
+        self.writer.keep_hints = on;
+        self
+    }
+
     /// Writes `llvm.fmuladd` as a multiplication and an addition, instead of OpenCL's `mad`.
     pub fn split_fmuladd(mut self, on: bool) -> Self {
         self.writer.split_fmuladd = on;
@@ -229,12 +235,6 @@ impl ReadOptions {
     /// Puts functions whose address is taken in an address space of their own.
     pub fn function_pointer_address_space(mut self, on: bool) -> Self {
         self.reader.function_pointer_address_space = on;
-        self
-    }
-
-    /// The most threads to use; 0, the default, chooses by the machine. The output is the same for any number.
-    pub fn threads(mut self, count: usize) -> Self {
-        self.reader.threads = count;
         self
     }
 

@@ -14,8 +14,6 @@ pub struct Options {
     pub kernel_argument_type_strings: bool,
     /// Put functions whose address is taken in an address space of their own.
     pub function_pointer_address_space: bool,
-    /// The most threads to use; 0 chooses by the machine.
-    pub threads: usize,
     /// Skip freeing memory, for a process that is about to exit.
     pub leak_memory: bool,
 }

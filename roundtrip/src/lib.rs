@@ -35,7 +35,6 @@ pub fn roundtrip(input: &[u8], options: &spivot_writer::Options) -> Result<Optio
     let read_options = spivot_reader::Options {
         kernel_argument_names: true,
         kernel_argument_type_strings: options.kernel_argument_type_strings,
-        threads: options.threads,
         ..Default::default()
     };
     let read = |module: &[u8]| spivot_reader::read(module, &read_options).map(|output| output.bytes);
@@ -50,7 +49,7 @@ pub fn roundtrip(input: &[u8], options: &spivot_writer::Options) -> Result<Optio
 }
 
 pub fn to_bytes(words: &[u32]) -> Vec<u8> {
-    words.iter().flat_map(|word| word.to_le_bytes()).collect()
+    words.iter().map(|word| word.to_le_bytes()).collect::<Vec<_>>().into_flattened()
 }
 
 /// A module in the assembly syntax of SPIRV-Tools, with its own ids.

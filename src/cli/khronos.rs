@@ -236,6 +236,7 @@ impl Flags {
         WriteFlags {
             ext: self.spirv_ext.clone(),
             max_version: self.spirv_max_version.clone(),
+            keep_hints: true,
             allow_unknown_intrinsics: self.spirv_allow_unknown_intrinsics.clone(),
             debug_info: self.spirv_debug_info_version,
             allow_extra_diexpressions: self.spirv_allow_extra_diexpressions,
@@ -258,7 +259,6 @@ impl Flags {
             kernel_arg_names: self.spirv_gen_kernel_arg_name_md,
             kernel_arg_types: self.preserve_ocl_kernel_arg_type_metadata_through_string,
             function_pointer_address_space: self.spirv_emit_function_ptr_addr_space,
-            threads: self.threads,
             ..ReadFlags::default()
         }
     }

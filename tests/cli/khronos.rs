@@ -96,6 +96,15 @@ fn the_output_is_named_after_the_input() {
 }
 
 #[test]
+fn wrap_flags_are_kept_where_the_version_allows() {
+    let it = Sandbox::new();
+    it.put("next.ll", "target triple = \"spir64\"\ndefine i32 @next(i32 %a) {\n%b = add nsw i32 %a, 1\nret i32 %b\n}");
+    it.ok("spivot llvm-spirv next.ll; spivot llvm-spirv next.ll -o old.spv --spirv-max-version=1.3");
+    assert_has(&it.module("next.spv"), &["Version: 1.4", "NoSignedWrap"]);
+    assert_has(&it.module("old.spv"), &["Version: 1.0", "!NoSignedWrap"]);
+}
+
+#[test]
 fn flags_of_the_writer_take_effect() {
     for (flags, parts) in [
         (

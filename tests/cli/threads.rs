@@ -25,11 +25,10 @@ fn any_number_of_threads_and_text_give_the_same_bytes() {
     for compile in ["clang-22 -O2", "clang-22 -O0", "clang-19 -O2 -g", "clang-15 -O2"] {
         it.ok(&format!("{compile} --target=spir64 -cl-std=CL2.0 -w -emit-llvm -c many.cl; llvm-dis-22 many.bc"));
         assert!(it.get("many.bc").len() > 64 << 10);
-        it.ok("spivot write many.ll -o text.spv; spivot read text.spv -o 1.bc -j1");
+        it.ok("spivot write many.ll -o text.spv");
         assert_has(&it.module("text.spv"), &["\"k149\""]);
         for threads in [1, 2, 3, 8] {
             it.ok(&format!("spivot write many.bc -o {threads}.spv -j{threads}; cmp text.spv {threads}.spv"));
-            it.ok(&format!("spivot read text.spv -o again.bc -j{threads}; cmp 1.bc again.bc"));
         }
     }
 }

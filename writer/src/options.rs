@@ -5,6 +5,8 @@ pub struct Options {
     pub target: Target,
     /// An intrinsic with no translation becomes an import if its name starts with one of these.
     pub unknown_intrinsic_prefixes: Vec<String>,
+    /// Let hints, such as `nsw`, raise the version as far as the target allows.
+    pub keep_hints: bool,
     pub debug_info: DebugInfo,
     pub allow_extra_diexpressions: bool,
     pub preserve_auxdata: bool,

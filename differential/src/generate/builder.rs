@@ -134,6 +134,10 @@ impl Builder {
         earlier.filter(|_| reuse).unwrap_or_else(|| self.input(&mut rng, ty))
     }
 
+    pub fn fresh_input(&self, ty: &Type) -> Value {
+        self.input(&mut self.fork(), ty)
+    }
+
     /// An `i32` below the limit, known only at run time.
     pub fn index(&self, limit: u32) -> Value {
         self.binary("urem", &self.variable(&I32), &I32.value(limit))

@@ -1,5 +1,11 @@
-; Loop and function controls, branch weights, flags and memory operands. A hint never raises the version.
-; SPV: Version: 1.0
+; Loop and function controls, branch weights, flags and memory operands. A hint raises the version only if asked.
+; PLAIN-SPV: Version: 1.0
+; WRAP-SPV: Version: 1.0
+; KEPT-WRITE: --keep-hints
+; KEPT-SPV: Version: 1.4
+; KEPT-IR: add nsw i32
+; CAPPED-WRITE: --keep-hints --max-version 1.3
+; CAPPED-SPV: Version: 1.0
 ; SPV: FPFastMathMode NotNaN
 ; SPV: OpFunction %void DontInline
 ; SPV: OpLoad %float {{%.*}} Volatile|Aligned 8

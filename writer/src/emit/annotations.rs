@@ -49,7 +49,8 @@ impl Emitter<'_> {
         if let Some(&(_, verdict)) = verdicts.iter().find(|&&(known, _)| known == decoration) {
             return verdict;
         }
-        let verdict = decoration.info().is_some_and(|info| self.needs.is_free(&info.needs, self.needs.version()));
+        let version = self.assumed_version.max(self.needs.version());
+        let verdict = decoration.info().is_some_and(|info| self.needs.is_free(&info.needs, version));
         verdicts.push((decoration, verdict));
         verdict
     }

@@ -52,13 +52,13 @@ pub struct Emitter<'a> {
     instruction_sets: Vec<(&'static str, u32)>,
     bound: u32,
     pub untyped_pointers: bool,
-    /// The version that hints inside functions may count on, and the lowest that a dropped one needed.
+    /// The version that hints may count on, and the lowest that a dropped one needed.
     assumed_version: Version,
     missed_version: Option<Version>,
 }
 
 pub fn emit(module: &ir::Module, code: &mut Code, options: &Options, untyped_pointers: bool) -> Result<Vec<u32>> {
-    let mut assumed_version = Version::V1_0;
+    let mut assumed_version = if options.keep_hints { options.target.max_version } else { Version::V1_0 };
     loop {
         let mut emitter = Emitter {
             module,
@@ -77,7 +77,7 @@ pub fn emit(module: &ir::Module, code: &mut Code, options: &Options, untyped_poi
             code,
         };
         emitter.emit_module()?;
-        assumed_version = emitter.needs.version();
+        assumed_version = assumed_version.max(emitter.needs.version());
         if emitter.missed_version.is_none_or(|missed| missed > assumed_version) {
             return emitter.assemble();
         }

@@ -152,9 +152,11 @@ impl<'m, 'c> Lifter<'m, 'c> {
     }
 
     /// In place of `begin`, which another lifter of the same module has run.
-    fn adopt_globals(&mut self) {
+    fn adopt_globals(&mut self) -> Result<()> {
+        pointer_bits(self.source, &self.source.target_triple())?;
         let globals = self.variables.iter().chain(&self.functions).copied();
         self.constants.extend(globals.zip((0..).map(ir::ConstantId)));
+        Ok(())
     }
 
     /// Lifts the rest. `lifted` gives the functions that are lifted already, by their positions.

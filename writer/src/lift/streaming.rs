@@ -73,7 +73,7 @@ pub fn lift(input: &[u8], options: &Options) -> Option<ir::Module> {
 
 fn is_suitable(source: &llvm::Module<'_>) -> bool {
     let has_units = source.all_named_metadata().any(|(name, _)| name == b"llvm.dbg.cu");
-    source.has_data_layout() && !has_units && matches!(source.verify(), Ok(Verified::Whole))
+    !has_units && matches!(source.verify(), Ok(Verified::Whole))
 }
 
 impl Work<'_> {
@@ -96,7 +96,7 @@ impl Work<'_> {
         let mut lifter = Lifter::new(&source, self.options);
         // The first thread holds the lock until it has lifted the globals, or has given up.
         drop(self.progress.lock().ok()?);
-        lifter.adopt_globals();
+        self.or_give_up(lifter.adopt_globals().ok())?;
         let share = self.or_give_up(self.take_functions(&mut lifter));
         self.dispose(lifter);
         self.dispose(source);

@@ -7,7 +7,7 @@ use spivot_common::{Error, Result};
 use super::memory::MemoryOptions;
 use super::{Int, Lowerer, Real};
 use crate::code::{Id, Need, Ty, Type};
-use crate::ir::{Access, AtomicOp, Float, FloatOp, IntOp, IntPredicate, Ordering, TypeId, TypeKind, Value};
+use crate::ir::{Access, AtomicOp, Float, FloatOp, IntOp, IntPredicate, Opcode, Ordering, TypeId, TypeKind, Value};
 
 const SCOPES: [(&[&str], Scope); 5] = [
     (&["", "all_svm_devices", "system"], Scope::CrossDevice),
@@ -124,12 +124,17 @@ impl Lowerer<'_> {
         matches!(ty, Ty::U32 | Ty::U64 | Ty::F32 | Ty::F64)
     }
 
+    /// Some drivers cannot load, store or exchange a `double` atomically. Only a builtin's call asks for just that.
+    fn is_moved_natively(&self, ty: Ty) -> bool {
+        self.is_native_atomic(ty) && (ty != Ty::F64 || matches!(self.current().opcode, Opcode::Call { .. }))
+    }
+
     fn atomic_op(&mut self, op: Op, ty: Ty, at: Atomic, rest: &[Id]) -> Id {
         self.code.op(op, ty, &[&[at.pointer, at.scope, at.semantics], rest].concat())
     }
 
     pub fn atomic_load(&mut self, ty: Ty, at: Atomic) -> Result<Id> {
-        if self.is_native_atomic(ty) {
+        if self.is_moved_natively(ty) {
             return Ok(self.atomic_op(Op::AtomicLoad, ty, at, &[]));
         }
         let cell = self.cell(at, ty)?;
@@ -140,7 +145,7 @@ impl Lowerer<'_> {
 
     pub fn atomic_store(&mut self, at: Atomic, value: Id) -> Result<()> {
         let ty = self.code.ty(value);
-        if self.is_native_atomic(ty) {
+        if self.is_moved_natively(ty) {
             self.atomic_op(Op::AtomicStore, Ty::VOID, at, &[value]);
             return Ok(());
         }
@@ -233,7 +238,7 @@ impl Lowerer<'_> {
             FMin if has_min_max => Op::AtomicFMinEXT,
             _ if !self.is_native_atomic(ty) => return None,
             FAdd | FSub if self.allows(SPV_EXT_shader_atomic_float_add) => Op::AtomicFAddEXT,
-            Exchange => Op::AtomicExchange,
+            Exchange if self.is_moved_natively(ty) => Op::AtomicExchange,
             Add => Op::AtomicIAdd,
             Sub => Op::AtomicISub,
             And => Op::AtomicAnd,

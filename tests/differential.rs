@@ -1,0 +1,23 @@
+//! A quick, fixed set of the differential tester's programs.
+
+use clap::Parser;
+use libtest_mimic::{Failed, Trial};
+
+const SETS: [(&str, &str); 3] = [
+    ("plain", "--seed 0 --programs 150"),
+    ("optimised", "--seed 1000 --programs 100 --optimise"),
+    ("oldest_version", "--seed 2000 --programs 50 -- --spirv-max-version=1.0"),
+];
+
+fn check(flags: &str) -> Result<(), Failed> {
+    let translator = ["--translator", env!("CARGO_BIN_EXE_spivot"), "--translator", "llvm-spirv"];
+    let words = ["differential"].into_iter().chain(translator).chain(flags.split(' '));
+    let passed = spivot_differential::run(&spivot_differential::Arguments::try_parse_from(words)?)?;
+    if passed { Ok(()) } else { Err("some programs compute wrong words; the lines above name them".into()) }
+}
+
+fn main() {
+    spivot_testing::opencl::serve_if_child();
+    let trials = SETS.map(|(name, flags)| Trial::test(name, move || check(flags)));
+    libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials.into()).exit();
+}
