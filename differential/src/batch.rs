@@ -19,6 +19,20 @@ fn padded(words: usize) -> usize {
     words.next_multiple_of(4)
 }
 
+/// LLVM 22 miscompiles the load of a long vector whose lanes share bytes, so the host loads its bits and casts them.
+fn load_as_integer(line: &str) -> Option<String> {
+    let (result, load) = line.split_once(" = load ")?;
+    let (lanes, rest) = load.trim_start_matches("volatile ").strip_prefix('<')?.split_once(" x i")?;
+    let (width, address) = rest.split_once(">,")?;
+    let (lanes, width): (u32, u32) = (lanes.parse().ok()?, width.parse().ok()?);
+    let (bits, name) = (lanes * width, result.trim());
+    (!width.is_multiple_of(8)).then(|| {
+        format!(
+            "{result}.bits = load i{bits},{address}\n{result} = bitcast i{bits} {name}.bits to <{lanes} x i{width}>"
+        )
+    })
+}
+
 impl Batch<'_> {
     pub fn input(self, row: usize) -> Vec<u32> {
         let mut words = Vec::new();
@@ -68,6 +82,8 @@ impl Batch<'_> {
     /// The same functions in a program that reads each row from standard input and writes to standard output.
     pub fn host_module(self) -> String {
         let functions = self.functions().replace("spir_func ", "").replace("spir_kernel ", "");
+        let functions: String =
+            functions.lines().map(|line| load_as_integer(line).unwrap_or(line.into()) + "\n").collect();
         let (input, output) = (4 * self.input(0).len(), 4 * self.output_words());
         format!(
             "{functions}

@@ -134,7 +134,13 @@ fn from_integer(b: &Builder) -> Value {
         // Hosts convert through float, and so round a wider integer twice.
         from = from.of(Type::Int(from.width().min(24)));
     }
-    b.cast(opcode, &b.variable(&from), &to)
+    let mut value = b.variable(&from);
+    if from.width() > 128 && to.float() != Some(Float::Double) {
+        // LLVM's expansion for such widths wraps the exponent where it should give infinity.
+        let extension = if opcode == "sitofp" { "sext" } else { "zext" };
+        value = b.cast(extension, &b.resize(&value, 127), &from);
+    }
+    b.cast(opcode, &value, &to)
 }
 
 fn to_integer(b: &Builder) -> Value {

@@ -48,25 +48,15 @@ impl Site<'_, '_> {
                         Extension::SPV_EXT_relaxed_printf_string_address_space,
                     )?;
                 }
-                if op == ClOp::prefetch {
-                    return Ok(self.prefetch(values[0], values[1]));
+                if op == ClOp::prefetch && self.lowerer.code[values[0]].op != pseudo::POINTER_TO {
+                    let bytes = self.code().pointer_to(values[0], Ty::U8);
+                    return Ok(self.code().opencl(op, ty, &[bytes, values[1]]));
                 }
                 let mut operands = self.by_grammar(instruction, values)?;
                 operands.insert(0, Operand::Literal(op.0));
                 Ok(self.code().emit(pseudo::OPENCL, ty, &operands))
             }
         }
-    }
-
-    /// Among untyped pointers there is none to bytes, and another instruction takes their number.
-    fn prefetch(&mut self, pointer: Id, count: Id) -> Id {
-        let untyped = self.target().allows(Extension::SPV_KHR_untyped_pointers);
-        let code = self.code();
-        let pointer = if code[pointer].op == pseudo::POINTER_TO { pointer } else { code.pointer_to(pointer, Ty::U8) };
-        if untyped && code.operands(pointer)[1] == Operand::Type(Ty::U8) {
-            return code.op(Op::UntypedPrefetchKHR, Ty::VOID, &[pointer, count]);
-        }
-        code.opencl(ClOp::prefetch, Ty::VOID, &[pointer, count])
     }
 
     pub(super) fn core(&mut self, op: Op, ty: Ty, values: &[Id]) -> Result<Id> {

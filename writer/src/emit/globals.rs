@@ -6,6 +6,7 @@ use spivot_common::{Error, Result, spirv};
 use super::{Emitter, Section, Words, with_text};
 use crate::code::{Id, Operand, Ty, Type};
 use crate::ir;
+use crate::pointee::TYPED_BYTES;
 
 /// Global instructions that stand for themselves. Any other is an operation of `OpSpecConstantOp`.
 fn is_declaration(op: Op) -> bool {
@@ -85,6 +86,9 @@ impl Emitter<'_> {
             Type::Struct { ref members, .. } => (Op::TypeStruct, types(members)),
             Type::Pointer(storage, Ty::U8) if self.untyped_pointers => {
                 (Op::TypeUntypedPointerKHR, vec![storage_class(storage)])
+            }
+            Type::Pointer(storage, TYPED_BYTES) => {
+                (Op::TypePointer, vec![storage_class(storage), Operand::Type(Ty::U8)])
             }
             Type::Pointer(storage, pointee) => (Op::TypePointer, vec![storage_class(storage), Operand::Type(pointee)]),
             Type::Function(ref signature) => (Op::TypeFunction, types(signature)),

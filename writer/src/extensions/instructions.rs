@@ -10,8 +10,7 @@ use crate::code::{Id, Ty};
 use crate::ir::{self, FunctionId, MetadataId, Opcode, Value};
 use crate::lower::Lowerer;
 
-const ARITHMETIC: [(&str, Op); 5] =
-    [("fadd", Op::FAdd), ("fsub", Op::FSub), ("fmul", Op::FMul), ("fdiv", Op::FDiv), ("frem", Op::FRem)];
+const ARITHMETIC: [(&str, Op); 4] = [("fadd", Op::FAdd), ("fsub", Op::FSub), ("fmul", Op::FMul), ("fdiv", Op::FDiv)];
 /// What `llvm.fpbuiltin` has of OpenCL.std with operands of the result's type.
 const MATH: &[&str] = &[
     "sin", "cos", "tan", "sinh", "cosh", "tanh", "asin", "acos", "atan", "asinh", "acosh", "atanh", "exp", "exp2",
@@ -27,7 +26,8 @@ pub fn is_extension_intrinsic(name: &str) -> bool {
 fn float_builtin(name: &str) -> Option<&str> {
     let operation = name.strip_prefix("llvm.fpbuiltin.")?.split('.').next()?;
     let is_arithmetic = ARITHMETIC.iter().any(|row| row.0 == operation);
-    (is_arithmetic || MATH.contains(&operation) || matches!(operation, "ldexp" | "sincos")).then_some(operation)
+    (is_arithmetic || MATH.contains(&operation) || matches!(operation, "frem" | "ldexp" | "sincos"))
+        .then_some(operation)
 }
 
 impl Lowerer<'_> {
@@ -120,6 +120,7 @@ impl Lowerer<'_> {
         let is_pointer = |&id: &Id| self.code.types.storage(self.code.ty(id)).is_some();
         Ok(Some(match (name, ARITHMETIC.iter().find(|row| row.0 == name), &ids[..]) {
             (_, Some(&(_, op)), [_, _]) if is_uniform => self.code.op(op, ty, &ids),
+            ("frem", _, [_, _]) if is_uniform => self.code.opencl(ClOp::fmod, ty, &ids),
             ("ldexp", _, &[_, power]) if result == ty && self.code.ty(power) == exponent => {
                 self.code.opencl(ClOp::ldexp, ty, &ids)
             }

@@ -147,6 +147,9 @@ impl Lowerer<'_> {
         if bits <= 64 {
             let container = to.container();
             let ty = self.int_type(container);
+            // The decoration promises 0 too, which some drivers do not give.
+            let (is_nan, zero) = (self.code.test(Op::IsNan, &[value]), self.code.null(self.code.ty(value)));
+            let value = self.code.select(is_nan, zero, value);
             let converted = self.code.op(if signed { Op::ConvertFToS } else { Op::ConvertFToU }, ty, &[value]);
             self.code.decorate(converted, Decoration::SaturatedConversion, &[]);
             let fitting = if container == to { converted } else { self.clamp_to(to, signed, container, converted) };

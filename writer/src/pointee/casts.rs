@@ -100,6 +100,7 @@ impl Caster<'_> {
         for (position, demand) in all {
             let pointer = self.code.id_operand(id, position);
             let pointee = match demand {
+                Demand::Exactly(ty) if self.untyped && self.code[id].op == pseudo::POINTER_TO => super::typed(ty),
                 Demand::Exactly(ty) => ty,
                 Demand::Like(other) => self.pointee(other),
                 Demand::Holds(value) if self.untyped => {
@@ -120,8 +121,18 @@ impl Caster<'_> {
                     }
                 }
             };
-            self.code.operands_mut(id)[position] = self.cast(pointer, pointee).into();
+            let mut cast = self.cast(pointer, pointee);
+            if self.code[id].op == Op::SpecConstantComposite && self.code[cast].op == Op::Variable {
+                cast = self.as_constant(cast);
+            }
+            self.code.operands_mut(id)[position] = cast.into();
         }
+    }
+
+    /// A variable of bytes as a constant that a composite may hold.
+    fn as_constant(&mut self, variable: Id) -> Id {
+        let operands = [Operand::Type(Ty::U8), variable.into(), self.code.u32(0).into()];
+        self.code.intern(Op::InBoundsPtrAccessChain, self.code.ty(variable), &operands)
     }
 
     /// If the instruction stores a pointer, casts that. Returns the type that moves.

@@ -41,7 +41,7 @@ pub fn infer(code: &mut Code, signatures: &Signatures, untyped: bool) {
             .extend((0..code.len() as u32).map(Id).filter(|&id| code[id].op == Op::ConstantFunctionPointerINTEL));
     }
     for &(pointer, pointee) in &code.fixed_pointees {
-        let term = inference.term_of(code, pointee);
+        let term = inference.term_of(code, if untyped { super::typed(pointee) } else { pointee });
         inference.pointers.push(pointer);
         inference.nodes[pointer] = Some(inference.terms.push(term));
     }

@@ -8,7 +8,14 @@ mod casts;
 mod demands;
 mod infer;
 
-use crate::code::Code;
+use crate::code::{Code, Ty};
+
+/// Among untyped pointers, the pointee of a pointer that really is typed, and points to bytes.
+pub const TYPED_BYTES: Ty = Ty::VOID;
+
+fn typed(pointee: Ty) -> Ty {
+    if pointee == Ty::U8 { TYPED_BYTES } else { pointee }
+}
 
 pub fn assign(code: &mut Code, untyped: bool) {
     let signatures = demands::Signatures::of(code);

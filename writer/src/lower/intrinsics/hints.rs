@@ -55,7 +55,8 @@ impl Lowerer<'_> {
             }
             Hint::Lifetime { starts } => {
                 let object = self.pointer(arguments[arguments.len() - 1])?;
-                if self.code[object].op != Op::Variable || self.code[object].is_global {
+                let is_untyped = self.allows(Extension::SPV_KHR_untyped_pointers);
+                if self.code[object].op != Op::Variable || self.code[object].is_global || is_untyped {
                     return Ok(None);
                 }
                 let op = if starts { Op::LifetimeStart } else { Op::LifetimeStop };
