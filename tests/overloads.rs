@@ -9,7 +9,7 @@ use spivot_testing::tools::{disassemble, run, tool, validate};
 
 /// `-O1` leaves one call in each caller.
 const CLANG: &str = "-target spir64 -x cl -cl-std=CL2.0 -cl-no-stdinc -include opencl-c.h -w -O1";
-const EXTENSIONS: &str = "--ext=+all,-SPV_KHR_untyped_pointers";
+const EXTENSIONS: &str = "--ext=+all";
 
 /// A function that calls the overload of one line of clang's syntax tree, if SPIR-V has it.
 fn caller(index: usize, line: &str, motion_estimation: bool) -> Option<String> {

@@ -76,7 +76,7 @@ extensions! {
     SPV_EXT_long_vector: "Vectors of any length", Instead("several vectors of standard lengths");
     SPV_EXT_ocp_microscaling_types: "Conversions to and from 4-bit floats", Refused;
     SPV_EXT_optnone: "The `optnone` attribute", Dropped;
-    SPV_EXT_relaxed_printf_string_address_space: "A `printf` format outside constant memory", Refused;
+    SPV_EXT_relaxed_printf_string_address_space: "A `printf` format outside constant memory", Instead("a copy of a literal in constant memory; any other format is refused");
     SPV_EXT_shader_atomic_float16_add: "Atomic addition of `half`", Instead("a compare-exchange loop");
     SPV_EXT_shader_atomic_float_add: "Atomic addition of `float` and `double`", Instead("a compare-exchange loop");
     SPV_EXT_shader_atomic_float_min_max: "Atomic minimum and maximum of floats", Instead("a compare-exchange loop");

@@ -42,17 +42,11 @@ impl Site<'_, '_> {
         match instruction {
             Instruction::Core(op) => self.core(op, ty, values),
             Instruction::Std(op) => {
-                if op == ClOp::printf && self.storage(values[0]) != Some(StorageClass::UniformConstant) {
-                    self.need_extension(
-                        "a `printf` format outside the constant address space",
-                        Extension::SPV_EXT_relaxed_printf_string_address_space,
-                    )?;
-                }
+                let mut values = if op == ClOp::printf { self.printf_operands(values)? } else { values.into() };
                 if op == ClOp::prefetch && self.lowerer.code[values[0]].op != pseudo::POINTER_TO {
-                    let bytes = self.code().pointer_to(values[0], Ty::U8);
-                    return Ok(self.code().opencl(op, ty, &[bytes, values[1]]));
+                    values[0] = self.code().pointer_to(values[0], Ty::U8);
                 }
-                let mut operands = self.by_grammar(instruction, values)?;
+                let mut operands = self.by_grammar(instruction, &values)?;
                 operands.insert(0, Operand::Literal(op.0));
                 Ok(self.code().emit(pseudo::OPENCL, ty, &operands))
             }
@@ -78,11 +72,11 @@ impl Site<'_, '_> {
         Ok(self.code().emit(op, ty, &operands))
     }
 
-    fn storage(&self, pointer: Id) -> Option<StorageClass> {
+    pub(super) fn storage(&self, pointer: Id) -> Option<StorageClass> {
         self.lowerer.code.types.storage(self.lowerer.code.ty(pointer))
     }
 
-    fn need_extension(&mut self, what: &str, extension: Extension) -> Result<()> {
+    pub(super) fn need_extension(&mut self, what: &str, extension: Extension) -> Result<()> {
         if !self.target().allows(extension) {
             return Err(needs_extension(what, extension));
         }

@@ -14,6 +14,7 @@ mod instruction;
 mod memory;
 mod motion;
 mod opencl;
+mod printf;
 mod values;
 mod work_items;
 

@@ -86,7 +86,7 @@ impl Lowerer<'_> {
         Ok(pointer)
     }
 
-    pub(super) fn align(&mut self, pointer: Id, alignment: u64) {
+    pub fn align(&mut self, pointer: Id, alignment: u64) {
         self.code.decorate(pointer, Decoration::Alignment, &[Operand::Literal(alignment.min(1 << 31) as u32)]);
     }
 

@@ -1,0 +1,67 @@
+//! Strings for `printf`, which OpenCL wants in constant memory, and which HIP and SYCL keep in global memory.
+
+use spivot_common::Result;
+use spivot_common::spirv::{Decoration, Op, StorageClass};
+use spivot_common::target::Extension;
+
+use super::Site;
+use crate::code::{Id, Ids, Operand, Ty};
+use crate::ir::{self, ConstantKind, Opcode, Value};
+
+const RELAXED: Extension = Extension::SPV_EXT_relaxed_printf_string_address_space;
+
+/// The text of a string that never changes, if the pointer is to its start.
+fn literal(module: &ir::Module, mut pointer: Value) -> Option<&[u8]> {
+    loop {
+        match module.constant(pointer)? {
+            &ConstantKind::Variable(variable) if module.variables[variable].is_constant => {
+                return module.c_string(pointer);
+            }
+            ConstantKind::Expression(cast) if matches!(cast.opcode, Opcode::Cast(_)) => {
+                pointer = module.operands_of(cast)[0];
+            }
+            _ => return None,
+        }
+    }
+}
+
+impl Site<'_, '_> {
+    /// Without the extension that allows strings anywhere, literals are copied to constant memory.
+    pub(super) fn printf_operands(&mut self, values: &[Id]) -> Result<Ids> {
+        let (module, mut values) = (self.lowerer.module, Ids::from_slice(values));
+        if self.storage(values[0]) == Some(StorageClass::UniformConstant) {
+            return Ok(values);
+        }
+        let format = self.sources.first().and_then(|&format| literal(module, format));
+        let Some(format) = format.filter(|_| !self.target().allows(RELAXED)) else {
+            self.need_extension("a `printf` format that is computed, and outside constant memory,", RELAXED)?;
+            return Ok(values);
+        };
+        // A copy has another address.
+        let copied = if format.windows(2).any(|pair| pair == b"%p") { 1 } else { values.len() };
+        for (value, &source) in values[..copied].iter_mut().zip(self.sources) {
+            if let Some(text) = literal(module, source) {
+                let code = self.code();
+                while !code[*value].is_global {
+                    code.glue(*value);
+                    *value = code.id_operand(*value, 0);
+                }
+                *value = self.constant_string(text);
+            }
+        }
+        values[0] = self.code().pointer_to(values[0], Ty::U8);
+        Ok(values)
+    }
+
+    fn constant_string(&mut self, text: &[u8]) -> Id {
+        let code = self.code();
+        let bytes: Vec<Id> = text.iter().chain(&[0]).map(|&byte| code.constant(Ty::U8, byte.into())).collect();
+        let (array, ty) =
+            (code.types.array(Ty::U8, bytes.len() as u64), code.types.pointer(StorageClass::UniformConstant));
+        let content = code.constant_composite(array, &bytes);
+        let variable = code.create_global(Op::Variable, ty, &[Operand::Type(array), content.into()]);
+        code.decorate(variable, Decoration::Constant, &[]);
+        self.lowerer.align(variable, 1);
+        variable
+    }
+}
