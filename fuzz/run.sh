@@ -17,5 +17,6 @@ else
 fi
 
 # Coverage needs flags that stable Rust has but hides. LLVM is not built with a sanitizer, so none is used.
-RUSTC_BOOTSTRAP=1 cargo fuzz run --sanitizer none --features libfuzzer --target-dir fuzz/target "$target" "$corpus" "${@:3}" \
-    -- -max_total_time="$seconds" -max_len="$max_length" -timeout=10 -print_final_stats=1
+export RUSTC_BOOTSTRAP=1 CARGO_PROFILE_RELEASE_LTO=off CARGO_PROFILE_RELEASE_STRIP=false
+cargo fuzz run --sanitizer none --codegen-units 16 --features libfuzzer --target-dir fuzz/target \
+    "$target" "$corpus" "${@:3}" -- -max_total_time="$seconds" -max_len="$max_length" -timeout=10 -print_final_stats=1

@@ -242,7 +242,9 @@ Value *spivot_build_function(Module &module, Slice<char> name, Type *signature, 
 Value *spivot_build_variable(Module &module, Slice<char> name, Type *type, uint32_t linkage, uint32_t space,
                              bool constant, uint32_t align) {
   const DataLayout &layout = module.getDataLayout();
-  if (!is_data(type) || (align & (align - 1)))
+  // No constant has an opaque type, so such a variable stays a declaration.
+  bool opaque = type->isStructTy() && cast<StructType>(type)->isOpaque();
+  if (!(is_data(type) || opaque) || (align & (align - 1)))
     return nullptr;
   if (type->isSized() && !isUIntN(layout.getPointerSizeInBits(space), layout.getTypeAllocSize(type).getFixedValue()))
     return nullptr;

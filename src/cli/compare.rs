@@ -13,7 +13,7 @@ use clap::parser::ValueSource;
 use spivot::flags::WriteFlags;
 use walkdir::WalkDir;
 
-use super::report::{Failure, say};
+use super::report::{self, Failure, say};
 use super::{files, signals};
 
 /// Set for the process that takes one file through the round trip.
@@ -28,7 +28,7 @@ pub fn diff(first: &Path, second: &Path) -> Result<(), Failure> {
         spivot::disassemble(&module).map(|_| module).map_err(Failure::about(path))
     };
     let hunks = spivot::diff(&load(first)?, &load(second)?)?;
-    show(hunks, &files::input_name(first), &files::input_name(second))
+    show(hunks, &report::input_name(first), &report::input_name(second))
 }
 
 fn show(hunks: Option<String>, first: &str, second: &str) -> Result<(), Failure> {
@@ -44,7 +44,7 @@ pub fn roundtrip(paths: &[PathBuf], flags: &WriteFlags) -> Result<(), Failure> {
         let input = files::read(file)?;
         signals::expect_llvm_crash(file);
         let hunks = spivot::roundtrip(&input, &options.threads(1).leak_memory()).map_err(Failure::about(file))?;
-        let name = files::input_name(file);
+        let name = report::input_name(file);
         return show(hunks, &format!("{name} (first write)"), &format!("{name} (second write)"));
     }
     let files = expand(paths)?;
@@ -128,7 +128,7 @@ fn report(files: &[PathBuf], outcomes: mpsc::Receiver<(usize, io::Result<Output>
         progress("");
         waiting.insert(index, outcome);
         while let Some(outcome) = waiting.remove(&shown) {
-            let name = files::input_name(&files[shown]);
+            let name = report::input_name(&files[shown]);
             let output =
                 outcome.map_err(|error| Failure::new(format_args!("cannot start a process for `{name}`: {error}")))?;
             shown += 1;

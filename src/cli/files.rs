@@ -4,24 +4,15 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
-use super::report::Failure;
+use super::report::{Failure, input_name, is_standard};
 use super::signals;
 
 /// Linux's own limit on a chain of symbolic links.
 const MAX_LINKS: usize = 40;
 
-pub fn is_standard(path: &Path) -> bool {
-    path.as_os_str() == "-"
-}
-
 /// Whether an output of this name gets LLVM IR as text.
 pub fn is_ir_text(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "ll")
-}
-
-/// What messages call an input.
-pub fn input_name(path: &Path) -> String {
-    if is_standard(path) { "<stdin>".into() } else { path.display().to_string() }
 }
 
 pub fn read(path: &Path) -> Result<Vec<u8>, Failure> {

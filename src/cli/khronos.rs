@@ -10,9 +10,9 @@ use spivot::{Builtins, Contraction, DebugInfo};
 use spivot_common::spirv::Version;
 use spivot_common::target::{Extension, Target, needs_extension, needs_version};
 
-use super::report::Failure;
+use super::info;
+use super::report::{self, Failure};
 use super::translate::Job;
-use super::{files, info};
 
 /// Flags that tune passes which spivot does not have. They change no module's meaning.
 const WITHOUT_EFFECT: &[&str] = &[
@@ -221,7 +221,7 @@ impl Flags {
         let extension = if self.reverse { "bc" } else { "spv" };
         let output = match &self.output {
             Some(output) => output.clone(),
-            None if files::is_standard(&self.input) => self.input.clone(),
+            None if report::is_standard(&self.input) => self.input.clone(),
             None if self.input.extension().is_some_and(|own| own == extension) => {
                 let failure =
                     Failure::new(format_args!("the output would overwrite the input, `{}`", self.input.display()));

@@ -4,7 +4,15 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::files;
+/// Whether it names standard input or output.
+pub fn is_standard(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// What messages call an input.
+pub fn input_name(path: &Path) -> String {
+    if is_standard(path) { "<stdin>".into() } else { path.display().to_string() }
+}
 
 /// The text of an error, ready to print. Empty if all has been said already.
 #[derive(Debug, Default)]
@@ -17,7 +25,7 @@ impl Failure {
 
     /// An error about an input, which it names unless debug information has named a source file.
     pub fn about(input: &Path) -> impl Fn(spivot::Error) -> Self {
-        move |error| error.in_file(files::input_name(input)).into()
+        move |error| error.in_file(input_name(input)).into()
     }
 
     pub fn with_help(self, help: impl Display) -> Self {

@@ -8,7 +8,7 @@ use std::{mem, ptr};
 
 use libc::c_int;
 
-use super::files;
+use super::report;
 
 static CRASH_MESSAGE: OnceLock<String> = OnceLock::new();
 
@@ -28,7 +28,7 @@ pub fn expect_llvm_crash(input: &Path) {
         format!(
             "error: crashed on this input, as LLVM's parser does on corrupt bitcode or extremely deep nesting\n  \
              --> {}\n  help: if `opt-22 -disable-output` accepts the file, this is a bug in spivot; please report it\n",
-            files::input_name(input)
+            report::input_name(input)
         )
     });
     // SAFETY: zeros are a valid `sigaction` with an empty mask.

@@ -1,4 +1,4 @@
-use spivot_common::spirv::Op;
+use spivot_common::spirv::{MAX_INSTRUCTION_WORDS, Op};
 
 use super::{Code, Id, Operand, Operands, Ty, Type};
 
@@ -36,11 +36,23 @@ impl Code {
         self.constant(Ty::U32, value.into())
     }
 
+    /// What has no null, such as an image, is left undefined.
     pub fn null(&mut self, ty: Ty) -> Id {
         match self.types[ty] {
             Type::Bool | Type::Int(_) | Type::Float(..) => self.constant(ty, 0),
-            _ => self.intern(Op::ConstantNull, ty, &[]),
+            _ if self.types.has_null(ty) => self.intern(Op::ConstantNull, ty, &[]),
+            Type::Other(..) => self.undef(ty),
+            _ => self.scalars.get(&(ty, 0)).copied().unwrap_or_else(|| self.null_by_member(ty)),
         }
+    }
+
+    /// Emission refuses more members than an instruction holds, so no more than that are made.
+    fn null_by_member(&mut self, ty: Ty) -> Id {
+        let count = self.types.member_count(ty).min(MAX_INSTRUCTION_WORDS as u64) as u32;
+        let members: Vec<_> = (0..count).map(|index| self.null(self.types.member(ty, index))).collect();
+        let id = self.constant_composite(ty, &members);
+        self.scalars.insert((ty, 0), id);
+        id
     }
 
     pub fn undef(&mut self, ty: Ty) -> Id {

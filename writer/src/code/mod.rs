@@ -209,7 +209,7 @@ impl Code {
     pub fn id_operand(&self, id: Id, position: usize) -> Id {
         match self.operands(id)[position] {
             Operand::Id(used) => used,
-            other => unreachable!("operand {position} of {:?} is {other:?}", self[id].op),
+            _ => unreachable!("the operand is no id"),
         }
     }
 

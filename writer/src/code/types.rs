@@ -1,6 +1,6 @@
 //! SPIR-V's types, interned.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use spivot_common::spirv::{FPEncoding, Op, StorageClass};
 
 use super::{Id, Operand};
@@ -46,15 +46,29 @@ impl Ty {
     pub const F64: Self = Self(8);
 }
 
+const WITHOUT_NULL: [Op; 6] =
+    [Op::TypeImage, Op::TypeSampler, Op::TypeSampledImage, Op::TypePipe, Op::TypePipeStorage, Op::TypeNamedBarrier];
+
 #[derive(Debug)]
 pub struct Types {
     all: Table<Ty, Type>,
     known: FxHashMap<Type, Ty>,
+    /// Images and their kin, and the composites that hold any.
+    without_null: FxHashSet<Ty>,
+    has_sampled_images: bool,
+    /// A faster way to the commonest of them.
+    pointers: FxHashMap<(StorageClass, Ty), Ty>,
 }
 
 impl Default for Types {
     fn default() -> Self {
-        let mut types = Self { all: Table::default(), known: FxHashMap::default() };
+        let mut types = Self {
+            all: Table::default(),
+            known: FxHashMap::default(),
+            without_null: FxHashSet::default(),
+            has_sampled_images: false,
+            pointers: FxHashMap::default(),
+        };
         let (ints, floats) = ([8, 16, 32, 64].map(Type::Int), [16, 32, 64].map(|bits| Type::Float(bits, None)));
         for ty in [Type::Void, Type::Bool].into_iter().chain(ints).chain(floats) {
             types.intern(ty);
@@ -78,7 +92,26 @@ impl Types {
     }
 
     pub fn intern(&mut self, ty: Type) -> Ty {
-        *self.known.entry(ty).or_insert_with_key(|ty| self.all.push(ty.clone()))
+        *self.known.entry(ty).or_insert_with_key(|ty| {
+            let new = self.all.push(ty.clone());
+            let lacks_null = match ty {
+                Type::Other(op, _) => WITHOUT_NULL.contains(op),
+                Type::Array(element, _) => self.without_null.contains(element),
+                Type::Struct { members, .. } => members.iter().any(|member| self.without_null.contains(member)),
+                _ => false,
+            };
+            self.without_null.extend(lacks_null.then_some(new));
+            self.has_sampled_images |= matches!(ty, Type::Other(Op::TypeSampledImage, _));
+            new
+        })
+    }
+
+    pub fn has_null(&self, ty: Ty) -> bool {
+        !self.without_null.contains(&ty)
+    }
+
+    pub fn has_sampled_images(&self) -> bool {
+        self.has_sampled_images
     }
 
     /// One bit is a boolean.
@@ -117,7 +150,17 @@ impl Types {
 
     /// A pointer whose pointee is left to inference.
     pub fn pointer(&mut self, storage: StorageClass) -> Ty {
-        self.intern(Type::Pointer(storage, Ty::U8))
+        self.typed_pointer(storage, Ty::U8)
+    }
+
+    #[inline]
+    pub fn typed_pointer(&mut self, storage: StorageClass, pointee: Ty) -> Ty {
+        if let Some(&known) = self.pointers.get(&(storage, pointee)) {
+            return known;
+        }
+        let ty = self.intern(Type::Pointer(storage, pointee));
+        self.pointers.insert((storage, pointee), ty);
+        ty
     }
 
     pub fn other(&mut self, op: Op, operands: &[Operand]) -> Ty {

@@ -200,7 +200,10 @@ impl State<'_> {
         let record = &info.records[*index as usize];
         let ty = info.graph[record.variable][Link::TYPE];
         let is_available = |id: Id| {
-            if emitter.code[id].is_global { self.used_globals.contains(&id) } else { emitter.number(id).is_some() }
+            if emitter.code[id].is_global {
+                return self.used_globals.contains(&id);
+            }
+            emitter.number(id).is_some() && emitter.code[id].op != Op::SampledImage
         };
         let body = &info.bodies[record.body.0 as usize];
         let (size, numbers) = (self.entities.size_of(ty), self.entities.numbers(ty));

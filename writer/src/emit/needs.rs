@@ -20,6 +20,7 @@ pub struct Needs<'a> {
     extensions: BTreeMap<&'static str, Option<Version>>,
     seen_ops: Vec<bool>,
     seen_enumerants: FxHashSet<(OperandKind, u32)>,
+    last_enumerant: Option<(OperandKind, u32)>,
 }
 
 impl<'a> Needs<'a> {
@@ -32,6 +33,7 @@ impl<'a> Needs<'a> {
             extensions: BTreeMap::new(),
             seen_ops: vec![false; grammar::INSTRUCTIONS.last().map_or(0, |last| usize::from(last.op.0) + 1)],
             seen_enumerants: FxHashSet::default(),
+            last_enumerant: None,
         }
     }
 
@@ -84,14 +86,26 @@ impl<'a> Needs<'a> {
             Some(seen @ false) => *seen = true,
             _ => return Ok(()),
         }
+        self.new_instruction(op)
+    }
+
+    #[cold]
+    fn new_instruction(&mut self, op: Op) -> Result<()> {
         op.info().map_or(Ok(()), |info| self.feature(&info.needs, || format!("{op:?}")))
     }
 
     #[inline]
     pub fn enumerant(&mut self, kind: OperandKind, value: u32) -> Result<()> {
-        if !self.seen_enumerants.insert((kind, value)) {
-            return Ok(());
+        let is_repeated = self.last_enumerant.replace((kind, value)) == Some((kind, value));
+        if is_repeated || !self.seen_enumerants.insert((kind, value)) {
+            Ok(())
+        } else {
+            self.new_enumerant(kind, value)
         }
+    }
+
+    #[cold]
+    fn new_enumerant(&mut self, kind: OperandKind, value: u32) -> Result<()> {
         let is_mask = kind.category() == Category::BitEnum;
         for value in set_bits(if is_mask { value } else { 0 }).chain((!is_mask).then_some(value)) {
             let info =

@@ -91,6 +91,9 @@ fn pointer_bits(source: &llvm::Module<'_>, triple: &str) -> Result<u32> {
                 .with_help("compile for spir64, spirv64, spir or spirv32"));
         }
     };
+    if source.is_big_endian() {
+        return Err(Error::unsupported("the data layout is big-endian, and that of every SPIR target little-endian"));
+    }
     if !source.has_data_layout() {
         source.assume_data_layout(if bits == 32 { LAYOUT_32 } else { LAYOUT_64 });
     }

@@ -33,7 +33,7 @@ impl Lowerer<'_> {
             ConstantKind::Undefined => self.undefined(ty)?,
             ConstantKind::Null => {
                 let value_type = self.value_type(ty)?;
-                self.null(value_type)
+                self.code.null(value_type)
             }
             ConstantKind::Aggregate(members) => {
                 let members = members.iter().map(|&member| self.value(Value::Constant(member)));
@@ -62,16 +62,6 @@ impl Lowerer<'_> {
             ConstantKind::Bits(_) | ConstantKind::Null | ConstantKind::Undefined | ConstantKind::Data(_) => true,
             ConstantKind::Aggregate(members) => members.iter().all(|&member| self.is_plain(member)),
             _ => false,
-        }
-    }
-
-    /// Images and samplers have no null.
-    pub(super) fn null(&mut self, ty: Ty) -> Id {
-        match self.code.types[ty] {
-            Type::Other(Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage | Op::TypePipe, _) => {
-                self.code.undef(ty)
-            }
-            _ => self.code.null(ty),
         }
     }
 
@@ -121,7 +111,7 @@ impl Lowerer<'_> {
     fn settle(&mut self, id: Id) -> Id {
         let ty = self.code.ty(id);
         match self.code[id].op {
-            Op::Undef => self.null(ty),
+            Op::Undef => self.code.null(ty),
             Op::ConstantComposite => {
                 let members: Vec<_> = self.code.members(id).into_iter().map(|member| self.settle(member)).collect();
                 self.code.constant_composite(ty, &members)
@@ -137,7 +127,7 @@ impl Lowerer<'_> {
         let representation = self.representation(ty)?;
         let memory = representation.memory;
         let mut members = match (kind, module.kind(ty)) {
-            (ConstantKind::Null, _) => return Ok(self.null(memory)),
+            (ConstantKind::Null, _) => return Ok(self.code.null(memory)),
             (ConstantKind::Undefined, _) => return Ok(self.code.undef(memory)),
             (_, TypeKind::Array(..) | TypeKind::Struct(_)) => self.memory_members(constant)?,
             _ if representation.is_regular => return self.value(Value::Constant(constant)),

@@ -110,6 +110,7 @@ impl Lowerer<'_> {
         body.append(&mut self.function.prologue);
         body.extend(self.code.body.drain(..).skip(1));
         self.builtins.folds.apply(&mut self.code, &mut body);
+        super::sampled_images::place(&mut self.code, &mut body)?;
         self.code.remove_unused_glue(&mut body, entry);
         self.place_loop_hints(&mut body);
         self.code.functions[position].body = body;

@@ -112,6 +112,9 @@ impl Lowerer<'_> {
         if self.code.ty(entry_point) != Ty::VOID {
             return Err(Error::invalid("a kernel must return void"));
         }
+        if kernel.name.is_empty() {
+            return Err(Error::unsupported("a kernel has no name, by which a host could find it"));
+        }
         self.code.entry_points.push((entry_point, without_nul(&kernel.name, "a kernel's name")?.into()));
         let attached = |kind| module.attached(kernel.attachments.iter().copied(), kind).map(|node| module.tuple(node));
         for (kind, mode) in NUMBERED_MODES {

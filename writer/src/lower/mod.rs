@@ -23,6 +23,7 @@ mod kernels;
 mod late_allocas;
 mod loops;
 mod memory;
+mod sampled_images;
 mod types;
 mod variables;
 mod vector;

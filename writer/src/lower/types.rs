@@ -108,6 +108,11 @@ impl Lowerer<'_> {
             TypeKind::Float(float) => Representation::regular(self.float_type(float), size),
             TypeKind::Pointer(space) => {
                 let storage = self.storage(space)?;
+                if size != pointer_size {
+                    let message =
+                        format!("the data layout's pointers have {size} bytes, and the triple's {pointer_size}");
+                    self.warn(Error::unsupported(message).with_help("offsets in bytes past a pointer may be wrong"));
+                }
                 Representation::regular(self.code.types.pointer(storage), pointer_size)
             }
             TypeKind::Vector(element, lanes) => self.represent_vector(ty, element, lanes)?,

@@ -83,7 +83,7 @@ impl Lowerer<'_> {
         let content = match content? {
             content if self.code[content].op != Op::Undef => content,
             _ if self.storage_of(declaration) == StorageClass::Workgroup => return Ok(()),
-            undefined => self.null(self.code.ty(undefined)),
+            undefined => self.code.null(self.code.ty(undefined)),
         };
         if self.code[content].op != Op::Undef {
             self.code.set_operands(declaration, &[Operand::Type(self.code.ty(content)), content.into()]);

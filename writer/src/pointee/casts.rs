@@ -42,7 +42,9 @@ impl Caster<'_> {
                 self.see_through_views(id);
             }
             has_views |= self.code[id].op == pseudo::POINTER_TO;
-            self.satisfy(id);
+            if !self.is_satisfied(id) {
+                self.satisfy(id);
+            }
         }
         if has_views {
             body.retain(|&id| self.code[id].op != pseudo::POINTER_TO);
@@ -91,7 +93,17 @@ impl Caster<'_> {
         }
     }
 
+    /// Most instructions use no pointer, or load or store just what theirs points to.
     #[inline]
+    fn is_satisfied(&self, id: Id) -> bool {
+        let moved = match self.code[id].op {
+            Op::Load => id,
+            Op::Store => self.code.id_operand(id, 1),
+            op => return (Op::SNegate..=Op::SMulExtended).contains(&op) || (Op::IEqual..=Op::BitCount).contains(&op),
+        };
+        !self.untyped && self.pointee(self.code.id_operand(id, 0)) == self.code.ty(moved)
+    }
+
     fn satisfy(&mut self, id: Id) {
         let mut all = SmallVec::<[(usize, Demand); 4]>::new();
         demands::for_each(self.code, self.signatures, self.function, id, |position, demand| {
@@ -151,7 +163,7 @@ impl Caster<'_> {
         if own == pointee {
             return pointer;
         }
-        let ty = self.code.types.intern(Type::Pointer(storage, pointee));
+        let ty = self.code.types.typed_pointer(storage, pointee);
         if is_polymorphic(self.code, pointer) {
             return self.code.intern(self.code[pointer].op, ty, &[]);
         }

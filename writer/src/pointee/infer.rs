@@ -183,7 +183,7 @@ impl Inference {
             Term::Known(ty) => ty,
             Term::Pointer(storage, pointee) if depth > 0 => {
                 let pointee = self.resolve(code, pointee, depth - 1);
-                code.types.intern(Type::Pointer(storage, pointee))
+                code.types.typed_pointer(storage, pointee)
             }
             _ => Ty::U8,
         }
@@ -215,7 +215,7 @@ impl Inference {
 
 fn point_to(code: &mut Code, pointer: Id, pointee: Ty) {
     if let Some(storage) = code.types.storage(code.ty(pointer)) {
-        code[pointer].ty = code.types.intern(Type::Pointer(storage, pointee));
+        code[pointer].ty = code.types.typed_pointer(storage, pointee);
     }
 }
 

@@ -86,6 +86,11 @@ impl<'c> Module<'c> {
         !unsafe { CStr::from_ptr(LLVMGetDataLayoutStr(self.raw())) }.is_empty()
     }
 
+    pub fn is_big_endian(&self) -> bool {
+        use llvm_sys::target::{LLVMByteOrder, LLVMByteOrdering, LLVMGetModuleDataLayout};
+        unsafe { LLVMByteOrder(LLVMGetModuleDataLayout(self.raw())) == LLVMByteOrdering::LLVMBigEndian }
+    }
+
     pub fn assume_data_layout(&self, layout: &CStr) {
         unsafe { LLVMSetDataLayout(self.raw(), layout.as_ptr()) }
     }

@@ -1,0 +1,3 @@
+; ERROR: the data layout is big-endian
+target datalayout = "E-i64:64"
+target triple = "spir64-unknown-unknown"
