@@ -56,6 +56,18 @@ pub mod semantics {
     }
 
     pub const ALL_MEMORY: u32 = MemorySemantics::WorkgroupMemory.0 | MemorySemantics::CrossWorkgroupMemory.0;
+
+    /// Semantics that a kernel may have, and that are at least as strong: one order, and no memory of shaders.
+    pub fn for_kernel(bits: u32) -> u32 {
+        use MemorySemantics as M;
+        let order = match bits & ORDERS {
+            orders if orders.count_ones() <= 1 => orders,
+            orders if orders & SEQUENTIAL != 0 => SEQUENTIAL,
+            _ => ACQUIRE_RELEASE,
+        };
+        let buffers = if bits & M::UniformMemory.0 != 0 { M::CrossWorkgroupMemory.0 } else { 0 };
+        order | buffers | bits & (ALL_MEMORY | M::SubgroupMemory.0 | M::ImageMemory.0)
+    }
 }
 
 /// The image operands that OpenCL C can say.

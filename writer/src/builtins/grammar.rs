@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use spivot_common::registry::Instruction;
+use spivot_common::registry::{Instruction, semantics};
 use spivot_common::spirv::grammar::{Category, OperandSpec, Quantifier, set_bits};
 use spivot_common::spirv::{OperandKind, Scope};
 use spivot_common::{Error, Result};
@@ -56,6 +56,9 @@ impl Site<'_, '_> {
             (OperandKind::IdScope | OperandKind::IdMemorySemantics, _) if !is_integer => Err(self.impossible()),
             (OperandKind::IdScope, _) if bits.is_some_and(|scope| scope > Scope::Invocation.0.into()) => {
                 Err(self.bad_operand(spec, "is no scope of OpenCL"))
+            }
+            (OperandKind::IdMemorySemantics, _) if let Some(bits) = bits => {
+                Ok(self.code().u32(semantics::for_kernel(bits as u32)).into())
             }
             (OperandKind::IdScope | OperandKind::IdMemorySemantics, _) => Ok(self.adapt(value, Ty::U32).into()),
             (_, Category::Id) => Ok(value.into()),

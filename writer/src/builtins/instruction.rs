@@ -2,7 +2,7 @@
 
 use spivot_common::Result;
 use spivot_common::registry::{self, Instruction, Match, Operand as Source, image_operands, semantics};
-use spivot_common::spirv::{Capability, ClOp, GroupOperation, Op, StorageClass, Version};
+use spivot_common::spirv::{Capability, ClOp, GroupOperation, Op, Scope, StorageClass, Version};
 use spivot_common::target::{Extension, needs_extension};
 
 use super::Site;
@@ -197,6 +197,10 @@ impl Site<'_, '_> {
             && !id(3).is_some_and(is_cluster_size)
         {
             return Err(self.refused("a cluster's size must be a constant power of two"));
+        }
+        let is_wider = |scope: Id| code.known_bits(scope).is_some_and(|scope| scope != Scope::Subgroup.0.into());
+        if (Op::GroupNonUniformElect..=Op::GroupNonUniformQuadSwap).contains(&op) && id(0).is_some_and(is_wider) {
+            return Err(self.refused("its scope must be the sub-group"));
         }
         let need = match op {
             Op::GenericCastToPtrExplicit

@@ -111,7 +111,7 @@ impl<'m> Lowerer<'m> {
             TypeKind::Int(bits) if types.scalar_bits(lowered) != bits => {
                 Extension::SPV_INTEL_arbitrary_precision_integers
             }
-            TypeKind::Float(Float::BFloat) if !types.is_float(lowered) => Extension::SPV_KHR_bfloat16,
+            TypeKind::Float(Float::Brain) if !types.is_float(lowered) => Extension::SPV_KHR_bfloat16,
             _ => return Ok(()),
         };
         Err(needs_extension(&format!("`{name}` on `{}`", module.spell(ty)), missing))

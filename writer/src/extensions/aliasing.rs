@@ -27,15 +27,16 @@ impl Lowerer<'_> {
                     op if op == Op::FunctionCall
                         || op.info().is_some_and(|info| info.class == "Atomic" && info.has_result) =>
                     {
-                        if self.target.max_version >= Version::V1_2 {
-                            let operands = [self.alias_list(list).into()][..].into();
-                            self.extensions.decorations.push(Decorate {
-                                target: access,
-                                decoration,
-                                operands,
-                                is_hint: false,
-                            });
+                        if self.target.max_version < Version::V1_2 {
+                            continue;
                         }
+                        let operands = [self.alias_list(list).into()][..].into();
+                        self.extensions.decorations.push(Decorate {
+                            target: access,
+                            decoration,
+                            operands,
+                            is_hint: false,
+                        });
                     }
                     _ => {}
                 }

@@ -41,7 +41,8 @@ pub enum TypeKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Float {
     Half,
-    BFloat,
+    /// `bfloat`.
+    Brain,
     Single,
     Double,
 }
@@ -58,7 +59,7 @@ pub struct Struct {
 impl Float {
     pub fn bits(self) -> u32 {
         match self {
-            Self::Half | Self::BFloat => 16,
+            Self::Half | Self::Brain => 16,
             Self::Single => 32,
             Self::Double => 64,
         }
@@ -67,7 +68,7 @@ impl Float {
     /// The stored bits of the significand.
     pub fn fraction_bits(self) -> u32 {
         match self {
-            Self::BFloat => 7,
+            Self::Brain => 7,
             Self::Half => 10,
             Self::Single => 23,
             Self::Double => 52,
@@ -136,7 +137,7 @@ impl Module {
             TypeKind::Void => "void".into(),
             TypeKind::Int(bits) => format!("i{bits}"),
             TypeKind::Float(Float::Half) => "half".into(),
-            TypeKind::Float(Float::BFloat) => "bfloat".into(),
+            TypeKind::Float(Float::Brain) => "bfloat".into(),
             TypeKind::Float(Float::Single) => "float".into(),
             TypeKind::Float(Float::Double) => "double".into(),
             TypeKind::Pointer(0) => "ptr".into(),

@@ -36,7 +36,7 @@ impl<'c> Lifter<'_, 'c> {
             Source::Void => TypeKind::Void,
             Source::Integer => TypeKind::Int(record.number as u32),
             Source::Half => TypeKind::Float(Float::Half),
-            Source::BFloat => TypeKind::Float(Float::BFloat),
+            Source::BFloat => TypeKind::Float(Float::Brain),
             Source::Float => TypeKind::Float(Float::Single),
             Source::Double => TypeKind::Float(Float::Double),
             Source::Pointer => TypeKind::Pointer(record.number as u32),

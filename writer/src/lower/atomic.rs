@@ -262,7 +262,7 @@ impl Lowerer<'_> {
             Type::Float(16, None) => Float::Half,
             Type::Float(32, _) => Float::Single,
             Type::Float(64, _) => Float::Double,
-            _ => Float::BFloat,
+            _ => Float::Brain,
         };
         let real = Real { float, lanes: int.lanes };
         let keep_old_if = |this: &mut Self, predicate, otherwise| {

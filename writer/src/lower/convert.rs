@@ -101,7 +101,7 @@ impl Lowerer<'_> {
         let to = Real { float: to, lanes: from.lanes };
         let exact_in_single = Float::Single.fraction_bits() + 1;
         let converted = match self.convertible(from) {
-            _ if to.float == Float::BFloat && from.bits > exact_in_single => {
+            _ if to.float == Float::Brain && from.bits > exact_in_single => {
                 self.leading_bits_to_float(from, exact_in_single, to.computed(), signed, value)
             }
             None => self.leading_bits_to_float(from, 64, to.computed(), signed, value),

@@ -39,7 +39,7 @@ impl Real {
 
     /// The type that arithmetic on it uses.
     pub fn computed(self) -> Self {
-        if self.float == Float::BFloat { Self { float: Float::Single, ..self } } else { self }
+        if self.float == Float::Brain { Self { float: Float::Single, ..self } } else { self }
     }
 
     pub fn exponent_bias(self) -> i64 {
@@ -100,14 +100,14 @@ impl Lowerer<'_> {
             // Some drivers lack OpFRem, which also leaves a zero divisor undefined.
             FloatOp::Rem => return self.opencl_math(ClOp::fmod, real, &[left, right]),
         };
-        if real.float != Float::BFloat {
+        if real.float != Float::Brain {
             return self.code.binary(opcode, left, right);
         }
         self.float_math(real, &[left, right], |this, operands, ty| this.code.op(opcode, ty, operands))
     }
 
     pub fn float_negate(&mut self, real: Real, value: Id) -> Id {
-        if real.float != Float::BFloat {
+        if real.float != Float::Brain {
             return self.code.op(Op::FNegate, self.code.ty(value), &[value]);
         }
         let bits = self.float_bits(real, value);
@@ -127,7 +127,7 @@ impl Lowerer<'_> {
 
     /// The same number, as `real.computed()`.
     pub fn computable(&mut self, real: Real, value: Id) -> Id {
-        if real.float != Float::BFloat {
+        if real.float != Float::Brain {
             return value;
         }
         let single = real.computed();
@@ -142,7 +142,7 @@ impl Lowerer<'_> {
 
     /// The other way, to the nearest even.
     pub fn round_computed(&mut self, real: Real, value: Id) -> Id {
-        if real.float != Float::BFloat {
+        if real.float != Float::Brain {
             return value;
         }
         if self.allows(Extension::SPV_KHR_bfloat16) {
@@ -168,7 +168,7 @@ impl Lowerer<'_> {
         let ty = self.real_type(to.computed());
         if self.code.ty(value) != ty {
             let converted = self.code.op(Op::FConvert, ty, &[value]);
-            let rounds_twice = (from.float, to.float) == (Float::Double, Float::BFloat);
+            let rounds_twice = (from.float, to.float) == (Float::Double, Float::Brain);
             value = if rounds_twice { self.round_to_odd(to.computed(), value, converted) } else { converted };
         }
         self.round_computed(to, value)

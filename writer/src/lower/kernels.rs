@@ -123,8 +123,9 @@ impl Lowerer<'_> {
                 None => Ok(Operand::Literal(1)),
                 Some(&node) => module
                     .metadata_integer(node)
+                    .filter(|&number| number as u32 != 0 || mode != ExecutionMode::LocalSize)
                     .map(|number| Operand::Literal(number as u32))
-                    .ok_or_else(|| Error::invalid(format!("`!{kind}` must hold integers"))),
+                    .ok_or_else(|| Error::invalid(format!("`!{kind}` must hold positive integers"))),
             };
             let count = mode.info().map_or(0, |info| info.parameters.len());
             self.execution_mode(entry_point, mode, &(0..count).map(number).collect::<Result<Vec<_>>>()?);
@@ -165,7 +166,7 @@ impl Lowerer<'_> {
         let ty = self.module.constants[self.module.metadata_constant(*hint.first()?)?].ty;
         let scalar = match *self.module.kind(self.module.scalar(ty)) {
             TypeKind::Int(bits @ (8 | 16 | 32 | 64)) => bits.ilog2() - 3,
-            TypeKind::Float(float) if float != Float::BFloat => float.bits().ilog2(),
+            TypeKind::Float(float) if float != Float::Brain => float.bits().ilog2(),
             _ => return None,
         };
         Some(self.module.lanes(ty).unwrap_or(0) << 16 | scalar)

@@ -153,10 +153,10 @@ impl Lowerer<'_> {
             Float::Half => Ty::F16,
             Float::Single => Ty::F32,
             Float::Double => Ty::F64,
-            Float::BFloat if self.allows(Extension::SPV_KHR_bfloat16) => {
+            Float::Brain if self.allows(Extension::SPV_KHR_bfloat16) => {
                 self.code.types.intern(Type::Float(16, Some(FPEncoding::BFloat16KHR)))
             }
-            Float::BFloat => Ty::U16,
+            Float::Brain => Ty::U16,
         }
     }
 

@@ -76,19 +76,19 @@ impl<'a> Lowerer<'a> {
             let real = if matches!(intrinsic, FromHalfBits) { half } else { this.real_of(first, lanes) };
             let result_bits = this.module.scalar_bits(ty);
             Ok(match intrinsic {
-                Sign(_) if real.float == Float::BFloat => this.with_sign_bit(real, ids[0], ids.get(1).copied()),
+                Sign(_) if real.float == Float::Brain => this.with_sign_bit(real, ids[0], ids.get(1).copied()),
                 OpenCl(op) | Sign(op) => this.opencl_math(op, real, ids),
                 Arithmetic(op) => this.float_op(op, real, ids[0], ids[1]),
                 WithExponent(op) => {
                     let exponent = this.exponent(arguments[1], ids[1], lanes);
                     this.float_math(real, &ids[..1], |this, ids, ty| this.code.opencl(op, ty, &[ids[0], exponent]))
                 }
-                FusedMultiplyAdd if real.float == Float::BFloat => this.bfloat_fma(real, ids),
+                FusedMultiplyAdd if real.float == Float::Brain => this.bfloat_fma(real, ids),
                 FusedMultiplyAdd if this.allows(Extension::SPV_KHR_fma) => {
                     this.code.op(Op::FmaKHR, this.code.ty(ids[0]), ids)
                 }
                 FusedMultiplyAdd => this.opencl_math(ClOp::fma, real, ids),
-                MultiplyAdd if this.options.split_fmuladd || real.float == Float::BFloat => {
+                MultiplyAdd if this.options.split_fmuladd || real.float == Float::Brain => {
                     let product = this.float_op(FloatOp::Mul, real, ids[0], ids[1]);
                     this.float_op(FloatOp::Add, real, product, ids[2])
                 }
@@ -150,7 +150,7 @@ impl<'a> Lowerer<'a> {
         let is_conversion = |&id: &Id| matches!(self.code[id].op, Op::FConvert | Op::ConvertSToF | Op::ConvertUToF);
         let conversions: Ids = self.code.body[start..].iter().copied().filter(is_conversion).collect();
         let rounds_once = matches!(intrinsic, FloatIntrinsic::Convert(_))
-            && self.real_of(ty, 1).float != Float::BFloat
+            && self.real_of(ty, 1).float != Float::Brain
             && self.module.scalar_bits(self.type_of(operands[0])) <= 64;
         match mode {
             Some(mode) if rounds_once => {
@@ -201,7 +201,7 @@ impl<'a> Lowerer<'a> {
         let double = Real { float: Float::Double, ..real };
         let operands: Ids = operands.iter().map(|&operand| self.float_resize(real, Float::Double, operand)).collect();
         let result = self.opencl_math(ClOp::fma, double, &operands);
-        self.float_resize(double, Float::BFloat, result)
+        self.float_resize(double, Float::Brain, result)
     }
 
     fn two_results(&mut self, intrinsic: FloatIntrinsic, real: Real, exponent: Int, value: Id) -> [Id; 2] {
