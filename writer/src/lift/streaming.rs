@@ -44,12 +44,13 @@ pub fn lift(input: &[u8], options: &Options) -> Option<ir::Module> {
     let work = Work { input, options, progress: Mutex::default(), next_function: AtomicUsize::new(0) };
     let context = Context::default();
     let lifted = thread::scope(|scope| {
-        let mut progress = work.progress.lock().ok()?;
+        let (source, mut progress) = (context.open_bitcode(input)?, work.progress.lock().ok()?);
+        let definitions = source.all_functions().filter(|function| !function.describe_global().is_declaration);
+        let threads = definitions.take(threads.min(MOST_THREADS)).count();
         let builder = || thread::Builder::new().name("spivot-lift".into()).stack_size(STACK_BYTES);
-        let helpers: Vec<_> =
-            (1..threads.min(MOST_THREADS)).filter_map(|_| builder().spawn_scoped(scope, || work.help()).ok()).collect();
+        let helpers: Vec<_> = (1..threads).filter_map(|_| builder().spawn_scoped(scope, || work.help()).ok()).collect();
 
-        let source = work.or_give_up(context.open_bitcode(input).filter(is_suitable))?;
+        work.or_give_up(is_suitable(&source).then_some(()))?;
         let mut lifter = Lifter::new(&source, options);
         work.or_give_up(lifter.begin().ok())?;
         lifter.exchange(&mut progress);
