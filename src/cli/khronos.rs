@@ -207,7 +207,7 @@ impl Flags {
             return Ok(());
         }
         let mut target = Target::default();
-        target.apply_extension_list(&format!("+all,{}", self.spirv_ext.join(",")))?;
+        target.apply_extension_list(&format!("+all,+SPV_KHR_untyped_pointers,{}", self.spirv_ext.join(",")))?;
         let info = spivot::info(module)?;
         let version: Version = info.version.parse()?;
         if self.spirv_max_version.as_deref().map_or(Ok(Version::LATEST), str::parse)? < version {

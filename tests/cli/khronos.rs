@@ -157,6 +157,8 @@ fn reading_obeys_restrictions() {
         &["--spirv-ext=+SPV_KHR_no_integer_wrap_decoration"],
     );
     it.fails("spivot llvm-spirv -r --spirv-max-version=1.1 specialized.spv", &["--spirv-max-version=1.2"]);
+    it.ok("spivot write saxpy.ll -o untyped.spv --ext=+SPV_KHR_untyped_pointers");
+    it.ok("spivot llvm-spirv -r --spirv-ext=+all untyped.spv");
 }
 
 #[test]
