@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use crate::generate::{Program, ROWS};
+use crate::unpack;
 
 const DEVICE: &str = r#"target datalayout = "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-G1"
 target triple = "spir64-unknown-unknown"
@@ -17,20 +18,6 @@ pub struct Batch<'a>(pub &'a [&'a Program]);
 /// Each program's part of a buffer starts on 16 bytes.
 fn padded(words: usize) -> usize {
     words.next_multiple_of(4)
-}
-
-/// LLVM 22 miscompiles the load of a long vector whose lanes share bytes, so the host loads its bits and casts them.
-fn load_as_integer(line: &str) -> Option<String> {
-    let (result, load) = line.split_once(" = load ")?;
-    let (lanes, rest) = load.trim_start_matches("volatile ").strip_prefix('<')?.split_once(" x i")?;
-    let (width, address) = rest.split_once(">,")?;
-    let (lanes, width): (u32, u32) = (lanes.parse().ok()?, width.parse().ok()?);
-    let (bits, name) = (lanes * width, result.trim());
-    (!width.is_multiple_of(8)).then(|| {
-        format!(
-            "{result}.bits = load i{bits},{address}\n{result} = bitcast i{bits} {name}.bits to <{lanes} x i{width}>"
-        )
-    })
 }
 
 impl Batch<'_> {
@@ -82,8 +69,7 @@ impl Batch<'_> {
     /// The same functions in a program that reads each row from standard input and writes to standard output.
     pub fn host_module(self) -> String {
         let functions = self.functions().replace("spir_func ", "").replace("spir_kernel ", "");
-        let functions: String =
-            functions.lines().map(|line| load_as_integer(line).unwrap_or(line.into()) + "\n").collect();
+        let functions: String = functions.lines().map(unpack::rewritten).collect();
         let (input, output) = (4 * self.input(0).len(), 4 * self.output_words());
         format!(
             "{functions}

@@ -7,6 +7,7 @@ mod generate;
 mod judge;
 mod shrink;
 mod stages;
+mod unpack;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

@@ -134,8 +134,10 @@ impl Builder {
         earlier.filter(|_| reuse).unwrap_or_else(|| self.input(&mut rng, ty))
     }
 
-    pub fn fresh_input(&self, ty: &Type) -> Value {
-        self.input(&mut self.fork(), ty)
+    /// An operand whose bits will be seen as another type. LLVM 22 folds a constant wrongly if the lanes straddle.
+    pub fn castable_operand(&self, ty: &Type, other: &Type) -> Value {
+        let lanes_align = ty.width().is_power_of_two() && other.width().is_power_of_two();
+        if lanes_align { self.operand(ty) } else { self.input(&mut self.fork(), ty) }
     }
 
     /// An `i32` below the limit, known only at run time.

@@ -103,6 +103,8 @@ fn bounded(b: &Builder, value: &Value, power: u32) -> Value {
 fn decompose(b: &Builder) -> Value {
     let (name, ty) = (b.test_one_of(&["frexp", "modf"]), b.float_type());
     let ty = if name == "modf" { at_least_single(ty) } else { ty };
+    // LLVM 22's host code gives wrong exponents for two doubles.
+    let ty = if ty.float() == Some(Float::Double) && ty.lanes() == 2 { ty.times(4) } else { ty };
     let (value, second) = match name {
         "frexp" => (bounded(b, &b.variable(&ty), 1024), ty.of(I32)),
         _ => (b.variable(&ty), ty.clone()),

@@ -80,9 +80,10 @@ fn reinterpret(b: &Builder) -> Value {
     let (memory, contents) = filled(b, ty.bits().div_ceil(64) + 1);
     let align = b.pick(&[1, 2, 4, 8]);
     let at = || b.byte(&memory, &I64.value(align * b.below(8 / align + 1)));
-    b.store(&b.operand(&ty), &at(), align);
+    let other = type_of_size(b, ty.bits());
+    b.store(&b.castable_operand(&ty, &other), &at(), align);
     b.observe(&b.load(&contents, &memory, 8));
-    b.exact(&b.load(&type_of_size(b, ty.bits()), &at(), align))
+    b.exact(&b.load(&other, &at(), align))
 }
 
 /// The optimiser reaches members by byte offsets, whatever the type of the variable.

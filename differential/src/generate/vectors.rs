@@ -121,10 +121,7 @@ fn bitcast(b: &Builder) -> Value {
     let first = if b.one_in(3) { b.number_type() } else { b.vector_type() };
     let second = type_of_size(b, first.bits());
     let (from, to) = if b.one_in(2) { (first, second) } else { (second, first) };
-    // LLVM 22 folds such a cast of a constant wrongly, even at -O0.
-    let lanes_straddle = !from.width().max(to.width()).is_multiple_of(from.width().min(to.width()));
-    let operand = if lanes_straddle { b.fresh_input(&from) } else { b.operand(&from) };
-    b.exact(&b.bitcast(&operand, &to))
+    b.exact(&b.bitcast(&b.castable_operand(&from, &to), &to))
 }
 
 fn select(b: &Builder) -> Value {

@@ -154,8 +154,8 @@ impl Lowerer<'_> {
         Err(needs_extension(&format!("taking the address of `{name}`"), Extension::SPV_INTEL_function_pointers))
     }
 
-    /// A new function that only calls `function`, and passes parameters as it does.
-    pub(super) fn forwarder(&mut self, function: FunctionId) -> Result<Id> {
+    /// A new function that only calls `function`, and passes parameters as it does. Returns its position.
+    pub(super) fn forwarder(&mut self, function: FunctionId) -> Result<usize> {
         let (position, source) = (self.declared(function)?, &self.module.functions[function]);
         let callee = self.code.functions[position].id;
         let result = self.code.ty(callee);
@@ -175,7 +175,7 @@ impl Lowerer<'_> {
         self.return_value((result != Ty::VOID).then_some(value));
         let body = std::mem::take(&mut self.code.body);
         self.code.functions.push(code::Function { id, source: None, parameters, body });
-        Ok(id)
+        Ok(self.code.functions.len() - 1)
     }
 
     pub(super) fn return_value(&mut self, value: Option<Id>) {

@@ -1,6 +1,6 @@
 //! Entry points with their execution modes, and what the module says of its source.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use spivot_common::spirv::{Decoration, ExecutionMode, Op, SourceLanguage};
 use spivot_common::{Error, Result};
 
@@ -65,15 +65,17 @@ impl Lowerer<'_> {
         let forbidding = self.functions_that_forbid_contraction();
         let called = self.called_functions();
         for (id, function) in self.module.functions.iter().filter(|(_, function)| !function.is_declaration()) {
-            let roles = structors.iter().filter(|&&(structor, _)| structor == id).map(|&(_, mode)| mode);
+            let roles = structors.get(&id).into_iter().flatten().copied();
             if function.is_kernel || roles.clone().next().is_some() {
-                let own = self.function_id(id)?;
+                let own = self.declared(id)?;
                 // SPIR-V lets nothing call or export an entry point.
-                let entry_point = if function.is_kernel && !called.contains(&own) { own } else { self.forwarder(id)? };
+                let is_entered = function.is_kernel && !called.contains(&self.code.functions[own].id);
+                let position = if is_entered { own } else { self.forwarder(id)? };
+                let entry_point = self.code.functions[position].id;
                 for mode in roles.chain(forbidding[id].then_some(ExecutionMode::ContractionOff)) {
                     self.execution_mode(entry_point, mode, &[]);
                 }
-                self.lower_kernel(function, entry_point)
+                self.lower_kernel(function, position)
                     .map_err(|error| error.in_function(ir::display(&function.name)))?;
             }
         }
@@ -86,19 +88,19 @@ impl Lowerer<'_> {
         (0..code.len() as u32).map(Id).filter(refers).map(|id| code.id_operand(id, 0)).collect()
     }
 
-    fn structors(&self) -> Vec<(FunctionId, ExecutionMode)> {
+    fn structors(&self) -> FxHashMap<FunctionId, Vec<ExecutionMode>> {
         let module = self.module;
         let members = |constant| match &module.constants[constant].kind {
             ConstantKind::Aggregate(members) => &members[..],
             _ => &[],
         };
-        let mut found = Vec::new();
+        let mut found: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for (name, mode) in STRUCTORS {
             let list = module.variables.iter().find(|(_, variable)| *variable.name == *name.as_bytes());
             let entries = list.and_then(|(_, list)| list.initializer).map_or(&[][..], members);
             let functions =
                 entries.iter().filter_map(|&entry| module.direct_callee(Value::Constant(*members(entry).get(1)?)));
-            found.extend(functions.map(|function| (function, mode)));
+            functions.for_each(|function| found.entry(function).or_default().push(mode));
         }
         found
     }
@@ -107,8 +109,9 @@ impl Lowerer<'_> {
         self.code.modes.push(Mode { entry_point, mode, operands: operands.into() });
     }
 
-    fn lower_kernel(&mut self, kernel: &ir::Function, entry_point: Id) -> Result<()> {
-        let module = self.module;
+    /// `position` is the entry point's in `code.functions`.
+    fn lower_kernel(&mut self, kernel: &ir::Function, position: usize) -> Result<()> {
+        let (module, entry_point) = (self.module, self.code.functions[position].id);
         if self.code.ty(entry_point) != Ty::VOID {
             return Err(Error::invalid("a kernel must return void"));
         }
@@ -137,8 +140,7 @@ impl Lowerer<'_> {
         let strings = |kind| {
             attached(kind).unwrap_or_default().iter().map(|&node| module.metadata_string(node).unwrap_or_default())
         };
-        let lowered = self.code.functions.iter().rev().find(|function| function.id == entry_point);
-        let parameters = lowered.map(|function| function.parameters.clone()).unwrap_or_default();
+        let parameters = self.code.functions[position].parameters.clone();
         for (&parameter, name) in parameters.iter().zip(strings("kernel_arg_name")) {
             self.name(parameter, name);
         }

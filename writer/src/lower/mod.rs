@@ -33,6 +33,7 @@ pub use atomic::Atomic;
 pub use float::Real;
 pub use integer::Int;
 pub use memory::MemoryOptions;
+use rustc_hash::FxHashSet;
 use spivot_common::spirv::{BuiltIn, StorageClass};
 use spivot_common::target::{Extension, Target};
 use spivot_common::{Error, Result, Warning};
@@ -53,6 +54,7 @@ pub struct Lowerer<'a> {
     pub builtins: crate::builtins::State,
     pub extensions: crate::extensions::State,
     warnings: Vec<Warning>,
+    warned: FxHashSet<String>,
     representations: Table<TypeId, Option<types::Representation>>,
     constants: Table<ConstantId, Option<Id>>,
     variables: Table<VariableId, Option<Id>>,
@@ -125,6 +127,7 @@ impl<'a> Lowerer<'a> {
             builtins: Default::default(),
             extensions: Default::default(),
             warnings: Vec::new(),
+            warned: FxHashSet::default(),
             representations: Table::filled(None, module.types.len()),
             constants: Table::filled(None, module.constants.len()),
             variables: Table::filled(None, module.variables.len()),
@@ -153,7 +156,7 @@ impl<'a> Lowerer<'a> {
 
     /// Says it once, where it first holds.
     pub fn warn(&mut self, warning: Error) {
-        if !self.warnings.iter().any(|known| known.message() == warning.message()) {
+        if self.warned.insert(warning.message().to_owned()) {
             self.warnings.push(self.locate(warning).into_warning());
         }
     }

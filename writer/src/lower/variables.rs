@@ -121,7 +121,7 @@ impl Lowerer<'_> {
             match self.module.underlying_global(Value::Constant(target)) {
                 Some(&ConstantKind::Function(function)) if is_whole => {
                     let forwarder = self.forwarder(function)?;
-                    self.name_and_link(forwarder, name, Linkage::External, true)?;
+                    self.name_and_link(self.code.functions[forwarder].id, name, Linkage::External, true)?;
                 }
                 _ => self.warn(
                     Error::unsupported(format!("the alias `{}` is not exported", ir::display(name)))
