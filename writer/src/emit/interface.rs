@@ -1,5 +1,7 @@
 //! Entry points, each with the variables that it reaches: the inputs, and from SPIR-V 1.4 on all of them.
 
+use std::collections::hash_map::Entry;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use spivot_common::Result;
 use spivot_common::spirv::{ExecutionModel, Op, StorageClass, Version};
@@ -50,8 +52,8 @@ impl<'c> Reach<'c> {
         while let Some((id, is_ready)) = pending.pop() {
             if is_ready {
                 self.summaries.insert(id, self.summary(id));
-            } else if !self.summaries.contains_key(&id) {
-                self.summaries.insert(id, None);
+            } else if let Entry::Vacant(unseen) = self.summaries.entry(id) {
+                unseen.insert(None);
                 pending.push((id, true));
                 pending.extend(self.successors(id).map(|next| (next, false)));
             }
