@@ -1,7 +1,6 @@
 //! SPIR-V wants each `OpSampledImage` in the block of the image instruction that uses it, and nothing else to use it.
 //! The optimiser hoists such calls out of loops, and unoptimised code stores their results.
 
-use rustc_hash::FxHashSet;
 use spivot_common::spirv::Op;
 use spivot_common::{Error, Result};
 
@@ -11,22 +10,16 @@ fn is_sampled_image(code: &Code, id: Id) -> bool {
     matches!(code.types[code.ty(id)], Type::Other(Op::TypeSampledImage, _))
 }
 
-/// Repeats the instruction before each use in another block, and hands a copy to any use that is not an image's.
+/// Repeats the instruction just before each use, and hands a copy to any use that is not an image's.
 pub(super) fn place(code: &mut Code, body: &mut Vec<Id>) -> Result<()> {
     if !code.types.has_sampled_images() {
         return Ok(());
     }
-    let mut in_block = FxHashSet::default();
     for id in std::mem::take(body) {
         let op = code[id].op;
-        match op {
-            Op::Label => in_block = FxHashSet::default(),
-            Op::SampledImage => _ = in_block.insert(id),
-            Op::Phi if is_sampled_image(code, id) => {
-                return Err(Error::unsupported("SPIR-V cannot choose between sampled images")
-                    .with_help("choose the image and the sampler, and combine them after that"));
-            }
-            _ => {}
+        if op == Op::Phi && is_sampled_image(code, id) {
+            return Err(Error::unsupported("SPIR-V cannot choose between sampled images")
+                .with_help("choose the image and the sampler, and combine them after that"));
         }
         for position in 0..if op == pseudo::DEBUG_RECORD { 0 } else { code.operands(id).len() } {
             let Operand::Id(mut used) = code.operands(id)[position] else { continue };
@@ -35,11 +28,9 @@ pub(super) fn place(code: &mut Code, body: &mut Vec<Id>) -> Result<()> {
             }
             let ty = code.ty(used);
             code.place = code[id].place;
-            if !in_block.contains(&used) {
-                code.glue(used);
-                used = code.create(Op::SampledImage, ty, &Operands::from_slice(code.operands(used)));
-                body.push(used);
-            }
+            code.glue(used);
+            used = code.create(Op::SampledImage, ty, &Operands::from_slice(code.operands(used)));
+            body.push(used);
             if op.info().is_none_or(|info| info.class != "Image") {
                 used = code.create(Op::CopyObject, ty, &[used.into()]);
                 body.push(used);
