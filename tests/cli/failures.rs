@@ -92,3 +92,25 @@ fn files_as_users_save_them_give_the_same_result() {
     it.put("big.spv", it.get("clean.spv").chunks(4).flat_map(|word| word.iter().rev().copied()).collect::<Vec<_>>());
     assert_eq!(it.ok("spivot read big.spv -So -"), it.ok("spivot read clean.spv -So -"));
 }
+
+#[test]
+fn passing_a_universal_limit_is_a_warning() {
+    let it = Sandbox::new();
+    let list = |count: usize| vec!["i32"; count].join(", ");
+    let cases = |count: usize| (0..count).map(|case| format!("i32 {case}, label %end\n")).collect::<String>();
+    let function = |parameters: String, body: String| format!("define void @f({parameters}) {{\n{body}\nret void\n}}");
+    let shapes: [(&str, usize, &dyn Fn(usize) -> String); 3] = [
+        ("members", 16_383, &|count| format!("@g = addrspace(1) global {{ {} }} zeroinitializer", list(count))),
+        ("parameters", 255, &|count| function(list(count), String::new())),
+        ("cases", 16_383, &|count| {
+            function("i32 %n".into(), format!("switch i32 %n, label %end [{}]\nend:", cases(count)))
+        }),
+    ];
+    for (what, limit, shape) in shapes {
+        for (name, count) in [("at", limit), ("past", limit + 1)] {
+            it.put(&format!("{name}.ll"), format!("target triple = \"spir64\"\n{}", shape(count)));
+        }
+        assert_eq!(it.ok("spivot write at.ll -o at.spv 2>&1"), "");
+        assert_has(&it.ok("spivot write past.ll -o past.spv 2>&1"), &["warning:", &format!("{} {what}", limit + 1)]);
+    }
+}

@@ -32,6 +32,7 @@ pub fn write(input: &[u8], options: &Options) -> Result<Output> {
     let untyped_pointers = options.target.allows(Extension::SPV_KHR_untyped_pointers);
     phases.time("pointees", || pointee::assign(&mut lowered.code, untyped_pointers));
     let words = phases.time("emit", || emit::emit(&module, &mut lowered.code, options, untyped_pointers))?;
+    warnings.extend(emit::limits::exceeded(&lowered.code, &words));
     if options.leak_memory {
         std::mem::forget((module, lowered));
     }

@@ -91,6 +91,10 @@ impl Types {
         self.all.len()
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = (Ty, &Type)> {
+        self.all.iter()
+    }
+
     pub fn intern(&mut self, ty: Type) -> Ty {
         *self.known.entry(ty).or_insert_with_key(|ty| {
             let new = self.all.push(ty.clone());

@@ -5,6 +5,7 @@ mod annotations;
 mod functions;
 mod globals;
 mod interface;
+pub mod limits;
 mod needs;
 
 use rustc_hash::FxHashMap;
