@@ -117,20 +117,50 @@ def tables(core: Json, sets: dict[str, Json]) -> Iterator[str]:
         yield "]);"
 
 
+def ids(*titles: str) -> list[Json]:
+    return [{"kind": "IdRef", "name": title} for title in titles]
+
+
+NEWER_ENUMERANTS: list[tuple[str, Json]] = [
+    ("Capability", {"enumerant": "Float4EXT", "value": 4229, "extensions": ["SPV_EXT_ocp_microscaling_types"]}),
+    ("Capability", {"enumerant": "WeakLinkageAMD", "value": 5181, "extensions": ["SPV_AMD_weak_linkage"]}),
+    ("Capability", {"enumerant": "PredicatedIOINTEL", "value": 6257, "extensions": ["SPV_INTEL_predicated_io"]}),
+    ("FPEncoding", {"enumerant": "Float4E2M1EXT", "value": 4225, "capabilities": ["Float4EXT"]}),
+    ("LinkageType", {"enumerant": "WeakAMD", "value": 3, "capabilities": ["WeakLinkageAMD"]}),
+]
+PREDICATED_ACCESSES: dict[str, tuple[int, list[Json]]] = {
+    "Load": (6258, [*({"kind": kind} for kind in RESULT_KINDS), *ids("Pointer", "Predicate", "Default Value")]),
+    "Store": (6259, ids("Pointer", "Object", "Predicate")),
+}
+
+
 def amend(core: Json) -> None:
     """Adds what SPIRV-Tools 2026.4 has and SPIRV-Headers 1.4.350 lacks."""
-    for entry in core["instructions"]:
+    instructions = core["instructions"]
+    enumerants = {kind["kind"]: kind.get("enumerants", []) for kind in core["operand_kinds"]}
+    for kind, added in NEWER_ENUMERANTS:
+        if all(entry["value"] != added["value"] for entry in enumerants[kind]):
+            enumerants[kind].append({**added, "version": "None"})
+    for entry in enumerants["Capability"]:
+        if entry["enumerant"] == "SplitBarrierINTEL":
+            entry["extensions"].append("SPV_EXT_split_barrier")
+    for entry in instructions:
         if "PipeBlocking" in entry["opname"]:
-            titles = ("Pipe", "Pointer", "Packet Size", "Packet Alignment")
-            entry["operands"] = [{"kind": "IdRef", "name": title} for title in titles]
-    newer: dict[str, Json] = {
-        "Capability": {"enumerant": "Float4EXT", "value": 4229, "extensions": ["SPV_EXT_ocp_microscaling_types"]},
-        "FPEncoding": {"enumerant": "Float4E2M1EXT", "value": 4225, "capabilities": ["Float4EXT"]},
-    }
-    for kind in core["operand_kinds"]:
-        added = newer.get(kind["kind"])
-        if added and all(entry["value"] != added["value"] for entry in kind["enumerants"]):
-            kind["enumerants"].append({**added, "version": "None"})
+            entry["operands"] = ids("Pipe", "Pointer", "Packet Size", "Packet Alignment")
+        if entry.get("capabilities") == ["SplitBarrierINTEL"]:
+            entry["aliases"] = [entry["opname"].replace("INTEL", "EXT")]
+    for access, (opcode, specs) in PREDICATED_ACCESSES.items():
+        if all(entry["opcode"] != opcode for entry in instructions):
+            instructions.append(
+                {
+                    "opname": f"OpPredicated{access}INTEL",
+                    "class": "Memory",
+                    "opcode": opcode,
+                    "operands": [*specs, {"kind": "MemoryAccess", "quantifier": "?"}],
+                    "capabilities": ["PredicatedIOINTEL"],
+                    "version": "None",
+                }
+            )
 
 
 def main() -> None:

@@ -29,7 +29,7 @@ bool is_data(Type *type) { return type->isFirstClassType() && !type->isLabelTy()
 // In the order of the Rust enum.
 constexpr GlobalValue::LinkageTypes LINKAGES[] = {
     GlobalValue::ExternalLinkage, GlobalValue::InternalLinkage, GlobalValue::LinkOnceODRLinkage,
-    GlobalValue::AvailableExternallyLinkage, GlobalValue::AppendingLinkage};
+    GlobalValue::AvailableExternallyLinkage, GlobalValue::AppendingLinkage, GlobalValue::WeakAnyLinkage};
 
 // Gives a new global its name. A name that the linker sees is taken from an internal global that has it.
 void claim_name(Module &module, GlobalValue &global, StringRef name) {
@@ -54,7 +54,7 @@ constexpr Attribute::AttrKind ATTRIBUTES[] = {
     Attribute::ReadOnly,  Attribute::ReadNone,     Attribute::WriteOnly,    Attribute::ByVal,
     Attribute::StructRet, Attribute::Alignment,    Attribute::Dereferenceable, Attribute::NoUnwind,
     Attribute::Convergent, Attribute::WillReturn,  Attribute::AlwaysInline, Attribute::NoInline,
-    Attribute::OptimizeNone, Attribute::Memory};
+    Attribute::OptimizeNone, Attribute::Memory,    Attribute::ElementType};
 
 struct AttributeRequest {
   uint32_t kind;
@@ -73,6 +73,8 @@ Attribute make_attribute(const Module &module, const AttributeRequest &request) 
   case Attribute::StructRet:
     if (!request.type->isSized() || module.getDataLayout().getTypeAllocSize(request.type).getFixedValue() >> 32)
       return {};
+    [[fallthrough]];
+  case Attribute::ElementType:
     return Attribute::get(context, kind, request.type);
   case Attribute::Alignment:
     if (!isPowerOf2_64(request.number) || request.number > Value::MaximumAlignment)

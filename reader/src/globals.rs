@@ -33,6 +33,7 @@ impl Link<'_> {
         match self.kind {
             LinkageType::Import if defined => Linkage::AvailableExternally,
             LinkageType::LinkOnceODR if defined => Linkage::LinkOnceOdr,
+            LinkageType::WeakAMD if defined => Linkage::Weak,
             _ => Linkage::External,
         }
     }

@@ -117,7 +117,11 @@ impl Case {
 
     fn write(&self, ir: &Path, name: &str, messages: &mut String) -> Result<PathBuf, Failure> {
         let module = self.translate("write", ir, name, messages)?;
-        tools::validate(&module)?;
+        match (tools::validate(&module), self.variant.has("VALIDATOR")) {
+            (Err(complaint), true) => self.match_patterns("VALIDATOR", &complaint)?,
+            (Ok(_), true) => return Err("spirv-val accepts the module: remove `VALIDATOR:`".into()),
+            (verdict, false) => drop(verdict?),
+        }
         Ok(module)
     }
 

@@ -10,7 +10,7 @@ pub(super) enum Off {
     /// It is part of this version of SPIR-V, and an error below it.
     Since(&'static str),
     Refused,
-    /// The name is accepted, and no module declares it.
+    /// The name is accepted, and no LLVM IR is translated to it.
     Unused,
     /// It is another name of this extension.
     Renames(Extension),
@@ -65,7 +65,7 @@ extensions! {
     SPV_KHR_no_integer_wrap_decoration: "`nsw` and `nuw`", Dropped;
     SPV_KHR_non_semantic_info: "Non-semantic debug information and auxiliary data", Since("1.6");
     SPV_KHR_poison_freeze: "`poison` and `freeze` as instructions", Unused;
-    SPV_KHR_relaxed_extended_instruction: "Forward references in non-semantic debug information", Dropped;
+    SPV_KHR_relaxed_extended_instruction: "Forward references in non-semantic debug information", Unused;
     SPV_KHR_shader_clock: "Reading a clock", Refused;
     SPV_KHR_subgroup_rotate: "Rotating values across a subgroup", Instead("a shuffle, from SPIR-V 1.3");
     SPV_KHR_uniform_group_instructions: "Products, bitwise and logical reductions over a group", Instead("other group instructions; an error for products and bitwise operations over a work-group");
@@ -73,25 +73,24 @@ extensions! {
     SPV_EXT_arithmetic_fence: "`llvm.arithmetic.fence`", Dropped;
     SPV_EXT_float8: "Conversions to and from 8-bit floats", Refused;
     SPV_EXT_image_raw10_raw12: "Two more image channel types", Unused;
-    SPV_EXT_long_vector: "Vectors of any length", Instead("several vectors of standard lengths");
+    SPV_EXT_long_vector: "Vectors of any length", Instead("an array of lanes");
     SPV_EXT_ocp_microscaling_types: "Conversions to and from 4-bit floats", Refused;
     SPV_EXT_optnone: "The `optnone` attribute", Dropped;
     SPV_EXT_relaxed_printf_string_address_space: "A `printf` format outside constant memory", Instead("a copy of a literal in constant memory; any other format is refused");
     SPV_EXT_shader_atomic_float16_add: "Atomic addition of `half`", Instead("a compare-exchange loop");
     SPV_EXT_shader_atomic_float_add: "Atomic addition of `float` and `double`", Instead("a compare-exchange loop");
     SPV_EXT_shader_atomic_float_min_max: "Atomic minimum and maximum of floats", Instead("a compare-exchange loop");
-    SPV_EXT_split_barrier: "Barriers with separate arrival and wait", Instead("a fence and a whole barrier");
     SPV_AMD_weak_linkage: "`weak` linkage", Instead("an exported definition");
     SPV_NV_shader_atomic_fp16_vector: "Atomics on vectors of `half`", Instead("a compare-exchange loop");
-    SPV_INTEL_16bit_atomics: "Atomics on 16-bit values", Instead("a compare-exchange loop on the surrounding word");
+    SPV_INTEL_16bit_atomics: "Atomics on 16-bit values, which work on the surrounding word instead", Unused;
     SPV_INTEL_2d_block_io: "Loads and stores of two-dimensional blocks", Refused;
     SPV_INTEL_arithmetic_fence: "The draft of SPV_EXT_arithmetic_fence", Unused;
-    SPV_INTEL_bfloat16_arithmetic: "Arithmetic on `bfloat`", Instead("arithmetic in `float`");
+    SPV_INTEL_bfloat16_arithmetic: "Arithmetic on `bfloat`, which is done in `float` instead", Unused;
     SPV_INTEL_bfloat16_conversion: "Builtins that convert to and from bfloat16", Instead("integer arithmetic");
     SPV_INTEL_bindless_images: "Images and samplers made from handles", Refused;
     SPV_INTEL_cache_controls: "Cache policies of loads and stores", Dropped;
     SPV_INTEL_complex_float_mul_div: "Complex multiplication and division", Unused;
-    SPV_INTEL_debug_module: "Fortran modules in debug information", Dropped;
+    SPV_INTEL_debug_module: "Fortran modules in OpenCL.DebugInfo.100", Unused;
     SPV_INTEL_device_barrier: "Barriers across a device", Unused;
     SPV_INTEL_device_side_avc_motion_estimation: "Video motion estimation", Refused;
     SPV_INTEL_fast_composite: "A former execution mode of vector compute", Unused;
@@ -109,7 +108,7 @@ extensions! {
     SPV_INTEL_int4: "4-bit integers", Instead("wider integers");
     SPV_INTEL_joint_matrix: "The draft of SPV_KHR_cooperative_matrix", Unused;
     SPV_INTEL_kernel_attributes: "Limits and interfaces of FPGA kernels", Dropped;
-    SPV_INTEL_long_composites: "Types and constants of more than 65,535 words", Refused;
+    SPV_INTEL_long_composites: "Constants of more than 65,535 words, which are split instead", Unused;
     SPV_INTEL_long_constant_composite: "The draft of SPV_INTEL_long_composites", Unused;
     SPV_INTEL_masked_gather_scatter: "Vectors of pointers, gathers and scatters", Instead("one access for each lane");
     SPV_INTEL_maximum_registers: "`!RegisterAllocMode`", Instead("a UserSemantic decoration");
@@ -117,7 +116,7 @@ extensions! {
     SPV_INTEL_memory_access_aliasing: "`!alias.scope` and `!noalias`", Dropped;
     SPV_INTEL_optimization_hints: "The draft of SPV_KHR_expect_assume", Unused;
     SPV_INTEL_optnone: "The `optnone` attribute", Dropped;
-    SPV_INTEL_predicated_io: "Predicated loads and stores", Unused;
+    SPV_INTEL_predicated_io: "Predicated loads and stores", Refused;
     SPV_INTEL_rounded_divide_sqrt: "Division and square root with a rounding mode", Unused;
     SPV_INTEL_shader_atomic_bfloat16: "Atomics on `bfloat`", Unused;
     SPV_INTEL_sigmoid: "The sigmoid function", Unused;
@@ -153,10 +152,11 @@ extensions! {
     SPV_INTEL_fpga_reg: "A pipeline register", Dropped;
     SPV_INTEL_global_variable_fpga_decorations: "Initialisation and placement of global variables", Dropped;
     SPV_INTEL_io_pipes: "Pipes that are hardware interfaces", Refused;
-    SPV_INTEL_loop_fuse: "`!loop_fuse`", Dropped;
+    SPV_INTEL_loop_fuse: "`!loop_fuse`, whose operands SPIR-V's grammar lacks", Unused;
     SPV_INTEL_runtime_aligned: "`!kernel_arg_runtime_aligned`", Dropped;
     SPV_INTEL_task_sequence: "Asynchronous tasks", Refused;
     SPV_INTEL_usm_storage_classes: "Address spaces 5 and 6, for device and host memory", Instead("global memory");
+    SPV_EXT_split_barrier: "", Renames(Extension::SPV_INTEL_split_barrier);
     SPV_ALTERA_arbitrary_precision_fixed_point: "", Renames(Extension::SPV_INTEL_arbitrary_precision_fixed_point);
     SPV_ALTERA_arbitrary_precision_floating_point: "", Renames(Extension::SPV_INTEL_arbitrary_precision_floating_point);
     SPV_ALTERA_arbitrary_precision_integers: "", Renames(Extension::SPV_INTEL_arbitrary_precision_integers);

@@ -27,7 +27,7 @@ fn table() -> String {
     format!(
         "{table}\n### Second names\n\nEither name enables the feature. With both on, the module declares the older.\n\n\
          | Extension | Older name |\n|---|---|\n{renamed}\n\
-         ### Accepted and unused\n\nExisting command lines name these. No module that spivot writes declares them.\n\n\
+         ### Accepted and unused\n\nExisting command lines name these, and spivot translates no LLVM IR to them.\n\n\
          | Extension | For |\n|---|---|\n{unused}"
     )
 }
@@ -35,4 +35,18 @@ fn table() -> String {
 #[test]
 fn the_page_of_extensions_is_current() {
     crate::generated::check_page("extensions.md", "common/src/target/extension.rs", &table());
+}
+
+/// The page claims no more than the regression suite shows.
+#[test]
+fn some_case_expects_each_extension_that_is_used() {
+    let cases = walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/cases"));
+    let files = cases.into_iter().map(|entry| entry.unwrap()).filter(|entry| entry.file_type().is_file());
+    let texts: Vec<_> = files.map(|file| std::fs::read(file.path()).unwrap()).collect();
+    let text = String::from_utf8_lossy(&texts.concat()).into_owned();
+    let expected: Vec<_> = text.lines().filter(|line| line.contains("SPV:") || line.contains("SPV-DAG:")).collect();
+    let is_used = |extension: &&Extension| !matches!(extension.description().1, Off::Unused | Off::Renames(_));
+    let is_expected = |name: &str| expected.iter().any(|line| line.ends_with(&format!("OpExtension \"{name}\"")));
+    let names = Extension::ALL.iter().filter(is_used).map(|extension| extension.name());
+    assert_eq!(names.filter(|name| !is_expected(name)).collect::<Vec<_>>(), [""; 0]);
 }

@@ -1,6 +1,6 @@
 //! Calls of functions, of pointers and of inline assembly.
 
-use spivot_common::llvm::build::Attributes;
+use spivot_common::llvm::build::{Attribute, Attributes};
 use spivot_common::spirv::binary::{Instruction, split_string};
 use spivot_common::spirv::{Decoration, Op};
 use spivot_common::{Error, Result};
@@ -53,9 +53,26 @@ impl<'a> Reader<'a> {
         let (code, rest) = definition.string(2)?;
         let side_effects = self.decoration(id, Decoration::SideEffectsINTEL).is_some();
         let signature = self.llvm_type(definition.operand(0)?)?;
-        let assembly = b.inline_assembly(signature, code, split_string(rest)?.0, side_effects)?;
+        let constraints = split_string(rest)?.0;
+        let assembly = b.inline_assembly(signature, code, constraints, side_effects)?;
         self.request_verifier();
         let call = b.call(assembly, &self.values(arguments)?)?;
+        let mut parameters = vec![Vec::new(); arguments.len()];
+        for ((attributes, &id), is_indirect) in parameters.iter_mut().zip(arguments).zip(indirection(constraints)) {
+            if is_indirect {
+                attributes.push(Attribute::ElementType(self.pointee(self.type_of(id)?)?.llvm));
+            }
+        }
+        b.add_attributes(call, &Attributes { parameters, ..Attributes::default() });
         self.define(inst, call)
     }
+}
+
+/// For each argument of inline assembly, whether it is the address of the operand.
+fn indirection(constraints: &[u8]) -> impl Iterator<Item = bool> {
+    constraints.split(|&byte| byte == b',').filter_map(|constraint| match constraint {
+        [b'=', b'*', ..] | [b'*', ..] => Some(true),
+        [b'=' | b'~' | b'!', ..] => None,
+        _ => Some(false),
+    })
 }

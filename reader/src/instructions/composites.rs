@@ -94,6 +94,16 @@ impl<'a> Reader<'a> {
         Ok(b.shuffle(b.insert_element(poison, scalar, b.const_i32(0))?, poison, &vec![0; count as usize])?)
     }
 
+    /// The same, but a constant where the scalar is one.
+    pub fn filling(&mut self, scalar: Value<'a>, ty: TypeInfo<'a>) -> Result<Value<'a>> {
+        if !self.builder.is_constant(scalar) {
+            return self.splat(scalar, ty);
+        }
+        let count = self.lanes(ty)?;
+        self.budget.spend(count.into())?;
+        Ok(self.builder.const_aggregate(ty.llvm, &vec![scalar; count as usize])?)
+    }
+
     fn lanes(&self, ty: TypeInfo<'a>) -> Result<u32> {
         if let TypeKind::Vector { count, .. } = ty.kind { Ok(count) } else { Err(not_a(ty.id, "vector type")) }
     }

@@ -122,7 +122,7 @@ impl<'a> Reader<'a> {
         let ([pointers, align, mask, fill], ty) = (inst.exactly()?, self.ty(inst.ty)?);
         let mut arguments = self.values(&[pointers, mask, fill])?;
         if self.builder.type_of(arguments[2]) != ty.llvm {
-            arguments[2] = self.splat(arguments[2], ty)?;
+            arguments[2] = self.filling(arguments[2], ty)?;
         }
         let gather = self.call_intrinsic("llvm.masked.gather", ty.llvm, &arguments)?;
         self.align_arguments(gather, &[align]);

@@ -6,6 +6,7 @@
 ; EMULATED-SPV: OpAtomicCompareExchange
 ; NATIVE-WRITE: --ext=+SPV_EXT_shader_atomic_float_add
 ; NATIVE-SPV: OpCapability AtomicFloat32AddEXT
+; NATIVE-SPV: OpExtension "SPV_EXT_shader_atomic_float_add"
 ; NATIVE-SPV: OpAtomicFAddEXT
 target triple = "spir64-unknown-unknown"
 

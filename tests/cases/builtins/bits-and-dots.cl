@@ -1,6 +1,8 @@
 // Bit fields and integer dot products compute the same as instructions and without them.
 // NATIVE-WRITE: --ext=+SPV_KHR_bit_instructions,+SPV_KHR_integer_dot_product
 // NATIVE-READ: --builtins=cl2.0
+// NATIVE-SPV-DAG: OpExtension "SPV_KHR_bit_instructions"
+// NATIVE-SPV-DAG: OpExtension "SPV_KHR_integer_dot_product"
 // NATIVE-SPV: OpBitFieldSExtract
 // NATIVE-SPV: OpSUDot
 // NATIVE-IR: @_Z23bitfield_extract_signedijj(

@@ -2,6 +2,7 @@
 // CLANG: -include opencl-c.h
 // NATIVE-WRITE: --ext=+SPV_INTEL_subgroups
 // NATIVE-READ: --builtins=cl2.0
+// NATIVE-SPV: OpExtension "SPV_INTEL_subgroups"
 // NATIVE-SPV: OpSubgroupShuffleDownINTEL
 // NATIVE-IR: @_Z27intel_sub_group_block_read2PU3AS1Kj(
 // EMULATED-SPV-NOT: OpSubgroup{{.*}}INTEL

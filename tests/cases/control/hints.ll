@@ -1,6 +1,7 @@
 ; Loop and function controls, branch weights, flags and memory operands. A hint raises the version only if asked.
 ; PLAIN-SPV: Version: 1.0
 ; WRAP-SPV: Version: 1.0
+; WRAP-SPV: OpExtension "SPV_KHR_no_integer_wrap_decoration"
 ; KEPT-WRITE: --keep-hints
 ; KEPT-SPV: Version: 1.4
 ; KEPT-IR: add nsw i32

@@ -2,6 +2,7 @@
 ; PLAIN-ERROR: in function `apply`
 ; PLAIN-ERROR: SPV_INTEL_function_pointers
 ; POINTERS-WRITE: --ext=+SPV_INTEL_function_pointers
+; POINTERS-SPV: OpExtension "SPV_INTEL_function_pointers"
 ; POINTERS-SPV: OpFunctionPointerCallINTEL %uint
 ; POINTERS-IR: call spir_func i32 %
 target triple = "spir64-unknown-unknown"

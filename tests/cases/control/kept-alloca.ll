@@ -2,6 +2,7 @@
 ; PLAIN-ERROR: each turn of a loop keeps
 ; PLAIN-ERROR: SPV_INTEL_variable_length_array
 ; ARRAYS-WRITE: --ext=+SPV_INTEL_variable_length_array
+; ARRAYS-SPV: OpExtension "SPV_INTEL_variable_length_array"
 ; ARRAYS-SPV: OpVariableLengthArrayINTEL
 target triple = "spir64-unknown-unknown"
 

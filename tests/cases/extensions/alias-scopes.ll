@@ -1,6 +1,7 @@
 ; IN: 9
 ; OUT: 9
 ; ON-WRITE: --ext=+SPV_INTEL_memory_access_aliasing
+; ON-SPV: OpExtension "SPV_INTEL_memory_access_aliasing"
 ; ON-SPV: [[DOMAIN:%[0-9]+]] = OpAliasDomainDeclINTEL
 ; ON-SPV: [[SCOPE:%[0-9]+]] = OpAliasScopeDeclINTEL [[DOMAIN]]
 ; ON-SPV: [[LIST:%[0-9]+]] = OpAliasScopeListDeclINTEL [[SCOPE]]

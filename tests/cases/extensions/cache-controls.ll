@@ -2,6 +2,7 @@
 ; IN: 20
 ; OUT: 41
 ; ON-WRITE: --ext=+SPV_INTEL_cache_controls
+; ON-SPV: OpExtension "SPV_INTEL_cache_controls"
 ; ON-SPV-DAG: OpDecorate [[FIRST:%[0-9]+]] CacheControlLoadINTEL 0 CachedINTEL
 ; ON-SPV-DAG: OpDecorate [[FIRST]] CacheControlStoreINTEL 1 UncachedINTEL
 ; ON-SPV-DAG: OpDecorate [[SECOND:%[0-9]+]] CacheControlLoadINTEL 0 StreamingINTEL

@@ -1,5 +1,8 @@
 ; Groups in braces become decorations where the target has them, and else stay one annotation.
 ; ON-WRITE: --ext=+SPV_INTEL_fpga_memory_attributes,+SPV_INTEL_fpga_memory_accesses,+SPV_INTEL_fpga_reg
+; ON-SPV-DAG: OpExtension "SPV_INTEL_fpga_memory_accesses"
+; ON-SPV-DAG: OpExtension "SPV_INTEL_fpga_memory_attributes"
+; ON-SPV-DAG: OpExtension "SPV_INTEL_fpga_reg"
 ; ON-SPV-DAG: Memory{{[A-Z]*}} "MLAB"
 ; ON-SPV-DAG: BankBits{{[A-Z]*}} 4 5
 ; ON-SPV-DAG: Merge{{[A-Z]*}} "a" "depth"

@@ -1,5 +1,10 @@
 ; ON-WRITE: --ext=+all,-SPV_KHR_untyped_pointers
-; ON-SPV: OpExtension "SPV_INTEL_fpga_dsp_control"
+; ON-SPV-DAG: OpExtension "SPV_INTEL_fpga_buffer_location"
+; ON-SPV-DAG: OpExtension "SPV_INTEL_fpga_cluster_attributes"
+; ON-SPV-DAG: OpExtension "SPV_INTEL_fpga_invocation_pipelining_attributes"
+; ON-SPV-DAG: OpExtension "SPV_INTEL_kernel_attributes"
+; ON-SPV-DAG: OpExtension "SPV_INTEL_runtime_aligned"
+; ON-SPV-DAG: OpExtension "SPV_INTEL_fpga_dsp_control"
 ; ON-SPV-DAG: OpExecutionMode %test MaxWorkgroupSizeINTEL 8 4 1
 ; ON-SPV-DAG: OpExecutionMode %test NoGlobalOffsetINTEL
 ; ON-SPV-DAG: OpExecutionMode %test RegisterMapInterfaceINTEL 1

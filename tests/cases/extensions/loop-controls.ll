@@ -1,5 +1,7 @@
 ; A loop without an exit has no merge block, so only the unstructured form can hold its controls.
 ; ON-WRITE: --ext=+SPV_INTEL_fpga_loop_controls,+SPV_INTEL_unstructured_loop_controls
+; ON-SPV-DAG: OpExtension "SPV_INTEL_fpga_loop_controls"
+; ON-SPV-DAG: OpExtension "SPV_INTEL_unstructured_loop_controls"
 ; ON-SPV: OpLoopMerge {{.*}} InitiationInterval{{[A-Z]*}}|NoFusion{{[A-Z]*}} 2
 ; ON-SPV: OpLoopControlINTEL 131072 4
 ; ON-IR-DAG: !{!"llvm.loop.ii.count", i32 2}

@@ -1,4 +1,5 @@
 ; ON-WRITE: --ext=+SPV_INTEL_fp_max_error
+; ON-SPV: OpExtension "SPV_INTEL_fp_max_error"
 ; ON-SPV: FPMaxErrorDecorationINTEL 2.5
 ; ON-SPV: FPMaxErrorDecorationINTEL 4
 ; ON-IR: fdiv {{.*}} !fpmath

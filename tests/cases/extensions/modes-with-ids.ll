@@ -1,4 +1,6 @@
 ; WRITE: --ext=+SPV_KHR_float_controls2,+SPV_INTEL_maximum_registers
+; SPV-DAG: OpExtension "SPV_INTEL_maximum_registers"
+; SPV-DAG: OpExtension "SPV_KHR_float_controls2"
 ; SPV-DAG: OpExecutionModeId %test FPFastMathDefault %float %uint_3
 ; SPV-DAG: OpExecutionModeId %test MaximumRegistersIdINTEL %uint_128
 ; SPV-DAG: OpExecutionMode %automatic NamedMaximumRegistersINTEL AutoINTEL

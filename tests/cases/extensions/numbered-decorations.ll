@@ -1,5 +1,6 @@
 ; Any decoration can be given by its number. One without operands may carry a flag, and a hint that is off is dropped.
 ; ON-WRITE: --ext=+SPV_INTEL_global_variable_host_access,+SPV_INTEL_fpga_argument_interfaces,+SPV_INTEL_cache_controls
+; ON-SPV: OpExtension "SPV_INTEL_fpga_argument_interfaces"
 ; ON-SPV-DAG: OpDecorate %counter HostAccessINTEL ReadWriteINTEL "count"
 ; ON-SPV-DAG: OpDecorate %out Alignment 64
 ; ON-SPV-DAG: OpDecorate %out ConduitKernelArgument
@@ -10,6 +11,7 @@
 ; ON-IR: define spir_kernel {{.*}} !spirv.ParameterDecorations
 ; ON-IR: !{i32 6188, i32 3, !"count"}
 ; HINTS-WRITE: --ext=+SPV_INTEL_global_variable_host_access
+; HINTS-SPV: OpExtension "SPV_INTEL_global_variable_host_access"
 ; HINTS-SPV-NOT: {{Conduit|CacheControl}}
 ; OFF-ERROR: HostAccessINTEL needs the extension SPV_INTEL_global_variable_host_access
 target triple = "spir64-unknown-unknown"

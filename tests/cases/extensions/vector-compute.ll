@@ -1,4 +1,6 @@
 ; ON-WRITE: --ext=+SPV_INTEL_vector_compute,+SPV_INTEL_float_controls2
+; ON-SPV-DAG: OpExtension "SPV_INTEL_float_controls2"
+; ON-SPV-DAG: OpExtension "SPV_INTEL_vector_compute"
 ; ON-SPV-DAG: OpExecutionMode %test SharedLocalMemorySizeINTEL 256
 ; ON-SPV-DAG: OpExecutionMode %test RoundingModeRTPINTEL 16
 ; ON-SPV-DAG: OpExecutionMode %test DenormPreserve 32

@@ -3,6 +3,7 @@
 ; OUT: 5
 ; OFF-SPV-NOT: OpExtension
 ; ON-WRITE: --ext=+SPV_KHR_expect_assume
+; ON-SPV: OpExtension "SPV_KHR_expect_assume"
 ; ON-SPV: OpAssumeTrueKHR
 ; ON-SPV: OpExpectKHR
 ; ON-IR: @llvm.assume

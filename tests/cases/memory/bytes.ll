@@ -2,6 +2,7 @@
 ; instructions still need a typed one.
 ; TYPED-OUT: 7 0x0201
 ; UNTYPED-WRITE: --ext=+SPV_KHR_untyped_pointers
+; UNTYPED-SPV: OpExtension "SPV_KHR_untyped_pointers"
 ; UNTYPED-SPV: OpTypePointer CrossWorkgroup %uchar
 ; IN: 0x0201
 target triple = "spir64-unknown-unknown"

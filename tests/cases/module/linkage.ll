@@ -1,3 +1,4 @@
+; ODR-SPV: OpExtension "SPV_KHR_linkonce_odr"
 ; SPV-DAG: LinkageAttributes "shared" Export
 ; SPV-DAG: LinkageAttributes "elsewhere" Import
 ; SPV-DAG: LinkageAttributes "helper" Import

@@ -28,7 +28,7 @@ impl Site<'_, '_> {
             }
         }
         let mut operands = self.arguments.clone();
-        if !Match::is_checked(instruction) || self.has_matrices() {
+        if !Match::is_checked(instruction) || self.has_matrices() || self.updates_halves(instruction) {
             self.point_as_mangled(&mut operands);
             return self.instruction(instruction, self.result, &operands);
         }
@@ -55,6 +55,16 @@ impl Site<'_, '_> {
         let code = &self.lowerer.code;
         let is_matrix = matches!(code.types[self.result], Type::Other(Op::TypeCooperativeMatrixKHR, _));
         is_matrix && self.arguments.iter().all(|&argument| code.ty(argument) == self.result)
+    }
+
+    /// The one kind of vector that has atomic operations.
+    fn updates_halves(&self, instruction: Instruction) -> bool {
+        let code = &self.lowerer.code;
+        let &[pointer, _, _, value] = &self.arguments[..] else { return false };
+        matches!(instruction, Instruction::Core(Op::AtomicFAddEXT | Op::AtomicFMinEXT | Op::AtomicFMaxEXT))
+            && matches!(code.types[self.result], Type::Vector(Ty::F16, 2 | 4))
+            && self.storage(pointer).is_some()
+            && code.ty(value) == self.result
     }
 
     /// Only the name says whether a texel is unsigned.

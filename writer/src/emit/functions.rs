@@ -137,6 +137,9 @@ impl Emitter<'_> {
         }
         let by_width = |widths: [C; 3]| widths[(self.code.types.scalar_bits(ty) / 32).min(2) as usize];
         let capability = match op {
+            Op::AtomicFAddEXT | Op::AtomicFMinEXT | Op::AtomicFMaxEXT if self.code.types.lanes(ty) > 1 => {
+                C::AtomicFloat16VectorNV
+            }
             Op::AtomicFAddEXT => by_width([C::AtomicFloat16AddEXT, C::AtomicFloat32AddEXT, C::AtomicFloat64AddEXT]),
             Op::AtomicFMinEXT | Op::AtomicFMaxEXT => {
                 by_width([C::AtomicFloat16MinMaxEXT, C::AtomicFloat32MinMaxEXT, C::AtomicFloat64MinMaxEXT])

@@ -229,7 +229,12 @@ impl Lowerer<'_> {
         use {AtomicOp::*, Extension::*};
         let is_float = matches!(ty, Ty::F16 | Ty::F32 | Ty::F64);
         let has_min_max = is_float && self.allows(SPV_EXT_shader_atomic_float_min_max);
+        let is_half_vector = matches!(self.code.types[ty], Type::Vector(Ty::F16, 2 | 4))
+            && self.allows(SPV_NV_shader_atomic_fp16_vector);
         Some(match op {
+            FAdd | FSub if is_half_vector => Op::AtomicFAddEXT,
+            FMax if is_half_vector => Op::AtomicFMaxEXT,
+            FMin if is_half_vector => Op::AtomicFMinEXT,
             FAdd | FSub if ty == Ty::F16 && self.allows(SPV_EXT_shader_atomic_float16_add) => {
                 self.code.need(Need::Extension(SPV_EXT_shader_atomic_float_add));
                 Op::AtomicFAddEXT

@@ -153,6 +153,12 @@ impl Lowerer<'_> {
         Ok(self.code.op(op, ty, &operands))
     }
 
+    /// Of the call that is being lowered.
+    pub(super) fn argument_attribute(&self, index: usize, name: &str) -> Option<&ir::Attribute> {
+        let ir::Opcode::Call { attributes, .. } = self.current().opcode else { return None };
+        self.module.attributes[attributes].parameter(index).get(name)
+    }
+
     /// Whether a call goes to a function that another module defines.
     pub(super) fn is_import(&self, function: FunctionId) -> bool {
         self.module.functions[function].is_declaration() && self.functions[function].is_some()

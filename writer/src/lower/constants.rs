@@ -216,8 +216,16 @@ impl Lowerer<'_> {
     /// An inline assembly's declaration.
     pub(super) fn assembly(&mut self, assembly: &crate::ir::Asm) -> Result<Id> {
         let signature = self.value_type(assembly.signature)?;
-        let Type::Function(types) = &self.code.types[signature] else { return Err(not_plain()) };
+        let Type::Function(mut types) = self.code.types[signature].clone() else { return Err(not_plain()) };
         let result = types[0];
+        for (index, ty) in types[1..].iter_mut().enumerate() {
+            let element = self.argument_attribute(index, "elementtype").and_then(|attribute| attribute.ty);
+            if let (Some(storage), Some(element)) = (self.code.types.storage(*ty), element) {
+                let element = self.memory_type(element)?;
+                *ty = self.code.types.intern(Type::Pointer(storage, element));
+            }
+        }
+        let signature = self.code.types.intern(Type::Function(types));
         let triple: Vec<_> = crate::code::string_operands(self.module.triple.as_bytes()).collect();
         let target = self.code.intern(Op::AsmTargetINTEL, Ty::VOID, &triple);
         let mut operands = vec![Operand::Type(signature), target.into()];

@@ -99,6 +99,7 @@ impl Lowerer<'_> {
             _ if name.is_empty() => return Ok(()),
             Linkage::Internal | Linkage::AvailableExternally | Linkage::Appending => return Ok(()),
             Linkage::LinkOnceOdr if self.allows(Extension::SPV_KHR_linkonce_odr) => LinkageType::LinkOnceODR,
+            Linkage::Weak if self.allows(Extension::SPV_AMD_weak_linkage) => LinkageType::WeakAMD,
             Linkage::External | Linkage::LinkOnceOdr | Linkage::Weak => LinkageType::Export,
         };
         let mut operands: Operands = string_operands(without_nul(name, "a symbol's name")?).collect();

@@ -65,10 +65,12 @@ pub fn for_each(
             .map(|(position, _)| position)
     };
     match code[id].op {
-        Op::Store => demand(0, Demand::Holds(operand(1))),
+        Op::Store | Op::PredicatedStoreINTEL => demand(0, Demand::Holds(operand(1))),
         Op::AtomicStore => demand(0, Demand::Holds(operand(3))),
         Op::AtomicFlagTestAndSet | Op::AtomicFlagClear => demand(0, Demand::Accesses(Ty::U32)),
-        Op::Load | Op::AtomicFAddEXT | Op::AtomicFMinEXT | Op::AtomicFMaxEXT => demand(0, Demand::Holds(id)),
+        Op::Load | Op::PredicatedLoadINTEL | Op::AtomicFAddEXT | Op::AtomicFMinEXT | Op::AtomicFMaxEXT => {
+            demand(0, Demand::Holds(id))
+        }
         op if (Op::AtomicLoad..=Op::AtomicXor).contains(&op) => demand(0, Demand::Holds(id)),
         Op::PtrAccessChain | Op::InBoundsPtrAccessChain => match type_operand(code, id) {
             source if code.types.storage(source).is_some() => demand(1, Demand::Like(id)),
@@ -109,7 +111,17 @@ pub fn for_each(
         | Op::Variable => {
             pointers().for_each(|position| demand(position, Demand::Accesses(Ty::U8)));
         }
-        Op::FunctionPointerCallINTEL | Op::AsmCallINTEL => {
+        Op::AsmCallINTEL if let Type::Function(types) = &code.types[type_operand(code, operand(0))] => {
+            for (position, &ty) in types.iter().enumerate().skip(1) {
+                if let Type::Pointer(_, pointee) = code.types[ty] {
+                    demand(
+                        position,
+                        if pointee == Ty::U8 { Demand::Accesses(pointee) } else { Demand::Exactly(pointee) },
+                    );
+                }
+            }
+        }
+        Op::FunctionPointerCallINTEL => {
             pointers()
                 .skip_while(|&position| position == 0)
                 .for_each(|position| demand(position, Demand::Accesses(Ty::U8)));

@@ -18,6 +18,7 @@ pub enum Linkage {
     LinkOnceOdr,
     AvailableExternally,
     Appending,
+    Weak,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -64,6 +65,7 @@ pub enum Attribute<'c> {
     NoMemory,
     /// `memory(read)`.
     ReadsMemory,
+    ElementType(Type<'c>),
 }
 
 impl<'c> Attribute<'c> {
@@ -89,6 +91,7 @@ impl<'c> Attribute<'c> {
             Self::OptimizeNone => (16, 0, None),
             Self::NoMemory => (17, 0, None),
             Self::ReadsMemory => (17, 1, None),
+            Self::ElementType(ty) => (18, 0, Some(ty)),
         };
         AttributeRequest { kind, number, ty: ty.map_or(std::ptr::null_mut(), |ty| ty.raw()) }
     }

@@ -879,7 +879,9 @@ impl Op {
     pub const ConvertFToBF16INTEL: Self = Self(6116);
     pub const ConvertBF16ToFINTEL: Self = Self(6117);
     pub const ControlBarrierArriveINTEL: Self = Self(6142);
+    pub const ControlBarrierArriveEXT: Self = Self(6142);
     pub const ControlBarrierWaitINTEL: Self = Self(6143);
+    pub const ControlBarrierWaitEXT: Self = Self(6143);
     pub const ArithmeticFenceEXT: Self = Self(6145);
     pub const TaskSequenceCreateALTERA: Self = Self(6163);
     pub const TaskSequenceCreateINTEL: Self = Self(6163);
@@ -924,6 +926,8 @@ impl Op {
     pub const FDot2MixAcc32VALVE: Self = Self(6916);
     pub const FDot2MixAcc16VALVE: Self = Self(6917);
     pub const FDot4MixAcc32VALVE: Self = Self(6918);
+    pub const PredicatedLoadINTEL: Self = Self(6258);
+    pub const PredicatedStoreINTEL: Self = Self(6259);
 }
 impl ClOp {
     pub const acos: Self = Self(0);
@@ -1689,6 +1693,7 @@ impl LinkageType {
     pub const Export: Self = Self(0);
     pub const Import: Self = Self(1);
     pub const LinkOnceODR: Self = Self(2);
+    pub const WeakAMD: Self = Self(3);
 }
 value_enum!(AccessQualifier);
 impl AccessQualifier {
@@ -2440,6 +2445,8 @@ impl Capability {
     pub const DotProductBFloat16AccVALVE: Self = Self(6914);
     pub const DotProductFloat8AccFloat32VALVE: Self = Self(6915);
     pub const Float4EXT: Self = Self(4229);
+    pub const WeakLinkageAMD: Self = Self(5181);
+    pub const PredicatedIOINTEL: Self = Self(6257);
 }
 value_enum!(RayQueryIntersection);
 impl RayQueryIntersection {

@@ -5,7 +5,7 @@ use spivot_common::spirv::{MemoryAccess, Op, StorageClass};
 
 use super::integer::IntegerIntrinsic;
 use crate::code::{Id, Ty};
-use crate::ir::{IntOp, IntPredicate, Opcode, TypeId, Value};
+use crate::ir::{IntOp, IntPredicate, TypeId, Value};
 use crate::lower::memory::MemoryOptions;
 use crate::lower::{Int, Lowerer};
 
@@ -76,8 +76,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn argument_alignment(&self, index: usize) -> u64 {
-        let Opcode::Call { attributes, .. } = self.current().opcode else { return 1 };
-        self.module.attributes[attributes].parameter(index).get("align").map_or(1, |alignment| alignment.number)
+        self.argument_attribute(index, "align").map_or(1, |alignment| alignment.number)
     }
 
     /// For `memcpy`, `memmove` and `memset`, whose first arguments are this many pointers.

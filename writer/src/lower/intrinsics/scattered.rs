@@ -64,14 +64,12 @@ impl Lowerer<'_> {
             let (mask, others, alignment) =
                 (self.value(arguments[1])?, self.value(arguments[2])?, self.argument_alignment(0));
             // The instruction fills all inactive lanes with one scalar.
-            let filler = self.undefined(self.module.scalar(ty))?;
+            let lanes = self.code.is_plain_constant(others).then(|| self.code.members(others));
+            let uniform = lanes.filter(|lanes| lanes.iter().all(|&lane| lane == lanes[0])).map(|lanes| lanes[0]);
+            let filler = uniform.map_or_else(|| self.undefined(self.module.scalar(ty)), Ok)?;
             let operands = [pointers.into(), Operand::Literal(alignment as u32), mask.into(), filler.into()];
             let gathered = self.code.emit(Op::MaskedGatherINTEL, self.code.ty(others), &operands);
-            return Ok(if self.code[others].op == Op::Undef {
-                gathered
-            } else {
-                self.code.select(mask, gathered, others)
-            });
+            return Ok(if uniform.is_some() { gathered } else { self.code.select(mask, gathered, others) });
         }
         let (mask, others, element) = (self.lanes(arguments[1])?, self.lanes(arguments[2])?, self.module.scalar(ty));
         let addresses = self.lane_addresses(ty, arguments[0], 0, &mask, expands)?;
