@@ -11,7 +11,7 @@ use super::values::shape_of;
 use crate::code::{Id, Operand, Ty, Type, Types};
 
 /// The scalar of a vector or a matrix.
-fn component(types: &Types, ty: Ty) -> Ty {
+pub fn component(types: &Types, ty: Ty) -> Ty {
     match &types[ty] {
         Type::Other(Op::TypeCooperativeMatrixKHR, operands) if let Operand::Type(component) = operands[0] => component,
         _ => types.scalar(ty),

@@ -11,6 +11,14 @@ use crate::code::{Id, Ids, Operand, Ty, Type};
 impl Site<'_, '_> {
     pub(super) fn friendly(&mut self, instruction: Instruction, postfixes: Postfixes) -> Result<Id> {
         if let Instruction::Core(op) = instruction {
+            if let Some(value) = self.on_matrices(op)? {
+                return Ok(value);
+            }
+            if op == Op::GenericCastToPtr && postfixes.storage.is_some() {
+                // SYCL passes the storage class too, as it does to the explicit cast.
+                self.arguments.truncate(1);
+            }
+            self.check_structure(op)?;
             match op {
                 Op::SpecConstant => return self.specialization_constant(),
                 Op::SpecConstantComposite | Op::CompositeConstruct => return self.composite(op),
@@ -28,7 +36,7 @@ impl Site<'_, '_> {
             }
         }
         let mut operands = self.arguments.clone();
-        if !Match::is_checked(instruction) || self.has_matrices() || self.updates_halves(instruction) {
+        if !Match::is_checked(instruction) || self.updates_halves(instruction) {
             self.point_as_mangled(&mut operands);
             return self.instruction(instruction, self.result, &operands);
         }
@@ -48,13 +56,6 @@ impl Site<'_, '_> {
         let ty = self.type_in(&found, found.row.result).filter(|_| !is_exact).unwrap_or(self.result);
         let value = self.instruction(instruction, ty, &operands)?;
         Ok(self.adapt(value, self.result))
-    }
-
-    /// Arithmetic on cooperative matrices, whose types the registry does not describe.
-    fn has_matrices(&self) -> bool {
-        let code = &self.lowerer.code;
-        let is_matrix = matches!(code.types[self.result], Type::Other(Op::TypeCooperativeMatrixKHR, _));
-        is_matrix && self.arguments.iter().all(|&argument| code.ty(argument) == self.result)
     }
 
     /// The one kind of vector that has atomic operations.
@@ -109,14 +110,6 @@ impl Site<'_, '_> {
 
     fn composite(&mut self, op: Op) -> Result<Id> {
         let (ty, members, code) = (self.result, &self.arguments, &mut self.lowerer.code);
-        if let Type::Other(Op::TypeCooperativeMatrixKHR, operands) = &code.types[ty] {
-            return match members[..] {
-                [member] if operands[0] == Operand::Type(code.ty(member)) => {
-                    Ok(code.op(Op::CompositeConstruct, ty, members))
-                }
-                _ => Err(self.expected("matrix __spirv_CompositeConstruct(component)")),
-            };
-        }
         let fits = |(index, &member): (u32, &Id)| code.ty(member) == code.types.member(ty, index);
         if members.is_empty() || code.types.member_count(ty) != members.len() as u64 || !(0..).zip(members).all(fits) {
             return Err(self.expected("a composite, from one argument for each of its members"));

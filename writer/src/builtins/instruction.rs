@@ -174,7 +174,6 @@ impl Site<'_, '_> {
             Op::LessOrGreater => code.op(Op::FOrdNotEqual, ty, &ids),
             Op::Select => code.select(ids[0], ids[1], ids[2]),
             Op::Store if operands.len() == 2 => self.store(ids[0], ids[1]),
-            Op::CooperativeMatrixLengthKHR => code.emit(op, ty, &[Operand::Type(code.ty(ids[0]))]),
             Op::GroupNonUniformBroadcast if !code[ids[2]].is_global && max_version < Version::V1_5 => {
                 self.core(Op::GroupNonUniformShuffle, ty, &ids)?
             }

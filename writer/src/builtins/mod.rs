@@ -11,10 +11,12 @@ mod fold;
 mod friendly;
 mod grammar;
 mod instruction;
+mod matrix;
 mod memory;
 mod motion;
 mod opencl;
 mod printf;
+mod structure;
 mod values;
 mod work_items;
 

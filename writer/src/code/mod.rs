@@ -213,6 +213,19 @@ impl Code {
         }
     }
 
+    /// The type that a variable holds, that an access chain starts from, or that `POINTER_TO` names.
+    pub fn type_operand(&self, id: Id) -> Ty {
+        let found =
+            self.operands(id).iter().find_map(|operand| if let &Operand::Type(ty) = operand { Some(ty) } else { None });
+        found.expect("the instruction names a type")
+    }
+
+    /// The type at the end of an access chain.
+    pub fn reached(&self, chain: Id) -> Ty {
+        let member = |ty, index| self.types.member(ty, self.known_bits(index).unwrap_or(0) as u32);
+        self.uses(chain).skip(2).fold(self.type_operand(chain), member)
+    }
+
     pub fn set_operands(&mut self, id: Id, operands: &[Operand]) {
         (self.insts[id].start, self.insts[id].length) = (self.operands.len() as u32, operands.len() as u32);
         self.operands.extend_from_slice(operands);

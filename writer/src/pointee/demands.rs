@@ -39,13 +39,6 @@ pub fn is_polymorphic(code: &Code, id: Id) -> bool {
     matches!(code[id].op, Op::ConstantNull | Op::Undef)
 }
 
-/// The type that a variable holds, that an access chain starts from, or that `POINTER_TO` names.
-pub fn type_operand(code: &Code, id: Id) -> Ty {
-    let found =
-        code.operands(id).iter().find_map(|operand| if let &Operand::Type(ty) = operand { Some(ty) } else { None });
-    found.expect("the instruction names a type")
-}
-
 /// Calls `demand` with the position of each operand that has one. `function` is the one that holds the instruction.
 #[inline]
 pub fn for_each(
@@ -72,11 +65,11 @@ pub fn for_each(
             demand(0, Demand::Holds(id))
         }
         op if (Op::AtomicLoad..=Op::AtomicXor).contains(&op) => demand(0, Demand::Holds(id)),
-        Op::PtrAccessChain | Op::InBoundsPtrAccessChain => match type_operand(code, id) {
+        Op::PtrAccessChain | Op::InBoundsPtrAccessChain => match code.type_operand(id) {
             source if code.types.storage(source).is_some() => demand(1, Demand::Like(id)),
             source => demand(1, Demand::Accesses(source)),
         },
-        pseudo::POINTER_TO => demand(0, Demand::Exactly(type_operand(code, id))),
+        pseudo::POINTER_TO => demand(0, Demand::Exactly(code.type_operand(id))),
         Op::Phi
         | Op::Select
         | Op::CopyObject
@@ -111,7 +104,7 @@ pub fn for_each(
         | Op::Variable => {
             pointers().for_each(|position| demand(position, Demand::Accesses(Ty::U8)));
         }
-        Op::AsmCallINTEL if let Type::Function(types) = &code.types[type_operand(code, operand(0))] => {
+        Op::AsmCallINTEL if let Type::Function(types) = &code.types[code.type_operand(operand(0))] => {
             for (position, &ty) in types.iter().enumerate().skip(1) {
                 if let Type::Pointer(_, pointee) = code.types[ty] {
                     demand(

@@ -3,7 +3,7 @@
 
 use spivot_common::spirv::{Op, StorageClass};
 
-use super::demands::{self, Demand, Signatures, is_pointer, is_polymorphic, type_operand};
+use super::demands::{self, Demand, Signatures, is_pointer, is_polymorphic};
 use crate::code::{Code, Id, Operand, Ty, Type, pseudo};
 use crate::handle::{Table, handle};
 
@@ -55,11 +55,11 @@ impl Inference {
     fn add_pointers(&mut self, code: &Code) {
         for id in (0..code.len() as u32).map(Id).filter(|&id| is_pointer(code, id)) {
             let term = match code[id].op {
-                Op::Variable => match type_operand(code, id) {
+                Op::Variable => match code.type_operand(id) {
                     content if code[id].is_global => self.term_of(code, content),
                     content => self.open_term_of(code, content),
                 },
-                Op::PtrAccessChain | Op::InBoundsPtrAccessChain => match (type_operand(code, id), reached(code, id)) {
+                Op::PtrAccessChain | Op::InBoundsPtrAccessChain => match (code.type_operand(id), code.reached(id)) {
                     // An offset in bytes may lead to anything.
                     (Ty::U8, _) => continue,
                     (source, reached) if source == reached => self.open_term_of(code, reached),
@@ -217,10 +217,4 @@ fn point_to(code: &mut Code, pointer: Id, pointee: Ty) {
     if let Some(storage) = code.types.storage(code.ty(pointer)) {
         code[pointer].ty = code.types.typed_pointer(storage, pointee);
     }
-}
-
-/// The type at the end of an access chain.
-fn reached(code: &Code, chain: Id) -> Ty {
-    let member = |ty, index| code.types.member(ty, code.known_bits(index).unwrap_or(0) as u32);
-    code.uses(chain).skip(2).fold(type_operand(code, chain), member)
 }

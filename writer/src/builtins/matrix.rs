@@ -1,0 +1,199 @@
+//! Instructions on cooperative matrices, whose types the registry does not describe.
+
+use spivot_common::Result;
+use spivot_common::spirv::Op;
+
+use super::Site;
+use super::values::resize;
+use crate::code::{Code, Id, Ids, Operand, Ty, Type, Types, pseudo};
+
+/// What `OpTypeCooperativeMatrixKHR` says.
+#[derive(Clone, Copy)]
+struct Matrix {
+    component: Ty,
+    scope: Operand,
+    rows: Operand,
+    columns: Operand,
+}
+
+impl Matrix {
+    fn of(types: &Types, ty: Ty) -> Option<Self> {
+        let Type::Other(Op::TypeCooperativeMatrixKHR, operands) = &types[ty] else { return None };
+        let &[Operand::Type(component), scope, rows, columns, ..] = &operands[..] else { return None };
+        Some(Self { component, scope, rows, columns })
+    }
+}
+
+/// Whether there can be `a * b + c = d`.
+fn multiply(matrices: [Option<Matrix>; 4]) -> bool {
+    let [Some(a), Some(b), Some(c), Some(d)] = matrices else { return false };
+    let is_sum = |sum: &Matrix| (sum.scope, sum.rows, sum.columns) == (a.scope, a.rows, b.columns);
+    a.scope == b.scope && a.columns == b.rows && [c, d].iter().all(is_sum)
+}
+
+fn is_index(code: &Code, value: Id) -> bool {
+    code.types.is_int(code.ty(value)) && code.types.lanes(code.ty(value)) == 1
+}
+
+/// The matrix that a type is, or starts with.
+fn leading_matrix(types: &Types, mut ty: Ty) -> Option<Ty> {
+    while types.member_count(ty) > 0 {
+        ty = types.member(ty, 0);
+    }
+    Matrix::of(types, ty).map(|_| ty)
+}
+
+/// The type that the variable or the address calculation behind a pointer gives to it. Offsets in bytes say nothing.
+fn type_behind(code: &Code, mut pointer: Id) -> Option<Ty> {
+    loop {
+        pointer = match (code[pointer].op, code.operands(pointer)) {
+            (Op::Variable, _) => return Some(code.type_operand(pointer)),
+            (Op::PtrAccessChain | Op::InBoundsPtrAccessChain, &[Operand::Type(Ty::U8), Operand::Id(base), ..]) => base,
+            (Op::PtrAccessChain | Op::InBoundsPtrAccessChain, _) => return Some(code.reached(pointer)),
+            (Op::PtrCastToGeneric | Op::GenericCastToPtr | pseudo::POINTER_TO, &[Operand::Id(source), ..]) => source,
+            _ => return None,
+        };
+    }
+}
+
+impl Site<'_, '_> {
+    /// Gives `None` for an instruction that has nothing to do with matrices.
+    pub(super) fn on_matrices(&mut self, op: Op) -> Result<Option<Id>> {
+        let (code, arguments, ty) = (&self.lowerer.code, self.arguments.clone(), self.result);
+        let matrix = |value: Id| Matrix::of(&code.types, code.ty(value));
+        let result = Matrix::of(&code.types, ty);
+        let is_layout = |rest: &[Id]| {
+            matches!(*rest, [layout, ..] if code.ty(layout) == Ty::U32 && code[layout].is_global)
+                && rest.get(1).is_none_or(|&stride| is_index(code, stride))
+        };
+        let (fits, expected) = match (op, &arguments[..]) {
+            (Op::AccessChain | Op::InBoundsAccessChain, _) => return self.component_address(op, false).map(Some),
+            (Op::PtrAccessChain | Op::InBoundsPtrAccessChain, _) => return self.component_address(op, true).map(Some),
+            (Op::CooperativeMatrixLengthKHR, &[value]) if matrix(value).is_some() && code.types.is_int(ty) => {
+                return self.length(value).map(Some);
+            }
+            (Op::MatrixTimesScalar, &[value, factor])
+                if code.ty(value) == ty && result.is_some_and(|result| result.component == code.ty(factor)) =>
+            {
+                // The instruction itself needs the capability Matrix, which OpenCL lacks.
+                let multiply = if code.types.is_float(code.ty(factor)) { Op::FMul } else { Op::IMul };
+                let factors = self.code().op(Op::CompositeConstruct, ty, &[factor]);
+                return Ok(Some(self.code().binary(multiply, value, factors)));
+            }
+            (Op::CooperativeMatrixLengthKHR, _) => (false, "integer (matrix)"),
+            (Op::MatrixTimesScalar, _) => (false, "matrix (matrix, component)"),
+            (Op::CooperativeMatrixLoadKHR, operands) => (
+                matches!(*operands, [pointer, ref rest @ ..] if self.storage(pointer).is_some() && is_layout(rest))
+                    && result.is_some(),
+                "matrix (pointer, constant int layout, integer stride)",
+            ),
+            (Op::CooperativeMatrixStoreKHR, operands) => (
+                matches!(*operands, [pointer, value, ref rest @ ..]
+                    if self.storage(pointer).is_some() && matrix(value).is_some() && is_layout(rest)),
+                "void (pointer, matrix, constant int layout, integer stride)",
+            ),
+            (Op::CooperativeMatrixMulAddKHR, operands) => (
+                matches!(*operands, [a, b, c, ..] if multiply([matrix(a), matrix(b), matrix(c), result])),
+                "M x N (M x K, K x N, M x N), all matrices of one scope",
+            ),
+            (Op::VectorExtractDynamic, &[value, index]) if let Some(matrix) = matrix(value) => {
+                (ty == matrix.component && is_index(code, index), "component (matrix, integer)")
+            }
+            (Op::VectorInsertDynamic, &[value, member, index]) if let Some(matrix) = matrix(value) => (
+                ty == code.ty(value) && code.ty(member) == matrix.component && is_index(code, index),
+                "matrix (matrix, component, integer)",
+            ),
+            (Op::CompositeConstruct | Op::SpecConstantComposite, operands) if let Some(result) = result => {
+                if matches!(*operands, [member] if code.ty(member) == result.component) {
+                    return Ok(Some(self.code().op(Op::CompositeConstruct, ty, operands)));
+                }
+                (false, "matrix (component)")
+            }
+            (_, operands)
+                if let Some(result) = result
+                    && let Some(on_floats) = arithmetic(op) =>
+            {
+                (
+                    operands.iter().all(|&operand| code.ty(operand) == ty)
+                        && code.types.is_float(result.component) == on_floats,
+                    "matrices of one type, whose components suit the instruction",
+                )
+            }
+            _ => return Ok(None),
+        };
+        if !fits {
+            return Err(self.expected(expected));
+        }
+        let mut operands = arguments;
+        if matches!(op, Op::CooperativeMatrixLoadKHR | Op::CooperativeMatrixStoreKHR) {
+            self.point_at_numbers(&mut operands);
+        }
+        self.core(op, ty, &operands).map(Some)
+    }
+
+    /// The stride counts what the name says that the pointer points to, or else the matrix's components.
+    fn point_at_numbers(&mut self, operands: &mut Ids) {
+        self.point_as_mangled(operands);
+        let code = &mut self.lowerer.code;
+        let matrix = [self.result, code.ty(operands[1])].into_iter().find_map(|ty| Matrix::of(&code.types, ty));
+        if let Some(matrix) = matrix.filter(|_| code[operands[0]].op != pseudo::POINTER_TO) {
+            operands[0] = code.pointer_to(operands[0], matrix.component);
+        }
+    }
+
+    fn length(&mut self, matrix: Id) -> Result<Id> {
+        let (ty, code) = (self.result, &mut self.lowerer.code);
+        if code.types.lanes(ty) != 1 {
+            return Err(self.expected("integer (matrix)"));
+        }
+        let length = code.emit(Op::CooperativeMatrixLengthKHR, Ty::U32, &[Operand::Type(code.ty(matrix))]);
+        Ok(resize(code, length, ty))
+    }
+
+    /// The last index picks a component. Any before it lead to the matrix.
+    fn component_address(&mut self, op: Op, has_element: bool) -> Result<Id> {
+        let in_bounds = matches!(op, Op::InBoundsAccessChain | Op::InBoundsPtrAccessChain);
+        let (arguments, code) = (self.arguments.clone(), &self.lowerer.code);
+        let found = match arguments[..] {
+            [base, ref path @ .., index]
+                if self.storage(base).is_some()
+                    && code.ty(base) == self.result
+                    && arguments[1..].iter().all(|&index| is_index(code, index))
+                    && path.len() >= usize::from(has_element) =>
+            {
+                type_behind(code, base).and_then(|held| {
+                    let end = path[usize::from(has_element)..].iter().try_fold(held, |ty, &step| {
+                        let is_struct = matches!(code.types[ty], Type::Struct { .. });
+                        let member = if is_struct { code.known_bits(step)? } else { 0 };
+                        (member < code.types.member_count(ty)).then(|| code.types.member(ty, member as u32))
+                    })?;
+                    Some((base, held, path, index, leading_matrix(&code.types, end)?))
+                })
+            }
+            _ => None,
+        };
+        let (mut base, held, path, index, matrix) = found.ok_or_else(|| {
+            self.refused("it must lead to a component of a cooperative matrix in a variable or a struct")
+                .with_help("use `getelementptr` for anything else")
+        })?;
+        if !path.is_empty() {
+            let start = (!has_element).then(|| self.code().u32(0));
+            let steps: Ids = start.into_iter().chain(path.iter().copied()).collect();
+            base = self.lowerer.access_chain(held, base, &steps, in_bounds);
+        }
+        let (ty, code) = (self.result, self.code());
+        let base = code.pointer_to(base, matrix);
+        let address = code.op(if in_bounds { Op::InBoundsAccessChain } else { Op::AccessChain }, ty, &[base, index]);
+        code.fixed_pointees.extend(Matrix::of(&code.types, matrix).map(|matrix| (address, matrix.component)));
+        Ok(address)
+    }
+}
+
+/// For an instruction that works on each component, whether those are floats.
+fn arithmetic(op: Op) -> Option<bool> {
+    match op {
+        Op::FNegate | Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::RoundFToTF32INTEL => Some(true),
+        Op::SNegate | Op::IAdd | Op::ISub | Op::IMul | Op::SDiv | Op::UDiv => Some(false),
+        _ => None,
+    }
+}
