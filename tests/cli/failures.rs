@@ -99,7 +99,8 @@ fn passing_a_universal_limit_is_a_warning() {
     let list = |count: usize| vec!["i32"; count].join(", ");
     let cases = |count: usize| (0..count).map(|case| format!("i32 {case}, label %end\n")).collect::<String>();
     let function = |parameters: String, body: String| format!("define void @f({parameters}) {{\n{body}\nret void\n}}");
-    let shapes: [(&str, usize, &dyn Fn(usize) -> String); 3] = [
+    type Source<'a> = &'a dyn Fn(usize) -> String;
+    let shapes: [(&str, usize, Source); 3] = [
         ("members", 16_383, &|count| format!("@g = addrspace(1) global {{ {} }} zeroinitializer", list(count))),
         ("parameters", 255, &|count| function(list(count), String::new())),
         ("cases", 16_383, &|count| {
@@ -112,5 +113,32 @@ fn passing_a_universal_limit_is_a_warning() {
         }
         assert_eq!(it.ok("spivot write at.ll -o at.spv 2>&1"), "");
         assert_has(&it.ok("spivot write past.ll -o past.spv 2>&1"), &["warning:", &format!("{} {what}", limit + 1)]);
+    }
+}
+
+#[test]
+fn instructions_called_with_impossible_types_are_refused() {
+    let it = Sandbox::new();
+    let matrix = |rows| format!("target(\"spirv.CooperativeMatrixKHR\", float, 3, {rows}, 8, 2)");
+    let (square, tall) = (&matrix(8)[..], &matrix(16)[..]);
+    for (name, result, parameters, part) in [
+        ("Bitcast", "i64", &["float"][..], "numbers of the same size"),
+        ("PtrCastToGeneric", "ptr addrspace(4)", &["ptr addrspace(2)"], "private, local or global"),
+        ("VectorShuffle", "<2 x i32>", &["<2 x i32>", "<2 x i32>", "i32"], "a constant int for each lane"),
+        ("CompositeExtract", "i32", &["i32", "i32"], "member (composite"),
+        ("Dot", "float", &["float", "float"], "a vector"),
+        ("GroupNonUniformBroadcastFirst", "ptr", &["i32", "ptr"], "numbers or booleans"),
+        ("ImageFetch", "i32", &["i32", "i32"], "__spirv_ImageRead"),
+        ("AsmCallINTEL", "i32", &["i32"], "use inline assembly"),
+        ("PtrAccessChain", "ptr", &["ptr", "i32"], "use `getelementptr`"),
+        ("IAdd", square, &[square, square], "whose components suit"),
+        ("CooperativeMatrixMulAddKHR", square, &[tall, square, square], "M x K"),
+    ] {
+        let arguments = parameters.iter().map(|ty| format!("{ty} poison")).collect::<Vec<_>>().join(", ");
+        let callee = format!("spir_func {result} @__spirv_{name}");
+        let caller = format!("define spir_kernel void @k() {{\n call {callee}({arguments})\n ret void\n}}");
+        let declaration = format!("declare {callee}({})", parameters.join(", "));
+        it.put("call.ll", format!("target triple = \"spir64\"\n{caller}\n{declaration}\n"));
+        it.fails("spivot write call.ll -o out --ext=+all", &[name, part]);
     }
 }
