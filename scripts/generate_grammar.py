@@ -61,7 +61,9 @@ def needs(entry: Json) -> str:
 def constants(owner: str, entries: list[Json], key: str) -> Iterator[str]:
     yield f"impl {owner} {{"
     for entry in entries:
-        yield from (f"    pub const {identifier(name)}: Self = Self({number(entry[key])});" for name in spellings(entry))
+        yield from (
+            f"    pub const {identifier(name)}: Self = Self({number(entry[key])});" for name in spellings(entry)
+        )
     yield "}"
 
 
