@@ -96,6 +96,10 @@ impl Site<'_, '_> {
                 matches!(*operands, [a, b, c, ..] if multiply([matrix(a), matrix(b), matrix(c), result])),
                 "M x N (M x K, K x N, M x N), all matrices of one scope",
             ),
+            (Op::Bitcast, &[value]) if let (Some(from), Some(to)) = (matrix(value), result) => {
+                let layout = |it: Matrix| (it.scope, it.rows, it.columns, code.types.scalar_bits(it.component));
+                (layout(from) == layout(to), "matrices of one size, whose components have one width")
+            }
             (Op::VectorExtractDynamic, &[value, index]) if let Some(matrix) = matrix(value) => {
                 (ty == matrix.component && is_index(code, index), "component (matrix, integer)")
             }
