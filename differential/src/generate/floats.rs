@@ -103,8 +103,15 @@ fn bounded(b: &Builder, value: &Value, power: u32) -> Value {
 fn decompose(b: &Builder) -> Value {
     let (name, ty) = (b.test_one_of(&["frexp", "modf"]), b.float_type());
     let ty = if name == "modf" { at_least_single(ty) } else { ty };
-    // LLVM 22's host code gives wrong exponents for two doubles.
-    let ty = if ty.float() == Some(Float::Double) && ty.lanes() == 2 { ty.times(4) } else { ty };
+    // LLVM 22's host code gives wrong exponents for these vectors, or crashes on them.
+    let ty = match (ty.float(), ty.lanes()) {
+        (Some(Float::Double), lanes @ (2 | 4 | 8 | 16 | 32)) | (Some(Float::Half), lanes @ (8 | 16 | 32))
+            if name == "frexp" =>
+        {
+            ty.times(lanes - 1)
+        }
+        _ => ty,
+    };
     let (value, second) = match name {
         "frexp" => (bounded(b, &b.variable(&ty), 1024), ty.of(I32)),
         _ => (b.variable(&ty), ty.clone()),
