@@ -14,9 +14,13 @@ impl Symbol {
     /// Gives `None` for a name that is not mangled, is malformed, is too large, or uses a part of the ABI that no
     /// builtin can (local names, closures, virtual tables, `decltype`).
     ///
-    /// The name is read as C++ if it can be, else as by [`Symbol::parse_opencl`].
+    /// The name is read as C++, unless it is not C++ or only [`Symbol::parse_opencl`] explains its substitutions.
     pub fn parse(name: &str) -> Option<Self> {
-        Self::parse_as(name, false).or_else(|| Self::parse_opencl(name))
+        let prints_back = |symbol: &Self| symbol.to_string() == name;
+        match Self::parse_as(name, false) {
+            Some(cpp) if !prints_back(&cpp) => Self::parse_opencl(name).filter(prints_back).or(Some(cpp)),
+            cpp => cpp.or_else(|| Self::parse_opencl(name)),
+        }
     }
 
     /// Reads a pointee that names no address space as [`Space::Unwritten`], which shifts later substitutions.

@@ -41,6 +41,14 @@ fn substitutions_are_expanded() {
 }
 
 #[test]
+fn substitutions_that_cpp_would_not_write_are_read_as_opencl() {
+    // clang's name for `f(int *, float **, int **)` in OpenCL C 1.2. As C++, its last type would repeat the second.
+    let name = "_Z1fPiPPfPS0_";
+    assert_eq!(parsed(name).parameters.iter().map(Type::to_string).collect::<Vec<_>>(), ["Pi", "PPf", "PPi"]);
+    assert_eq!(parsed(name).to_string(), name);
+}
+
+#[test]
 fn substitutions_follow_a_changed_tree() {
     let mut symbol = parsed("_Z3mixDv4_xDv4_lS_S0_");
     symbol.rewrite(&mut |ty| {
