@@ -13,7 +13,18 @@ const STATIC_LIBRARIES: &[(&str, &[&str])] = &[
     ("zstd", &["libzstd.a"]),
 ];
 
+/// Keeps the static constructors of LLVM out of the list that runs at every start. `src/cli/llvm.rs` runs them.
+const DEFERRING_SCRIPT: &str = "SECTIONS {
+  .spivot_llvm_constructors : ALIGN(8) {
+    spivot_llvm_constructors_start = .;
+    KEEP(*libstdc++.a:*(SORT_BY_INIT_PRIORITY(.init_array.*) .init_array))
+    KEEP(*libLLVM*.a:*(SORT_BY_INIT_PRIORITY(.init_array.*) .init_array))
+    spivot_llvm_constructors_end = .;
+  }
+} INSERT AFTER .init_array;";
+
 fn main() {
+    println!("cargo:rustc-check-cfg=cfg(defers_llvm)");
     println!("cargo:rerun-if-changed=build.rs");
     let variable = |name| env::var(name).expect("cargo sets it");
     if variable("CARGO_CFG_TARGET_OS") != "linux" || variable("TARGET") != variable("HOST") {
@@ -27,7 +38,14 @@ fn main() {
                 .expect("OUT_DIR is writable");
         }
     }
-    println!("cargo:rustc-link-arg-bins=-L{}", folder.display());
+    // Tests get it too, so that they can load programs that bring a newer C++ library of their own.
+    println!("cargo:rustc-link-arg=-L{}", folder.display());
+    if env::var_os("CARGO_FEATURE_LLVM").is_some() {
+        let script = folder.join("defer-llvm.ld");
+        fs::write(&script, DEFERRING_SCRIPT).expect("OUT_DIR is writable");
+        println!("cargo:rustc-link-arg-bins=-Wl,-T,{}", script.display());
+        println!("cargo:rustc-cfg=defers_llvm");
+    }
     // LLVM's tables would otherwise be relocated at every start.
     println!("cargo:rustc-link-arg-bins=-no-pie");
 }

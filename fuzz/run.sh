@@ -1,15 +1,16 @@
 #!/bin/bash
 # Seeds a fuzz target's corpus and runs it. Needs cargo-fuzz (`cargo install cargo-fuzz`).
-# Usage: fuzz/run.sh module|names|options [SECONDS] [FOLDER OF MORE SEEDS...]
+# Usage: fuzz/run.sh bitcode|module|names|options [SECONDS] [FOLDER OF MORE SEEDS...]
 set -euo pipefail
 cd "$(dirname "$0")/.."
 target=$1 seconds=${2:-1200} corpus=fuzz/corpus/$1
 mkdir -p "$corpus"
 
-if [ "$target" = module ]; then
+if [ "$target" = module ] || [ "$target" = bitcode ]; then
     # The regression suite leaves its modules behind.
     [ -d target/suite ] || cargo test --test suite
-    find target/suite -name '*.spv' -size -16k -exec cp --backup=numbered -t "$corpus" {} +
+    [ "$target" = module ] && pattern='*.spv' || pattern='*.bc'
+    find target/suite -name "$pattern" -size -16k -exec cp --backup=numbered -t "$corpus" {} +
     max_length=16384
 else
     split --lines=1 --filter="tr -d '\n' > \$FILE" "fuzz/seeds/$target.txt" "$corpus/seed-"

@@ -15,4 +15,16 @@ if objdump -p bin/spivot | grep -E 'NEEDED.*(LLVM|stdc\+\+)'; then
   echo "error: the installed program loads these libraries at every start" >&2
   exit 1
 fi
+bin/spivot read saxpy.spv -o saxpy.bc
+
+# Without LLVM, which a wrong prefix keeps the build from finding.
+LLVM_SYS_221_PREFIX=/nowhere cargo install --quiet --locked --debug --root bare --no-default-features \
+  --git "file://$checkout" spivot
+bare/bin/spivot write saxpy.bc -o again.spv
+bin/spivot diff saxpy.spv again.spv
+for refused in "write saxpy.ll" "remangle --to sycl saxpy.bc"; do
+  # shellcheck disable=SC2086
+  bare/bin/spivot $refused -o refused 2>message && exit 1
+  grep -q 'built without the feature' message
+done
 echo "cargo install gives a working $(bin/spivot --version)"

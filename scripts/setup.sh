@@ -3,7 +3,7 @@
 #
 # Usage: scripts/setup.sh [build|test|lint]
 #   build  LLVM 22 and a C++ compiler, from apt (the default)
-#   test   also front ends from apt, and a validator and two OpenCL runtimes from conda-forge
+#   test   also front ends from apt, and a validator, two OpenCL runtimes and every release of LLVM from conda-forge
 #   lint   the linters of the scripts
 # conda-forge's packages go to $SPIVOT_TOOLS, by default ~/.cache/spivot.
 set -euo pipefail
@@ -63,11 +63,15 @@ case ${1:-build} in
 build) build ;;
 test)
   build
-  apt_install llvm-22-tools clang-22 clang-19 llvm-19 clang-15 mlir-22-tools libclc-22 \
+  apt_install llvm-22-tools clang-22 clang-19 llvm-19 clang-15 clang-14 mlir-22-tools libclc-22 \
     ocl-icd-opencl-dev opencl-headers pkg-config valgrind git time
   conda_install spirv-tools spirv-tools=2026.4 # Debian's validator is too old for recent extensions
   conda_install pocl pocl-cpu=7.1              # brings Khronos's llvm-spirv-19 too
   conda_install intel intel-opencl-rt=2026.2
+        for release in {15..22}; do
+            conda_install "llvm-$release" "libllvm$release"
+        done
+        conda_install llvm-23 libllvm23 clang-23
   ;;
 lint)
   apt_install shellcheck python3-venv

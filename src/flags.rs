@@ -89,6 +89,12 @@ pub struct ReadFlags {
     /// Give text instead of bitcode, whatever the output's name
     #[arg(long, short = 'S')]
     pub text: bool,
+    /// The release of LLVM that the IR is for, from 15 to 23 [default: 22]
+    #[arg(long, value_name = "N")]
+    pub llvm: Option<u32>,
+    /// Give images, samplers and events as pointers, and not as target types
+    #[arg(long)]
+    pub handles_as_pointers: bool,
     /// The vocabulary in which the IR calls builtins
     #[arg(long, value_name = "VOCABULARY", value_parser = one_of(Builtins::NAMES), default_value = "spirv")]
     pub builtins: Builtins,
@@ -110,18 +116,24 @@ pub struct ReadFlags {
     /// Put functions whose address is taken in an address space of their own
     #[arg(long)]
     pub function_pointer_address_space: bool,
+    /// The most threads to use; 0 chooses by the machine
+    #[arg(long, short = 'j', value_name = "N", default_value_t)]
+    pub threads: usize,
 }
 
 impl ReadFlags {
     pub fn options(&self) -> Result<ReadOptions> {
         let options = ReadOptions::new()
             .text(self.text)
+            .handles_as_pointers(self.handles_as_pointers)
             .builtins(self.builtins)
             .mangling(self.mangling)
             .builtin_globals(self.builtin_globals)
             .kernel_argument_names(self.kernel_arg_names)
             .kernel_argument_type_strings(self.kernel_arg_types)
-            .function_pointer_address_space(self.function_pointer_address_space);
+            .function_pointer_address_space(self.function_pointer_address_space)
+            .threads(self.threads);
+        let options = self.llvm.into_iter().try_fold(options, ReadOptions::llvm)?;
         self.spec_const.iter().try_fold(options, |options, list| options.spec_constants(list))
     }
 }

@@ -6,15 +6,14 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 use std::thread;
 
+use spivot_llvm::parallel::WORKER_PREFIX;
+
 use crate::{Error, ErrorKind, Result};
 
 thread_local! {
     static GUARDED: Cell<bool> = const { Cell::new(false) };
     static PANIC_SITE: Cell<String> = const { Cell::new(String::new()) };
 }
-
-/// spivot's own worker threads have names that start so. Their panics are resumed on the guarded thread.
-const WORKER_PREFIX: &str = "spivot-";
 
 /// Runs `work`, and gives its panic as an error.
 pub fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
@@ -33,7 +32,7 @@ pub fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     })
 }
 
-/// Any other panic of the process still reaches the hook that was there before.
+/// The panic of a worker thread is resumed on the guarded one. Any other panic of the process still reaches the hook that was there before.
 fn silence_own_panics() {
     let previous = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {

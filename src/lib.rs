@@ -16,8 +16,9 @@
 //! ```
 //!
 //! No function here exits, prints or panics: a fault in spivot comes back as [`ErrorKind::Internal`]. All of them may
-//! be called from several threads at once. SPIR-V input may be hostile. LLVM IR must be trusted, because LLVM's own
-//! parser can crash on corrupt bitcode.
+//! be called from several threads at once. SPIR-V, and bitcode from LLVM 14 on, may be hostile. Text, older bitcode and
+//! the input of [`remangle()`] go through LLVM's own parser, which can crash on corrupt input. Only those three need the
+//! default feature `llvm`.
 
 #![warn(missing_docs)]
 
@@ -25,10 +26,14 @@
 pub mod flags;
 mod guard;
 mod info;
+mod input;
+mod libllvm;
 mod options;
 mod remangle;
+mod roundtrip;
 mod spec_constants;
 
+use std::borrow::Cow;
 use std::time::Duration;
 
 pub use info::{Argument, Import, Info, Kernel, SpecConstant};
@@ -36,9 +41,11 @@ pub use options::{Builtins, Contraction, DebugInfo, Mangling, ReadOptions, Write
 pub use remangle::{Language, RemangleOptions, remangle, remangle_symbol};
 use spivot_common::phases::Phases;
 pub use spivot_common::{Error, ErrorKind, Location, Result, Warning};
+use spivot_llvm::bitcode::read::Container;
 
+pub use crate::roundtrip::roundtrip;
 #[doc(hidden)]
-pub use crate::guard::guarded;
+pub use crate::{guard::guarded, libllvm::before_llvm};
 
 /// The output of a successful translation.
 #[derive(Clone, Debug)]
@@ -73,22 +80,25 @@ impl Translation {
 /// Translates LLVM IR, as text or bitcode, to a SPIR-V module.
 pub fn write(ir: &[u8], options: &WriteOptions) -> Result<Translation> {
     guarded(|| {
-        let spivot_writer::Output { words, warnings, phases } = spivot_writer::write(ir, &options.writer)?;
-        Ok(Translation { bytes: spivot_roundtrip::to_bytes(&words), warnings, phases })
-    })
-}
-
-/// Translates a SPIR-V module, in either byte order, to LLVM 22 IR.
-pub fn read(module: &[u8], options: &ReadOptions) -> Result<Translation> {
-    guarded(|| {
-        let spivot_reader::Output { bytes, warnings, phases } = spivot_reader::read(module, &options.resolve(module)?)?;
+        let (mut phases, mut warnings) = (Phases::default(), Vec::new());
+        let bitcode = input::as_bitcode(ir, &mut phases, &mut warnings)?;
+        let output = spivot_writer::write(&Container::open(&bitcode)?, &options.writer);
+        let output =
+            output.map_err(|error| if matches!(bitcode, Cow::Owned(_)) { error.without_byte() } else { error })?;
+        phases.0.extend(output.phases.0);
+        warnings.extend(output.warnings);
+        let bytes = output.words.iter().map(|word| word.to_le_bytes()).collect::<Vec<_>>().into_flattened();
         Ok(Translation { bytes, warnings, phases })
     })
 }
 
-/// Writes, reads and writes again, and compares the two modules as [`diff`] does. SPIR-V input is read first.
-pub fn roundtrip(input: &[u8], options: &WriteOptions) -> Result<Option<String>> {
-    guarded(|| spivot_roundtrip::roundtrip(input, &options.writer))
+/// Translates a SPIR-V module, in either byte order, to LLVM IR.
+pub fn read(module: &[u8], options: &ReadOptions) -> Result<Translation> {
+    guarded(|| {
+        input::other_file(module).map_or(Ok(()), Err)?;
+        let spivot_reader::Output { bytes, warnings, phases } = spivot_reader::read(module, &options.resolve(module)?)?;
+        Ok(Translation { bytes, warnings, phases })
+    })
 }
 
 /// The hunks of a unified diff between two SPIR-V modules, or `None` if they differ only in ids, debug names, the

@@ -1,10 +1,12 @@
 //! The options of each direction.
 
-use spivot_common::llvm::Format;
-use {spivot_reader as reader, spivot_writer as writer};
+use spivot_common::Format;
+use spivot_llvm::Release;
+use spivot_reader as reader;
+use spivot_writer as writer;
 
-use crate::Result;
 use crate::spec_constants::{self, Override};
+use crate::{Error, ErrorKind, Result};
 
 /// A public enum that mirrors an internal one, with the name of each value on the command line.
 macro_rules! choice {
@@ -170,7 +172,7 @@ impl WriteOptions {
     }
 }
 
-/// The options of [`read()`](crate::read). By default it gives bitcode that calls `__spirv_*` builtins.
+/// The options of [`read()`](crate::read). By default it gives LLVM 22 bitcode that calls `__spirv_*` builtins.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct ReadOptions {
@@ -187,6 +189,32 @@ impl ReadOptions {
     /// Gives LLVM IR as text instead of bitcode.
     pub fn text(mut self, on: bool) -> Self {
         self.reader.format = if on { Format::Text } else { Format::Bitcode };
+        self
+    }
+
+    /// The release of LLVM that the IR is for, from 15 to 23.
+    pub fn llvm(mut self, release: u32) -> Result<Self> {
+        let (oldest, newest) = (Release::OLDEST_WRITTEN.0, Release::NEWEST.0);
+        if !(oldest..=newest).contains(&release) {
+            let message = format!("spivot gives IR for LLVM {oldest} to {newest}, and not for LLVM {release}");
+            let help = format!("a later release loads what {newest} gives");
+            let error = Error::new(ErrorKind::InvalidOption, message);
+            return Err(if release > newest { error.with_help(help) } else { error });
+        }
+        self.reader.release = Release(release);
+        Ok(self)
+    }
+
+    /// The most threads to use; 0, the default, chooses by the machine. The output is the same for any number.
+    pub fn threads(mut self, count: usize) -> Self {
+        self.reader.threads = count;
+        self
+    }
+
+    /// Gives images, samplers, events and their kin as pointers, as a library of builtins for a CPU or a GPU takes them.
+    /// By default they are target types from LLVM 17 on.
+    pub fn handles_as_pointers(mut self, on: bool) -> Self {
+        self.reader.handles_as_pointers = on;
         self
     }
 

@@ -12,7 +12,7 @@ use std::{env, fs};
 
 use clap::Parser;
 use inputs::Workload;
-use measure::{Cost, in_turns};
+use measure::{Cost, fastest_call, in_turns};
 use spivot_testing::opencl::{self, Runner, Runtime};
 use spivot_testing::tools::{self, tool};
 
@@ -35,6 +35,9 @@ struct Sample {
     peer: Cost,
     floor: Cost,
     back_end: Option<Cost>,
+    one_thread: Cost,
+    /// A call of the library, in a process that has made others.
+    in_process: Duration,
     phases: Vec<(String, Duration)>,
 }
 
@@ -114,24 +117,45 @@ impl Bench {
     }
 
     fn write(&self, input: &Path, modules: &[PathBuf; 2]) -> Result<Option<Sample>> {
-        let ours = || translate(self.program("spivot"), &["write"], input, &modules[0]);
-        let mut floor = self.program("floor");
-        floor.arg(input);
         let to_spirv = ["-O0", "-mtriple=spirv64-unknown-unknown", "-filetype=obj"];
         let back_end = translate(tool(BACK_END), &to_spirv, input, &self.scratch.join("llc.spv"));
-        let commands = [ours(), translate(tool(PEER), &[], input, &modules[1]), floor, back_end];
-        let [our_cost, peer, floor, back_end] = in_turns(commands, self.runs, &self.scratch)?;
-        sample(ours(), [our_cost, peer, floor], back_end)
+        let peer = translate(tool(PEER), &[], input, &modules[1]);
+        let library = |ir: &[u8]| spivot::write(ir, &spivot::WriteOptions::new());
+        let Some(sample) = self.sample("write", [input, &modules[0]], peer, library)? else { return Ok(None) };
+        let [back_end] = in_turns([back_end], self.runs, &self.scratch)?;
+        Ok(Some(Sample { back_end, ..sample }))
     }
 
-    /// The floor builds and writes the same IR as spivot, whose command comes first.
     fn read(&self, module: &Path) -> Result<Option<Sample>> {
-        let [our_ir, peer_ir, floor_ir] = ["ours.bc", "peer.bc", "floor.bc"].map(|name| self.scratch.join(name));
-        let ours = || translate(self.program("spivot"), &["read"], module, &our_ir);
+        let peer = translate(tool(PEER), &["-r", "--spirv-target-env=SPV-IR"], module, &self.scratch.join("peer.bc"));
+        let library = |module: &[u8]| spivot::read(module, &spivot::ReadOptions::new());
+        self.sample("read", [module, &self.scratch.join("ours.bc")], peer, library)
+    }
+
+    /// `None` if the peer refuses the file.
+    fn sample(
+        &self,
+        direction: &str,
+        [input, output]: [&Path; 2],
+        mut peer: Command,
+        library: impl Fn(&[u8]) -> spivot::Result<spivot::Translation>,
+    ) -> Result<Option<Sample>> {
+        if !tools::attempt(&mut peer)?.status.success() {
+            return Ok(None);
+        }
+        let ours = |flags: &[&str]| translate(self.program("spivot"), &[&[direction], flags].concat(), input, output);
+        let bytes = fs::read(input)?;
         let mut floor = self.program("floor");
-        floor.args([&our_ir, &floor_ir]);
-        let commands = [ours(), translate(tool(PEER), &["-r", "--spirv-target-env=SPV-IR"], module, &peer_ir), floor];
-        sample(ours(), in_turns(commands, self.runs, &self.scratch)?, None)
+        floor.arg(input).arg(self.scratch.join("floor")).arg(library(&bytes)?.bytes().len().to_string());
+        let [Some(our_cost), Some(peer), Some(one_thread), Some(floor)] =
+            in_turns([ours(&[]), peer, ours(&["--threads=1"]), floor], self.runs, &self.scratch)?
+        else {
+            return Err(format!("a program fails on {}, which the library translates", input.display()).into());
+        };
+        let report = tools::attempt(&mut ours(&["--time"]))?.stderr;
+        let phases = String::from_utf8_lossy(&report).lines().filter_map(phase).collect();
+        let in_process = fastest_call(self.runs, || library(&bytes));
+        Ok(Some(Sample { ours: our_cost, peer, floor, back_end: None, one_thread, in_process, phases }))
     }
 
     /// The faster of two builds of each module, which leaves out the runtime's own start.
@@ -156,20 +180,6 @@ impl Bench {
 fn translate(mut command: Command, flags: &[&str], input: &Path, output: &Path) -> Command {
     command.args(flags).arg(input).arg("-o").arg(output);
     command
-}
-
-/// `None` if the peer refuses the file. Runs spivot once more, for its phases or for the reason that it fails.
-fn sample(mut spivot: Command, costs: [Option<Cost>; 3], back_end: Option<Cost>) -> Result<Option<Sample>> {
-    let output = tools::attempt(spivot.arg("--time"))?;
-    match costs {
-        [_, None, _] => Ok(None),
-        [Some(ours), Some(peer), Some(floor)] => {
-            let phases = String::from_utf8_lossy(&output.stderr).lines().filter_map(phase).collect();
-            Ok(Some(Sample { ours, peer, floor, back_end, phases }))
-        }
-        [None, ..] => Err(tools::describe(&spivot, &output).into()),
-        _ => Err("the floor fails on a file that spivot translates".into()),
-    }
 }
 
 /// Reads a line of `--time`.

@@ -1,4 +1,4 @@
-//! Times whole processes.
+//! Times whole processes, and calls.
 
 use std::fs;
 use std::path::Path;
@@ -46,6 +46,16 @@ pub fn in_turns<const N: usize>(mut commands: [Command; N], runs: u32, scratch: 
         }
     }
     Ok(costs)
+}
+
+/// The time includes freeing the result.
+pub fn fastest_call<T>(runs: u32, call: impl Fn() -> T) -> Duration {
+    let timed = |_| {
+        let start = Instant::now();
+        drop(std::hint::black_box(call()));
+        start.elapsed()
+    };
+    (0..=runs).map(timed).min().unwrap_or_default()
 }
 
 /// Runs under GNU time, for the peak memory.

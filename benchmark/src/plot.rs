@@ -9,7 +9,7 @@ const TOP: usize = 44;
 const BAR: usize = 14;
 const GROUP: usize = 3 * BAR + 14;
 const LONGEST_BAR: f64 = 520.0;
-const SERIES: [(&str, &str); 3] = [(PEER, "#e69f00"), ("spivot", "#0072b2"), ("floor: LLVM alone", "#999999")];
+const SERIES: [(&str, &str); 3] = [(PEER, "#e69f00"), ("spivot", "#0072b2"), ("floor", "#999999")];
 
 pub fn draw(results: &[Results]) -> String {
     let rows = rows(results);

@@ -38,6 +38,11 @@ pub fn tables(results: &[Results]) -> Result<String> {
             size(peer.peak_kib << 10),
         ]
     });
+    let ways = rows.iter().map(|(label, _, samples)| {
+        let (all, one) = (total(samples, |it| it.ours).time, total(samples, |it| it.one_thread).time);
+        let in_process: Duration = samples.iter().map(|it| it.in_process).sum();
+        vec![label.clone(), time(one), time(all), time(in_process), time(in_process / samples.len() as u32)]
+    });
     let back_end = results.iter().filter_map(|workload| {
         let pairs: Vec<_> = workload.writes.iter().filter_map(|it| Some((it.ours, it.back_end?))).collect();
         let (ours, theirs) = (Cost::total(pairs.iter().map(|it| it.0)), Cost::total(pairs.iter().map(|it| it.1)));
@@ -63,6 +68,8 @@ pub fn tables(results: &[Results]) -> Result<String> {
             &format!("Job | Files | spivot | {PEER} | Speed-up | Floor | spivot / floor | Peak memory | The peer's"),
             speed,
         ),
+        "### Threads, and the library\n".to_owned(),
+        table("Job | One thread | All threads | Library calls | One call", ways),
         format!("### Beside {BACK_END} -O0\n"),
         table(&format!("Job | Files | spivot | {BACK_END} | Speed-up | Its peak memory"), back_end),
         "### The modules, and a runtime's time to build them\n".to_owned(),

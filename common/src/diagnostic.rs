@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use spivot_llvm::Fault;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a translation failed, for a program to act on.
@@ -31,6 +33,8 @@ pub struct Location {
     pub file: Option<String>,
     pub line: Option<u32>,
     pub column: Option<u32>,
+    /// The offset in bitcode.
+    pub byte: Option<usize>,
     /// The offset of a SPIR-V instruction, in words from the start of the module.
     pub word: Option<usize>,
     /// The name of that instruction.
@@ -127,8 +131,39 @@ impl Error {
         self
     }
 
+    /// For an error in bitcode that the user has never seen.
+    pub fn without_byte(mut self) -> Self {
+        self.0.1.location.byte = None;
+        self
+    }
+
     pub fn into_warning(self) -> Warning {
         Warning(self.0.1)
+    }
+}
+
+#[doc(hidden)]
+impl From<spivot_llvm::Error> for Error {
+    fn from(error: spivot_llvm::Error) -> Self {
+        let report = *error.0;
+        let kind = match report.fault {
+            Fault::Malformed | Fault::Unknown | Fault::Invalid => ErrorKind::InvalidInput,
+            Fault::Unsupported => ErrorKind::Unsupported,
+            Fault::Limit => ErrorKind::Limit,
+        };
+        let location = Location { byte: report.byte, function: report.function, ..Location::default() };
+        let error = Self(Box::new((kind, Report { message: report.message, location, help: report.help })));
+        report
+            .source
+            .into_iter()
+            .fold(error, |error, (file, line, column)| error.in_file(file).at_line(line, column).without_byte())
+    }
+}
+
+#[doc(hidden)]
+impl From<spivot_llvm::build::IllTyped> for Error {
+    fn from(fault: spivot_llvm::build::IllTyped) -> Self {
+        Self::invalid(fault.0)
     }
 }
 
@@ -160,6 +195,7 @@ impl fmt::Display for Location {
         let source = self.file.iter().cloned().chain(numbers).collect::<Vec<_>>().join(":");
         let parts = [
             Some(source),
+            self.byte.map(|byte| format!("byte {byte}")),
             self.word.map(|word| format!("word {word}")),
             self.instruction.clone(),
             self.function.as_ref().map(|function| format!("in function `{function}`")),

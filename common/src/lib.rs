@@ -1,10 +1,9 @@
-//! What spivot's writer and reader share: SPIR-V's grammar, the target, errors and the boundary to LLVM.
+//! What spivot's writer and reader share: SPIR-V's grammar, the target, the builtins, the mangler and errors.
 
 pub mod debug;
 pub mod diagnostic;
 #[cfg(test)]
 mod generated;
-pub mod llvm;
 pub mod mangle;
 pub mod phases;
 pub mod registry;
@@ -13,3 +12,11 @@ pub mod spirv;
 pub mod target;
 
 pub use diagnostic::{Error, ErrorKind, Location, Result, Warning};
+
+/// The two forms of LLVM IR.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Format {
+    #[default]
+    Bitcode,
+    Text,
+}

@@ -14,11 +14,10 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 use clap::Parser;
-use spivot_testing::Failure;
-use spivot_testing::opencl::Runtime;
-
 use generate::{Program, Recipe};
 use judge::{Culprit, Fault, Judge};
+use spivot_testing::Failure;
+use spivot_testing::opencl::Runtime;
 use stages::Stages;
 
 /// Compares generated programs on OpenCL, through spivot, with LLVM's own code for the host.

@@ -2,14 +2,21 @@
 //! was accepted.
 
 mod damage;
+mod damage_bitcode;
+mod damage_ir;
 
 use std::ffi::OsString;
 
 pub use damage::{damage_module, damage_text};
 use spivot::flags::{self, ReadFlags, WriteFlags};
-use spivot::{Builtins, ErrorKind, Language, Mangling, ReadOptions, RemangleOptions, WriteOptions};
-use spivot_common::llvm::{Context, Verified};
+use spivot::{Builtins, DebugInfo, ErrorKind, Language, Mangling, ReadOptions, RemangleOptions, WriteOptions};
 use spivot_common::mangle::Symbol;
+use spivot_libllvm::Context;
+use spivot_llvm::bitcode::read::Container;
+use spivot_llvm::intrinsics::Intrinsic;
+
+pub use self::damage_bitcode::damage_bitcode;
+pub use self::damage_ir::damage_ir;
 
 /// A module is refused, or becomes IR that LLVM parses and verifies. Its header's last word picks the options.
 pub fn check_module(module: &[u8]) -> bool {
@@ -24,10 +31,34 @@ pub fn check_module(module: &[u8]) -> bool {
     let Some(translation) = accepted(spivot::read(module, &options)) else { return false };
     let context = Context::default();
     match context.parse(translation.bytes()).and_then(|ir| ir.verify()) {
-        Ok(Verified::Whole) => true,
-        Ok(Verified::BrokenDebugInfo(report)) => panic!("the output has invalid debug information: {report}"),
+        Ok(None) => true,
+        Ok(Some(report)) => panic!("the output has invalid debug information: {report}"),
+        // Only LLVM knows the types of the intrinsics that belong to one target.
+        Err(error) if is_about_foreign_intrinsic(error.message()) => true,
         Err(error) => panic!("the output is invalid: {error}"),
     }
+}
+
+fn is_about_foreign_intrinsic(complaint: &str) -> bool {
+    let name = complaint.split_once('@').and_then(|(_, rest)| rest.split(['(', '\n']).next());
+    name.is_some_and(|name| name.starts_with("llvm.") && Intrinsic::named(name.as_bytes()).is_none())
+}
+
+/// Bitcode is refused, or becomes a module whose every instruction fits the grammar. Its length picks the options.
+/// Text, and bitcode that claims to be older than LLVM 14, go to LLVM itself, which must be able to trust them.
+pub fn check_bitcode(bitcode: &[u8]) -> Option<Vec<u8>> {
+    if !spivot_llvm::bitcode::is_bitcode(bitcode) || Container::open(bitcode).is_ok_and(|it| it.is_too_old()) {
+        return None;
+    }
+    let choice = bitcode.len() / 4;
+    let options = WriteOptions::new()
+        .extensions(["", "+all", "+all,+SPV_KHR_untyped_pointers"][choice % 3])
+        .expect("the extensions exist")
+        .debug_info([DebugInfo::OpenCl100, DebugInfo::NonSemanticShader100][choice / 3 % 2])
+        .preserve_auxdata(choice.is_multiple_of(5));
+    let module = accepted(spivot::write(bitcode, &options))?.into_bytes();
+    spivot::disassemble(&module).unwrap_or_else(|error| panic!("the output is malformed: {error}"));
+    Some(module)
 }
 
 /// A name is refused, or its tree prints as a name that parses to a tree that prints the same. Either way it remangles.

@@ -1,14 +1,31 @@
 //! The fuzz targets' properties on a fixed series of damaged inputs.
 
-use std::path::Path;
+use std::path::PathBuf;
 use std::{fs, panic};
 
 use fastrand::Rng;
-use spivot_fuzz::{check_module, check_name, check_options, damage_module, damage_text};
-use spivot_testing::tools::{run, tool};
+use spivot_fuzz::{
+    check_bitcode, check_module, check_name, check_options, damage_bitcode, damage_ir, damage_module, damage_text,
+};
+use spivot_libllvm::Context;
+use spivot_llvm::bitcode::read::{Container, decode};
+use spivot_llvm::verify::{Typing, verify};
+use spivot_llvm::{Release, bitcode};
+use spivot_testing::tools::{run, tool, validate};
 
-const COPIES_OF_A_MODULE: u64 = 40;
+const SEEDS: u64 = 40;
 const TEXTS: usize = 5000;
+/// The starts of the complaints of LLVM's verifier about what no translation relies on.
+const HARMLESS: [&str; 8] = [
+    "Functions may not have common linkage",
+    "Only global variables can have appending",
+    "immarg",
+    "llvm.lifetime.start/end can only be used on alloca",
+    "Attribute after last parameter",
+    "Calling convention does not allow sret",
+    "Global is external",
+    "speculatable attribute",
+];
 
 /// Damage must leave some inputs acceptable and make others not, or it tests little.
 fn assert_mixed(verdicts: impl Iterator<Item = bool>) {
@@ -17,35 +34,88 @@ fn assert_mixed(verdicts: impl Iterator<Item = bool>) {
     assert!(accepted > refused / 50 && refused > accepted / 50, "{accepted} accepted, {refused} refused");
 }
 
-/// The SPIR-V of a case of the regression suite, unless it is source code or one that must fail.
-fn module_of(case: &Path, scratch: &Path) -> Option<Vec<u8>> {
-    match case.extension()?.to_str()? {
-        "spvasm" => {
-            run(tool("spirv-as").arg(case).arg("-o").arg(scratch)).unwrap();
-            Some(fs::read(scratch).unwrap())
+/// The regression suite's files with this extension, except for those that expect a refusal or a known complaint.
+fn cases(extension: &str) -> impl Iterator<Item = (PathBuf, String)> {
+    let all = walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/cases")).sort_by_file_name();
+    let paths = all.into_iter().map(|entry| entry.unwrap().into_path());
+    let read = |path: PathBuf| (String::from_utf8_lossy(&fs::read(&path).unwrap()).into_owned(), path);
+    let texts = paths.filter(move |path| path.extension().is_some_and(|own| own == extension)).map(read);
+    texts.filter(|(text, _)| !text.contains("ERROR:") && !text.contains("VALIDATOR:")).map(|(text, path)| (path, text))
+}
+
+/// Runs a check on each case with each seed. A check gives `None` if it could do no damage, and else whether the input
+/// was accepted. `SPIVOT_SEEDS` sets the number of seeds.
+fn check_all<Case: panic::RefUnwindSafe>(
+    cases: impl Iterator<Item = (PathBuf, Case)>,
+    check: impl Fn(&Case, &mut Rng) -> Option<bool> + panic::RefUnwindSafe,
+) {
+    let seeds = std::env::var("SPIVOT_SEEDS").map_or(SEEDS, |seeds| seeds.parse().unwrap());
+    let (mut verdicts, mut faults) = (Vec::new(), String::new());
+    for (path, case) in cases {
+        for seed in 0..seeds {
+            match panic::catch_unwind(|| check(&case, &mut Rng::with_seed(seed))) {
+                Ok(verdict) => verdicts.extend(verdict),
+                Err(_) => faults += &format!("{} with the seed {seed}\n", path.display()),
+            }
         }
-        "ll" => {
-            let options = spivot::WriteOptions::new().extensions("+all,-SPV_KHR_untyped_pointers").unwrap();
-            spivot::write(&fs::read(case).unwrap(), &options).ok().map(spivot::Translation::into_bytes)
-        }
-        _ => None,
     }
+    assert!(faults.is_empty(), "{faults}");
+    assert_mixed(verdicts.into_iter());
+}
+
+fn bitcode_cases() -> impl Iterator<Item = (PathBuf, Vec<u8>)> {
+    cases("ll").map(|(path, text)| {
+        let context = Context::default();
+        let module = context.parse(text.trim_start_matches('\u{FEFF}').as_bytes()).unwrap();
+        module.verify().unwrap();
+        (path, module.serialize(spivot_common::Format::Bitcode))
+    })
 }
 
 #[test]
 fn a_damaged_module_gives_an_error_or_valid_ir() {
     let scratch = tempfile::NamedTempFile::new().unwrap();
-    let cases = walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/cases"));
-    let mut verdicts = Vec::new();
-    for case in cases.into_iter().map(|entry| entry.unwrap().into_path()) {
-        let Some(module) = module_of(&case, scratch.path()) else { continue };
-        for seed in 0..COPIES_OF_A_MODULE {
-            let damaged = damage_module(&module, &mut Rng::with_seed(seed)).unwrap();
-            let verdict = panic::catch_unwind(|| check_module(&damaged));
-            verdicts.push(verdict.unwrap_or_else(|_| panic!("{} with the seed {seed}", case.display())));
+    let assembled = cases("spvasm").map(|(path, _)| {
+        run(tool("spirv-as").arg(&path).arg("-o").arg(scratch.path())).unwrap();
+        (path, fs::read(scratch.path()).unwrap())
+    });
+    let options = spivot::WriteOptions::new().extensions("+all").unwrap().allow_unknown_intrinsics("");
+    let written = bitcode_cases().map(|(path, bitcode)| {
+        let module = spivot::write(&bitcode, &options).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
+        (path, module.into_bytes())
+    });
+    check_all(assembled.chain(written), |module, random| Some(check_module(&damage_module(module, random).unwrap())));
+}
+
+#[test]
+fn damaged_bitcode_gives_an_error_or_a_valid_module() {
+    let scratch = tempfile::NamedTempFile::new().unwrap();
+    let scratch = scratch.path();
+    check_all(bitcode_cases(), |bitcode, random| {
+        let Some(module) = check_bitcode(&damage_bitcode(bitcode, random)?) else { return Some(false) };
+        fs::write(scratch, module).unwrap();
+        validate(scratch).unwrap();
+        Some(true)
+    });
+}
+
+#[test]
+fn what_the_verifier_accepts_llvm_accepts_too() {
+    let decoded = |bitcode: &[u8]| decode(&Container::open(bitcode).unwrap(), 1).unwrap().module;
+    check_all(bitcode_cases().map(|(path, bitcode)| (path, decoded(&bitcode))), |valid, random| {
+        let mut module = valid.clone();
+        module.strip_debug_info();
+        damage_ir(&mut module, random)?;
+        if verify(&module, Typing::Checked, 1).is_err() {
+            return Some(false);
         }
-    }
-    assert_mixed(verdicts.into_iter());
+        let (context, damaged) = (Context::default(), bitcode::write::encode(&module, Release::CURRENT, 1));
+        if let Err(complaint) = context.parse(&damaged).and_then(|module| module.verify()) {
+            let rule = complaint.message().trim_start_matches("the LLVM IR is invalid: ");
+            assert!(HARMLESS.iter().any(|harmless| rule.starts_with(harmless)), "{complaint}");
+        }
+        Some(true)
+    });
 }
 
 #[test]

@@ -2,11 +2,10 @@
 
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
-use spivot_common::llvm::build::CastOp;
-use spivot_common::llvm::{Type, Value};
 use spivot_common::spirv::binary::{Id, Instruction};
 use spivot_common::spirv::{Decoration, Op};
 use spivot_common::{Error, ErrorKind, Result};
+use spivot_llvm::ir::{Cast, TypeId, Value};
 
 use crate::reader::{Reader, Slot};
 use crate::types::{TypeKind, not_a};
@@ -40,7 +39,7 @@ impl<'a> Reader<'a> {
     }
 
     /// A constant that has no constants as operands. `None` for any other instruction.
-    pub fn simple_constant(&self, inst: &Instruction<'a>) -> Result<Option<Value<'a>>> {
+    pub fn simple_constant(&self, inst: &Instruction<'a>) -> Result<Option<Value>> {
         let b = self.builder;
         let boolean = |default| b.const_bool(self.specialization(inst).map_or(default, |bits| bits != 0));
         Ok(Some(match inst.op {
@@ -67,7 +66,7 @@ impl<'a> Reader<'a> {
     }
 
     /// A number from its words, of which the least significant comes first.
-    pub fn literal(&self, ty: Type<'a>, words: &[u32]) -> Result<Value<'a>> {
+    pub fn literal(&self, ty: TypeId, words: &[u32]) -> Result<Value> {
         let limb = |pair: &[u32]| u64::from(pair[0]) | u64::from(pair.get(1).copied().unwrap_or(0)) << 32;
         Ok(self.builder.const_limbs(ty, &words.chunks(2).map(limb).collect::<SmallVec<[u64; 2]>>())?)
     }
@@ -150,7 +149,7 @@ impl<'a> Reader<'a> {
         if self.builder.type_of(function) == ty {
             return self.define_alias(inst, function);
         }
-        self.define(inst, self.builder.cast(CastOp::AddrSpaceCast, function, ty)?)
+        self.define(inst, self.builder.cast(Cast::AddrSpaceCast, function, ty)?)
     }
 }
 

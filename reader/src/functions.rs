@@ -1,10 +1,10 @@
 //! Function declarations and their attributes.
 
-use spivot_common::llvm::build::{Attribute, Attributes, FunctionSpec, Linkage};
-use spivot_common::llvm::{Type, Value};
 use spivot_common::spirv::binary::Id;
 use spivot_common::spirv::{Decoration, FunctionControl, FunctionParameterAttribute as Parameter, Op};
 use spivot_common::{Error, Result};
+use spivot_llvm::build::{AttributeRequest, FunctionSpec};
+use spivot_llvm::ir::{Attr, Attribute, Convention, Linkage, MemoryEffects, TypeId, Value};
 
 use crate::extensions;
 use crate::layout::FunctionSpan;
@@ -24,7 +24,7 @@ pub struct Function<'a> {
     /// wrapper, or the definition of a name for its import.
     pub replaced_by: Option<usize>,
     /// Of the LLVM function, which imports of one name share.
-    pub signature: Option<Type<'a>>,
+    pub signature: Option<TypeId>,
 }
 
 impl<'a> Reader<'a> {
@@ -96,22 +96,21 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn add_function(&mut self, index: usize, signature: Type<'a>) -> Result<Value<'a>> {
+    fn add_function(&mut self, index: usize, signature: TypeId) -> Result<Value> {
         let Function { name, linkage, is_kernel, address_taken, .. } = self.functions[index];
-        let address_space =
-            if address_taken && self.options.function_pointer_address_space { CODE_ADDRESS_SPACE } else { 0 };
-        let spec = FunctionSpec { name, signature, linkage, address_space, kernel: is_kernel };
+        let space = if address_taken && self.options.function_pointer_address_space { CODE_ADDRESS_SPACE } else { 0 };
+        let convention = if is_kernel { Convention::SPIR_KERNEL } else { Convention::SPIR_FUNCTION };
+        let spec = FunctionSpec { name, signature, linkage, space, convention };
         let is_import = self.layout.functions[index].blocks.is_empty();
-        if let Some(intrinsic) = self.intrinsic_name(name).filter(|_| is_import) {
+        if let Some(intrinsic) = crate::intrinsics::imported_name(name).filter(|_| is_import) {
             self.request_verifier();
-            let known = self.builder.intrinsic(&intrinsic, signature);
-            return Ok(known.or_else(|_| self.builder.add_function(&FunctionSpec { name: &intrinsic, ..spec }))?);
+            return Ok(self.builder.intrinsic(&intrinsic, signature)?);
         }
         self.add_named_function(&spec)
     }
 
     /// Adds a function whose name, unless it is internal, must be its own.
-    pub fn add_named_function(&self, spec: &FunctionSpec<'_, 'a>) -> Result<Value<'a>> {
+    pub fn add_named_function(&self, spec: &FunctionSpec) -> Result<Value> {
         let clash = |what| Err(Error::invalid(format!("`{}` {what}", String::from_utf8_lossy(spec.name))));
         if spec.name.starts_with(b"llvm.") {
             return clash("has a body, but its name is reserved for intrinsics");
@@ -142,44 +141,51 @@ impl<'a> Reader<'a> {
     fn describe_function(&mut self, index: usize) -> Result<()> {
         let span = &self.layout.functions[index];
         let function = self.value(span.header.id)?;
-        if !function.name().starts_with(b"llvm.") {
-            self.builder.add_attributes(function, &self.attributes(span)?);
+        let (name, mut attributes) = (self.builder.name_of(function), self.attributes(span)?);
+        // LLVM gives an intrinsic its attributes when it loads the module. The writer needs only an import's effects.
+        if name.starts_with(b"llvm.") {
+            attributes.function.retain(|attribute| attribute.kind() == Some(Attr::Memory));
+            attributes = AttributeRequest { function: attributes.function, ..AttributeRequest::default() };
         }
+        self.builder.add_attributes(function, &attributes);
         self.describe_parameters(span, function)?;
         extensions::decorate(self, span.header.id, function)
     }
 
     /// Names and decorates the parameters of `function`, which has those of `span`.
-    pub fn describe_parameters(&mut self, span: &FunctionSpan<'a>, function: Value<'a>) -> Result<()> {
-        for (&id, parameter) in span.parameters.iter().zip(self.builder.parameters(function)) {
+    pub fn describe_parameters(&mut self, span: &FunctionSpan<'a>, function: Value) -> Result<()> {
+        for (index, &id) in span.parameters.iter().enumerate() {
             if let Some(name) = self.name(id) {
-                self.builder.name(parameter, name);
+                self.builder.name_parameter(function, index, name);
             }
         }
         extensions::decorate_parameters(self, &span.parameters, function)
     }
 
     /// Any function may reach a barrier, so all are convergent until an optimiser proves otherwise.
-    pub fn attributes(&mut self, span: &FunctionSpan<'a>) -> Result<Attributes<'a>> {
+    pub fn attributes(&mut self, span: &FunctionSpan<'a>) -> Result<AttributeRequest> {
         let loose = GENERATORS_WITH_LOOSE_CONST.contains(&(self.layout.binary.generator() >> 16));
         let controls = [
-            (FunctionControl::OptNoneEXT, Attribute::OptimizeNone),
-            (FunctionControl::DontInline, Attribute::NoInline),
-            (FunctionControl::Inline, Attribute::AlwaysInline),
-            (FunctionControl::Pure, Attribute::ReadsMemory),
-            (FunctionControl::Const, if loose { Attribute::ReadsMemory } else { Attribute::NoMemory }),
+            (FunctionControl::OptNoneEXT, Attribute::Flag(Attr::OptNone)),
+            (FunctionControl::DontInline, Attribute::Flag(Attr::NoInline)),
+            (FunctionControl::Inline, Attribute::Flag(Attr::AlwaysInline)),
+            (FunctionControl::Pure, Attribute::memory(MemoryEffects::READ)),
+            (
+                FunctionControl::Const,
+                if loose { Attribute::memory(MemoryEffects::READ) } else { Attribute::memory(MemoryEffects::NONE) },
+            ),
         ];
         let control = FunctionControl(span.header.operand(0)?);
-        let mut function = vec![Attribute::NoUnwind, Attribute::Convergent];
-        function.extend(controls.iter().filter(|(bit, _)| control.contains(*bit)).map(|&(_, attribute)| attribute));
+        let mut function = vec![Attribute::Flag(Attr::NoUnwind), Attribute::Flag(Attr::Convergent)];
+        function.extend(controls.into_iter().filter(|(bit, _)| control.contains(*bit)).map(|(_, attribute)| attribute));
         let parameters = span.parameters.iter().map(|&id| self.parameter_attributes(id)).collect::<Result<_>>()?;
         let mut result = self.parameter_attributes(span.header.id)?;
-        result.retain(|attribute| !matches!(attribute, Attribute::Align(_)));
-        Ok(Attributes { function, result, parameters })
+        result.retain(|attribute| !matches!(attribute, Attribute::Number(Attr::Align, _)));
+        Ok(AttributeRequest { function, result, parameters })
     }
 
     /// Of a parameter, or of a function's result.
-    fn parameter_attributes(&mut self, id: Id) -> Result<Vec<Attribute<'a>>> {
+    fn parameter_attributes(&mut self, id: Id) -> Result<Vec<Attribute>> {
         let mut attributes = Vec::new();
         if self.decorations(id).is_empty() {
             return Ok(attributes);
@@ -187,19 +193,19 @@ impl<'a> Reader<'a> {
         for decorated in self.decorations(id) {
             match decorated.kind {
                 Decoration::FuncParamAttr => attributes.extend(self.parameter_attribute(decorated.operand(0)?, id)?),
-                Decoration::Restrict => attributes.push(Attribute::NoAlias),
+                Decoration::Restrict => attributes.push(Attribute::Flag(Attr::NoAlias)),
                 _ => {}
             }
         }
-        attributes.push(Attribute::Align(self.alignment(id)?.into()));
+        attributes.push(Attribute::Number(Attr::Align, self.alignment(id)?.into()));
         let bytes = self.decorated_number(id, Decoration::MaxByteOffset, Decoration::MaxByteOffsetId)?;
-        attributes.extend(bytes.map(|bytes| Attribute::Dereferenceable(bytes.into())));
+        attributes.extend(bytes.map(|bytes| Attribute::Number(Attr::Dereferenceable, bytes.into())));
         Ok(attributes)
     }
 
     /// What a `FunctionParameterAttribute` means for the value with this id.
-    pub fn parameter_attribute(&self, word: u32, id: Id) -> Result<Option<Attribute<'a>>> {
-        let pointee = || -> Result<Type<'a>> {
+    pub fn parameter_attribute(&self, word: u32, id: Id) -> Result<Option<Attribute>> {
+        let pointee = || -> Result<TypeId> {
             let pointee = self.pointee(self.type_of(id)?)?;
             match self.size_of(pointee)? >> 32 {
                 0 => Ok(pointee.llvm),
@@ -207,20 +213,20 @@ impl<'a> Reader<'a> {
             }
         };
         Ok(Some(match Parameter(word) {
-            Parameter::Zext => Attribute::ZeroExtend,
-            Parameter::Sext => Attribute::SignExtend,
-            Parameter::ByVal => Attribute::ByValue(pointee()?),
-            Parameter::Sret => return Ok(pointee().ok().map(Attribute::StructReturn)),
-            Parameter::NoAlias => Attribute::NoAlias,
-            Parameter::NoCapture => Attribute::NoCapture,
-            Parameter::NoWrite => Attribute::ReadOnly,
-            Parameter::NoReadWrite => Attribute::ReadNone,
+            Parameter::Zext => Attribute::Flag(Attr::ZeroExt),
+            Parameter::Sext => Attribute::Flag(Attr::SignExt),
+            Parameter::ByVal => Attribute::Type(Attr::ByVal, pointee()?),
+            Parameter::Sret => return Ok(pointee().ok().map(|ty| Attribute::Type(Attr::StructRet, ty))),
+            Parameter::NoAlias => Attribute::Flag(Attr::NoAlias),
+            Parameter::NoCapture => Attribute::NO_CAPTURE,
+            Parameter::NoWrite => Attribute::Flag(Attr::ReadOnly),
+            Parameter::NoReadWrite => Attribute::Flag(Attr::ReadNone),
             _ => return Ok(None),
         }))
     }
 
     /// The LLVM function that has the body of the function with this id; `None` for a wrapper that was dropped.
-    pub fn function_value(&self, id: Id) -> Option<Value<'a>> {
+    pub fn function_value(&self, id: Id) -> Option<Value> {
         let index = self.layout.function_index(id).ok()?;
         self.value_so_far(id).filter(|_| self.functions[index].replaced_by.is_none())
     }

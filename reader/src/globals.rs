@@ -1,10 +1,10 @@
 //! Declarations outside functions: their order, their linkage, and variables.
 
-use spivot_common::llvm::Value;
-use spivot_common::llvm::build::{Linkage, VariableSpec};
 use spivot_common::spirv::binary::{Id, Instruction, Operand, split_string};
 use spivot_common::spirv::{Decoration, LinkageType, Op, StorageClass};
 use spivot_common::{Error, Result};
+use spivot_llvm::ir;
+use spivot_llvm::ir::{Linkage, Value};
 
 use crate::reader::{ExtendedSet, Reader, Slot};
 use crate::types::{TypeInfo, TypeKind, not_a};
@@ -224,15 +224,13 @@ impl<'a> Reader<'a> {
                 return self.define_alias(inst, earlier);
             }
         }
-        let spec = VariableSpec {
-            name,
-            ty: variable.ty.llvm,
+        let global = ir::Variable {
             linkage,
-            address_space: self.address_space(variable.storage)?,
-            constant: self.decoration(inst.id, Decoration::Constant).is_some(),
-            align: self.alignment(inst.id)?,
+            is_constant: self.decoration(inst.id, Decoration::Constant).is_some(),
+            alignment: self.alignment(inst.id)?.into(),
+            ..ir::Variable::new(name, variable.ty.llvm, self.address_space(variable.storage)?)
         };
-        self.define(inst, self.builder.add_variable(&spec)?)
+        self.define(inst, self.builder.add_variable(global)?)
     }
 
     fn is_defined(&self, inst: &Instruction<'a>, variable: &Variable<'a>) -> Result<bool> {
@@ -241,7 +239,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Initializers come after all declarations, because variables may point to each other.
-    fn initialize(&mut self, inst: &Instruction<'a>, global: Value<'a>) -> Result<()> {
+    fn initialize(&mut self, inst: &Instruction<'a>, global: Value) -> Result<()> {
         let variable = self.variable(inst)?;
         if self.is_defined(inst, &variable)? {
             let (b, ty) = (self.builder, variable.ty.llvm);

@@ -1,8 +1,8 @@
 //! SPIR-V to LLVM IR.
 //!
 //! One pass indexes the words (`layout`); then types, constants and globals are made, and then each function. The
-//! builder checks types and `body` checks the shape of functions, so LLVM's verifier, which would cost as much as all
-//! the rest, runs only for modules with parts that neither can judge: see [`Reader::request_verifier`].
+//! builder checks types and `body` checks the shape of functions, so the verifier
+//! runs only for modules with parts that neither can judge: see [`Reader::request_verifier`].
 
 mod body;
 mod builtins;
@@ -22,11 +22,13 @@ mod reader;
 mod types;
 
 pub use options::{Builtins, Mangling, Options};
-use spivot_common::llvm::build::Builder;
-use spivot_common::llvm::{Context, Module, Verified};
 use spivot_common::phases::Phases;
 use spivot_common::spirv::binary::Binary;
-use spivot_common::{Error, ErrorKind, Result, Warning};
+use spivot_common::{Error, ErrorKind, Format, Result, Warning};
+use spivot_llvm::build::Builder;
+use spivot_llvm::ir::Module;
+use spivot_llvm::verify::{Typing, Verified};
+use spivot_llvm::{bitcode, downgrade, print};
 
 use crate::layout::Layout;
 use crate::reader::Reader;
@@ -42,30 +44,35 @@ pub fn read(input: &[u8], options: &Options) -> Result<Output> {
     let mut phases = Phases::default();
     let binary = phases.time("load", || Binary::parse(input))?;
     let layout = phases.time("index", || Layout::new(&binary))?;
-    let context = Context::default();
-    let module = context.create_module();
-    let builder = Builder::new(&module);
+    let builder = Builder::default();
     let mut reader = Reader::new(&layout, &builder, options);
     phases.time("build", || reader.translate())?;
     let mut warnings = Vec::new();
-    if reader.finish() {
-        warnings.extend(phases.time("verify", || verify(&module))?);
+    let (needs_verifier, mut module) = (reader.finish(), builder.finish());
+    if needs_verifier {
+        warnings.extend(phases.time("verify", || verify(&mut module, Typing::Trusted, options))?);
     } else if cfg!(debug_assertions) {
         let internal = |message: &str| Error::new(ErrorKind::Internal, message);
-        if let Some(warning) = verify(&module).map_err(|error| internal(error.message()))? {
+        if let Some(warning) =
+            verify(&mut module, Typing::Checked, options).map_err(|error| internal(error.message()))?
+        {
             return Err(internal(warning.message()));
         }
     }
-    let bytes = phases.time("serialize", || module.serialize(options.format));
+    phases.time("downgrade", || downgrade(&mut module, options.release, options.handles_as_pointers))?;
+    let bytes = phases.time("serialize", || match options.format {
+        Format::Bitcode => bitcode::write::encode(&module, options.release, options.threads),
+        Format::Text => print::print(&module, options.release).into_bytes(),
+    });
     if options.leak_memory {
         std::mem::forget(module);
-        std::mem::forget(context);
     }
     Ok(Output { bytes, warnings, phases })
 }
 
-fn verify(module: &Module<'_>) -> Result<Option<Warning>> {
-    Ok(match module.verify()? {
+fn verify(module: &mut Module, typing: Typing, options: &Options) -> Result<Option<Warning>> {
+    let verified = spivot_llvm::verify::verify(module, typing, options.threads);
+    Ok(match verified.map_err(|error| bitcode::read::Producer::default().explain(error))? {
         Verified::Whole => None,
         Verified::BrokenDebugInfo(report) => {
             module.strip_debug_info();

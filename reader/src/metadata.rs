@@ -1,29 +1,19 @@
 //! The target, and the named metadata that says where the module came from.
 
-use std::ffi::CStr;
-
 use spivot_common::Result;
 use spivot_common::spirv::{Capability, MemoryModel, Op, SourceLanguage};
+use spivot_llvm::layout::{SPIR_32, SPIR_64};
 
 use crate::reader::Reader;
-
-/// The triples and data layouts that clang uses.
-const SPIR: (&CStr, &CStr) = (
-    c"spir-unknown-unknown",
-    c"e-p:32:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-G1",
-);
-const SPIR64: (&CStr, &CStr) = (
-    c"spir64-unknown-unknown",
-    c"e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-G1",
-);
 
 const OPTIONAL_FEATURES: [(Capability, &str); 2] =
     [(Capability::Float64, "cl_doubles"), (Capability::ImageBasic, "cl_images")];
 
 impl Reader<'_> {
-    pub fn set_target(&self) {
-        let (triple, data_layout) = if self.pointer_bits() == 32 { SPIR } else { SPIR64 };
-        self.builder.set_target(triple, data_layout);
+    /// The triple and the data layout that clang uses.
+    pub fn set_target(&self) -> Result<()> {
+        let (architecture, layout) = if self.pointer_bits() == 32 { ("spir", SPIR_32) } else { ("spir64", SPIR_64) };
+        Ok(self.builder.set_target(&format!("{architecture}-unknown-unknown"), &format!("{layout}-G1"))?)
     }
 
     pub fn describe_module(&self) -> Result<()> {

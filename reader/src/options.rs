@@ -1,8 +1,14 @@
-use spivot_common::llvm::Format;
+use spivot_common::Format;
+use spivot_llvm::Release;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub format: Format,
+    pub release: Release,
+    /// Give images, samplers, events and their kin as pointers in every release.
+    pub handles_as_pointers: bool,
+    /// The most threads to use; 0 chooses by the machine.
+    pub threads: usize,
     pub builtins: Builtins,
     pub mangling: Mangling,
     /// Read builtin variables as `__spirv_BuiltIn*` globals instead of calls.

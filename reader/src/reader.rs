@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use spivot_common::llvm::build::{Builder, FastMath};
-use spivot_common::llvm::{Type, Value};
 use spivot_common::spirv::binary::{Id, Instruction};
 use spivot_common::spirv::{Decoration, FPFastMathMode, Op};
 use spivot_common::{Error, Result};
+use spivot_llvm::build::Builder;
+use spivot_llvm::ir::{Flags, TypeId, Value};
 
 use crate::body::Body;
 use crate::functions::Function;
@@ -15,11 +15,11 @@ use crate::limits::{self, Budget};
 use crate::types::Types;
 use crate::{Options, builtins, debug, extensions, intrinsics};
 
-pub type Values<'a> = SmallVec<[Value<'a>; 8]>;
+pub type Values = SmallVec<[Value; 8]>;
 
 pub struct Reader<'a> {
     pub layout: &'a Layout<'a>,
-    pub builder: &'a Builder<'a>,
+    pub builder: &'a Builder,
     pub options: &'a Options,
     pub budget: Budget,
     pub types: Types<'a>,
@@ -27,21 +27,21 @@ pub struct Reader<'a> {
     pub functions: Vec<Function<'a>>,
     /// The function that is being translated.
     pub body: Body<'a>,
-    pub intrinsics: intrinsics::State<'a>,
+    pub intrinsics: intrinsics::State,
     pub builtins: builtins::State<'a>,
     pub debug: debug::State<'a>,
-    pub extensions: extensions::State<'a>,
+    pub extensions: extensions::State,
     /// The names that the linker sees, and whether the module defines them.
     pub symbols: FxHashMap<&'a [u8], bool>,
     /// How many declarations wait for the one that is being translated.
     pub chain: u64,
     /// By `layout.row`.
-    slots: Vec<Slot<'a>>,
+    slots: Vec<Slot>,
     verifier_requested: bool,
 }
 
 #[derive(Clone, Copy)]
-pub enum Slot<'a> {
+pub enum Slot {
     /// Not reached yet.
     Empty,
     /// A declaration that waits for its operands.
@@ -49,10 +49,10 @@ pub enum Slot<'a> {
     /// Translated, but to nothing that has a value.
     Nothing,
     Type(u32),
-    Value(Value<'a>),
+    Value(Value),
     /// A constant that is made of others. `elements` counts a shared part once for each use.
     Compound {
-        value: Value<'a>,
+        value: Value,
         elements: u32,
         depth: u16,
     },
@@ -70,7 +70,7 @@ pub enum ExtendedSet {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(layout: &'a Layout<'a>, builder: &'a Builder<'a>, options: &'a Options) -> Self {
+    pub fn new(layout: &'a Layout<'a>, builder: &'a Builder, options: &'a Options) -> Self {
         Self {
             layout,
             builder,
@@ -91,7 +91,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn translate(&mut self) -> Result<()> {
-        self.set_target();
+        self.set_target()?;
         self.check_specializations()?;
         self.import_sets()?;
         let kernels = self.plan_functions()?;
@@ -105,9 +105,7 @@ impl<'a> Reader<'a> {
         builtins::declare_unread_variables(self)?;
         self.describe_module()?;
         extensions::finish(self)?;
-        debug::finish(self)?;
-        builtins::finish(self);
-        Ok(())
+        debug::finish(self)
     }
 
     /// Tells whether the verifier must run.
@@ -121,13 +119,13 @@ impl<'a> Reader<'a> {
     }
 
     #[inline]
-    pub fn slot(&self, id: Id) -> Slot<'a> {
+    pub fn slot(&self, id: Id) -> Slot {
         self.slots[self.layout.row(id)]
     }
 
     /// The id must be one that the module defines.
     #[inline]
-    pub fn set_slot(&mut self, id: Id, slot: Slot<'a>) {
+    pub fn set_slot(&mut self, id: Id, slot: Slot) {
         let row = self.layout.row(id);
         debug_assert_ne!(row, 0);
         self.slots[row] = slot;
@@ -135,7 +133,7 @@ impl<'a> Reader<'a> {
 
     /// The value of an operand, which must be available at the present place.
     #[inline]
-    pub fn value(&mut self, id: Id) -> Result<Value<'a>> {
+    pub fn value(&mut self, id: Id) -> Result<Value> {
         match self.slot(id) {
             Slot::Value(value) | Slot::Compound { value, .. } if self.body.sees(self.layout.entry(id).block) => {
                 Ok(value)
@@ -145,12 +143,12 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub fn values(&mut self, ids: &[Id]) -> Result<Values<'a>> {
+    pub fn values(&mut self, ids: &[Id]) -> Result<Values> {
         ids.iter().map(|&id| self.value(id)).collect()
     }
 
     /// The value of a global, or of an id in the present function that has been translated, wherever it lies.
-    pub fn value_so_far(&self, id: Id) -> Option<Value<'a>> {
+    pub fn value_so_far(&self, id: Id) -> Option<Value> {
         match self.slot(id) {
             Slot::Value(value) | Slot::Compound { value, .. } if self.body.owns(self.layout.entry(id).block) => {
                 Some(value)
@@ -196,7 +194,7 @@ impl<'a> Reader<'a> {
 
     /// Makes a new LLVM instruction the result of `inst`: checks its type, names it and applies its decorations.
     #[inline]
-    pub fn define(&mut self, inst: &Instruction<'a>, value: Value<'a>) -> Result<()> {
+    pub fn define(&mut self, inst: &Instruction<'a>, value: Value) -> Result<()> {
         if !self.bind(inst, value)? {
             return Ok(());
         }
@@ -207,7 +205,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Like [`Self::define`], for a value that exists already and so must not get flags.
-    pub fn define_alias(&mut self, inst: &Instruction<'a>, value: Value<'a>) -> Result<()> {
+    pub fn define_alias(&mut self, inst: &Instruction<'a>, value: Value) -> Result<()> {
         if self.bind(inst, value)? && !self.decorations(inst.id).is_empty() {
             extensions::decorate(self, inst.id, value)?;
         }
@@ -225,7 +223,7 @@ impl<'a> Reader<'a> {
 
     /// Returns whether the value is one of the present function, to be named and decorated.
     #[inline]
-    fn bind(&mut self, inst: &Instruction<'a>, value: Value<'a>) -> Result<bool> {
+    fn bind(&mut self, inst: &Instruction<'a>, value: Value) -> Result<bool> {
         let ty = self.llvm_type(inst.ty)?;
         if self.builder.type_of(value) != ty {
             return Err(Error::invalid(format!("the result type %{} does not follow from the operands", inst.ty)));
@@ -234,28 +232,23 @@ impl<'a> Reader<'a> {
             self.body.computed.insert(inst.id, value);
             return Ok(false);
         }
-        self.set_slot(inst.id, if ty == self.void() { Slot::Nothing } else { Slot::Value(value) });
+        self.set_slot(inst.id, if ty == TypeId::VOID { Slot::Nothing } else { Slot::Value(value) });
         Ok(self.body.is_open())
     }
 
-    #[inline]
-    pub fn void(&self) -> Type<'a> {
-        self.builder.void_type()
-    }
-
-    fn decorate(&mut self, id: Id, value: Value<'a>) -> Result<()> {
+    fn decorate(&mut self, id: Id, value: Value) -> Result<()> {
         for decorated in self.decorations(id) {
             match decorated.kind {
-                Decoration::NoSignedWrap => self.builder.set_wrap_flags(value, true, false),
-                Decoration::NoUnsignedWrap => self.builder.set_wrap_flags(value, false, true),
-                Decoration::FPFastMathMode => self.builder.set_fast_math(value, fast_math(decorated.operand(0)?)),
+                Decoration::NoSignedWrap => self.builder.add_flags(value, Flags::NO_SIGNED_WRAP),
+                Decoration::NoUnsignedWrap => self.builder.add_flags(value, Flags::NO_UNSIGNED_WRAP),
+                Decoration::FPFastMathMode => self.builder.add_flags(value, fast_math(decorated.operand(0)?)),
                 _ => {}
             }
         }
         extensions::decorate(self, id, value)
     }
 
-    fn compute_lazy(&mut self, id: Id) -> Result<Value<'a>> {
+    fn compute_lazy(&mut self, id: Id) -> Result<Value> {
         if let Some(&value) = self.body.computed.get(&id) {
             return Ok(value);
         }
@@ -294,17 +287,17 @@ impl<'a> Reader<'a> {
     }
 }
 
-pub fn fast_math(mask: u32) -> FastMath {
-    const FLAGS: [(FPFastMathMode, FastMath); 8] = [
-        (FPFastMathMode::NotNaN, FastMath::NO_NANS),
-        (FPFastMathMode::NotInf, FastMath::NO_INFINITIES),
-        (FPFastMathMode::NSZ, FastMath::NO_SIGNED_ZEROS),
-        (FPFastMathMode::AllowRecip, FastMath::RECIPROCAL),
-        (FPFastMathMode::Fast, FastMath::ALL),
-        (FPFastMathMode::AllowContract, FastMath::CONTRACT),
-        (FPFastMathMode::AllowReassoc, FastMath::REASSOCIATE),
-        (FPFastMathMode::AllowTransform, FastMath::REASSOCIATE.with(FastMath::CONTRACT)),
+pub fn fast_math(mask: u32) -> Flags {
+    const FLAGS: [(FPFastMathMode, Flags); 8] = [
+        (FPFastMathMode::NotNaN, Flags::NO_NANS),
+        (FPFastMathMode::NotInf, Flags::NO_INFINITIES),
+        (FPFastMathMode::NSZ, Flags::NO_SIGNED_ZEROS),
+        (FPFastMathMode::AllowRecip, Flags::ALLOW_RECIPROCAL),
+        (FPFastMathMode::Fast, Flags::FAST),
+        (FPFastMathMode::AllowContract, Flags::ALLOW_CONTRACTION),
+        (FPFastMathMode::AllowReassoc, Flags::ALLOW_REASSOCIATION),
+        (FPFastMathMode::AllowTransform, Flags::ALLOW_REASSOCIATION.union(Flags::ALLOW_CONTRACTION)),
     ];
     let set = FLAGS.iter().filter(|(bit, _)| FPFastMathMode(mask).contains(*bit));
-    set.fold(FastMath::default(), |all, &(_, flag)| all.with(flag))
+    set.map(|&(_, flag)| flag).collect()
 }

@@ -1,11 +1,10 @@
 //! Types. LLVM's pointers are opaque, so what they point to is kept here.
 
 use rustc_hash::FxHashSet;
-use spivot_common::llvm::Type;
-use spivot_common::llvm::build::FloatKind;
 use spivot_common::spirv::binary::{Id, Instruction};
 use spivot_common::spirv::{AccessQualifier, AddressingModel, Decoration, Dim, FPEncoding, Op, StorageClass};
 use spivot_common::{Error, Result};
+use spivot_llvm::ir::{Float, TypeId};
 
 use crate::limits;
 use crate::reader::{Reader, Slot};
@@ -22,13 +21,13 @@ pub struct Types<'a> {
     pub has_matrices: bool,
     table: Vec<TypeInfo<'a>>,
     members: Vec<Id>,
-    literal_structs: FxHashSet<Type<'a>>,
+    literal_structs: FxHashSet<TypeId>,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct TypeInfo<'a> {
     pub id: Id,
-    pub llvm: Type<'a>,
+    pub llvm: TypeId,
     pub kind: TypeKind<'a>,
     depth: u16,
     /// How many types LLVM's text spells out for this one.
@@ -112,7 +111,7 @@ impl<'a> Reader<'a> {
     }
 
     #[inline]
-    pub fn llvm_type(&self, id: Id) -> Result<Type<'a>> {
+    pub fn llvm_type(&self, id: Id) -> Result<TypeId> {
         self.type_info(id).map(|info| info.llvm)
     }
 
@@ -172,8 +171,8 @@ impl<'a> Reader<'a> {
     }
 
     /// `size_t`.
-    pub fn size_type(&self) -> Type<'a> {
-        if self.pointer_bits() == 32 { self.builder.i32_type() } else { self.builder.i64_type() }
+    pub fn size_type(&self) -> TypeId {
+        if self.pointer_bits() == 32 { TypeId::I32 } else { TypeId::I64 }
     }
 
     pub fn address_space(&self, storage: StorageClass) -> Result<u32> {
@@ -204,8 +203,8 @@ impl<'a> Reader<'a> {
             ..leaf(llvm, kind)
         };
         let info = match inst.op {
-            Op::TypeVoid => leaf(b.void_type(), TypeKind::Void),
-            Op::TypeBool => leaf(b.bool_type(), TypeKind::Bool),
+            Op::TypeVoid => leaf(TypeId::VOID, TypeKind::Void),
+            Op::TypeBool => leaf(TypeId::BOOL, TypeKind::Bool),
             Op::TypeInt => {
                 let [bits, _signed] = inst.exactly()?;
                 limits::INTEGER_BITS.check(bits.into())?;
@@ -262,15 +261,15 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn float_type(&self, bits: u32, encoding: Option<FPEncoding>) -> Result<Type<'a>> {
+    fn float_type(&self, bits: u32, encoding: Option<FPEncoding>) -> Result<TypeId> {
         Ok(self.builder.float_type(match (bits, encoding) {
-            (8, Some(FPEncoding::Float8E4M3EXT | FPEncoding::Float8E5M2EXT)) => return Ok(self.builder.i8_type()),
+            (8, Some(FPEncoding::Float8E4M3EXT | FPEncoding::Float8E5M2EXT)) => return Ok(TypeId::I8),
             (4, Some(FPEncoding::Float4E2M1EXT)) => return Ok(self.builder.int_type(4)?),
-            (16, None) => FloatKind::Half,
-            (16, Some(FPEncoding::BFloat16KHR)) => FloatKind::BFloat,
-            (32, None) => FloatKind::Float,
-            (64, None) => FloatKind::Double,
-            (128, None) => FloatKind::Quad,
+            (16, None) => Float::Half,
+            (16, Some(FPEncoding::BFloat16KHR)) => Float::BFloat,
+            (32, None) => Float::Single,
+            (64, None) => Float::Double,
+            (128, None) => Float::Quad,
             _ => return Err(Error::unsupported(format!("unknown format of a {bits}-bit float"))),
         }))
     }
@@ -300,7 +299,7 @@ impl<'a> Reader<'a> {
     }
 
     /// `target("spirv.Name", types..., numbers...)`, where `OpTypeName` declares the type.
-    fn handle_type(&self, inst: &Instruction<'a>) -> Result<(Type<'a>, TypeKind<'a>)> {
+    fn handle_type(&self, inst: &Instruction<'a>) -> Result<(TypeId, TypeKind<'a>)> {
         let (types, numbers, kind) = match inst.op {
             Op::TypeImage => {
                 self.image_parameters(inst).map(|(ty, all, image)| (vec![ty], all, TypeKind::Image(image)))?
@@ -325,10 +324,10 @@ impl<'a> Reader<'a> {
             _ => return Err(Error::unsupported("OpenCL has no such type")),
         };
         let name = inst.op.info().map_or("", |info| info.name).trim_start_matches("Type").replace("ALTERA", "INTEL");
-        Ok((self.builder.target_type(&format!("spirv.{name}"), &types, &numbers)?, kind))
+        Ok((self.builder.target_type(&format!("spirv.{name}"), &types, &numbers), kind))
     }
 
-    fn image_parameters(&self, inst: &Instruction<'a>) -> Result<(Type<'a>, Vec<u32>, ImageType)> {
+    fn image_parameters(&self, inst: &Instruction<'a>) -> Result<(TypeId, Vec<u32>, ImageType)> {
         if inst.op != Op::TypeImage {
             return Err(not_a(inst.id, "type of image"));
         }
@@ -349,7 +348,7 @@ impl<'a> Reader<'a> {
         ))
     }
 
-    fn number_or_void(&self, id: Id) -> Result<Type<'a>> {
+    fn number_or_void(&self, id: Id) -> Result<TypeId> {
         match self.ty(id)? {
             TypeInfo { kind: TypeKind::Void | TypeKind::Int { .. } | TypeKind::Float { .. }, llvm, .. } => Ok(llvm),
             _ => Err(not_a(id, "numerical type")),

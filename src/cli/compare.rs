@@ -1,12 +1,13 @@
 //! `spivot diff` and `spivot roundtrip`.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
-use std::{collections::BTreeMap, env, thread};
+use std::{env, thread};
 
 use clap::CommandFactory;
 use clap::parser::ValueSource;
@@ -14,7 +15,7 @@ use spivot::flags::WriteFlags;
 use walkdir::WalkDir;
 
 use super::report::{self, Failure, say};
-use super::{files, signals};
+use super::{files, llvm};
 
 /// Set for the process that takes one file through the round trip.
 const WORKER_VARIABLE: &str = "SPIVOT_ROUNDTRIP_WORKER";
@@ -42,7 +43,7 @@ pub fn roundtrip(paths: &[PathBuf], flags: &WriteFlags) -> Result<(), Failure> {
     let options = flags.options()?;
     if let (Some(_), [file]) = (env::var_os(WORKER_VARIABLE), paths) {
         let input = files::read(file)?;
-        signals::expect_llvm_crash(file);
+        llvm::start_on_demand(file);
         let hunks = spivot::roundtrip(&input, &options.threads(1).leak_memory()).map_err(Failure::about(file))?;
         let name = report::input_name(file);
         return show(hunks, &format!("{name} (first write)"), &format!("{name} (second write)"));

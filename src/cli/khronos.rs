@@ -10,9 +10,9 @@ use spivot::{Builtins, Contraction, DebugInfo};
 use spivot_common::spirv::Version;
 use spivot_common::target::{Extension, Target, needs_extension, needs_version};
 
-use super::info;
 use super::report::{self, Failure};
 use super::translate::Job;
+use super::{files, info, release};
 
 /// Flags that tune passes which spivot does not have. They change no module's meaning.
 const WITHOUT_EFFECT: &[&str] = &[
@@ -58,14 +58,11 @@ const DEBUG_FORMATS: &[(&str, DebugInfo)] = &[
     ("nonsemantic-shader-200", DebugInfo::NonSemanticShader200),
 ];
 
-/// Build scripts look for LLVM's own line.
-const VERSION: &str = concat!("(spivot ", env!("CARGO_PKG_VERSION"), ")\n  LLVM version 22.1");
-
 /// Translates LLVM IR to SPIR-V and back, with the command line of Khronos's translator.
 ///
 /// Flags take one dash or two. A switch may have a value: --spirv-preserve-auxdata=false.
 #[derive(Parser)]
-#[command(name = "llvm-spirv", version = VERSION, args_override_self = true, mut_args = llvm_switch)]
+#[command(name = "llvm-spirv", args_override_self = true, mut_args = llvm_switch)]
 #[command(args = WITHOUT_EFFECT.iter().map(|name| llvm_switch(Arg::new(name).long(name).action(ArgAction::SetTrue).hide(true))))]
 pub struct Flags {
     /// The input file, or - for standard input
@@ -107,6 +104,9 @@ pub struct Flags {
     /// Keep, or restore, the spelling of kernel arguments' types and qualifiers
     #[arg(long)]
     preserve_ocl_kernel_arg_type_metadata_through_string: bool,
+    /// The release of LLVM that the bitcode is for [default: SPIVOT_LLVM, the N of llvm-spirv-N, or 22]
+    #[arg(long, value_name = "N")]
+    llvm: Option<u32>,
     /// The vocabulary in which the IR calls builtins
     #[arg(long, value_name = "ENV", value_parser = one_of(TARGET_ENVS), default_value = "CL1.2")]
     spirv_target_env: Builtins,
@@ -137,6 +137,9 @@ pub struct Flags {
     /// Print how long each phase took
     #[arg(long, alias = "time-passes")]
     time: bool,
+    /// Print the version, and the release of LLVM that the bitcode is for
+    #[arg(long, short = 'V')]
+    version: bool,
 }
 
 /// Lets a switch take `=true` or `=false`, as LLVM's do.
@@ -154,10 +157,11 @@ pub fn is_named_so(program: &OsStr) -> bool {
     Path::new(program).file_name().is_some_and(|name| name.to_string_lossy().contains("llvm-spirv"))
 }
 
-pub fn run(args: &[OsString]) -> Result<(), Failure> {
+/// `named_release` is the number in the program's name.
+pub fn run(named_release: Option<u32>, args: &[OsString]) -> Result<(), Failure> {
     let Some(flags) = super::parse::<Flags>(with_two_dashes(args)?)? else { return Ok(()) };
     let respell = |text: String, &(ours, theirs): &(&str, &str)| text.replace(ours, theirs);
-    flags.run().map_err(|Failure(text)| Failure(SPELLINGS.iter().fold(text, respell)))
+    flags.run(named_release).map_err(|Failure(text)| Failure(SPELLINGS.iter().fold(text, respell)))
 }
 
 /// The arguments as clap wants them: after a program's name, and with two dashes before each long flag.
@@ -189,13 +193,21 @@ fn with_two_dashes(args: &[OsString]) -> Result<Vec<OsString>, Failure> {
 }
 
 impl Flags {
-    fn run(self) -> Result<(), Failure> {
-        if self.spec_const_info {
+    fn run(self, named_release: Option<u32>) -> Result<(), Failure> {
+        let release = || release::chosen(self.llvm, named_release);
+        if self.version {
+            // Build scripts look for LLVM's own line.
+            files::print(&format!(
+                "llvm-spirv (spivot {})\n  LLVM version {}.1\n",
+                env!("CARGO_PKG_VERSION"),
+                release()?.unwrap_or(spivot_llvm::Release::CURRENT.0)
+            ))
+        } else if self.spec_const_info {
             info::print(&self.input, info::as_khronos_spec_constants)
         } else if self.spirv_print_report {
             info::print(&self.input, info::as_khronos_report)
         } else if self.reverse {
-            self.job()?.read(&self.read_flags(), |module| self.check_restrictions(module))
+            self.job()?.read(&self.read_flags(release()?), |module| self.check_restrictions(module))
         } else {
             self.job()?.write(&self.write_flags(), self.spirv_tools_dis)
         }
@@ -251,8 +263,12 @@ impl Flags {
         }
     }
 
-    fn read_flags(&self) -> ReadFlags {
+    fn read_flags(&self, release: Option<u32>) -> ReadFlags {
         ReadFlags {
+            llvm: release,
+            // A driver that names its release links OpenCL C's builtins, which Khronos's translator gives pointers too.
+            handles_as_pointers: release.is_some() && self.spirv_target_env != Builtins::Spirv,
+            threads: self.threads,
             builtins: self.spirv_target_env,
             builtin_globals: self.spirv_builtin_format == "global",
             spec_const: self.spec_const.clone(),

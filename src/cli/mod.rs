@@ -5,7 +5,9 @@ mod files;
 mod heap;
 mod info;
 mod khronos;
+mod llvm;
 mod manual;
+mod release;
 mod remangle;
 mod report;
 mod signals;
@@ -86,8 +88,8 @@ enum Command {
 
 pub fn run(args: Vec<OsString>) -> ExitCode {
     let result = match &args[..] {
-        [program, args @ ..] if khronos::is_named_so(program) => khronos::run(args),
-        [_, command, args @ ..] if command == "llvm-spirv" => khronos::run(args),
+        [program, args @ ..] if khronos::is_named_so(program) => khronos::run(release::in_name(program), args),
+        [_, command, args @ ..] if command == "llvm-spirv" => khronos::run(None, args),
         _ => parse(args).and_then(|command| command.map_or(Ok(()), Command::run)),
     };
     match result {
@@ -116,6 +118,7 @@ impl Command {
             Self::Write { job, flags, text } => job.write(&flags, text),
             Self::Read { job, mut flags } => {
                 flags.text |= files::is_ir_text(&job.output);
+                flags.llvm = release::chosen(flags.llvm, None)?;
                 job.read(&flags, |_| Ok(()))
             }
             Self::Remangle(remangle) => remangle.run(),
@@ -126,7 +129,7 @@ impl Command {
             }
             Self::Completions { shell } => manual::print_completions(shell),
             Self::Man => manual::print_page(),
-            Self::LlvmSpirv { args } => khronos::run(&args),
+            Self::LlvmSpirv { args } => khronos::run(None, &args),
         }
     }
 }

@@ -7,7 +7,7 @@ use spivot::flags::one_of;
 use spivot::{Language, RemangleOptions};
 
 use super::report::{Failure, say};
-use super::{files, signals};
+use super::{files, llvm};
 
 const LANGUAGES: &[(&str, Language)] = &[("opencl", Language::OpenCl), ("sycl", Language::Sycl)];
 const NARROW_LONG: &[(&str, bool)] = &[("32", true), ("64", false)];
@@ -53,7 +53,7 @@ impl Remangle {
             return files::print(&(names.join("\n") + "\n"));
         };
         let ir = files::read(&input)?;
-        signals::expect_llvm_crash(&input);
+        llvm::start_on_demand(&input);
         let options = options.text(files::is_ir_text(&output));
         let renamed = spivot::remangle(&ir, &options).map_err(Failure::about(&input))?;
         renamed.warnings().iter().for_each(say);

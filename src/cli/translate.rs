@@ -8,7 +8,7 @@ use spivot::Translation;
 use spivot::flags::{ReadFlags, WriteFlags};
 
 use super::report::{Failure, say};
-use super::{files, heap, signals};
+use super::{files, heap, llvm};
 
 #[derive(Args)]
 pub struct Job {
@@ -27,7 +27,7 @@ impl Job {
     pub fn write(&self, flags: &WriteFlags, as_text: bool) -> Result<(), Failure> {
         let options = flags.options()?.leak_memory();
         let ir = self.load()?;
-        signals::expect_llvm_crash(&self.input);
+        llvm::start_on_demand(&self.input);
         let translation = spivot::write(&ir.bytes, &options).map_err(Failure::about(&self.input))?;
         let text = as_text.then(|| spivot::disassemble(translation.bytes())).transpose()?;
         self.save(&ir, &translation, text.as_ref().map_or(translation.bytes(), String::as_bytes))

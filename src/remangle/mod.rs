@@ -1,13 +1,13 @@
 //! Renames builtins between the mangling of OpenCL C and that of SYCL's C++.
 
+#[cfg(feature = "llvm")]
 mod module;
 mod names;
 
-use spivot_common::llvm::{Context, Format, Verified};
-use spivot_common::phases::Phases;
+use spivot_common::Format;
 
 use crate::guard::guarded;
-use crate::{Error, Result, Translation, Warning};
+use crate::{Error, Result, Translation};
 
 /// A language whose names [`remangle()`] gives to builtins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,17 +74,22 @@ pub fn remangle_symbol(name: &str, options: &RemangleOptions) -> Result<Vec<Stri
 
 /// Renames the builtins of an LLVM module, given as text or bitcode, for any target.
 ///
-/// Symbols that get one name are merged. It is an error if their types differ.
+/// Symbols that get one name are merged. It is an error if their types differ. It needs the default feature `llvm`.
 pub fn remangle(ir: &[u8], options: &RemangleOptions) -> Result<Translation> {
-    guarded(|| {
-        let context = Context::default();
-        let module = context.parse(ir)?;
-        let mut warnings = Vec::new();
-        if let Verified::BrokenDebugInfo(report) = module.verify()? {
-            module.strip_debug_info();
-            warnings.push(Warning::new(format!("invalid debug information is dropped: {report}")));
-        }
-        module::rename_builtins(&module, options)?;
-        Ok(Translation { bytes: module.serialize(options.format), warnings, phases: Phases::default() })
-    })
+    guarded(|| remangle_module(crate::input::llvm_ir(ir)?, options))
+}
+
+#[cfg(feature = "llvm")]
+fn remangle_module(ir: &[u8], options: &RemangleOptions) -> Result<Translation> {
+    let mut warnings = Vec::new();
+    let bytes = crate::libllvm::with_module(ir, &mut warnings, |module| {
+        module::rename_builtins(&spivot_libllvm::Symbols::of(module), options)?;
+        Ok(module.serialize(options.format))
+    })?;
+    Ok(Translation { bytes, warnings, phases: Default::default() })
+}
+
+#[cfg(not(feature = "llvm"))]
+fn remangle_module(_ir: &[u8], _options: &RemangleOptions) -> Result<Translation> {
+    Err(crate::libllvm::missing("remangling a module").with_help("install spivot with its default features"))
 }

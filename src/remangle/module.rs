@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use spivot_common::llvm::Module;
 use spivot_common::{Error, Result};
+use spivot_libllvm::Symbols;
 
 use super::{Language, RemangleOptions, remangle_symbol};
 
-pub fn rename_builtins(module: &Module, options: &RemangleOptions) -> Result<()> {
+pub fn rename_builtins(module: &Symbols, options: &RemangleOptions) -> Result<()> {
     let mut changes = Vec::new();
     for function in module.external_functions() {
         // A function that user code defines is its own, whatever its name.
@@ -32,7 +32,7 @@ pub fn rename_builtins(module: &Module, options: &RemangleOptions) -> Result<()>
     for (function, old, names) in &changes {
         let mut named = false;
         for name in names {
-            let holder = module.symbol(name);
+            let holder = module.named(name);
             if holder.is_some_and(|holder| !holder.has_type_of(*function)) {
                 let other = origins.get(name).copied().unwrap_or(name);
                 return Err(Error::invalid(format!(
@@ -50,7 +50,7 @@ pub fn rename_builtins(module: &Module, options: &RemangleOptions) -> Result<()>
             }
         }
         if !named {
-            function.merge_into(module.symbol(&names[0]).expect("another symbol holds the name"));
+            function.merge_into(module.named(&names[0]).expect("another symbol holds the name"));
         }
     }
     Ok(())

@@ -79,7 +79,7 @@ fn flags_follow_llvm_conventions() {
     ] {
         it.ok(&format!("{line}; cmp out.spv expected.spv; rm out.spv"));
     }
-    assert_has(&it.ok("./llvm-spirv-19 --version"), &["spivot", "LLVM version 22."]);
+    assert_has(&it.ok("./llvm-spirv-19 --version"), &["spivot", "LLVM version 19."]);
     assert_has(&it.ok("./llvm-spirv-19 -help"), &["--spirv-target-env"]);
 }
 

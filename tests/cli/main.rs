@@ -5,6 +5,7 @@ mod failures;
 mod info;
 mod khronos;
 mod outputs;
+mod releases;
 mod threads;
 
 use std::fs;

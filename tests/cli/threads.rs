@@ -45,6 +45,9 @@ fn a_large_module_reports_its_first_error_whatever_the_threads() {
     it.ok("llvm-as-22 --disable-verify bad.ll");
     assert!(it.get("bad.bc").len() > 64 << 10);
     for threads in [1, 4] {
-        it.fails(&format!("spivot write bad.bc -o bad.spv -j{threads}"), &["does not dominate", "in function `f700`"]);
+        it.fails(
+            &format!("spivot write bad.bc -o bad.spv -j{threads}"),
+            &["not defined on every path", "in function `f700`"],
+        );
     }
 }

@@ -1,9 +1,9 @@
 //! A damaged debug instruction costs debug information, and never the module.
 
 use spivot::ReadOptions;
-use spivot_common::llvm::{Context, Verified};
 use spivot_common::spirv::Op;
 use spivot_common::spirv::binary::Binary;
+use spivot_libllvm::Context;
 
 use crate::{FORMATS, Folder, case};
 
@@ -53,7 +53,7 @@ fn any_operand_may_be_anything() {
             }
             let what = format!("mutant {mutant} of module {index}");
             let ir = spivot::read(&damaged, &ReadOptions::new()).unwrap_or_else(|error| panic!("{what}: {error}"));
-            if let Verified::BrokenDebugInfo(report) = Context::default().parse(ir.bytes()).unwrap().verify().unwrap() {
+            if let Some(report) = Context::default().parse(ir.bytes()).unwrap().verify().unwrap() {
                 panic!("{what}: {report}");
             }
             // What passes the verifier must also give a valid module.

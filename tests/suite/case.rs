@@ -29,7 +29,7 @@ fn spivot(subcommand: &str) -> Command {
     command
 }
 
-fn io<T>(path: &Path, result: std::io::Result<T>) -> Result<T, Failure> {
+pub fn io<T>(path: &Path, result: std::io::Result<T>) -> Result<T, Failure> {
     result.map_err(|error| format!("{}: {error}", path.display()))
 }
 
@@ -38,6 +38,9 @@ impl Case {
         if !self.variant.expects_something() {
             return Err("the case expects nothing; see tests/README.md".into());
         }
+        if let Some(key) = self.variant.pointless_beside_error() {
+            return Err(format!("`{key}:` cannot hold in a case that is refused; give each a variant of its own"));
+        }
         if self.folder.exists() {
             io(&self.folder, fs::remove_dir_all(&self.folder))?;
         }
@@ -45,7 +48,10 @@ impl Case {
         let messages = &mut String::new();
         match self.kind() {
             "ll" => self.check_ir(&self.file, messages)?,
-            "cl" | "clcpp" => self.check_ir(&self.compile("clang-22", "input.bc")?, messages)?,
+            "cl" | "clcpp" => {
+                self.check_ir(&self.compile("clang-22", "input.bc")?, messages)?;
+                self.check_other_compilers()?;
+            }
             "spvasm" => self.check_spirv(messages)?,
             _ => return Err("a case is a .ll, .cl, .clcpp or .spvasm file".into()),
         }
@@ -68,7 +74,17 @@ impl Case {
         let ir = self.read(&module, "first.ll", messages)?;
         self.match_file("IR", &ir)?;
         self.check_round_trip(&module, &ir)?;
+        self.check_releases(&module, &self.variant.words("READ"))?;
         self.cross(&module)
+    }
+
+    /// The bitcode of each further clang that the case names must give a valid module with the same results.
+    fn check_other_compilers(&self) -> Result<(), Failure> {
+        for clang in self.variant.words("COMPILERS") {
+            let bitcode = self.compile(clang, &format!("{clang}.bc"))?;
+            self.execute(&self.write(&bitcode, &format!("{clang}.spv"), &mut String::new())?)?;
+        }
+        Ok(())
     }
 
     fn check_spirv(&self, messages: &mut String) -> Result<(), Failure> {
@@ -86,6 +102,7 @@ impl Case {
         let again = self.folder.join("first.bc");
         run(spivot("read").arg(&module).arg("-o").arg(&again))?;
         self.check_round_trip(&module, &again)?;
+        self.check_releases(&input, &self.variant.words("READ"))?;
         self.cross(&module)
     }
 
@@ -122,6 +139,7 @@ impl Case {
             (Ok(_), true) => return Err("spirv-val accepts the module: remove `VALIDATOR:`".into()),
             (verdict, false) => drop(verdict?),
         }
+        crate::second_parser::parse(&io(&module, fs::read(&module))?)?;
         Ok(module)
     }
 

@@ -3,7 +3,7 @@
 use spivot_testing::Failure;
 use spivot_testing::opencl::{Launch, Runtime};
 
-const SETTINGS: &[&str] = &["CLANG", "AS", "WRITE", "READ", "IN", "OUT", "WORK-ITEMS", "RUNTIME", "CROSS"];
+const SETTINGS: &[&str] = &["CLANG", "COMPILERS", "AS", "WRITE", "READ", "IN", "OUT", "WORK-ITEMS", "RUNTIME", "CROSS"];
 const PATTERNS: &[&str] = &["SPV", "IR", "ERROR", "WARNING", "PRINTS", "VALIDATOR"];
 const FILECHECK_SUFFIXES: &[&str] = &["-NEXT", "-SAME", "-NOT", "-DAG", "-LABEL", "-EMPTY"];
 
@@ -76,6 +76,12 @@ impl Variant {
         prefixes.sort_unstable();
         prefixes.dedup();
         prefixes
+    }
+
+    /// A directive about a translation's result, in a variant that must have none.
+    pub fn pointless_beside_error(&self) -> Option<&'static str> {
+        let before_refusal = ["ERROR", "CLANG", "AS", "WRITE", "READ"];
+        self.directives.iter().map(|it| it.key).find(|key| self.has("ERROR") && !before_refusal.contains(key))
     }
 
     pub fn expects_something(&self) -> bool {

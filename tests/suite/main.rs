@@ -2,6 +2,8 @@
 
 mod case;
 mod directives;
+mod releases;
+mod second_parser;
 
 use std::fs;
 use std::path::Path;
@@ -12,6 +14,10 @@ use walkdir::WalkDir;
 
 fn main() -> ExitCode {
     spivot_testing::opencl::serve_if_child();
+    spivot_testing::llvm::serve_if_child();
+    let link = std::env::current_exe().expect("the test's own path").with_file_name("llvm-spirv-19");
+    fs::remove_file(&link).ok();
+    std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_spivot"), link).expect("a link beside the test");
     let root = Path::new("tests/cases");
     let files = WalkDir::new(root).sort_by_file_name().into_iter().map(|entry| entry.expect("readable cases"));
     let trials = files.filter(|entry| entry.file_type().is_file()).flat_map(|entry| trials(root, entry.path()));

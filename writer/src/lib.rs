@@ -1,13 +1,12 @@
-//! LLVM IR to SPIR-V, in four steps: `lift`, `lower`, `pointee` and `emit`.
+//! LLVM IR to SPIR-V, in four steps: `input`, `lower`, `pointee` and `emit`.
 
 mod builtins;
 mod code;
 mod debug;
 mod emit;
 mod extensions;
-mod handle;
-mod ir;
-mod lift;
+mod input;
+mod locate;
 mod lower;
 mod options;
 mod pointee;
@@ -16,6 +15,7 @@ pub use options::{Contraction, DebugInfo, Options};
 use spivot_common::phases::Phases;
 use spivot_common::target::Extension;
 use spivot_common::{Result, Warning};
+use spivot_llvm::bitcode::read::Container;
 
 pub struct Output {
     pub words: Vec<u32>,
@@ -23,10 +23,9 @@ pub struct Output {
     pub phases: Phases,
 }
 
-/// Translates LLVM IR, as text or bitcode.
-pub fn write(input: &[u8], options: &Options) -> Result<Output> {
+pub fn write(bitcode: &Container, options: &Options) -> Result<Output> {
     let (mut phases, mut warnings) = (Phases::default(), Vec::new());
-    let module = lift::load(input, options, &mut phases, &mut warnings)?;
+    let module = input::load(bitcode, options.threads, &mut phases, &mut warnings)?;
     let mut lowered = phases.time("lower", || lower::lower(&module, options))?;
     warnings.append(&mut lowered.warnings);
     let untyped_pointers = options.target.allows(Extension::SPV_KHR_untyped_pointers);

@@ -1,65 +1,9 @@
-//! The numbers of DWARF and LLVM, and their counterparts in SPIR-V's debug sets.
+//! The counterparts of DWARF's and LLVM's numbers in SPIR-V's debug sets.
+
+pub use spivot_llvm::metadata::dwarf::{CHECKSUMS, encoding, flag, tag, trait_flag};
+use spivot_llvm::metadata::{Graph, Kind, Link, Node, NodeId, Shortcuts};
 
 use super::layout::Set;
-use super::{Graph, Kind, Link, Node, NodeId, Shortcuts};
-
-/// `DW_TAG_*`.
-pub mod tag {
-    pub const ARRAY: u32 = 0x01;
-    pub const CLASS: u32 = 0x02;
-    pub const ENUMERATION: u32 = 0x04;
-    pub const IMPORTED_DECLARATION: u32 = 0x08;
-    pub const MEMBER: u32 = 0x0d;
-    pub const POINTER: u32 = 0x0f;
-    pub const REFERENCE: u32 = 0x10;
-    pub const STRING: u32 = 0x12;
-    pub const STRUCTURE: u32 = 0x13;
-    pub const TYPEDEF: u32 = 0x16;
-    pub const UNION: u32 = 0x17;
-    pub const INHERITANCE: u32 = 0x1c;
-    pub const MEMBER_POINTER: u32 = 0x1f;
-    pub const BASE: u32 = 0x24;
-    pub const CONST: u32 = 0x26;
-    pub const TEMPLATE_TYPE: u32 = 0x2f;
-    pub const TEMPLATE_VALUE: u32 = 0x30;
-    pub const VARIABLE: u32 = 0x34;
-    pub const VOLATILE: u32 = 0x35;
-    pub const RESTRICT: u32 = 0x37;
-    pub const IMPORTED_MODULE: u32 = 0x3a;
-    pub const UNSPECIFIED: u32 = 0x3b;
-    pub const RVALUE_REFERENCE: u32 = 0x42;
-    pub const ATOMIC: u32 = 0x47;
-    pub const TEMPLATE_TEMPLATE: u32 = 0x4106;
-    pub const TEMPLATE_PACK: u32 = 0x4107;
-}
-
-/// `DW_ATE_*`.
-pub mod encoding {
-    pub const SIGNED: u32 = 5;
-    pub const SIGNED_CHAR: u32 = 6;
-    pub const UNSIGNED: u32 = 7;
-    pub const UNSIGNED_CHAR: u32 = 8;
-}
-
-/// LLVM's `DIFlags`.
-pub mod flag {
-    pub const ACCESS: u32 = 3;
-    pub const FORWARD_DECLARATION: u32 = 1 << 2;
-    pub const ARTIFICIAL: u32 = 1 << 6;
-    pub const VECTOR: u32 = 1 << 11;
-    pub const STATIC_MEMBER: u32 = 1 << 12;
-    pub const LVALUE_REFERENCE: u32 = 1 << 13;
-    pub const RVALUE_REFERENCE: u32 = 1 << 14;
-    pub const EXPORT_SYMBOLS: u32 = 1 << 15;
-    pub const BIT_FIELD: u32 = 1 << 19;
-}
-
-/// LLVM's `DISPFlags`, which records also use for units and global variables.
-pub mod trait_flag {
-    pub const LOCAL: u32 = 1 << 2;
-    pub const DEFINITION: u32 = 1 << 3;
-    pub const OPTIMIZED: u32 = 1 << 4;
-}
 
 /// Pairs of numbers that mean the same: DWARF's or LLVM's, then SPIR-V's. The first match counts.
 pub struct Pairs(&'static [(u32, u32)]);
@@ -89,9 +33,6 @@ pub const QUALIFIERS: Pairs = Pairs(&[(tag::CONST, 0), (tag::VOLATILE, 1), (tag:
 pub const IMPORTS: Pairs = Pairs(&[(tag::IMPORTED_MODULE, 0), (tag::IMPORTED_DECLARATION, 1)]);
 /// SPIR's address spaces, and the storage classes Function, CrossWorkgroup, UniformConstant, Workgroup and Generic.
 pub const ADDRESS_SPACES: Pairs = Pairs(&[(0, 7), (1, 5), (2, 0), (3, 4), (4, 8), (5, 5), (6, 5)]);
-
-/// LLVM's kinds of checksum from 1: the name, and the number of hexadecimal digits.
-pub const CHECKSUMS: [(&str, usize); 3] = [("CSK_MD5", 32), ("CSK_SHA1", 40), ("CSK_SHA256", 64)];
 
 /// Private and protected have each other's number in SPIR-V.
 const FLAGS: Pairs = Pairs(&[
@@ -165,40 +106,6 @@ pub fn language_to_llvm(language: u32) -> u32 {
     MORE_LANGUAGES.to_llvm(language).or(CORE_LANGUAGES.to_llvm(language)).unwrap_or(C89)
 }
 
-impl Node {
-    pub fn is(&self, kind: Kind, tag: u32) -> bool {
-        self.kind == kind && self.tag == tag
-    }
-
-    /// A class, structure or union.
-    pub fn is_class(&self) -> bool {
-        self.kind == Kind::CompositeType && COMPOSITES.to_spirv(self.tag).is_some()
-    }
-
-    pub fn is_pointer(&self) -> bool {
-        self.kind == Kind::DerivedType && matches!(self.tag, tag::POINTER | tag::REFERENCE | tag::RVALUE_REFERENCE)
-    }
-
-    pub fn holds_integer(&self) -> bool {
-        self.kind == Kind::BasicType || self.is(Kind::CompositeType, tag::ENUMERATION)
-    }
-
-    pub fn is_definition(&self) -> bool {
-        self.traits & trait_flag::DEFINITION != 0
-    }
-
-    /// For a typedef or a qualifier, the type that has the same size and encoding.
-    pub fn same_representation(&self) -> Option<NodeId> {
-        let renames = self.tag == tag::TYPEDEF || QUALIFIERS.to_spirv(self.tag).is_some();
-        (self.kind == Kind::DerivedType && renames).then(|| self[Link::TYPE])
-    }
-
-    /// For a block, the scope around it.
-    pub fn around_block(&self) -> Option<NodeId> {
-        matches!(self.kind, Kind::Block | Kind::BlockFile).then(|| self[Link::SCOPE])
-    }
-}
-
 /// How the constants of a type are read.
 #[derive(Clone, Copy)]
 pub struct Numbers {
@@ -216,7 +123,7 @@ impl Numbers {
     pub fn of_node<'a>(mut ty: &'a Node, graph: &'a Graph, representations: &mut Shortcuts) -> Self {
         let width = if (1..64).contains(&ty.size) { ty.size } else { 64 };
         if ty.is(Kind::CompositeType, tag::ENUMERATION) {
-            ty = &graph[representations.end(graph, ty[Link::TYPE])];
+            ty = &graph[representations.end(graph, ty[Link::Type])];
         }
         Self {
             width,

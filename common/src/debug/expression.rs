@@ -1,19 +1,6 @@
 //! DWARF expressions, and the numbers that their operations have in SPIR-V.
 
-/// `DW_OP_*`.
-pub mod op {
-    pub const DEREF: u64 = 0x06;
-    pub const CONSTU: u64 = 0x10;
-    pub const CONSTS: u64 = 0x11;
-    pub const SWAP: u64 = 0x16;
-    pub const XDEREF: u64 = 0x18;
-    pub const LIT0: u64 = 0x30;
-    pub const LIT31: u64 = 0x4f;
-    pub const STACK_VALUE: u64 = 0x9f;
-    pub const FRAGMENT: u64 = 0x1000;
-    pub const CONVERT: u64 = 0x1001;
-    pub const ARG: u64 = 0x1005;
-}
+pub use spivot_llvm::metadata::dwarf::op;
 
 /// One operation, as DWARF and SPIR-V number it.
 #[derive(Clone, Copy)]

@@ -15,9 +15,8 @@ mod vectors;
 
 use std::ops::Range;
 
-use fastrand::Rng;
-
 use builder::Builder;
+use fastrand::Rng;
 use types::{Float, Type, Value};
 
 /// How many sets of inputs each program runs on.

@@ -1,10 +1,11 @@
 //! Terminators and phis.
 
 use smallvec::{SmallVec, smallvec};
-use spivot_common::llvm::{Block, Value};
 use spivot_common::spirv::Op;
 use spivot_common::spirv::binary::{Id, Instruction};
 use spivot_common::{Error, Result};
+use spivot_llvm::build::Block;
+use spivot_llvm::ir::Value;
 
 use crate::builtins;
 use crate::reader::Reader;
@@ -35,7 +36,7 @@ impl<'a> Reader<'a> {
         Ok(words.chunks(width + 1).map(move |case| (&case[..width], case[width])))
     }
 
-    fn block(&self, label: Id) -> Result<Block<'a>> {
+    fn block(&self, label: Id) -> Result<Block> {
         Ok(self.body.blocks[self.block_number(label)? as usize].entry)
     }
 
@@ -65,15 +66,12 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn switch(&mut self, inst: &Instruction<'a>) -> Result<Value<'a>> {
+    fn switch(&mut self, inst: &Instruction<'a>) -> Result<Value> {
         let selector = self.value(inst.operand(0)?)?;
         let ty = self.builder.type_of(selector);
-        let (mut labels, mut targets) = (Vec::new(), Vec::new());
-        for (literal, label) in self.cases(inst)? {
-            labels.push(self.literal(ty, literal)?);
-            targets.push(self.block(label)?);
-        }
-        Ok(self.builder.switch(selector, self.block(inst.operand(1)?)?, &labels, &targets)?)
+        let cases = self.cases(inst)?.map(|(literal, label)| Ok((self.literal(ty, literal)?, self.block(label)?)));
+        let cases: Vec<_> = cases.collect::<Result<_>>()?;
+        Ok(self.builder.switch(selector, self.block(inst.operand(1)?)?, &cases)?)
     }
 
     pub fn phi(&mut self, inst: &Instruction<'a>) -> Result<()> {
@@ -83,7 +81,7 @@ impl<'a> Reader<'a> {
         }
         // LLVM repeats a parent for each of its edges.
         self.budget.spend(edges as u64)?;
-        let phi = self.builder.phi(ty, edges as u32)?;
+        let phi = self.builder.phi(ty)?;
         self.body.phis.push((*inst, phi));
         self.define(inst, phi)
     }
@@ -98,7 +96,7 @@ impl<'a> Reader<'a> {
     }
 
     /// `open_edges` counts the edges from each block that have no value yet, and is all zeros before and after.
-    fn complete_phi(&mut self, inst: &Instruction<'a>, phi: Value<'a>, open_edges: &mut [u32]) -> Result<()> {
+    fn complete_phi(&mut self, inst: &Instruction<'a>, phi: Value, open_edges: &mut [u32]) -> Result<()> {
         let block = self.layout.entry(inst.id).block - self.body.first;
         self.body.predecessors.of(block).iter().for_each(|&parent| open_edges[parent as usize] += 1);
         let (pairs, []) = inst.operands.as_chunks() else {

@@ -4,41 +4,45 @@
 //! that does not exist yet, and each use is checked against its definition as it is met.
 
 mod control;
-mod dominators;
 mod loops;
 
 use rustc_hash::FxHashMap;
-use spivot_common::llvm::{Block, Metadata, Value};
 use spivot_common::spirv::binary::{Id, Instruction};
 use spivot_common::{Error, Result};
+use spivot_llvm::build::Block;
+use spivot_llvm::dominators::{Dominators, Edges};
+use spivot_llvm::ir::Value;
+use spivot_llvm::metadata::NodeId;
 
-use self::dominators::{Dominators, Edges};
 use crate::debug;
 use crate::layout::{BlockSpan, FunctionSpan};
 use crate::reader::{Reader, Slot};
 use crate::types::not_a;
 
+/// The length of a usual instruction.
+const USUAL_WORDS: usize = 5;
+
 /// The function that is being translated; empty between functions. Its blocks are numbered from 0.
 #[derive(Default)]
 pub struct Body<'a> {
     /// The lazy values that this function has computed.
-    pub computed: FxHashMap<Id, Value<'a>>,
+    pub computed: FxHashMap<Id, Value>,
     /// The layout's number for block 0.
     first: u32,
     current: u32,
-    blocks: Vec<BlockState<'a>>,
+    blocks: Vec<BlockState>,
     predecessors: Edges,
     dominators: Dominators,
-    phis: Vec<(Instruction<'a>, Value<'a>)>,
+    phis: Vec<(Instruction<'a>, Value)>,
 }
 
-struct BlockState<'a> {
-    entry: Block<'a>,
+struct BlockState {
+    entry: Block,
     /// Differs from `entry` if an instruction was expanded to several blocks.
-    exit: Block<'a>,
-    terminator: Option<Value<'a>>,
+    exit: Block,
+    terminator: Option<Value>,
     /// The `!llvm.loop` of the loop that this block heads.
-    loop_hints: Option<Metadata<'a>>,
+    loop_hints: Option<NodeId>,
 }
 
 impl<'a> Body<'a> {
@@ -59,7 +63,7 @@ impl<'a> Body<'a> {
     }
 
     /// The function must be open.
-    pub fn entry(&self) -> Block<'a> {
+    pub fn entry(&self) -> Block {
         self.blocks[0].entry
     }
 }
@@ -72,14 +76,14 @@ impl<'a> Reader<'a> {
         };
         self.translate_blocks(span, function).map_err(|error| {
             let error = span.header.locate(error);
-            match function.name() {
+            match &*self.builder.name_of(function) {
                 [] => error.in_function(format!("%{}", span.header.id)),
                 name => error.in_function(String::from_utf8_lossy(name)),
             }
         })
     }
 
-    fn translate_blocks(&mut self, span: &FunctionSpan<'a>, function: Value<'a>) -> Result<()> {
+    fn translate_blocks(&mut self, span: &FunctionSpan<'a>, function: Value) -> Result<()> {
         let blocks = &self.layout.blocks[span.blocks.clone()];
         self.open_body(span, blocks, function)?;
         debug::enter_function(self, span, function);
@@ -97,22 +101,28 @@ impl<'a> Reader<'a> {
         self.complete_phis()?;
         crate::builtins::leave_function(self)?;
         self.attach_loop_hints();
-        self.builder.move_outside();
+        crate::extensions::leave_function(self);
+        self.builder.close_function();
         self.body = Body::default();
         Ok(())
     }
 
-    fn open_body(&mut self, span: &FunctionSpan<'a>, blocks: &[BlockSpan], function: Value<'a>) -> Result<()> {
+    fn open_body(&mut self, span: &FunctionSpan<'a>, blocks: &[BlockSpan], function: Value) -> Result<()> {
         let b = self.builder;
         self.body.first = span.blocks.start as u32 + 1;
+        let words = blocks[blocks.len() - 1].terminator - blocks[0].start;
+        b.open_function(
+            b.function_of(function).ok_or_else(|| not_a(span.header.id, "function"))?,
+            words as usize / USUAL_WORDS,
+        );
         for block in blocks {
-            let entry = b.append_block(function)?;
+            let entry = b.append_block()?;
             if let Some(name) = self.name(block.label) {
-                b.name_block(entry, name);
+                b.name(Value::Block(entry), name);
             }
             self.body.blocks.push(BlockState { entry, exit: entry, terminator: None, loop_hints: None });
         }
-        for (&id, parameter) in span.parameters.iter().zip(b.parameters(function)) {
+        for (&id, parameter) in span.parameters.iter().zip((0..).map(Value::Parameter)) {
             self.set_slot(id, Slot::Value(parameter));
         }
         let mut edges = Vec::with_capacity(2 * blocks.len());

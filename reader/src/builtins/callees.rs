@@ -2,12 +2,11 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use spivot_common::Result;
-use spivot_common::llvm::build::{Access, Attribute, Attributes, FunctionSpec, Linkage};
-use spivot_common::llvm::{Type, Value};
-use spivot_common::mangle;
 use spivot_common::registry::{self, Exact, Kind, Name, Scheme, Shape};
 use spivot_common::spirv::Op;
+use spivot_common::{Result, mangle};
+use spivot_llvm::build::{AttributeRequest, FunctionSpec, MemoryAccess};
+use spivot_llvm::ir::{Attr, Attribute, Convention, Linkage, MemoryEffects, TypeId, Value};
 
 use super::Site;
 use crate::Mangling;
@@ -15,51 +14,48 @@ use crate::reader::{Reader, Values};
 use crate::types::TypeKind;
 
 #[derive(Default)]
-pub struct Callees<'a> {
+pub struct Callees {
     /// By mangled symbol and signature.
-    declared: FxHashMap<(String, Type<'a>), Value<'a>>,
-    /// Those of them that the module does not import by itself.
-    own: Vec<Value<'a>>,
+    declared: FxHashMap<(String, TypeId), Value>,
     /// Without mangling: for each identifier in use, the overload that has it as its name, and that one's symbol.
-    plain: FxHashMap<String, Option<(Value<'a>, String)>>,
-}
-
-impl<'a> Callees<'a> {
-    pub fn own(&self) -> impl Iterator<Item = Value<'a>> {
-        self.own.iter().copied()
-    }
+    plain: FxHashMap<String, Option<(Value, String)>>,
 }
 
 /// A builtin to declare.
-pub struct Callee<'a> {
+pub struct Callee {
     /// Mangled, if the function is overloaded.
     pub symbol: String,
-    pub result: Type<'a>,
-    pub attributes: Attributes<'a>,
+    pub result: TypeId,
+    pub attributes: AttributeRequest,
     /// Only the first parameter is declared.
     pub is_variadic: bool,
     /// Another overload has the same LLVM types.
     pub is_ambiguous: bool,
 }
 
-impl<'a> Callee<'a> {
-    pub fn new(symbol: String, result: Type<'a>, effects: &[Attribute<'a>]) -> Self {
-        let attributes = Attributes { function: [&[Attribute::NoUnwind], effects].concat(), ..Attributes::default() };
+impl Callee {
+    pub fn new(symbol: String, result: TypeId, effects: &[Attribute]) -> Self {
+        let attributes = AttributeRequest {
+            function: [&[Attribute::Flag(Attr::NoUnwind)], effects].concat(),
+            ..AttributeRequest::default()
+        };
         Self { symbol, result, attributes, is_variadic: false, is_ambiguous: false }
     }
 
-    pub fn pure(symbol: String, result: Type<'a>) -> Self {
+    pub fn pure(symbol: String, result: TypeId) -> Self {
         Self::new(symbol, result, PURE)
     }
 }
 
-const PURE: &[Attribute] = &[Attribute::WillReturn, Attribute::NoMemory];
+const PURE: &[Attribute] = &[Attribute::Flag(Attr::WillReturn), Attribute::memory(MemoryEffects::NONE)];
+
+const READING: &[Attribute] = &[Attribute::Flag(Attr::WillReturn), Attribute::memory(MemoryEffects::READ)];
 
 /// How clang passes a narrow integer.
-pub fn extension<'a>(shape: Shape, unsigned: bool) -> Vec<Attribute<'a>> {
+pub fn extension(shape: Shape, unsigned: bool) -> Vec<Attribute> {
     match (shape.kind, shape.lanes) {
-        (Kind::Int(..32), 1) if !unsigned => vec![Attribute::SignExtend],
-        (Kind::Int(..32) | Kind::Bool, 1) => vec![Attribute::ZeroExtend],
+        (Kind::Int(..32), 1) if !unsigned => vec![Attribute::Flag(Attr::SignExt)],
+        (Kind::Int(..32) | Kind::Bool, 1) => vec![Attribute::Flag(Attr::ZeroExt)],
         _ => Vec::new(),
     }
 }
@@ -73,7 +69,7 @@ pub fn is_defined(reader: &Reader, symbol: &str) -> bool {
     reader.options.mangling != Mangling::None && reader.symbols.get(symbol.as_bytes()) == Some(&true)
 }
 
-pub fn declare<'a>(reader: &mut Reader<'a>, callee: Callee<'a>, arguments: &[Value<'a>]) -> Result<Value<'a>> {
+pub fn declare<'a>(reader: &mut Reader<'a>, callee: Callee, arguments: &[Value]) -> Result<Value> {
     let b = reader.builder;
     let fixed = if callee.is_variadic { &arguments[..arguments.len().min(1)] } else { arguments };
     let parameters: SmallVec<[_; 8]> = fixed.iter().map(|&argument| b.type_of(argument)).collect();
@@ -100,12 +96,12 @@ pub fn declare<'a>(reader: &mut Reader<'a>, callee: Callee<'a>, arguments: &[Val
                     name: name.as_bytes(),
                     signature,
                     linkage: Linkage::External,
-                    address_space: 0,
-                    kernel: false,
+                    space: 0,
+                    convention: Convention::SPIR_FUNCTION,
                 };
                 let function = b.add_function(&spec)?;
                 b.add_attributes(function, &callee.attributes);
-                reader.builtins.callees.own.push(function);
+                b.declare_on_demand(function);
                 function
             }
         };
@@ -130,10 +126,10 @@ impl<'a> Site<'_, 'a> {
     /// Calls `cached`, after declaring it if it is `None`. A struct is returned through a hidden first parameter.
     pub(super) fn call(
         &mut self,
-        cached: &mut Option<Value<'a>>,
-        arguments: &[Value<'a>],
-        describe: impl FnOnce(&mut Self) -> Result<Callee<'a>>,
-    ) -> Result<Value<'a>> {
+        cached: &mut Option<Value>,
+        arguments: &[Value],
+        describe: impl FnOnce(&mut Self) -> Result<Callee>,
+    ) -> Result<Value> {
         let (b, ty) = (self.reader.builder, self.result_type()?);
         let returns_struct = self.inst.ty != 0 && matches!(self.reader.ty(self.inst.ty)?.kind, TypeKind::Struct { .. });
         let returned = returns_struct.then(|| self.temporary(ty)).transpose()?;
@@ -143,26 +139,23 @@ impl<'a> Site<'_, 'a> {
             None => {
                 let mut callee = describe(self)?;
                 if returns_struct {
-                    callee.result = b.void_type();
-                    callee
-                        .attributes
-                        .function
-                        .retain(|attribute| !matches!(attribute, Attribute::NoMemory | Attribute::ReadsMemory));
+                    callee.result = TypeId::VOID;
+                    callee.attributes.function.retain(|attribute| attribute.kind() != Some(Attr::Memory));
                     callee.attributes.result.clear();
-                    callee.attributes.parameters.insert(0, vec![Attribute::StructReturn(ty)]);
+                    callee.attributes.parameters.insert(0, vec![Attribute::Type(Attr::StructRet, ty)]);
                 }
                 *cached.insert(declare(self.reader, callee, &arguments)?)
             }
         };
         let call = b.call(function, &arguments)?;
         if self.exact != Exact::default() {
-            b.add_string_attribute(call, Exact::ATTRIBUTE.as_bytes(), self.exact.to_string().as_bytes());
+            b.add_attribute(call, Attribute::text(Exact::ATTRIBUTE.as_bytes(), self.exact.to_string().as_bytes()));
         }
-        Ok(returned.map_or(Ok(call), |variable| b.load(ty, variable, Access::default()))?)
+        Ok(returned.map_or(Ok(call), |variable| b.load(ty, variable, MemoryAccess::default()))?)
     }
 
     /// What an optimiser may assume of the call.
-    pub(super) fn effects(&self) -> &'static [Attribute<'static>] {
+    pub(super) fn effects(&self) -> &'static [Attribute] {
         let takes_pointers = self.facts.iter().any(|fact| matches!(fact.shape.kind, Kind::Pointer(_)));
         let class = match self.instruction {
             registry::Instruction::Core(op) => op.info().map_or("", |info| info.class),
@@ -170,15 +163,15 @@ impl<'a> Site<'_, 'a> {
         };
         let on_matrices = self.result.kind == Kind::Other;
         match (class, self.inst.op) {
-            (_, Op::ImageRead | Op::ImageSampleExplicitLod) => &[Attribute::WillReturn, Attribute::ReadsMemory],
-            (_, Op::ImageWrite) | ("Atomic", _) => &[Attribute::WillReturn],
-            ("Arithmetic", _) if takes_pointers => &[Attribute::WillReturn],
+            (_, Op::ImageRead | Op::ImageSampleExplicitLod) => READING,
+            (_, Op::ImageWrite) | ("Atomic", _) => &[Attribute::Flag(Attr::WillReturn)],
+            ("Arithmetic", _) if takes_pointers => &[Attribute::Flag(Attr::WillReturn)],
             ("Arithmetic" | "Bit" | "Conversion" | "Relational_and_Logical" | "Image", _)
                 if !takes_pointers && !on_matrices =>
             {
                 PURE
             }
-            _ => &[Attribute::Convergent],
+            _ => &[Attribute::Flag(Attr::Convergent)],
         }
     }
 }

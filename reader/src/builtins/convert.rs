@@ -1,19 +1,19 @@
 //! Conversions that round, saturate, or involve a type that LLVM lacks.
 
 use spivot_common::Result;
-use spivot_common::llvm::Value;
 use spivot_common::mangle::Symbol;
 use spivot_common::registry::convert::{self, Number};
 use spivot_common::registry::minifloat::{Conversion, Format};
 use spivot_common::registry::{Match, Postfixes};
 use spivot_common::spirv::{Decoration, Op};
+use spivot_llvm::ir::Value;
 
 use super::Site;
 use super::callees::Callee;
 use crate::types::{TypeInfo, TypeKind};
 
 impl<'a> Site<'_, 'a> {
-    pub(super) fn conversion(&mut self, op: Op) -> Result<Value<'a>> {
+    pub(super) fn conversion(&mut self, op: Op) -> Result<Value> {
         let (reader, operand) = (&*self.reader, [self.values[0]]);
         let has = |decoration| reader.decoration(self.inst.id, decoration);
         let (from, to) = (self.format(reader.type_of(self.ids[0])?)?, self.format(reader.ty(self.inst.ty)?)?);

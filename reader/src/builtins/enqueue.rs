@@ -1,11 +1,11 @@
 //! Device-side enqueue.
 
 use spivot_common::Result;
-use spivot_common::llvm::Value;
-use spivot_common::llvm::build::{Access, CastOp};
 use spivot_common::mangle::Type;
 use spivot_common::registry::{BlockCall, Form, Kind, Match, Postfixes, block_position, space};
 use spivot_common::spirv::Op;
+use spivot_llvm::build::MemoryAccess;
+use spivot_llvm::ir::{Cast, Opcode, Value};
 
 use super::Site;
 use super::friendly::in_space;
@@ -15,7 +15,7 @@ use crate::types::TypeKind;
 
 impl<'a> Site<'_, 'a> {
     /// The operands are the global size, the local size and the offset. OpenCL C leaves out the last ones if they are 0.
-    pub(super) fn range(&mut self) -> Result<Value<'a>> {
+    pub(super) fn range(&mut self) -> Result<Value> {
         let size = Kind::Int(self.reader.pointer_bits()).scalar();
         let dimensions = match self.reader.type_of(self.ids[0])?.kind {
             TypeKind::Array { count: count @ 2..=3, .. } => count as u32,
@@ -50,7 +50,7 @@ impl<'a> Site<'_, 'a> {
         })
     }
 
-    pub(super) fn block_call(&mut self) -> Result<Value<'a>> {
+    pub(super) fn block_call(&mut self) -> Result<Value> {
         let (b, kernel) = (self.reader.builder, block_position(self.inst.op).unwrap_or(0));
         let call = match self.inst.op {
             Op::EnqueueKernel => {
@@ -83,20 +83,21 @@ impl<'a> Site<'_, 'a> {
     }
 
     /// An array of the operands from `first` on. Producers pass the addresses of its elements, or else their values.
-    fn local_sizes(&mut self, first: usize) -> Result<Value<'a>> {
+    fn local_sizes(&mut self, first: usize) -> Result<Value> {
         let (b, size, sizes) =
             (self.reader.builder, self.reader.size_type(), Values::from_slice(&self.values[first..]));
         if let Kind::Pointer(_) = self.facts[first].shape.kind {
-            self.reader
-                .builtins
-                .provisional
-                .extend(sizes[1..].iter().filter(|&&address| b.is_address_arithmetic(address)));
+            let is_offset = |&&address: &&Value| {
+                b.instruction(address)
+                    .is_some_and(|it| matches!(it.opcode, Opcode::ElementPointer { .. } | Opcode::Cast(_)))
+            };
+            sizes[1..].iter().filter(is_offset).for_each(|&address| b.drop_if_unused(address));
             return Ok(sizes[0]);
         }
         let array = self.temporary(b.array_type(size, sizes.len() as u64)?)?;
         for (index, value) in (0..).zip(sizes) {
             let address = b.gep(size, array, &[b.const_i32(index)], true)?;
-            b.store(self.reader.resize(value, size, CastOp::ZExt)?, address, Access::default())?;
+            b.store(self.reader.resize(value, size, Cast::ZExt)?, address, MemoryAccess::default())?;
         }
         Ok(array)
     }

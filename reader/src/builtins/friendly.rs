@@ -1,12 +1,12 @@
 //! Calls by SPIR-V friendly names: the arguments are the instruction's operands.
 
 use spivot_common::Result;
-use spivot_common::llvm::Value;
 use spivot_common::mangle::{Expression, Primitive, Qualifiers, Space, Symbol, Type};
 use spivot_common::registry::{
     Instruction, Kind, Match, Postfixes, Scheme, Shape, block_position, friendly_name, friendly_opaque_name, space,
 };
 use spivot_common::spirv::{ClOp, Op};
+use spivot_llvm::ir::Value;
 
 use super::Site;
 use super::callees::{self, Callee};
@@ -23,7 +23,7 @@ fn passed_as(shape: Shape) -> Shape {
 }
 
 impl<'a> Site<'_, 'a> {
-    pub(super) fn friendly(&mut self, cached: &mut Option<Value<'a>>) -> Result<Value<'a>> {
+    pub(super) fn friendly(&mut self, cached: &mut Option<Value>) -> Result<Value> {
         let has_bytes = Match::has_booleans_as_bytes(self.instruction);
         let shape = |shape| if has_bytes { passed_as(shape) } else { shape };
         let passed = self
@@ -58,7 +58,7 @@ impl<'a> Site<'_, 'a> {
         adapt(self.reader, call, result, self.result)
     }
 
-    pub(super) fn friendly_callee(&self, postfixes: Postfixes, mut parameters: Vec<Type>) -> Result<Callee<'a>> {
+    pub(super) fn friendly_callee(&self, postfixes: Postfixes, mut parameters: Vec<Type>) -> Result<Callee> {
         let result = match self.result.opencl_name(postfixes.unsigned_result) {
             None if self.instruction.names_its_result() => {
                 Some(mangled(self.reader, self.reader.ty(self.inst.ty)?, postfixes.unsigned_result, 0)?.to_string())

@@ -11,12 +11,12 @@ mod variables;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use spivot_common::llvm::Value;
 use spivot_common::registry::{self, Exact, Fact, Match, Shape, Signature, block_position};
 use spivot_common::spirv::binary::{Id, Instruction};
 use spivot_common::spirv::grammar::OPENCL_STD;
 use spivot_common::spirv::{ClOp, Op, SamplerFilterMode};
 use spivot_common::{Error, Result};
+use spivot_llvm::ir::Value;
 pub use variables::{claims_variable, declare_unread_variables, intercept, leave_function};
 
 use self::callees::Callees;
@@ -28,18 +28,16 @@ type Key = SmallVec<[u64; 8]>;
 
 #[derive(Default)]
 pub struct State<'a> {
-    callees: Callees<'a>,
-    plans: FxHashMap<Key, Plan<'a>>,
+    callees: Callees,
+    plans: FxHashMap<Key, Plan>,
     variables: variables::Variables<'a>,
-    /// Instructions that were made before it was known whether anything would use them.
-    provisional: Vec<Value<'a>>,
 }
 
 #[derive(Clone, Copy)]
-struct Plan<'a> {
+struct Plan {
     /// The OpenCL C overload, unless the call has a SPIR-V friendly name.
     opencl: Option<Match>,
-    callee: Option<Value<'a>>,
+    callee: Option<Value>,
 }
 
 /// The translation of one instruction.
@@ -50,7 +48,7 @@ struct Site<'r, 'a> {
     result: Shape,
     /// For each operand: its id, or 0 for a literal; its value, which for a literal is an `i32`; and its facts.
     ids: SmallVec<[Id; 8]>,
-    values: Values<'a>,
+    values: Values,
     facts: SmallVec<[Fact; 8]>,
     exact: Exact,
 }
@@ -64,17 +62,6 @@ pub fn instruction<'a>(reader: &mut Reader<'a>, inst: &Instruction<'a>) -> Resul
     let mut site = Site::new(reader, inst)?;
     let value = site.translate()?;
     if inst.id == 0 { Ok(()) } else { reader.define(inst, value) }
-}
-
-/// Removes what turned out not to be needed.
-pub fn finish(reader: &mut Reader) {
-    let mut provisional = std::mem::take(&mut reader.builtins.provisional);
-    let mut seen = rustc_hash::FxHashSet::default();
-    provisional.retain(|&value| seen.insert(value));
-    provisional
-        .into_iter()
-        .chain(reader.builtins.callees.own())
-        .for_each(|value| reader.builder.erase_if_unused(value));
 }
 
 impl<'r, 'a> Site<'r, 'a> {
@@ -140,7 +127,7 @@ impl<'r, 'a> Site<'r, 'a> {
         Signature { result: self.result, operands: &self.facts, size_width: self.reader.pointer_bits() }
     }
 
-    fn translate(&mut self) -> Result<Value<'a>> {
+    fn translate(&mut self) -> Result<Value> {
         match self.inst.op {
             Op::ConstantSampler => self.sampler(),
             Op::BuildNDRange => self.range(),
@@ -150,7 +137,7 @@ impl<'r, 'a> Site<'r, 'a> {
             }
             Op::SampledImage if self.in_opencl() => {
                 let sampled = self.planned()?;
-                self.reader.builtins.provisional.push(sampled);
+                self.reader.builder.drop_if_unused(sampled);
                 Ok(sampled)
             }
             op if registry::convert::numbers(op).is_some() => self.conversion(op),
@@ -175,7 +162,7 @@ impl<'r, 'a> Site<'r, 'a> {
     }
 
     /// Calls what the registry has for the instruction. Like instructions share the search and the declaration.
-    fn planned(&mut self) -> Result<Value<'a>> {
+    fn planned(&mut self) -> Result<Value> {
         if self.inst.op == Op::ImageSampleExplicitLod && self.in_opencl() && self.image_and_sampler()?.is_none() {
             return self.friendly(&mut None);
         }
@@ -198,12 +185,12 @@ impl<'r, 'a> Site<'r, 'a> {
     }
 
     /// What the first operand was made from, if it is the result of an `OpSampledImage`.
-    fn image_and_sampler(&mut self) -> Result<Option<[Value<'a>; 2]>> {
+    fn image_and_sampler(&mut self) -> Result<Option<[Value; 2]>> {
         let made = self.reader.definition(self.ids[0])?;
         (made.op == Op::SampledImage).then(|| self.reader.operands(&made)).transpose()
     }
 
-    fn sampler(&mut self) -> Result<Value<'a>> {
+    fn sampler(&mut self) -> Result<Value> {
         let [addressing, normalized, filter] = self.inst.exactly()?;
         let filter = if SamplerFilterMode(filter) == SamplerFilterMode::Linear { 0x20 } else { 0x10 };
         let bits = self.reader.builder.const_i32(filter | (addressing & 7) << 1 | normalized & 1);

@@ -1,13 +1,13 @@
 //! Calls by OpenCL C names: the row says which argument each operand becomes.
 
 use smallvec::SmallVec;
-use spivot_common::llvm::Value;
-use spivot_common::llvm::build::{Access, BinaryOp};
 use spivot_common::registry::recode::{self, FENCE_FLAGS, ORDER, Recoding, SCOPE};
 use spivot_common::registry::{
     Extent, Form, Kind, Match, Opaque, Operand, Order, Scope, Shape, Storage, semantics, space,
 };
 use spivot_common::{Error, Result};
+use spivot_llvm::build::MemoryAccess;
+use spivot_llvm::ir::{IntOp, Value};
 
 use super::Site;
 use super::callees::{self, Callee, extension};
@@ -17,10 +17,10 @@ use crate::reader::Values;
 const GENERIC: Shape = Kind::Pointer(space::GENERIC).scalar();
 
 /// The arguments of a call, with their positions.
-type Arguments<'a> = SmallVec<[(usize, Value<'a>, Shape); 8]>;
+type Arguments = SmallVec<[(usize, Value, Shape); 8]>;
 
 impl<'a> Site<'_, 'a> {
-    pub(super) fn opencl(&mut self, found: &Match, cached: &mut Option<Value<'a>>) -> Result<Value<'a>> {
+    pub(super) fn opencl(&mut self, found: &Match, cached: &mut Option<Value>) -> Result<Value> {
         let (b, row) = (self.reader.builder, found.row);
         if let Form::Extent(_) = row.form {
             return self.image_size(found);
@@ -33,15 +33,15 @@ impl<'a> Site<'_, 'a> {
         let result = found.overload.opencl_shape(row.opencl_result()).unwrap_or(self.result);
         let call = self.call(cached, &values, |site| site.opencl_callee(found, &shapes, result))?;
         let value = match (row.form, expected) {
-            (_, Some(expected)) => return Ok(b.load(self.result_type()?, expected, Access::default())?),
-            (Form::Offset(offset), _) => b.binary(BinaryOp::Sub, call, b.const_i32(offset))?,
-            (Form::FenceFlags, _) => b.binary(BinaryOp::Shl, call, b.const_i32(8))?,
+            (_, Some(expected)) => return Ok(b.load(self.result_type()?, expected, MemoryAccess::default())?),
+            (Form::Offset(offset), _) => b.binary(IntOp::Sub, call, b.const_i32(offset))?,
+            (Form::FenceFlags, _) => b.binary(IntOp::Shl, call, b.const_i32(8))?,
             _ => call,
         };
         adapt(self.reader, value, result, self.result)
     }
 
-    pub(super) fn opencl_callee(&self, found: &Match, arguments: &[Shape], result: Shape) -> Result<Callee<'a>> {
+    pub(super) fn opencl_callee(&self, found: &Match, arguments: &[Shape], result: Shape) -> Result<Callee> {
         let symbol = found.symbol(arguments, callees::scheme(self.reader));
         let symbol = symbol.ok_or_else(|| Error::invalid("the operands have no types of OpenCL C"))?;
         let ty = if result == self.result { self.result_type()? } else { type_of(self.reader, result)? };
@@ -62,7 +62,7 @@ impl<'a> Site<'_, 'a> {
         (!symbol.is_some_and(|symbol| callees::is_defined(self.reader, &symbol))).then_some(found)
     }
 
-    fn arguments(&mut self, found: &Match, expected: Option<Value<'a>>) -> Result<Arguments<'a>> {
+    fn arguments(&mut self, found: &Match, expected: Option<Value>) -> Result<Arguments> {
         let b = self.reader.builder;
         let mut arguments = Arguments::new();
         for (index, &operand) in found.row.operands.iter().enumerate().take(self.values.len()) {
@@ -143,7 +143,7 @@ impl<'a> Site<'_, 'a> {
     }
 
     /// OpenCL C asks for each extent by itself.
-    fn image_size(&mut self, any: &Match) -> Result<Value<'a>> {
+    fn image_size(&mut self, any: &Match) -> Result<Value> {
         let (image, shape) = (self.values[0], self.facts[0].shape);
         let dimensions = shape.kind.image().map_or(0, |image| image.dimensions());
         let mut lanes = Values::new();

@@ -1,12 +1,12 @@
 //! The registry's view of values, and the conversions between an instruction's types and a function's.
 
-use spivot_common::llvm::build::{Access, BinaryOp, CastOp, FloatKind, Predicate};
-use spivot_common::llvm::{Type, Value};
 use spivot_common::registry::recode::{self, Step};
 use spivot_common::registry::{Fact, Kind, Shape, space};
 use spivot_common::spirv::binary::Id;
 use spivot_common::spirv::{FPEncoding, Op};
 use spivot_common::{Error, Result};
+use spivot_llvm::build::MemoryAccess;
+use spivot_llvm::ir::{Cast, Float, IntPredicate, Opcode, TypeId, Value};
 
 use super::Site;
 use crate::reader::Reader;
@@ -32,7 +32,7 @@ pub fn shape_of<'a>(reader: &Reader<'a>, ty: TypeInfo<'a>) -> Result<Shape> {
     })
 }
 
-pub fn fact_of<'a>(reader: &Reader<'a>, id: Id, value: Value<'a>) -> Result<Fact> {
+pub fn fact_of<'a>(reader: &Reader<'a>, id: Id, value: Value) -> Result<Fact> {
     let (b, ty) = (reader.builder, reader.type_of(id)?);
     let mut fact = Fact::of(shape_of(reader, ty)?);
     match ty.kind {
@@ -44,25 +44,24 @@ pub fn fact_of<'a>(reader: &Reader<'a>, id: Id, value: Value<'a>) -> Result<Fact
     Ok(fact)
 }
 
-pub fn is_null<'a>(reader: &Reader<'a>, value: Value<'a>) -> bool {
-    let b = reader.builder;
-    b.is_constant(value) && b.const_null(b.type_of(value)) == Ok(value)
+pub fn is_null<'a>(reader: &Reader<'a>, value: Value) -> bool {
+    value.constant().is_some_and(|constant| reader.builder.module().constants.is_zero(constant))
 }
 
-pub fn function<'a>(reader: &Reader<'a>, id: Id) -> Result<Value<'a>> {
+pub fn function<'a>(reader: &Reader<'a>, id: Id) -> Result<Value> {
     reader.function_value(id).ok_or_else(|| not_a(id, "function"))
 }
 
 /// The type of a scalar, vector or pointer shape.
-pub fn type_of<'a>(reader: &Reader<'a>, shape: Shape) -> Result<Type<'a>> {
+pub fn type_of<'a>(reader: &Reader<'a>, shape: Shape) -> Result<TypeId> {
     let b = reader.builder;
     let scalar = match shape.kind {
-        Kind::Void => b.void_type(),
-        Kind::Bool => b.bool_type(),
+        Kind::Void => TypeId::VOID,
+        Kind::Bool => TypeId::BOOL,
         Kind::Int(width) => b.int_type(width)?,
-        Kind::Float(16) => b.float_type(FloatKind::Half),
-        Kind::Float(32) => b.float_type(FloatKind::Float),
-        Kind::Float(64) => b.float_type(FloatKind::Double),
+        Kind::Float(16) => b.float_type(Float::Half),
+        Kind::Float(32) => b.float_type(Float::Single),
+        Kind::Float(64) => b.float_type(Float::Double),
         Kind::Pointer(space) => b.pointer_type(space),
         _ => return Err(Error::invalid(format!("a number is expected in place of {shape}"))),
     };
@@ -71,7 +70,7 @@ pub fn type_of<'a>(reader: &Reader<'a>, shape: Shape) -> Result<Type<'a>> {
 
 /// Converts between booleans and integers, integers of two widths, address spaces, or numbers of lanes.
 /// A true lane of a vector is -1.
-pub fn adapt<'a>(reader: &Reader<'a>, value: Value<'a>, from: Shape, to: Shape) -> Result<Value<'a>> {
+pub fn adapt<'a>(reader: &Reader<'a>, value: Value, from: Shape, to: Shape) -> Result<Value> {
     let b = reader.builder;
     if from == to {
         return Ok(value);
@@ -88,38 +87,38 @@ pub fn adapt<'a>(reader: &Reader<'a>, value: Value<'a>, from: Shape, to: Shape) 
     }
     let ty = type_of(reader, to)?;
     Ok(match (from.kind, to.kind, b.integer_of(value)) {
-        (Kind::Pointer(_), Kind::Pointer(_), _) => b.cast(CastOp::AddrSpaceCast, value, ty)?,
-        (_, Kind::Bool, _) => b.compare(Predicate::Ne, value, b.const_null(b.type_of(value))?)?,
+        (Kind::Pointer(_), Kind::Pointer(_), _) => b.cast(Cast::AddrSpaceCast, value, ty)?,
+        (_, Kind::Bool, _) => b.binary(IntPredicate::Ne, value, b.const_null(b.type_of(value))?)?,
         (_, _, Some(number)) => b.const_bits(ty, number)?,
-        (Kind::Bool, ..) if to.lanes > 1 => b.cast(CastOp::SExt, value, ty)?,
-        _ => reader.resize(value, ty, CastOp::ZExt)?,
+        (Kind::Bool, ..) if to.lanes > 1 => b.cast(Cast::SExt, value, ty)?,
+        _ => reader.resize(value, ty, Cast::ZExt)?,
     })
 }
 
-pub fn to_generic<'a>(reader: &Reader<'a>, pointer: Value<'a>) -> Result<Value<'a>> {
+pub fn to_generic<'a>(reader: &Reader<'a>, pointer: Value) -> Result<Value> {
     let (b, generic) = (reader.builder, reader.builder.pointer_type(space::GENERIC));
-    Ok(if b.type_of(pointer) == generic { pointer } else { b.cast(CastOp::AddrSpaceCast, pointer, generic)? })
+    Ok(if b.type_of(pointer) == generic { pointer } else { b.cast(Cast::AddrSpaceCast, pointer, generic)? })
 }
 
 /// Applies the steps to a 32-bit value.
-pub fn recoded<'a>(reader: &Reader<'a>, value: Value<'a>, steps: &[Step]) -> Result<Value<'a>> {
+pub fn recoded<'a>(reader: &Reader<'a>, value: Value, steps: &[Step]) -> Result<Value> {
     let b = reader.builder;
     if let Some(number) = b.integer_of(value) {
         return Ok(b.const_i32(recode::evaluate(steps, number as u32)));
     }
-    steps.iter().try_fold(reader.resize(value, b.i32_type(), CastOp::ZExt)?, |value, step| {
+    steps.iter().try_fold(reader.resize(value, TypeId::I32, Cast::ZExt)?, |value, step| {
         let (op, number) = step.operation();
         let (op, number) = (binary_op(op), b.const_i32(number));
         Ok(if matches!(step, Step::LookUp(_)) { b.binary(op, number, value) } else { b.binary(op, value, number) }?)
     })
 }
 
-fn binary_op(op: Op) -> BinaryOp {
+fn binary_op(op: Op) -> Opcode {
     crate::instructions::binary_op(op).expect("each step of a recoding is a binary operation")
 }
 
 /// A vector of these lanes.
-pub fn gather<'a>(reader: &Reader<'a>, ty: Type<'a>, lanes: &[Value<'a>]) -> Result<Value<'a>> {
+pub fn gather<'a>(reader: &Reader<'a>, ty: TypeId, lanes: &[Value]) -> Result<Value> {
     let b = reader.builder;
     Ok((0..)
         .zip(lanes)
@@ -127,12 +126,12 @@ pub fn gather<'a>(reader: &Reader<'a>, ty: Type<'a>, lanes: &[Value<'a>]) -> Res
 }
 
 impl<'a> Site<'_, 'a> {
-    pub(super) fn result_type(&self) -> Result<Type<'a>> {
-        if self.inst.ty == 0 { Ok(self.reader.void()) } else { self.reader.llvm_type(self.inst.ty) }
+    pub(super) fn result_type(&self) -> Result<TypeId> {
+        if self.inst.ty == 0 { Ok(TypeId::VOID) } else { self.reader.llvm_type(self.inst.ty) }
     }
 
     /// A variable through which a value is passed.
-    pub(super) fn temporary(&mut self, ty: Type<'a>) -> Result<Value<'a>> {
+    pub(super) fn temporary(&mut self, ty: TypeId) -> Result<Value> {
         let b = self.reader.builder;
         let position = b.position();
         b.move_after_allocas(self.reader.body.entry());
@@ -143,10 +142,10 @@ impl<'a> Site<'_, 'a> {
     }
 
     /// The address of a copy of the value.
-    pub(super) fn by_pointer(&mut self, value: Value<'a>) -> Result<Value<'a>> {
+    pub(super) fn by_pointer(&mut self, value: Value) -> Result<Value> {
         let b = self.reader.builder;
         let variable = self.temporary(b.type_of(value))?;
-        b.store(value, variable, Access::default())?;
+        b.store(value, variable, MemoryAccess::default())?;
         Ok(variable)
     }
 }

@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 use spivot_common::Result;
-use spivot_common::llvm::Value;
-use spivot_common::llvm::build::{Access, Linkage, VariableSpec};
 use spivot_common::mangle::{Primitive, Symbol};
 use spivot_common::registry::{Kind, Shape, Variable, VariableType};
 use spivot_common::spirv::binary::{Id, Instruction};
 use spivot_common::spirv::{BuiltIn, Decoration, Op, StorageClass};
+use spivot_llvm::build::MemoryAccess;
+use spivot_llvm::ir;
+use spivot_llvm::ir::{TypeId, Value};
 
 use super::callees::{self, Callee};
 use super::values::{adapt, gather, is_null, shape_of, type_of};
@@ -27,7 +28,7 @@ pub struct Variables<'a> {
     /// The loads in the present function that nothing has used.
     unused: BTreeSet<Id>,
     /// The function for each variable and shape.
-    callees: FxHashMap<(BuiltIn, Shape), Value<'a>>,
+    callees: FxHashMap<(BuiltIn, Shape), Value>,
 }
 
 #[derive(Clone, Copy)]
@@ -115,7 +116,7 @@ fn use_part<'a>(reader: &mut Reader<'a>, inst: &Instruction<'a>, part: Part<'a>)
         // OpenCL C's functions check the dimension, which the instruction does not.
         (Op::VectorExtractDynamic, View::Loaded, &[index]) if reader.options.builtins == Builtins::Spirv => {
             let index = reader.value(index)?;
-            if b.type_of(index) != b.i32_type() {
+            if b.type_of(index) != TypeId::I32 {
                 return Ok(false);
             }
             index
@@ -154,7 +155,7 @@ pub fn compute<'a>(reader: &mut Reader<'a>, inst: &Instruction<'a>) -> Result<bo
         global(reader, part, reader.address_space(storage)?)?
     } else {
         let copy = b.alloca(part.ty.llvm, None, 0)?;
-        b.store(whole(reader, part)?, copy, Access::default())?;
+        b.store(whole(reader, part)?, copy, MemoryAccess::default())?;
         copy
     };
     reader.define_alias(inst, value).map(|()| true)
@@ -186,20 +187,14 @@ fn friendly_name(builtin: BuiltIn) -> String {
     first_name.map_or_else(|| format!("__spirv_BuiltIn{builtin:?}"), |name| format!("__spirv_BuiltIn{name}"))
 }
 
-fn global<'a>(reader: &Reader<'a>, part: Part<'a>, address_space: u32) -> Result<Value<'a>> {
+fn global<'a>(reader: &Reader<'a>, part: Part<'a>, address_space: u32) -> Result<Value> {
     let (b, name) = (reader.builder, friendly_name(part.builtin));
-    let spec = VariableSpec {
-        name: name.as_bytes(),
-        ty: part.ty.llvm,
-        linkage: Linkage::External,
-        address_space,
-        constant: true,
-        align: 0,
-    };
-    Ok(b.find_global(spec.name).map_or_else(|| b.add_variable(&spec), Ok)?)
+    let variable =
+        ir::Variable { is_constant: true, ..ir::Variable::new(name.as_bytes(), part.ty.llvm, address_space) };
+    Ok(b.find_global(name.as_bytes()).map_or_else(|| b.add_variable(variable), Ok)?)
 }
 
-fn whole<'a>(reader: &mut Reader<'a>, part: Part<'a>) -> Result<Value<'a>> {
+fn whole<'a>(reader: &mut Reader<'a>, part: Part<'a>) -> Result<Value> {
     if !part.has_dimensions() {
         return read(reader, part, None);
     }
@@ -209,7 +204,7 @@ fn whole<'a>(reader: &mut Reader<'a>, part: Part<'a>) -> Result<Value<'a>> {
 }
 
 /// Calls the variable's function.
-fn read<'a>(reader: &mut Reader<'a>, part: Part<'a>, dimension: Option<Value<'a>>) -> Result<Value<'a>> {
+fn read<'a>(reader: &mut Reader<'a>, part: Part<'a>, dimension: Option<Value>) -> Result<Value> {
     let of_lane = |shape: Shape| if dimension.is_some() { shape.kind.scalar() } else { shape };
     let is_alike = |shape: &Shape| shape.lanes == part.shape.lanes && matches!(part.shape.kind, Kind::Int(_));
     let variable = Variable::of(part.builtin).filter(|variable| is_alike(&variable.shape(reader.pointer_bits())));

@@ -4,9 +4,11 @@ use spivot_common::Result;
 use spivot_common::debug::auxdata::{
     FUNCTION_ATTRIBUTE, FUNCTION_METADATA, SET_NAME, VARIABLE_ATTRIBUTE, VARIABLE_METADATA, is_translated,
 };
-use spivot_common::llvm::Metadata;
 use spivot_common::spirv::Op;
 use spivot_common::spirv::binary::{Id, Instruction};
+use spivot_llvm::ir::Attribute;
+use spivot_llvm::metadata::NodeId;
+use spivot_llvm::print::parse_function_attribute;
 
 use crate::reader::Reader;
 
@@ -32,8 +34,12 @@ fn restore_one(reader: &mut Reader<'_>, inst: &Instruction<'_>) -> Result<()> {
     reader.budget.spend(length as u64 / 16)?;
     match number {
         // An intrinsic has the attributes that LLVM gives it.
-        FUNCTION_ATTRIBUTE | VARIABLE_ATTRIBUTE if !object.name().starts_with(b"llvm.") => {
-            object.add_spelt_attribute(name, rest.first().and_then(|&id| reader.string(id).ok()).unwrap_or_default());
+        FUNCTION_ATTRIBUTE | VARIABLE_ATTRIBUTE if !reader.builder.name_of(object).starts_with(b"llvm.") => {
+            let value = rest.first().and_then(|&id| reader.string(id).ok()).unwrap_or_default();
+            let own = str::from_utf8(name).ok().filter(|_| value.is_empty()).and_then(parse_function_attribute);
+            if let Some(attribute) = own.unwrap_or_else(|| Some(Attribute::text(name, value))) {
+                reader.builder.add_attribute(object, attribute);
+            }
         }
         FUNCTION_METADATA | VARIABLE_METADATA => {
             let kind = String::from_utf8_lossy(name);
@@ -47,7 +53,7 @@ fn restore_one(reader: &mut Reader<'_>, inst: &Instruction<'_>) -> Result<()> {
     Ok(())
 }
 
-fn operand<'a>(reader: &Reader<'a>, id: Id) -> Option<Metadata<'a>> {
+fn operand<'a>(reader: &Reader<'a>, id: Id) -> Option<NodeId> {
     match reader.string(id) {
         Ok(text) => Some(reader.builder.md_string(text)),
         Err(_) => reader.builder.md_constant(reader.value_so_far(id)?).ok(),

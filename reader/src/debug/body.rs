@@ -3,20 +3,21 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use spivot_common::debug::expression::{Fragment, names_value, op};
 use spivot_common::debug::layout::{Field, Op};
-use spivot_common::debug::{Kind, Link, Location, Node, NodeId};
-use spivot_common::llvm::debug::{Binding, Creator};
-use spivot_common::llvm::{Metadata, Value};
 use spivot_common::spirv;
 use spivot_common::spirv::binary::{Id, Instruction};
+use spivot_llvm::build::{Builder, DebugCopier};
+use spivot_llvm::ir::Value;
+use spivot_llvm::metadata::{Kind, Link, Location, Node, NodeId};
 
 use super::expression::Expression;
-use super::nodes::{Nodes, is_local_scope};
+use super::nodes::Nodes;
 use super::section::Entry;
 use crate::reader::Reader;
 
 pub struct Debug<'a> {
     nodes: Nodes<'a>,
-    creator: Creator<'a>,
+    builder: &'a Builder,
+    copier: DebugCopier,
     /// Whether a function gets a subprogram from its first `OpLine`, because the module describes none.
     has_only_lines: bool,
     subprograms: FxHashMap<Id, NodeId>,
@@ -28,12 +29,12 @@ pub struct Debug<'a> {
     /// By the id, and whether its fragment is kept.
     expressions: FxHashMap<(Id, bool), Made>,
 
-    function: Option<(Id, Value<'a>)>,
+    function: Option<(Id, Value)>,
     subprogram: NodeId,
     scope: Scope,
     /// The file, line and column.
     line: (NodeId, u32, u32),
-    location: Option<Metadata<'a>>,
+    location: Option<Location>,
     /// The first instruction after the present one that is no debug instruction: its offset, and whether it is a phi.
     next_code: (u32, bool),
 }
@@ -58,20 +59,21 @@ struct Made {
 
 impl<'a> Debug<'a> {
     pub fn new(nodes: Nodes<'a>, reader: &Reader<'a>) -> Self {
-        let mut creator = Creator::new(reader.builder);
-        creator.catch_up(&nodes.graph);
+        let (builder, mut copier) = (reader.builder, DebugCopier::default());
+        copier.catch_up(builder, &nodes.graph);
         let mut subprograms = FxHashMap::default();
         for &(id, node) in &nodes.attachments {
             if nodes.graph[node].kind == Kind::Subprogram {
                 subprograms.entry(id).or_insert(node);
             } else if let Some(variable) = reader.value_so_far(id) {
-                creator.attach(variable, node);
+                builder.attach_debug(variable, copier.copy(node));
             }
         }
         Self {
             has_only_lines: nodes.graph.ids().all(|id| nodes.graph[id].kind != Kind::Subprogram),
             nodes,
-            creator,
+            builder,
+            copier,
             subprograms,
             attached: FxHashSet::default(),
             files: FxHashMap::default(),
@@ -86,7 +88,7 @@ impl<'a> Debug<'a> {
         }
     }
 
-    pub fn enter_function(&mut self, id: Id, function: Value<'a>) {
+    pub fn enter_function(&mut self, id: Id, function: Value) {
         (self.function, self.subprogram) = (Some((id, function)), NodeId::NONE);
         self.attach(self.subprograms.get(&id).copied().unwrap_or_default());
     }
@@ -97,8 +99,7 @@ impl<'a> Debug<'a> {
 
     pub fn finish(&self) {
         if !self.nodes.first_unit.is_none() {
-            self.creator.set_versions(self.nodes.dwarf_version);
-            self.creator.locate_calls();
+            self.builder.finish_debug_info(self.nodes.dwarf_version);
         }
     }
 
@@ -108,7 +109,7 @@ impl<'a> Debug<'a> {
             && !subprogram.is_none()
             && self.attached.insert(subprogram)
         {
-            self.creator.attach(function, subprogram);
+            self.builder.attach_debug(function, self.copier.copy(subprogram));
             self.subprogram = subprogram;
         }
     }
@@ -149,8 +150,8 @@ impl<'a> Debug<'a> {
         let file = *self.files.entry(source).or_insert_with(|| self.nodes.file(source));
         self.line = (file, line, column);
         if let Some((_, function)) = self.function.filter(|_| self.has_only_lines && self.subprogram.is_none()) {
-            let subprogram = self.nodes.bare_function(function.name(), file, line);
-            self.creator.catch_up(&self.nodes.graph);
+            let subprogram = self.nodes.bare_function(&self.builder.name_of(function), file, line);
+            self.copier.catch_up(self.builder, &self.nodes.graph);
             self.attach(subprogram);
         }
     }
@@ -158,10 +159,10 @@ impl<'a> Debug<'a> {
     /// A scope that does not belong to the function counts as none.
     fn set_scope(&mut self, scope: Id, call: Id) {
         let (scope, call) = (self.nodes.made(scope), self.nodes.made(call));
-        let is_inlined = self.nodes.graph[call.node].kind == Kind::InlinedAt;
+        let is_inlined = self.nodes.graph[call.node].kind == Kind::Location;
         let (inlined_at, outermost) =
             if is_inlined { (call.node, call.function) } else { (NodeId::NONE, scope.function) };
-        self.scope = if is_local_scope(&self.nodes.graph[scope.node]) && outermost == self.subprogram {
+        self.scope = if self.nodes.graph[scope.node].is_local_scope() && outermost == self.subprogram {
             Scope { node: scope.node, function: scope.function, inlined_at, is_stated: true }
         } else {
             Scope { is_stated: true, ..Scope::default() }
@@ -175,15 +176,15 @@ impl<'a> Debug<'a> {
         Scope { node: self.subprogram, function: self.subprogram, ..self.scope }
     }
 
-    fn locate(&mut self, scope: Scope) -> Option<Metadata<'a>> {
+    fn locate(&mut self, scope: Scope) -> Option<Location> {
         let ((file, line, column), Scope { node: mut scope, inlined_at, .. }) = (self.line, scope);
-        if !scope.is_none() && !file.is_none() && file != self.nodes.graph[scope][Link::FILE] {
+        if !scope.is_none() && !file.is_none() && file != self.nodes.graph[scope][Link::File] {
             scope = *self.scopes_in_files.entry((scope, file)).or_insert_with(|| {
-                self.nodes.graph.add(Node::new(Kind::BlockFile, 0).with(Link::SCOPE, scope).with(Link::FILE, file))
+                self.nodes.graph.add(Node::new(Kind::BlockFile, 0).with(Link::Scope, scope).with(Link::File, file))
             });
-            self.creator.catch_up(&self.nodes.graph);
+            self.copier.catch_up(self.builder, &self.nodes.graph);
         }
-        self.creator.location(Location { line, column, scope, inlined_at })
+        self.copier.location(Location { line, column, scope, inlined_at })
     }
 
     fn record(&mut self, reader: &Reader<'a>, inst: &Instruction<'a>, entry: &Entry) {
@@ -195,15 +196,15 @@ impl<'a> Debug<'a> {
         let location = if self.present_scope().function == variable.function {
             self.location
         } else if self.subprogram == variable.function {
-            self.locate(Scope { node: node[Link::SCOPE], ..Scope::default() })
+            self.locate(Scope { node: node[Link::Scope], ..Scope::default() })
         } else {
             None
         };
-        let (Some(location), Some(block)) = (location, reader.builder.block()) else { return };
+        let Some(location) = location else { return };
         let mut expression = self.expression(entry[Field::Expression], true);
         if let Some(Fragment { offset, size }) = expression.fragment {
             // LLVM wants a fragment to be a proper part of its variable.
-            match self.nodes.size_of(node[Link::TYPE]) {
+            match self.nodes.size_of(node[Link::Type]) {
                 whole if offset == 0 && size == whole => expression = self.expression(entry[Field::Expression], false),
                 whole if size == 0 || offset.checked_add(size).is_none_or(|end| whole != 0 && end > whole) => return,
                 _ => {}
@@ -213,9 +214,12 @@ impl<'a> Debug<'a> {
         let is_known = expression.is_known && entry.list.is_empty() && (declares || entry.op == Op::Value);
         let is_undefined = || reader.definition(entry[Field::Value]).is_ok_and(|it| it.op == spirv::Op::Undef);
         let value = reader.value_so_far(entry[Field::Value]).filter(|_| is_known && !is_undefined());
-        self.creator.append_record(
-            block,
-            &Binding { variable: variable.node, expression: expression.node, location, declares, value },
+        self.builder.debug_record(
+            self.copier.copy(variable.node),
+            self.copier.copy(expression.node),
+            location,
+            value,
+            declares,
         );
     }
 
@@ -241,7 +245,7 @@ impl<'a> Debug<'a> {
                 words.extend([op::FRAGMENT, offset, size]);
             }
             let node = self.nodes.graph.add_expression(&words);
-            self.creator.catch_up(&self.nodes.graph);
+            self.copier.catch_up(self.builder, &self.nodes.graph);
             Made { node, fragment, is_known, names_value }
         })
     }

@@ -11,9 +11,9 @@ mod section;
 mod types;
 
 use spivot_common::Result;
-use spivot_common::llvm::Value;
 use spivot_common::spirv::Op;
 use spivot_common::spirv::binary::Instruction;
+use spivot_llvm::ir::Value;
 
 use self::body::Debug;
 use self::nodes::Nodes;
@@ -35,7 +35,7 @@ pub fn begin(reader: &mut Reader<'_>) {
 }
 
 /// Runs when the function has its parameters and empty blocks.
-pub fn enter_function<'a>(reader: &mut Reader<'a>, span: &FunctionSpan<'a>, function: Value<'a>) {
+pub fn enter_function<'a>(reader: &mut Reader<'a>, span: &FunctionSpan<'a>, function: Value) {
     if let Some(debug) = &mut reader.debug.0 {
         debug.enter_function(span.header.id, function);
     }

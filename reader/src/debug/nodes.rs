@@ -7,9 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spivot_common::debug::dwarf::{self, IMPORTS, flag, tag, trait_flag};
 use spivot_common::debug::expression::op;
 use spivot_common::debug::layout::{Field, Op};
-use spivot_common::debug::{Graph, Kind, Link, Node, NodeId, Order, Shortcuts};
 use spivot_common::spirv::SourceLanguage;
 use spivot_common::spirv::binary::Id;
+use spivot_llvm::metadata::{Graph, Kind, Link, Node, NodeId, Order, Shortcuts};
 
 use super::expression::Expression;
 use super::section::{Entry, Section};
@@ -91,7 +91,7 @@ impl<'a> Nodes<'a> {
             return;
         }
         let parent = self.section.parent(index).map_or_else(Made::default, |parent| self.made[parent as usize]);
-        let is_local = is_local_scope(&self.graph[parent.node]);
+        let is_local = self.graph[parent.node].is_local_scope();
         let mut made = Made { unit: parent.unit.or(self.first_unit), ..parent };
         let scope = Some(parent.node).filter(|&scope| holds_declarations(&self.graph[scope])).unwrap_or_default();
         made.node = match entry.op {
@@ -103,19 +103,19 @@ impl<'a> Nodes<'a> {
             Op::LexicalBlock if entry[Field::Name] != 0 => {
                 let flags = if self.section.size(entry[Field::Value]) == 0 { 0 } else { flag::EXPORT_SYMBOLS };
                 let namespace =
-                    Node { flags, ..Node::new(Kind::Namespace, 0) }.with(Link::NAME, self.text(entry[Field::Name]));
-                self.graph.add(namespace.with(Link::SCOPE, scope))
+                    Node { flags, ..Node::new(Kind::Namespace, 0) }.with(Link::Name, self.text(entry[Field::Name]));
+                self.graph.add(namespace.with(Link::Scope, scope))
             }
             Op::LexicalBlock if is_local => self.add_declared(Kind::Block, 0, &entry, scope),
             Op::LexicalBlockDiscriminator if is_local => self.add_declared(Kind::BlockFile, 0, &entry, scope),
             Op::InlinedAt if is_local => {
-                let outer = self.node(entry[Field::Target], |node| node.kind == Kind::InlinedAt);
+                let outer = self.node(entry[Field::Target], |node| node.kind == Kind::Location);
                 if !outer.is_none() {
                     made.function = self.made(entry[Field::Target]).function;
                 }
                 let site =
-                    Node { line: entry[Field::Line], column: entry[Field::Column], ..Node::new(Kind::InlinedAt, 0) };
-                self.graph.add(site.with(Link::SCOPE, scope).with(Link::TARGET, outer))
+                    Node { line: entry[Field::Line], column: entry[Field::Column], ..Node::new(Kind::Location, 0) };
+                self.graph.add(site.with(Link::Scope, scope).with(Link::Target, outer))
             }
             Op::LocalVariable if is_local => self.local(&entry, parent),
             Op::InlinedVariable => {
@@ -126,7 +126,7 @@ impl<'a> Nodes<'a> {
             Op::ImportedEntity => self.import(&entry, scope.or(made.unit), made),
             Op::Module | Op::ModuleIntel if !self.section.text(entry[Field::Name]).is_empty() => {
                 let mut module = self.declared(Kind::Module, 0, &entry, scope);
-                for (link, &text) in [Link::MACROS, Link::INCLUDE_PATH, Link::API_NOTES].into_iter().zip(entry.list) {
+                for (link, &text) in [Link::Macros, Link::IncludePath, Link::ApiNotes].into_iter().zip(entry.list) {
                     module[link] = self.text(text);
                 }
                 module.number = entry.list.get(3).map_or(0, |&word| self.section.number(entry.set, word));
@@ -136,7 +136,7 @@ impl<'a> Nodes<'a> {
         };
         let node = &self.graph[made.node];
         if node.is(Kind::CompositeType, tag::ENUMERATION) && made.function.is_none() {
-            self.lists.push((made.unit, Link::ELEMENTS, made.node));
+            self.lists.push((made.unit, Link::Elements, made.node));
         }
         self.made[index as usize] = made;
     }
@@ -162,13 +162,13 @@ impl<'a> Nodes<'a> {
         };
         let (directory, name) = split.filter(joins_again).unwrap_or((&[], path));
         let mut file = Node::new(Kind::File, 0);
-        file[Link::NAME] = self.graph.add_text(name);
-        file[Link::DIRECTORY] = self.graph.add_text(directory);
+        file[Link::Name] = self.graph.add_text(name);
+        file[Link::Directory] = self.graph.add_text(directory);
         if let Some(notes) = self.section.notes.get(path) {
             let (kind, digits) = notes.checksum.unwrap_or_default();
             file.number = kind;
-            file[Link::CHECKSUM] = self.graph.add_text(digits);
-            file[Link::SOURCE] = match notes.continuations.as_slice() {
+            file[Link::Checksum] = self.graph.add_text(digits);
+            file[Link::Source] = match notes.continuations.as_slice() {
                 [] => self.shared_text(notes.source),
                 rest => self.graph.add_text(&[notes.source, &rest.concat()].concat()),
             };
@@ -185,11 +185,11 @@ impl<'a> Nodes<'a> {
         let mut node = Node { line, column, number, flags, traits, ..Node::new(kind, tag) };
         let needs_file = line != 0 || matches!(kind, Kind::Block | Kind::BlockFile | Kind::Subprogram);
         if needs_file || !self.section.path(entry[Field::Source]).is_empty() {
-            node[Link::FILE] = self.file(entry[Field::Source]);
+            node[Link::File] = self.file(entry[Field::Source]);
         }
-        node[Link::NAME] = self.text(entry[Field::Name]);
-        node[Link::LINKAGE_NAME] = self.text(entry[Field::LinkageName]);
-        node.with(Link::SCOPE, scope)
+        node[Link::Name] = self.text(entry[Field::Name]);
+        node[Link::LinkageName] = self.text(entry[Field::LinkageName]);
+        node.with(Link::Scope, scope)
     }
 
     fn add_declared(&mut self, kind: Kind, tag: u32, entry: &Entry, scope: NodeId) -> NodeId {
@@ -209,12 +209,12 @@ impl<'a> Nodes<'a> {
     }
 
     fn add_unit(&mut self, mut file: NodeId, language: u32, producer: &'a [u8]) -> NodeId {
-        if self.graph[file][Link::NAME].is_none() {
+        if self.graph[file][Link::Name].is_none() {
             let name = self.graph.add_text(b"<unknown>");
-            file = self.graph.add(Node::new(Kind::File, 0).with(Link::NAME, name));
+            file = self.graph.add(Node::new(Kind::File, 0).with(Link::Name, name));
         }
         let unit = Node { number: dwarf::language_to_llvm(language), ..Node::new(Kind::Unit, 0) };
-        let unit = unit.with(Link::FILE, file).with(Link::PRODUCER, self.shared_text(producer));
+        let unit = unit.with(Link::File, file).with(Link::Producer, self.shared_text(producer));
         let unit = self.graph.add(unit);
         self.first_unit = self.first_unit.or(unit);
         unit
@@ -223,8 +223,8 @@ impl<'a> Nodes<'a> {
     fn function(&mut self, index: u32, scope: NodeId, made: &mut Made) -> NodeId {
         let entry = self.section.entries[index as usize];
         let mut node = self.declared(Kind::Subprogram, 0, &entry, scope);
-        node[Link::SCOPE] = scope.or(node[Link::FILE]);
-        node[Link::TYPE] = match self.node(entry[Field::Type], |ty| ty.kind == Kind::FunctionType) {
+        node[Link::Scope] = scope.or(node[Link::File]);
+        node[Link::Type] = match self.node(entry[Field::Type], |ty| ty.kind == Kind::FunctionType) {
             NodeId::NONE => self.signature(&[], 0),
             signature => signature,
         };
@@ -233,22 +233,22 @@ impl<'a> Nodes<'a> {
             node.number = node.line;
             let declaration = self.graph.add(node);
             if self.graph[scope].is_class() {
-                self.lists.push((scope, Link::ELEMENTS, declaration));
+                self.lists.push((scope, Link::Elements, declaration));
             }
             return declaration;
         }
         node.traits |= trait_flag::DEFINITION;
-        node[Link::UNIT] = made.unit;
-        node[Link::TARGET] =
+        node[Link::Unit] = made.unit;
+        node[Link::Target] =
             self.node(entry[Field::Declaration], |it| it.kind == Kind::Subprogram && !it.is_definition());
         // A class that other modules may share can hold only the functions that it declares.
         if self.graph[scope].is_class()
-            && !self.graph[scope][Link::LINKAGE_NAME].is_none()
-            && node[Link::TARGET].is_none()
+            && !self.graph[scope][Link::LinkageName].is_none()
+            && node[Link::Target].is_none()
         {
-            node[Link::SCOPE] = node[Link::FILE];
+            node[Link::Scope] = node[Link::File];
         }
-        node[Link::TEMPLATE_PARAMETERS] = self.template_parameters(self.section.template_parameters(index));
+        node[Link::TemplateParameters] = self.template_parameters(self.section.template_parameters(index));
         self.graph[made.unit].traits |= node.traits & trait_flag::OPTIMIZED;
         made.function = self.graph.add(node);
         if self.section.position(entry[Field::Value]).is_none() && entry[Field::Value] != 0 {
@@ -263,32 +263,32 @@ impl<'a> Nodes<'a> {
             self.add_unit(file, SourceLanguage::OpenCL_C.0, self.section.producer);
         }
         let function = Node { line, number: line, traits: trait_flag::DEFINITION, ..Node::new(Kind::Subprogram, 0) }
-            .with(Link::NAME, self.graph.add_text(name))
-            .with(Link::FILE, file)
-            .with(Link::SCOPE, file)
-            .with(Link::TYPE, self.signature(&[], 0))
-            .with(Link::UNIT, self.first_unit);
+            .with(Link::Name, self.graph.add_text(name))
+            .with(Link::File, file)
+            .with(Link::Scope, file)
+            .with(Link::Type, self.signature(&[], 0))
+            .with(Link::Unit, self.first_unit);
         self.graph.add(function)
     }
 
     fn local(&mut self, entry: &Entry, parent: Made) -> NodeId {
         let mut node = self.declared(Kind::LocalVariable, 0, entry, parent.node);
-        node[Link::TYPE] = self.object_type(entry[Field::Type]);
+        node[Link::Type] = self.object_type(entry[Field::Type]);
         if node.number > u16::MAX.into() || !self.parameters.insert((parent.function, node.number)) {
             node.number = 0;
         }
         let variable = self.graph.add(node);
-        self.lists.push((parent.function, Link::ELEMENTS, variable));
+        self.lists.push((parent.function, Link::Elements, variable));
         variable
     }
 
     fn global(&mut self, entry: &Entry, scope: NodeId, unit: NodeId) -> NodeId {
         let mut node = self.declared(Kind::GlobalVariable, 0, entry, scope);
-        node[Link::TYPE] = self.object_type(entry[Field::Type]);
-        node[Link::TARGET] = self.node(entry[Field::Declaration], |member| {
+        node[Link::Type] = self.object_type(entry[Field::Type]);
+        node[Link::Target] = self.node(entry[Field::Declaration], |member| {
             member.is(Kind::DerivedType, tag::MEMBER)
                 && member.flags & flag::STATIC_MEMBER != 0
-                && !member[Link::SCOPE].is_none()
+                && !member[Link::Scope].is_none()
         });
         let variable = self.graph.add(node);
         let value = entry[Field::Value];
@@ -296,10 +296,10 @@ impl<'a> Nodes<'a> {
             Some((bits, _)) => vec![op::CONSTU, bits, op::STACK_VALUE],
             None => Expression::decode(&self.section, value).and_then(Expression::whole).unwrap_or_default(),
         };
-        let placed = Node::new(Kind::PlacedGlobal, 0).with(Link::TARGET, variable);
-        let placed = placed.with(Link::VALUE, self.graph.add_expression(&words));
+        let placed = Node::new(Kind::PlacedGlobal, 0).with(Link::Target, variable);
+        let placed = placed.with(Link::Value, self.graph.add_expression(&words));
         let placed = self.graph.add(placed);
-        self.lists.push((unit, Link::GLOBALS, placed));
+        self.lists.push((unit, Link::Globals, placed));
         if words.is_empty() && self.section.position(value).is_none() {
             self.attachments.push((value, placed));
         }
@@ -314,13 +314,13 @@ impl<'a> Nodes<'a> {
         let Some(tag) = IMPORTS.to_llvm(entry[Field::Choice]).filter(|_| !target.is_none()) else {
             return NodeId::NONE;
         };
-        let import = self.declared(Kind::Import, tag, entry, scope).with(Link::TARGET, target);
+        let import = self.declared(Kind::Import, tag, entry, scope).with(Link::Target, target);
         let import = self.graph.add(import);
-        let is_local = is_local_scope(&self.graph[scope]);
+        let is_local = self.graph[scope].is_local_scope();
         self.lists.push(if is_local {
-            (place.function, Link::ELEMENTS, import)
+            (place.function, Link::Elements, import)
         } else {
-            (place.unit, Link::IMPORTS, import)
+            (place.unit, Link::Imports, import)
         });
         import
     }
@@ -330,10 +330,10 @@ impl<'a> Nodes<'a> {
         for index in 0..self.made.len() {
             let (entry, class) = (self.section.entries[index], self.made[index].node);
             if entry.op == Op::TypeComposite && self.graph[class].is_class() {
-                let is_own = |member: &Node| is_member(member) && member[Link::SCOPE] == class;
+                let is_own = |member: &Node| is_member(member) && member[Link::Scope] == class;
                 let listed = entry.list.iter().map(|&member| self.node(member, is_own));
-                members.extend(listed.filter(|member| !member.is_none()).map(|member| (class, Link::ELEMENTS, member)));
-                self.graph[class][Link::TEMPLATE_PARAMETERS] =
+                members.extend(listed.filter(|member| !member.is_none()).map(|member| (class, Link::Elements, member)));
+                self.graph[class][Link::TemplateParameters] =
                     self.template_parameters(self.section.template_parameters(index as u32));
             }
         }
@@ -363,23 +363,19 @@ impl<'a> Nodes<'a> {
             pending.push(root);
             while let Some(id) = pending.pop() {
                 if !std::mem::replace(&mut is_reached[id.index()], true) {
-                    pending.extend(graph[id].links.iter().chain(graph.list(id)).filter(|next| !next.is_none()));
+                    pending.extend(graph.references(id));
                 }
             }
         }
         if !retained.is_empty() {
             retained.reverse();
-            self.graph[self.first_unit][Link::RETAINED_TYPES] = self.graph.add_list(&retained);
+            self.graph[self.first_unit][Link::RetainedTypes] = self.graph.add_list(&retained);
         }
     }
 }
 
-pub fn is_local_scope(node: &Node) -> bool {
-    matches!(node.kind, Kind::Block | Kind::BlockFile) || node.kind == Kind::Subprogram && node.is_definition()
-}
-
 fn holds_declarations(node: &Node) -> bool {
-    is_local_scope(node) || node.is_class() || matches!(node.kind, Kind::Namespace | Kind::Module)
+    node.is_local_scope() || node.is_class() || matches!(node.kind, Kind::Namespace | Kind::Module)
 }
 
 fn is_member(node: &Node) -> bool {

@@ -2,8 +2,8 @@
 
 use spivot_common::debug::dwarf::{self, ADDRESS_SPACES, COMPOSITES, ENCODINGS, Numbers, QUALIFIERS, flag, tag};
 use spivot_common::debug::layout::{Field, Op, Set};
-use spivot_common::debug::{Kind, Link, Node, NodeId};
 use spivot_common::spirv::binary::Id;
+use spivot_llvm::metadata::{Kind, Link, Node, NodeId};
 
 use super::expression::Expression;
 use super::nodes::{Nodes, is_type};
@@ -17,7 +17,7 @@ impl Nodes<'_> {
     /// A template parameter stands for its argument.
     fn ty(&self, id: Id) -> NodeId {
         let parameter = self.node(id, |node| node.is(Kind::TemplateParameter, tag::TEMPLATE_TYPE));
-        self.node(id, is_type).or(self.graph[parameter][Link::TYPE])
+        self.node(id, is_type).or(self.graph[parameter][Link::Type])
     }
 
     /// The type of a variable, a member or an element, which LLVM cannot do without.
@@ -38,12 +38,12 @@ impl Nodes<'_> {
     pub(super) fn make_type(&mut self, entry: &Entry, scope: NodeId) -> NodeId {
         let (base, choice) = (self.ty(entry[Field::Type]), entry[Field::Choice]);
         let size = self.section.size(entry[Field::Size]);
-        let derived = |tag| Node::new(Kind::DerivedType, tag).with(Link::TYPE, base);
+        let derived = |tag| Node::new(Kind::DerivedType, tag).with(Link::Type, base);
         let node = match entry.op {
             Op::TypeBasic => {
                 let number = ENCODINGS.to_llvm(choice).unwrap_or(0);
                 let tag = if number == 0 && size == 0 { tag::UNSPECIFIED } else { tag::BASE };
-                Node { size, number, ..Node::new(Kind::BasicType, tag) }.with(Link::NAME, self.text(entry[Field::Name]))
+                Node { size, number, ..Node::new(Kind::BasicType, tag) }.with(Link::Name, self.text(entry[Field::Name]))
             }
             Op::TypePointer => {
                 let (flags, _) = dwarf::flags_to_llvm(entry[Field::Flags]);
@@ -60,11 +60,11 @@ impl Nodes<'_> {
                 Some(tag) => derived(tag),
                 None => return base,
             },
-            Op::Typedef => self.declared(Kind::DerivedType, tag::TYPEDEF, entry, scope).with(Link::TYPE, base),
+            Op::Typedef => self.declared(Kind::DerivedType, tag::TYPEDEF, entry, scope).with(Link::Type, base),
             Op::TypePtrToMember => {
                 let words = if self.graph[base].kind == Kind::FunctionType { 2 } else { 1 };
                 let class = self.object_type(entry[Field::Target]);
-                Node { size: words * self.pointer_width, ..derived(tag::MEMBER_POINTER) }.with(Link::TARGET, class)
+                Node { size: words * self.pointer_width, ..derived(tag::MEMBER_POINTER) }.with(Link::Target, class)
             }
             Op::TypeFunction => return self.signature(entry.list, dwarf::flags_to_llvm(entry[Field::Flags]).0),
             Op::TypeVector | Op::TypeArray | Op::TypeArrayDynamic => self.array(entry),
@@ -72,18 +72,21 @@ impl Nodes<'_> {
                 let [lower, upper, count, stride] =
                     std::array::from_fn(|at| entry.list.get(at).map_or(NodeId::NONE, |&id| self.bound(id)));
                 let range = if count.is_none() && !upper.is_none() {
-                    Node::new(Kind::Subrange, 0).with(Link::UPPER_BOUND, upper)
+                    Node::new(Kind::Subrange, 0).with(Link::UpperBound, upper)
                 } else {
                     self.range(count)
                 };
-                range.with(Link::LOWER_BOUND, lower).with(Link::STRIDE, stride)
+                range.with(Link::LowerBound, lower).with(Link::Stride, stride)
             }
             Op::TypeString => {
                 let location = self.computed(entry[Field::Expression]);
                 let string = Node { size, ..Node::new(Kind::StringType, tag::STRING) }
-                    .with(Link::NAME, self.text(entry[Field::Name]));
+                    .with(Link::Name, self.text(entry[Field::Name]));
                 let location = Some(location).filter(|&it| self.graph[it].kind == Kind::Expression).unwrap_or_default();
-                string.with(Link::DATA_LOCATION, location).with(Link::LENGTH, self.computed(entry[Field::Value]))
+                let length = self.computed(entry[Field::Value]);
+                let link =
+                    if self.graph[length].kind == Kind::Expression { Link::LengthExpression } else { Link::Length };
+                string.with(Link::StringLocation, location).with(link, length)
             }
             Op::TypeEnum => self.enumeration(entry, scope),
             Op::TypeComposite => {
@@ -109,7 +112,7 @@ impl Nodes<'_> {
         }
         types.resize(types.len().max(1), NodeId::NONE);
         let types = self.graph.add_list(&types);
-        self.graph.add(Node { flags, ..Node::new(Kind::FunctionType, 0) }.with(Link::ELEMENTS, types))
+        self.graph.add(Node { flags, ..Node::new(Kind::FunctionType, 0) }.with(Link::Elements, types))
     }
 
     /// A variable or an expression.
@@ -130,12 +133,12 @@ impl Nodes<'_> {
     fn range(&mut self, count: NodeId) -> Node {
         let is_unknown = count.is_none() || self.graph.integer(count).is_some_and(|count| count < 0);
         let count = if is_unknown { self.graph.add_constant(64, UNKNOWN_COUNT) } else { count };
-        Node::new(Kind::Subrange, 0).with(Link::COUNT, count)
+        Node::new(Kind::Subrange, 0).with(Link::Count, count)
     }
 
     fn array(&mut self, entry: &Entry) -> Node {
         let element = self.object_type(entry[Field::Type]);
-        let mut array = Node::new(Kind::CompositeType, tag::ARRAY).with(Link::TYPE, element);
+        let mut array = Node::new(Kind::CompositeType, tag::ARRAY).with(Link::Type, element);
         let (mut counts, mut lower_bounds) = (entry.list, &[][..]);
         let mut ranges = Vec::new();
         if entry.op == Op::TypeVector {
@@ -146,12 +149,12 @@ impl Nodes<'_> {
             counts = &[];
         } else if entry.op == Op::TypeArrayDynamic {
             let (properties, rest) = counts.split_at(counts.len().min(4));
-            for (link, &id) in [Link::DATA_LOCATION, Link::ASSOCIATED, Link::ALLOCATED].into_iter().zip(properties) {
+            for (link, &id) in [Link::DataLocation, Link::Associated, Link::Allocated].into_iter().zip(properties) {
                 array[link] = self.computed(id);
             }
             let rank = properties.get(3).map_or(NodeId::NONE, |&rank| self.bound(rank));
             if matches!(self.graph[rank].kind, Kind::Constant | Kind::Expression) {
-                array[Link::RANK] = rank;
+                array[Link::Rank] = rank;
             }
             counts = rest;
         } else if self.section.is_from_khronos && entry.set != Set::Shader200 && counts.len() % 2 == 0 {
@@ -168,7 +171,7 @@ impl Nodes<'_> {
             if range.is_none() {
                 let count = self.bound(count);
                 let lower = lower_bounds.get(index).map_or(NodeId::NONE, |&lower| self.bound(lower));
-                let node = self.range(count).with(Link::LOWER_BOUND, lower);
+                let node = self.range(count).with(Link::LowerBound, lower);
                 range = self.graph.add(node);
             }
             ranges.push(range);
@@ -179,36 +182,36 @@ impl Nodes<'_> {
         }
         let element_size = self.size_of(element);
         let size = ranges.iter().try_fold(element_size, |size, &range| {
-            let count = u64::try_from(self.graph.integer(self.graph[range][Link::COUNT])?).ok()?;
+            let count = u64::try_from(self.graph.integer(self.graph[range][Link::Count])?).ok()?;
             size.checked_mul(if entry.op == Op::TypeVector { count.next_power_of_two() } else { count })
         });
         // An array of arrays is LLVM's array of several dimensions.
         let inner = self.graph[element];
-        let inner_ranges = self.graph.list(inner[Link::ELEMENTS]);
+        let inner_ranges = self.graph.list(inner[Link::Elements]);
         let is_plain =
-            inner.is(Kind::CompositeType, tag::ARRAY) && inner.flags == 0 && inner[Link::DATA_LOCATION].is_none();
+            inner.is(Kind::CompositeType, tag::ARRAY) && inner.flags == 0 && inner[Link::DataLocation].is_none();
         if entry.op == Op::TypeArray && is_plain && inner_ranges.len() < MAX_MERGED_DIMENSIONS {
             ranges.extend(inner_ranges);
-            array[Link::TYPE] = inner[Link::TYPE];
+            array[Link::Type] = inner[Link::Type];
             self.absorbed.push(element);
         }
-        Node { size: size.unwrap_or(0), ..array }.with(Link::ELEMENTS, self.graph.add_list(&ranges))
+        Node { size: size.unwrap_or(0), ..array }.with(Link::Elements, self.graph.add_list(&ranges))
     }
 
     fn enumeration(&mut self, entry: &Entry, scope: NodeId) -> Node {
         let mut node = self.declared(Kind::CompositeType, tag::ENUMERATION, entry, scope);
         node.size = self.section.size(entry[Field::Size]);
-        node[Link::TYPE] = self.ty(entry[Field::Type]);
+        node[Link::Type] = self.ty(entry[Field::Type]);
         let numbers = Numbers::of_node(&node, &self.graph, &mut self.representations);
         let mut enumerators = Vec::new();
         for &[value, name] in entry.list.as_chunks().0 {
             let Some((bits, width)) = self.section.constant(value) else { continue };
             let (offset, number) = (numbers.extend(bits, width), (!numbers.signed).into());
             let enumerator =
-                Node { offset, number, ..Node::new(Kind::Enumerator, 0) }.with(Link::NAME, self.text(name));
+                Node { offset, number, ..Node::new(Kind::Enumerator, 0) }.with(Link::Name, self.text(name));
             enumerators.push(self.graph.add(enumerator));
         }
-        node.with(Link::ELEMENTS, self.graph.add_list(&enumerators))
+        node.with(Link::Elements, self.graph.add_list(&enumerators))
     }
 
     fn value(&mut self, id: Id, ty: NodeId) -> NodeId {
@@ -220,10 +223,10 @@ impl Nodes<'_> {
     fn member(&mut self, entry: &Entry, scope: NodeId) -> Node {
         let class = Some(scope).filter(|&scope| self.graph[scope].is_class()).unwrap_or_default();
         let ty = self.object_type(entry[Field::Type]);
-        let mut node = self.declared(Kind::DerivedType, tag::MEMBER, entry, class).with(Link::TYPE, ty);
+        let mut node = self.declared(Kind::DerivedType, tag::MEMBER, entry, class).with(Link::Type, ty);
         node.offset = self.section.size(entry[Field::Offset]);
         node.size = self.section.size(entry[Field::Size]);
-        let is_nameless = node[Link::NAME].is_none() && node.line == 0;
+        let is_nameless = node[Link::Name].is_none() && node.line == 0;
         let storage = self.size_of(ty);
         let is_bit_field = match entry.set {
             Set::Shader200 => entry[Field::Flags] & dwarf::SPIRV_BIT_FIELD != 0,
@@ -239,31 +242,31 @@ impl Nodes<'_> {
             node.tag = tag::INHERITANCE;
             node.flags &= !flag::ARTIFICIAL;
         } else if node.flags & flag::STATIC_MEMBER != 0 {
-            node[Link::VALUE] = self.value(entry[Field::Value], ty);
+            node[Link::Value] = self.value(entry[Field::Value], ty);
         } else if is_bit_field && node.size != 0 && storage != 0 {
             node.flags |= flag::BIT_FIELD;
-            node[Link::VALUE] = self.graph.add_constant(64, node.offset - node.offset % storage);
+            node[Link::Value] = self.graph.add_constant(64, node.offset - node.offset % storage);
         }
         node
     }
 
     fn template_parameter(&mut self, entry: &Entry) -> Node {
         let name = self.text(entry[Field::Name]);
-        let parameter = |tag| Node::new(Kind::TemplateParameter, tag).with(Link::NAME, name);
+        let parameter = |tag| Node::new(Kind::TemplateParameter, tag).with(Link::Name, name);
         let ty = self.ty(entry[Field::Type]);
         match entry.op {
             Op::TypeTemplateParameterPack => {
-                parameter(tag::TEMPLATE_PACK).with(Link::ELEMENTS, self.template_parameters(entry.list))
+                parameter(tag::TEMPLATE_PACK).with(Link::Elements, self.template_parameters(entry.list))
             }
             Op::TypeTemplateTemplateParameter => {
-                parameter(tag::TEMPLATE_TEMPLATE).with(Link::VALUE, self.text(entry[Field::Text]))
+                parameter(tag::TEMPLATE_TEMPLATE).with(Link::Value, self.text(entry[Field::Text]))
             }
             _ if ty.is_none() || self.section.constant(entry[Field::Value]).is_none() => {
-                parameter(tag::TEMPLATE_TYPE).with(Link::TYPE, ty)
+                parameter(tag::TEMPLATE_TYPE).with(Link::Type, ty)
             }
             _ => parameter(tag::TEMPLATE_VALUE)
-                .with(Link::TYPE, ty)
-                .with(Link::VALUE, self.value(entry[Field::Value], ty)),
+                .with(Link::Type, ty)
+                .with(Link::Value, self.value(entry[Field::Value], ty)),
         }
     }
 

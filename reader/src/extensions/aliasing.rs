@@ -1,16 +1,17 @@
 //! The scopes of SPV_INTEL_memory_access_aliasing, as `!alias.scope` and `!noalias`.
 
-use spivot_common::llvm::{Metadata, Value};
 use spivot_common::spirv::Op;
 use spivot_common::spirv::binary::Id;
 use spivot_common::{Error, Result};
+use spivot_llvm::ir::Value;
+use spivot_llvm::metadata::NodeId;
 
 use crate::reader::Reader;
 
 /// A load, store, copy or call that names at least one list of alias scopes.
 pub fn memory_access<'a>(
     reader: &mut Reader<'a>,
-    access: Value<'a>,
+    access: Value,
     alias_scopes: Option<Id>,
     no_alias: Option<Id>,
 ) -> Result<()> {
@@ -24,7 +25,7 @@ pub fn memory_access<'a>(
 }
 
 /// A list holds scopes and a scope names a domain, so the recursion is three deep.
-fn declaration<'a>(reader: &mut Reader<'a>, id: Id, op: Op) -> Result<Metadata<'a>> {
+fn declaration<'a>(reader: &mut Reader<'a>, id: Id, op: Op) -> Result<NodeId> {
     let (b, inst) = (reader.builder, reader.definition(id)?);
     if inst.op != op {
         return Err(Error::invalid(format!("%{id} is not an {op:?}")));

@@ -1,11 +1,10 @@
 //! LLVM's annotations: the intrinsics, and `llvm.global.annotations`.
 
 use spivot_common::Result;
-use spivot_common::llvm::Value;
-use spivot_common::llvm::build::{CastOp, Linkage, VariableSpec};
 use spivot_common::spellings::{ANNOTATIONS, FPGA_REGISTER, GLOBAL_ANNOTATIONS};
 use spivot_common::spirv::Decoration;
 use spivot_common::spirv::binary::Instruction;
+use spivot_llvm::ir::{Cast, Linkage, TypeId, Value, Variable};
 
 use super::{Argument, name_of};
 use crate::reader::Reader;
@@ -36,13 +35,13 @@ pub fn text_of(decoration: Decoration, arguments: &[Argument]) -> Option<Vec<u8>
     Some([&b"{"[..], name.as_bytes(), if texts.is_empty() { &b""[..] } else { b":" }, &operands, b"}"].concat())
 }
 
-pub fn annotate<'a>(reader: &mut Reader<'a>, value: Value<'a>, annotated: Annotated, text: Vec<u8>) -> Result<()> {
+pub fn annotate<'a>(reader: &mut Reader<'a>, value: Value, annotated: Annotated, text: Vec<u8>) -> Result<()> {
     let (b, text) = (reader.builder, text_variable(reader, text)?);
     let null = b.const_null(b.type_of(text))?;
     let arguments = [value, text, null, b.const_i32(0), null];
     match annotated {
         Annotated::Global => reader.extensions.global_annotations.push([value, text]),
-        Annotated::Local => drop(reader.call_intrinsic("llvm.var.annotation", b.void_type(), &arguments)?),
+        Annotated::Local => drop(reader.call_intrinsic("llvm.var.annotation", TypeId::VOID, &arguments)?),
         Annotated::Pointer => drop(reader.call_intrinsic("llvm.ptr.annotation", b.type_of(value), &arguments)?),
     }
     Ok(())
@@ -63,23 +62,25 @@ pub fn fpga_register<'a>(reader: &mut Reader<'a>, inst: &Instruction<'a>) -> Res
     reader.define(inst, call).map(|()| true)
 }
 
-fn text_variable<'a>(reader: &mut Reader<'a>, text: Vec<u8>) -> Result<Value<'a>> {
+fn text_variable<'a>(reader: &mut Reader<'a>, text: Vec<u8>) -> Result<Value> {
     if let Some(&known) = reader.extensions.annotation_texts.get(&text) {
         return Ok(known);
     }
     let variable = compiler_data(reader, ".annotation", Linkage::Internal, reader.builder.const_c_string(&text))?;
-    reader.builder.set_unnamed_address(variable);
     reader.extensions.annotation_texts.insert(text, variable);
     Ok(variable)
 }
 
-fn compiler_data<'a>(reader: &Reader<'a>, name: &str, linkage: Linkage, content: Value<'a>) -> Result<Value<'a>> {
-    let (b, name, constant) = (reader.builder, name.as_bytes(), linkage == Linkage::Internal);
-    let spec = VariableSpec { name, ty: b.type_of(content), linkage, address_space: GLOBAL_SPACE, constant, align: 0 };
-    let variable = b.add_variable(&spec)?;
-    b.set_initializer(variable, content)?;
-    b.set_section(variable, c"llvm.metadata");
-    Ok(variable)
+fn compiler_data<'a>(reader: &Reader<'a>, name: &str, linkage: Linkage, content: Value) -> Result<Value> {
+    let (b, is_text) = (reader.builder, linkage == Linkage::Internal);
+    Ok(b.add_variable(Variable {
+        linkage,
+        initializer: content.constant(),
+        is_constant: is_text,
+        has_unnamed_address: is_text,
+        section: Variable::COMPILER_SECTION.into(),
+        ..Variable::new(name.as_bytes(), b.type_of(content), GLOBAL_SPACE)
+    })?)
 }
 
 pub fn finish(reader: &mut Reader<'_>) -> Result<()> {
@@ -88,11 +89,11 @@ pub fn finish(reader: &mut Reader<'_>) -> Result<()> {
     let one_space = annotations.iter().all(|&[global, _]| b.type_of(global) == b.type_of(first));
     let (pointer, string) = (if one_space { b.type_of(first) } else { b.pointer_type(GENERIC_SPACE) }, b.type_of(text));
     let (entry, null) =
-        (b.struct_type(None, &[pointer, string, string, b.i32_type(), string], false)?, b.const_null(string)?);
+        (b.struct_type(None, &[pointer, string, string, TypeId::I32, string], false)?, b.const_null(string)?);
     let mut entries = Vec::new();
     for [mut global, text] in annotations {
         if b.type_of(global) != pointer {
-            global = b.cast(CastOp::AddrSpaceCast, global, pointer)?;
+            global = b.cast(Cast::AddrSpaceCast, global, pointer)?;
         }
         entries.push(b.const_aggregate(entry, &[global, text, null, b.const_i32(0), null])?);
     }

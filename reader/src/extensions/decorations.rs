@@ -1,12 +1,14 @@
 //! The decorations that the core leaves.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use spivot_common::llvm::build::Builder;
-use spivot_common::llvm::{Metadata, Value};
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use spivot_common::spellings::{self, ATTRIBUTES, DSP_METADATA, METADATA, float_control};
 use spivot_common::spirv::binary::Id;
 use spivot_common::spirv::{Decoration, FPDenormMode, FPOperationMode, FunctionParameterAttribute, Op};
 use spivot_common::{Error, Result};
+use spivot_llvm::build::Builder;
+use spivot_llvm::ir::{Attribute, Value};
+use spivot_llvm::metadata::NodeId;
 
 use super::annotations::{self, Annotated};
 use super::{Argument, aliasing, name_of, node};
@@ -33,28 +35,40 @@ const ALIGNMENTS: &[Decoration] = &[Decoration::Alignment, Decoration::Alignment
 const CORE_ON_PARAMETERS: &[Decoration] =
     &[Decoration::Restrict, Decoration::MaxByteOffset, Decoration::MaxByteOffsetId];
 
-#[derive(Default)]
-pub struct Lists<'a> {
-    nodes: FxHashMap<Value<'a>, Vec<Metadata<'a>>>,
-    seen: FxHashSet<(Value<'a>, Metadata<'a>)>,
-    with_decorated_parameters: FxHashSet<Value<'a>>,
+/// What a decoration is on.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Holder {
+    Value(Value),
+    /// The function, and the parameter's position.
+    Parameter(Value, usize),
 }
 
-impl<'a> Lists<'a> {
-    pub fn attach(mut self, b: &Builder<'a>) {
-        for function in self.with_decorated_parameters {
-            let list = |parameter| b.md_node(&self.nodes.remove(&parameter).unwrap_or_default());
-            let lists: Vec<_> = b.parameters(function).into_iter().map(list).collect();
-            b.attach(function, spellings::PARAMETER_DECORATIONS, b.md_node(&lists));
+/// The nodes of `!spirv.Decorations` and `!spirv.ParameterDecorations`, until all of a holder's are known.
+#[derive(Default)]
+pub struct Lists {
+    nodes: IndexMap<Holder, Vec<NodeId>, FxBuildHasher>,
+    seen: FxHashSet<(Holder, NodeId)>,
+    /// With the number of each one's parameters.
+    with_decorated_parameters: IndexMap<Value, usize, FxBuildHasher>,
+}
+
+impl Lists {
+    pub fn attach(mut self, b: &Builder) {
+        for (function, count) in self.with_decorated_parameters {
+            let list =
+                |index| b.md_node(&self.nodes.swap_remove(&Holder::Parameter(function, index)).unwrap_or_default());
+            b.attach(function, spellings::PARAMETER_DECORATIONS, b.md_node(&(0..count).map(list).collect::<Vec<_>>()));
         }
-        for (value, nodes) in self.nodes {
-            b.attach(value, spellings::DECORATIONS, b.md_node(&nodes));
+        for (holder, nodes) in self.nodes {
+            if let Holder::Value(value) = holder {
+                b.attach(value, spellings::DECORATIONS, b.md_node(&nodes));
+            }
         }
     }
 }
 
 /// Runs for every global variable and function, and for each decorated result in a function, just after it is made.
-pub fn decorate<'a>(reader: &mut Reader<'a>, id: Id, value: Value<'a>) -> Result<()> {
+pub fn decorate<'a>(reader: &mut Reader<'a>, id: Id, value: Value) -> Result<()> {
     let mut rest =
         reader.decorations(id).iter().filter(|one| one.member.is_none() && !CORE.contains(&one.kind)).peekable();
     if rest.peek().is_none() {
@@ -75,7 +89,7 @@ pub fn decorate<'a>(reader: &mut Reader<'a>, id: Id, value: Value<'a>) -> Result
         match decorated.kind {
             Decoration::AliasScopeINTEL => aliasing::memory_access(reader, value, Some(decorated.operand(0)?), None)?,
             Decoration::NoAliasINTEL => aliasing::memory_access(reader, value, None, Some(decorated.operand(0)?))?,
-            _ => carry(reader, decorated, value, annotated)?,
+            _ => carry(reader, decorated, Holder::Value(value), annotated)?,
         }
     }
     if op == Op::Function {
@@ -85,7 +99,7 @@ pub fn decorate<'a>(reader: &mut Reader<'a>, id: Id, value: Value<'a>) -> Result
 }
 
 /// LLVM's struct types hold no metadata, so the decorations of a member go on each pointer to it.
-pub fn decorate_member<'a>(reader: &mut Reader<'a>, structure: Id, member: u32, pointer: Value<'a>) -> Result<()> {
+pub fn decorate_member<'a>(reader: &mut Reader<'a>, structure: Id, member: u32, pointer: Value) -> Result<()> {
     let decorations = reader.decorations(structure);
     reader.budget.spend(decorations.len() as u64 / 16)?;
     for decorated in
@@ -99,7 +113,7 @@ pub fn decorate_member<'a>(reader: &mut Reader<'a>, structure: Id, member: u32, 
 }
 
 /// Runs for every function, and again for a kernel with the parameters of a wrapper that was dropped.
-pub fn decorate_parameters<'a>(reader: &mut Reader<'a>, parameters: &[Id], function: Value<'a>) -> Result<()> {
+pub fn decorate_parameters<'a>(reader: &mut Reader<'a>, parameters: &[Id], function: Value) -> Result<()> {
     let is_runtime_aligned = |one: &Decorated| {
         one.kind == Decoration::FuncParamAttr && one.operands == [FunctionParameterAttribute::RuntimeAlignedALTERA.0]
     };
@@ -110,8 +124,9 @@ pub fn decorate_parameters<'a>(reader: &mut Reader<'a>, parameters: &[Id], funct
     if !parameters.iter().any(|&id| layout.decorations(id).iter().any(|one| is_left(&one))) {
         return Ok(());
     }
-    reader.extensions.decorations.with_decorated_parameters.insert(function);
-    for (&id, parameter) in parameters.iter().zip(b.parameters(function)) {
+    reader.extensions.global_decorations.with_decorated_parameters.insert(function, parameters.len());
+    for (index, &id) in parameters.iter().enumerate() {
+        let parameter = Holder::Parameter(function, index);
         layout.decorations(id).iter().filter(is_left).try_for_each(|one| carry(reader, one, parameter, None))?;
     }
 
@@ -138,7 +153,7 @@ fn arguments<'a>(reader: &mut Reader<'a>, decorated: &Decorated<'a>) -> Result<V
 fn carry<'a>(
     reader: &mut Reader<'a>,
     decorated: &Decorated<'a>,
-    value: Value<'a>,
+    holder: Holder,
     annotated: Option<Annotated>,
 ) -> Result<()> {
     let (b, kind) = (reader.builder, decorated.kind);
@@ -149,7 +164,10 @@ fn carry<'a>(
     }
     let arguments = arguments(reader, decorated)?;
     let numbered = node(reader, &[b.md_i32(kind.0)], &arguments)?;
-    if !reader.extensions.decorations.seen.insert((value, numbered)) {
+    let (Holder::Value(value) | Holder::Parameter(value, _)) = holder;
+    let state = &mut reader.extensions;
+    let lists = if value.constant().is_some() { &mut state.global_decorations } else { &mut state.local_decorations };
+    if !lists.seen.insert((holder, numbered)) {
         return Ok(());
     }
     // The decorations that a load-store unit's annotation stands for are here already, and must not be said twice.
@@ -158,12 +176,15 @@ fn carry<'a>(
     if let Some((annotated, text)) = annotated.zip(text) {
         return annotations::annotate(reader, value, annotated, text);
     }
-    reader.extensions.decorations.nodes.entry(value).or_default().push(numbered);
-
-    if let Some(name) = name_of(METADATA, kind) {
+    lists.nodes.entry(holder).or_default().push(numbered);
+    let attribute = name_of(ATTRIBUTES, kind)
+        .map(|name| Attribute::text(name.as_bytes(), &arguments.first().map_or(Vec::new(), |first| first.text())));
+    if let Holder::Parameter(function, index) = holder {
+        attribute.into_iter().for_each(|attribute| b.add_parameter_attribute(function, index, attribute));
+    } else if let Some(attribute) = attribute {
+        b.add_attribute(value, attribute);
+    } else if let Some(name) = name_of(METADATA, kind) {
         b.attach(value, name, if arguments.is_empty() { b.md_numbers(&[1]) } else { node(reader, &[], &arguments)? });
-    } else if let Some(name) = name_of(ATTRIBUTES, kind) {
-        b.add_string_attribute(value, name.as_bytes(), &arguments.first().map_or(Vec::new(), |first| first.text()));
     } else if kind == Decoration::MathOpDSPModeALTERA {
         for (name, argument) in DSP_METADATA.into_iter().zip(arguments) {
             b.attach(value, name, node(reader, &[], &[argument])?);
@@ -173,18 +194,18 @@ fn carry<'a>(
 }
 
 /// LLVM accepts `!fpmath` only with a positive bound, on a floating-point result.
-fn max_error<'a>(reader: &mut Reader<'a>, id: Id, op: Op, value: Value<'a>) -> Result<()> {
+fn max_error<'a>(reader: &mut Reader<'a>, id: Id, op: Op, value: Value) -> Result<()> {
     let Some(decorated) = reader.decoration(id, Decoration::FPMaxErrorDecorationINTEL) else { return Ok(()) };
     let (b, bound) = (reader.builder, f32::from_bits(decorated.operand(0)?));
     if op == Op::ExtInst {
-        b.add_string_attribute(value, b"fpbuiltin-max-error", &Argument::Float(bound).text());
+        b.add_attribute(value, Attribute::text(b"fpbuiltin-max-error", &Argument::Float(bound).text()));
     } else if matches!(op, Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::FRem) && bound > 0.0 && bound.is_finite() {
         b.attach(value, "fpmath", node(reader, &[], &[Argument::Float(bound)])?);
     }
     Ok(())
 }
 
-fn float_control<'a>(reader: &Reader<'a>, id: Id, function: Value<'a>) {
+fn float_control<'a>(reader: &Reader<'a>, id: Id, function: Value) {
     let bits = reader.decorations(id).iter().filter_map(|one| match (one.kind, one.operands) {
         (Decoration::FunctionRoundingModeINTEL, &[_, mode]) => {
             let bits = float_control::ROUNDINGS.iter().position(|row| row.1 == mode)?;
@@ -200,10 +221,7 @@ fn float_control<'a>(reader: &Reader<'a>, id: Id, function: Value<'a>) {
         _ => None,
     });
     if let Some(register) = bits.reduce(|all, bits| all | bits) {
-        reader.builder.add_string_attribute(
-            function,
-            float_control::ATTRIBUTE.as_bytes(),
-            register.to_string().as_bytes(),
-        );
+        let attribute = Attribute::text(float_control::ATTRIBUTE.as_bytes(), register.to_string().as_bytes());
+        reader.builder.add_attribute(function, attribute);
     }
 }

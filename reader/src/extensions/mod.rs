@@ -9,13 +9,13 @@ mod decorations;
 mod modes;
 
 use rustc_hash::FxHashMap;
-use spivot_common::llvm::build::FloatKind;
-use spivot_common::llvm::{Metadata, Value};
 use spivot_common::spellings::LOOP_PROPERTIES;
 use spivot_common::spirv::binary::{Id, Instruction, split_string};
 use spivot_common::spirv::grammar::{Category, OperandSpec, Quantifier, set_bits};
 use spivot_common::spirv::{LoopControl, Op, OperandKind};
 use spivot_common::{Error, Result};
+use spivot_llvm::ir::{Float, Value};
+use spivot_llvm::metadata::NodeId;
 
 pub use self::aliasing::memory_access;
 pub use self::decorations::{decorate, decorate_member, decorate_parameters};
@@ -23,13 +23,15 @@ pub use self::modes::execution_mode;
 use crate::reader::Reader;
 
 #[derive(Default)]
-pub struct State<'a> {
+pub struct State {
     /// Several ids may become one value, so the lists are attached at the end.
-    decorations: decorations::Lists<'a>,
+    global_decorations: decorations::Lists,
+    /// The same for the instructions of the open function.
+    local_decorations: decorations::Lists,
     /// The entries of `llvm.global.annotations`: a global and its text.
-    global_annotations: Vec<[Value<'a>; 2]>,
-    annotation_texts: FxHashMap<Vec<u8>, Value<'a>>,
-    alias_nodes: FxHashMap<Id, Metadata<'a>>,
+    global_annotations: Vec<[Value; 2]>,
+    annotation_texts: FxHashMap<Vec<u8>, Value>,
+    alias_nodes: FxHashMap<Id, NodeId>,
 }
 
 /// Is offered each instruction in a function before it becomes a builtin call, and says whether it has translated it.
@@ -46,7 +48,7 @@ pub fn loop_properties<'a>(
     reader: &mut Reader<'a>,
     controls: LoopControl,
     mut parameters: &[u32],
-    properties: &mut Vec<Metadata<'a>>,
+    properties: &mut Vec<NodeId>,
 ) -> Result<()> {
     let b = reader.builder;
     for control in set_bits(controls.0).map(LoopControl) {
@@ -68,9 +70,14 @@ pub fn loop_properties<'a>(
     Ok(())
 }
 
+/// Runs before a function is closed.
+pub fn leave_function(reader: &mut Reader<'_>) {
+    std::mem::take(&mut reader.extensions.local_decorations).attach(reader.builder);
+}
+
 /// Runs after all functions.
 pub fn finish(reader: &mut Reader<'_>) -> Result<()> {
-    std::mem::take(&mut reader.extensions.decorations).attach(reader.builder);
+    std::mem::take(&mut reader.extensions.global_decorations).attach(reader.builder);
     annotations::finish(reader)
 }
 
@@ -83,13 +90,13 @@ enum Argument<'a> {
 }
 
 impl<'a> Argument<'a> {
-    fn metadata(self, reader: &Reader<'a>) -> Result<Metadata<'a>> {
+    fn metadata(self, reader: &Reader<'a>) -> Result<NodeId> {
         let b = reader.builder;
         Ok(match self {
             Self::Number(number) => b.md_i32(number),
             Self::Text(text) => b.md_string(text),
             Self::Float(number) => {
-                let float = b.float_type(FloatKind::Float);
+                let float = b.float_type(Float::Single);
                 b.md_constant(b.const_bits(float, number.to_bits().into())?)?
             }
         })
@@ -127,7 +134,7 @@ fn arguments<'a>(reader: &mut Reader<'a>, specs: &[OperandSpec], mut words: &'a 
 }
 
 /// A node of some leading operands and the arguments.
-fn node<'a>(reader: &Reader<'a>, leading: &[Metadata<'a>], arguments: &[Argument<'a>]) -> Result<Metadata<'a>> {
+fn node<'a>(reader: &Reader<'a>, leading: &[NodeId], arguments: &[Argument<'a>]) -> Result<NodeId> {
     let operands = leading.iter().copied().map(Ok).chain(arguments.iter().map(|argument| argument.metadata(reader)));
     Ok(reader.builder.md_node(&operands.collect::<Result<Vec<_>>>()?))
 }

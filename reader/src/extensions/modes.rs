@@ -1,16 +1,16 @@
 //! Execution modes.
 
 use spivot_common::Result;
-use spivot_common::llvm::Value;
 use spivot_common::spellings::{EXECUTION_MODES, INTERFACES, MODE_ATTRIBUTES, MODE_METADATA};
 use spivot_common::spirv::ExecutionMode;
 use spivot_common::spirv::binary::Instruction;
+use spivot_llvm::ir::{Attribute, Value};
 
 use super::{Argument, arguments, name_of, node};
 use crate::reader::Reader;
 
 /// An execution mode other than those of work-group and sub-group size and `VecTypeHint`.
-pub fn execution_mode<'a>(reader: &mut Reader<'a>, kernel: Value<'a>, inst: &Instruction<'a>) -> Result<()> {
+pub fn execution_mode<'a>(reader: &mut Reader<'a>, kernel: Value, inst: &Instruction<'a>) -> Result<()> {
     let b = reader.builder;
     let ([_, number], mut words) = inst.split()?;
     let mode = ExecutionMode(number);
@@ -27,7 +27,7 @@ pub fn execution_mode<'a>(reader: &mut Reader<'a>, kernel: Value<'a>, inst: &Ins
     if let Some(name) = name_of(MODE_METADATA, mode) {
         b.attach(kernel, name, node(reader, &[], &arguments)?);
     } else if let Some(name) = name_of(MODE_ATTRIBUTES, mode) {
-        b.add_string_attribute(kernel, name.as_bytes(), &arguments[0].text());
+        b.add_attribute(kernel, Attribute::text(name.as_bytes(), &arguments[0].text()));
     } else if let Some(words) = name_of(INTERFACES, mode) {
         let count = if matches!(arguments[0], Argument::Number(0)) { 1 } else { 2 };
         b.attach(kernel, "ip_interface", b.md_node(&words.map(|word| b.md_string(word.as_bytes()))[..count]));

@@ -1,9 +1,10 @@
 //! Calls of functions, of pointers and of inline assembly.
 
-use spivot_common::llvm::build::{Attribute, Attributes};
 use spivot_common::spirv::binary::{Instruction, split_string};
 use spivot_common::spirv::{Decoration, Op};
 use spivot_common::{Error, Result};
+use spivot_llvm::build::AttributeRequest;
+use spivot_llvm::ir::{Asm, Attr, Attribute, Convention};
 
 use crate::reader::Reader;
 use crate::types::not_a;
@@ -18,7 +19,7 @@ impl<'a> Reader<'a> {
         let index = self.layout.function_index(callee)?;
         let span = &self.layout.functions[index];
         let signature = self.llvm_type(span.header.operand(1)?)?;
-        let call = b.call_as(signature, self.value(callee)?, &self.values(ids)?)?;
+        let call = b.call_as(signature, Convention::SPIR_FUNCTION, self.value(callee)?, &self.values(ids)?)?;
         if self.functions[index].signature != Some(signature) {
             b.add_attributes(call, &self.attributes(span)?);
         }
@@ -30,15 +31,19 @@ impl<'a> Reader<'a> {
         let ([pointer], ids) = inst.split()?;
         let arguments = self.values(ids)?;
         let types: Vec<_> = arguments.iter().map(|&argument| b.type_of(argument)).collect();
-        let call =
-            b.call_as(b.function_type(self.llvm_type(inst.ty)?, &types, false)?, self.value(pointer)?, &arguments)?;
+        let call = b.call_as(
+            b.function_type(self.llvm_type(inst.ty)?, &types, false)?,
+            Convention::SPIR_FUNCTION,
+            self.value(pointer)?,
+            &arguments,
+        )?;
         let mut parameters = vec![Vec::new(); ids.len()];
         for decorated in self.decorations(inst.id).iter().filter(|decorated| decorated.kind == ARGUMENT_ATTRIBUTE) {
             let index = decorated.operand(0)? as usize;
             let &id = ids.get(index).ok_or_else(|| Error::invalid(format!("the call has no argument {index}")))?;
             parameters[index].extend(self.parameter_attribute(decorated.operand(1)?, id)?);
         }
-        b.add_attributes(call, &Attributes { parameters, ..Attributes::default() });
+        b.add_attributes(call, &AttributeRequest { parameters, ..AttributeRequest::default() });
         self.define(inst, call)
     }
 
@@ -54,16 +59,17 @@ impl<'a> Reader<'a> {
         let side_effects = self.decoration(id, Decoration::SideEffectsINTEL).is_some();
         let signature = self.llvm_type(definition.operand(0)?)?;
         let constraints = split_string(rest)?.0;
-        let assembly = b.inline_assembly(signature, code, constraints, side_effects)?;
+        let assembly =
+            b.inline_assembly(Asm { signature, text: code.into(), constraints: constraints.into(), side_effects })?;
         self.request_verifier();
         let call = b.call(assembly, &self.values(arguments)?)?;
         let mut parameters = vec![Vec::new(); arguments.len()];
         for ((attributes, &id), is_indirect) in parameters.iter_mut().zip(arguments).zip(indirection(constraints)) {
             if is_indirect {
-                attributes.push(Attribute::ElementType(self.pointee(self.type_of(id)?)?.llvm));
+                attributes.push(Attribute::Type(Attr::ElementType, self.pointee(self.type_of(id)?)?.llvm));
             }
         }
-        b.add_attributes(call, &Attributes { parameters, ..Attributes::default() });
+        b.add_attributes(call, &AttributeRequest { parameters, ..AttributeRequest::default() });
         self.define(inst, call)
     }
 }

@@ -1,19 +1,16 @@
 //! Vectors, arrays and structs as values.
 
-use spivot_common::llvm::Value;
 use spivot_common::spirv::Op;
 use spivot_common::spirv::binary::{Id, Instruction};
 use spivot_common::{Error, Result};
+use spivot_llvm::ir::{UNDEFINED_LANE, Value};
 
 use crate::reader::Reader;
 use crate::types::{TypeInfo, TypeKind, not_a};
 
-/// In a shuffle, for SPIR-V and for the builder.
-const UNDEFINED_LANE: u32 = u32::MAX;
-
 impl<'a> Reader<'a> {
     /// Splits indexes into those for `extractvalue` and a last one that picks a vector's component.
-    fn split_path(&self, composite: Id, path: &'a [u32]) -> Result<(&'a [u32], Option<Value<'a>>)> {
+    fn split_path(&self, composite: Id, path: &'a [u32]) -> Result<(&'a [u32], Option<Value>)> {
         let (&last, outer) = path.split_last().ok_or_else(|| Error::invalid("the instruction has no index"))?;
         let innermost =
             outer.iter().try_fold(self.type_of(composite)?, |ty, &index| self.constituent(ty, index.into()))?;
@@ -22,7 +19,7 @@ impl<'a> Reader<'a> {
         Ok(if is_vector { (outer, Some(self.builder.const_i32(last))) } else { (path, None) })
     }
 
-    pub(super) fn extract(&mut self, inst: &Instruction<'a>) -> Result<Value<'a>> {
+    pub(super) fn extract(&mut self, inst: &Instruction<'a>) -> Result<Value> {
         let b = self.builder;
         let ([composite], path) = inst.split()?;
         let whole = self.value(composite)?;
@@ -31,7 +28,7 @@ impl<'a> Reader<'a> {
         Ok(lane.map_or(Ok(member), |lane| b.extract_element(member, lane))?)
     }
 
-    pub(super) fn insert(&mut self, inst: &Instruction<'a>) -> Result<Value<'a>> {
+    pub(super) fn insert(&mut self, inst: &Instruction<'a>) -> Result<Value> {
         let b = self.builder;
         let ([object, composite], path) = inst.split()?;
         let (object, whole) = (self.value(object)?, self.value(composite)?);
@@ -44,7 +41,7 @@ impl<'a> Reader<'a> {
         })
     }
 
-    pub(super) fn construct(&mut self, inst: &Instruction<'a>) -> Result<Value<'a>> {
+    pub(super) fn construct(&mut self, inst: &Instruction<'a>) -> Result<Value> {
         let (b, ty) = (self.builder, self.ty(inst.ty)?);
         let length = self.length(ty)?;
         if inst.op == Op::CompositeConstructReplicateEXT {
@@ -75,7 +72,7 @@ impl<'a> Reader<'a> {
         self.assemble(ty, &members)
     }
 
-    fn assemble(&self, ty: TypeInfo<'a>, members: &[Value<'a>]) -> Result<Value<'a>> {
+    fn assemble(&self, ty: TypeInfo<'a>, members: &[Value]) -> Result<Value> {
         let b = self.builder;
         if !self.body.is_open() || members.is_empty() {
             return Ok(b.const_aggregate(ty.llvm, members)?);
@@ -87,7 +84,7 @@ impl<'a> Reader<'a> {
     }
 
     /// A vector of the given type with the scalar in every component.
-    pub fn splat(&mut self, scalar: Value<'a>, ty: TypeInfo<'a>) -> Result<Value<'a>> {
+    pub fn splat(&mut self, scalar: Value, ty: TypeInfo<'a>) -> Result<Value> {
         let (b, count) = (self.builder, self.lanes(ty)?);
         self.budget.spend(count.into())?;
         let poison = b.poison(ty.llvm)?;
@@ -95,8 +92,8 @@ impl<'a> Reader<'a> {
     }
 
     /// The same, but a constant where the scalar is one.
-    pub fn filling(&mut self, scalar: Value<'a>, ty: TypeInfo<'a>) -> Result<Value<'a>> {
-        if !self.builder.is_constant(scalar) {
+    pub fn filling(&mut self, scalar: Value, ty: TypeInfo<'a>) -> Result<Value> {
+        if scalar.constant().is_none() {
             return self.splat(scalar, ty);
         }
         let count = self.lanes(ty)?;
@@ -108,7 +105,7 @@ impl<'a> Reader<'a> {
         if let TypeKind::Vector { count, .. } = ty.kind { Ok(count) } else { Err(not_a(ty.id, "vector type")) }
     }
 
-    pub(super) fn shuffle(&mut self, inst: &Instruction<'a>) -> Result<Value<'a>> {
+    pub(super) fn shuffle(&mut self, inst: &Instruction<'a>) -> Result<Value> {
         let b = self.builder;
         let ([first, second], mask) = inst.split()?;
         let (left, right) = (self.value(first)?, self.value(second)?);
@@ -138,7 +135,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The same members in another type of the same shape.
-    fn rebuild(&mut self, value: Value<'a>, from: TypeInfo<'a>, to: TypeInfo<'a>) -> Result<Value<'a>> {
+    fn rebuild(&mut self, value: Value, from: TypeInfo<'a>, to: TypeInfo<'a>) -> Result<Value> {
         if from.llvm == to.llvm {
             return Ok(value);
         }

@@ -1,10 +1,9 @@
 //! Conversions with the default rounding and no saturation.
 
 use spivot_common::Result;
-use spivot_common::llvm::build::{CastOp, FloatKind};
-use spivot_common::llvm::{Type, Value};
 use spivot_common::spirv::binary::Instruction;
 use spivot_common::spirv::{Decoration, Op};
+use spivot_llvm::ir::{Cast, Float, TypeId, Value};
 
 use crate::reader::Reader;
 use crate::types::{TypeInfo, TypeKind};
@@ -21,16 +20,16 @@ impl<'a> Reader<'a> {
         }
         let value = match inst.op {
             Op::Bitcast => self.bitcast(operand, self.type_of(inst.operands[0])?, self.ty(inst.ty)?)?,
-            Op::UConvert => self.resize(operand, to, CastOp::ZExt)?,
-            Op::SConvert => self.resize(operand, to, CastOp::SExt)?,
+            Op::UConvert => self.resize(operand, to, Cast::ZExt)?,
+            Op::SConvert => self.resize(operand, to, Cast::SExt)?,
             Op::FConvert => self.convert_float(operand, self.ty(inst.ty)?)?,
-            Op::ConvertFToU => b.cast(CastOp::FPToUI, operand, to)?,
-            Op::ConvertFToS => b.cast(CastOp::FPToSI, operand, to)?,
-            Op::ConvertUToF => b.cast(CastOp::UIToFP, operand, to)?,
-            Op::ConvertSToF => b.cast(CastOp::SIToFP, operand, to)?,
-            Op::ConvertPtrToU => b.cast(CastOp::PtrToInt, operand, to)?,
-            Op::ConvertUToPtr => b.cast(CastOp::IntToPtr, operand, to)?,
-            _ => b.cast(CastOp::AddrSpaceCast, operand, to)?,
+            Op::ConvertFToU => b.cast(Cast::FPToUI, operand, to)?,
+            Op::ConvertFToS => b.cast(Cast::FPToSI, operand, to)?,
+            Op::ConvertUToF => b.cast(Cast::UIToFP, operand, to)?,
+            Op::ConvertSToF => b.cast(Cast::SIToFP, operand, to)?,
+            Op::ConvertPtrToU => b.cast(Cast::PtrToInt, operand, to)?,
+            Op::ConvertUToPtr => b.cast(Cast::IntToPtr, operand, to)?,
+            _ => b.cast(Cast::AddrSpaceCast, operand, to)?,
         };
         self.define(inst, value)
     }
@@ -45,44 +44,44 @@ impl<'a> Reader<'a> {
     }
 
     /// Truncates an integer, widens it with `extension`, or leaves it as it is.
-    pub fn resize(&self, value: Value<'a>, to: Type<'a>, extension: CastOp) -> Result<Value<'a>> {
+    pub fn resize(&self, value: Value, to: TypeId, extension: Cast) -> Result<Value> {
         let b = self.builder;
         if b.type_of(value) == to {
             return Ok(value);
         }
-        Ok(b.cast(extension, value, to).or_else(|_| b.cast(CastOp::Trunc, value, to))?)
+        Ok(b.cast(extension, value, to).or_else(|_| b.cast(Cast::Trunc, value, to))?)
     }
 
     /// `half` and `bfloat` have one width, and meet in `float`.
-    fn convert_float(&self, value: Value<'a>, to: TypeInfo<'a>) -> Result<Value<'a>> {
+    fn convert_float(&self, value: Value, to: TypeInfo<'a>) -> Result<Value> {
         let b = self.builder;
-        if let Ok(direct) = b.cast(CastOp::FPExt, value, to.llvm).or_else(|_| b.cast(CastOp::FPTrunc, value, to.llvm)) {
+        if let Ok(direct) = b.cast(Cast::FPExt, value, to.llvm).or_else(|_| b.cast(Cast::FPTrunc, value, to.llvm)) {
             return Ok(direct);
         }
-        let wide = b.cast(CastOp::FPExt, value, self.shaped_like(to, b.float_type(FloatKind::Float))?)?;
-        Ok(b.cast(CastOp::FPTrunc, wide, to.llvm)?)
+        let wide = b.cast(Cast::FPExt, value, self.shaped_like(to, b.float_type(Float::Single))?)?;
+        Ok(b.cast(Cast::FPTrunc, wide, to.llvm)?)
     }
 
     /// LLVM's `bitcast` takes no pointers, so they pass through an integer of their width.
-    fn bitcast(&self, mut value: Value<'a>, from: TypeInfo<'a>, to: TypeInfo<'a>) -> Result<Value<'a>> {
+    fn bitcast(&self, mut value: Value, from: TypeInfo<'a>, to: TypeInfo<'a>) -> Result<Value> {
         let b = self.builder;
         let is_pointer = |ty| self.scalar(ty).map(|ty| matches!(ty.kind, TypeKind::Pointer { .. }));
         let (from_pointer, to_pointer) = (is_pointer(from)?, is_pointer(to)?);
         if from_pointer && to_pointer {
-            return Ok(b.cast(CastOp::AddrSpaceCast, value, to.llvm)?);
+            return Ok(b.cast(Cast::AddrSpaceCast, value, to.llvm)?);
         }
         if from_pointer {
-            value = b.cast(CastOp::PtrToInt, value, self.shaped_like(from, self.size_type())?)?;
+            value = b.cast(Cast::PtrToInt, value, self.shaped_like(from, self.size_type())?)?;
         }
         let bits = if to_pointer { self.shaped_like(to, self.size_type())? } else { to.llvm };
         if b.type_of(value) != bits {
-            value = b.cast(CastOp::BitCast, value, bits)?;
+            value = b.cast(Cast::BitCast, value, bits)?;
         }
-        Ok(if to_pointer { b.cast(CastOp::IntToPtr, value, to.llvm)? } else { value })
+        Ok(if to_pointer { b.cast(Cast::IntToPtr, value, to.llvm)? } else { value })
     }
 
     /// A vector of `scalar` if `model` is a vector, with as many components; else `scalar`.
-    pub fn shaped_like(&self, model: TypeInfo<'a>, scalar: Type<'a>) -> Result<Type<'a>> {
+    pub fn shaped_like(&self, model: TypeInfo<'a>, scalar: TypeId) -> Result<TypeId> {
         Ok(if let TypeKind::Vector { count, .. } = model.kind {
             self.builder.vector_type(scalar, count)?
         } else {

@@ -1,11 +1,12 @@
 //! Variables, addresses, loads, stores and copies.
 
-use spivot_common::llvm::Value;
-use spivot_common::llvm::build::{Access, Attribute, Attributes, BinaryOp, CastOp};
 use spivot_common::spirv::binary::{Id, Instruction};
 use spivot_common::spirv::grammar::set_bits;
 use spivot_common::spirv::{Decoration, MemoryAccess, Op, StorageClass};
 use spivot_common::{Error, Result};
+use spivot_llvm::build;
+use spivot_llvm::build::AttributeRequest;
+use spivot_llvm::ir::{Attr, Attribute, Cast, IntOp, TypeId, Value};
 
 use crate::extensions;
 use crate::reader::{Reader, Values};
@@ -14,7 +15,7 @@ use crate::types::{TypeKind, not_a};
 /// One set of memory operands.
 #[derive(Clone, Copy, Default)]
 struct MemoryOperands {
-    access: Access,
+    access: build::MemoryAccess,
     nontemporal: bool,
     alias_scopes: Option<Id>,
     no_alias: Option<Id>,
@@ -71,7 +72,7 @@ impl<'a> Reader<'a> {
     }
 
     #[inline]
-    fn describe_access(&mut self, access: Value<'a>, operands: &MemoryOperands) -> Result<()> {
+    fn describe_access(&mut self, access: Value, operands: &MemoryOperands) -> Result<()> {
         if operands.nontemporal {
             self.builder.attach(access, "nontemporal", self.builder.md_numbers(&[1]));
         }
@@ -100,22 +101,22 @@ impl<'a> Reader<'a> {
         let from = if rest.is_empty() { to } else { MemoryOperands::take(&mut rest)? };
         let volatile = b.const_bool(to.access.volatile || from.access.volatile);
         let arguments = [self.value(target)?, self.value(source)?, size, volatile];
-        let copy = self.call_intrinsic("llvm.memcpy", self.void(), &arguments)?;
+        let copy = self.call_intrinsic("llvm.memcpy", TypeId::VOID, &arguments)?;
         self.align_arguments(copy, &[to.access.align, from.access.align]);
         self.describe_access(copy, &to)
     }
 
     /// An alignment of 0 says nothing.
-    fn align_arguments(&self, call: Value<'a>, alignments: &[u32]) {
-        let parameters = alignments.iter().map(|&bytes| vec![Attribute::Align(bytes.into())]).collect();
-        self.builder.add_attributes(call, &Attributes { parameters, ..Attributes::default() });
+    fn align_arguments(&self, call: Value, alignments: &[u32]) {
+        let parameters = alignments.iter().map(|&bytes| vec![Attribute::Number(Attr::Align, bytes.into())]).collect();
+        self.builder.add_attributes(call, &AttributeRequest { parameters, ..AttributeRequest::default() });
     }
 
     pub(super) fn masked_access(&mut self, inst: &Instruction<'a>) -> Result<()> {
         if inst.op == Op::MaskedScatterINTEL {
             let [values, pointers, align, mask] = inst.exactly()?;
             let arguments = self.values(&[values, pointers, mask])?;
-            let scatter = self.call_intrinsic("llvm.masked.scatter", self.void(), &arguments)?;
+            let scatter = self.call_intrinsic("llvm.masked.scatter", TypeId::VOID, &arguments)?;
             self.align_arguments(scatter, &[0, align]);
             return Ok(());
         }
@@ -140,7 +141,7 @@ impl<'a> Reader<'a> {
         let address = b.alloca(variable.ty.llvm, None, align)?;
         if let Some(initializer) = variable.initializer {
             let volatile = self.decoration(inst.id, Decoration::Volatile).is_some();
-            b.store(self.value(initializer)?, address, Access { align, volatile })?;
+            b.store(self.value(initializer)?, address, build::MemoryAccess { align, volatile })?;
         }
         self.define(inst, address)
     }
@@ -165,7 +166,7 @@ impl<'a> Reader<'a> {
             _ => size.into(),
         };
         match self.builder.underlying_alloca(address, marked) {
-            Some(alloca) => self.call_intrinsic(intrinsic, self.void(), &[alloca]).map(drop),
+            Some(alloca) => self.call_intrinsic(intrinsic, TypeId::VOID, &[alloca]).map(drop),
             None => Ok(()),
         }
     }
@@ -213,22 +214,22 @@ impl<'a> Reader<'a> {
         }
         // What has no size is stepped through in bytes, as C compilers do for `void *`.
         let has_size = !matches!(source.kind, TypeKind::Void | TypeKind::Opaque { .. } | TypeKind::Function { .. });
-        let address = b.gep(if has_size { source.llvm } else { b.i8_type() }, base, &indices, in_bounds)?;
+        let address = b.gep(if has_size { source.llvm } else { TypeId::I8 }, base, &indices, in_bounds)?;
         self.define(inst, address)?;
         field.map_or(Ok(()), |(structure, member)| extensions::decorate_member(self, structure, member, address))
     }
 
-    pub(super) fn pointer_difference(&mut self, inst: &Instruction<'a>) -> Result<Value<'a>> {
+    pub(super) fn pointer_difference(&mut self, inst: &Instruction<'a>) -> Result<Value> {
         let (b, address) = (self.builder, self.size_type());
-        let [left, right] = self.operands(inst)?.map(|pointer| b.cast(CastOp::PtrToInt, pointer, address));
-        let bytes = b.binary(BinaryOp::Sub, left?, right?)?;
+        let [left, right] = self.operands(inst)?.map(|pointer| b.cast(Cast::PtrToInt, pointer, address));
+        let bytes = b.binary(IntOp::Sub, left?, right?)?;
         let stride = self.pointee(self.type_of(inst.operands[0])?).and_then(|ty| self.size_of(ty)).unwrap_or(1);
-        let elements = b.binary(BinaryOp::SDiv, bytes, b.const_bits(address, stride.max(1))?)?;
-        self.resize(elements, self.llvm_type(inst.ty)?, CastOp::SExt)
+        let elements = b.binary(IntOp::SDiv, bytes, b.const_bits(address, stride.max(1))?)?;
+        self.resize(elements, self.llvm_type(inst.ty)?, Cast::SExt)
     }
 
     /// The operand is a pointer, or in some modules its type.
-    pub(super) fn size_of_pointee(&mut self, inst: &Instruction<'a>) -> Result<Value<'a>> {
+    pub(super) fn size_of_pointee(&mut self, inst: &Instruction<'a>) -> Result<Value> {
         let [operand] = inst.exactly()?;
         let pointee = self.pointee(self.ty(operand).or_else(|_| self.type_of(operand))?)?;
         Ok(self.builder.const_bits(self.llvm_type(inst.ty)?, self.size_of(pointee)?)?)

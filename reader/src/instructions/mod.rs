@@ -6,10 +6,10 @@ mod composites;
 mod conversions;
 mod memory;
 
-use spivot_common::llvm::Value;
 use spivot_common::spirv::Op;
 use spivot_common::spirv::binary::Instruction;
 use spivot_common::{Error, Result};
+use spivot_llvm::ir::{TypeId, Value};
 
 pub use self::arithmetic::binary_op;
 use crate::layout::is_terminator;
@@ -61,10 +61,6 @@ impl<'a> Reader<'a> {
         let b = self.builder;
         if let Some(op) = arithmetic::binary_op(inst.op) {
             return self.binary(inst, op);
-        }
-        if let Some(predicate) = arithmetic::predicate(inst.op) {
-            let [left, right] = self.operands(inst)?;
-            return self.define(inst, b.compare(predicate, left, right)?);
         }
         let value = match inst.op {
             Op::AccessChain
@@ -154,7 +150,7 @@ impl<'a> Reader<'a> {
 
     /// The values of an instruction that has exactly `N` operands.
     #[inline]
-    pub fn operands<const N: usize>(&mut self, inst: &Instruction<'a>) -> Result<[Value<'a>; N]> {
+    pub fn operands<const N: usize>(&mut self, inst: &Instruction<'a>) -> Result<[Value; N]> {
         let mut values = [None; N];
         for (value, id) in values.iter_mut().zip(inst.exactly::<N>()?) {
             *value = Some(self.value(id)?);
@@ -166,7 +162,7 @@ impl<'a> Reader<'a> {
     fn intrinsic<const N: usize>(&mut self, inst: &Instruction<'a>, name: &'static str) -> Result<()> {
         let arguments = self.operands::<N>(inst)?;
         if inst.id == 0 {
-            return self.call_intrinsic(name, self.void(), &arguments).map(drop);
+            return self.call_intrinsic(name, TypeId::VOID, &arguments).map(drop);
         }
         let call = self.call_intrinsic(name, self.llvm_type(inst.ty)?, &arguments)?;
         self.define(inst, call)

@@ -2,9 +2,10 @@
 
 use rustc_hash::FxHashMap;
 use spivot_common::Result;
-use spivot_common::llvm::{Metadata, Value};
 use spivot_common::spirv::binary::Id;
 use spivot_common::spirv::{AccessQualifier, Decoration, Dim, FPEncoding, FunctionParameterAttribute as Parameter, Op};
+use spivot_llvm::ir::Value;
+use spivot_llvm::metadata::NodeId;
 
 use crate::layout::FunctionSpan;
 use crate::reader::Reader;
@@ -43,7 +44,7 @@ impl<'a> Reader<'a> {
     /// `spans` are the entry point's function and the kernel's body, which differ if the first is a wrapper.
     pub(super) fn describe_arguments(
         &self,
-        kernel: Value<'a>,
+        kernel: Value,
         name: &[u8],
         spans: [&FunctionSpan<'a>; 2],
         spellings: &Spellings<'a>,
@@ -51,8 +52,7 @@ impl<'a> Reader<'a> {
         let b = self.builder;
         let pairs = || spans[0].parameters.iter().zip(&spans[1].parameters).map(|(&outer, &inner)| [outer, inner]);
         let arguments = pairs().map(|ids| self.argument(ids)).collect::<Result<Vec<_>>>()?;
-        let column =
-            |cell: &dyn Fn(&Argument) -> Metadata<'a>| b.md_node(&arguments.iter().map(cell).collect::<Vec<_>>());
+        let column = |cell: &dyn Fn(&Argument) -> NodeId| b.md_node(&arguments.iter().map(cell).collect::<Vec<_>>());
         let spelled = |kind: &str| {
             let items = split_list(spellings.get(&[kind.as_bytes(), b".", name].concat()[..])?);
             let strings: Vec<_> = items.iter().map(|item| b.md_string(item)).collect();

@@ -6,11 +6,12 @@
 mod arguments;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spivot_common::llvm::build::{FloatKind, FunctionSpec, Linkage};
-use spivot_common::llvm::{Metadata, Value};
 use spivot_common::spirv::binary::{Id, Instruction};
 use spivot_common::spirv::{ExecutionMode, Op};
 use spivot_common::{Error, Result};
+use spivot_llvm::build::FunctionSpec;
+use spivot_llvm::ir::{Convention, Float, Linkage, Value};
+use spivot_llvm::metadata::NodeId;
 
 use crate::extensions;
 use crate::reader::{ExtendedSet, Reader, Slot};
@@ -80,7 +81,7 @@ impl<'a> Reader<'a> {
 
     pub fn translate_kernels(&mut self, kernels: &[Kernel<'a>]) -> Result<()> {
         let spellings = self.argument_spellings();
-        let mut by_function: FxHashMap<Id, Vec<Value<'a>>> = FxHashMap::default();
+        let mut by_function: FxHashMap<Id, Vec<Value>> = FxHashMap::default();
         for kernel in kernels {
             let value = self.translate_kernel(kernel, &spellings).map_err(|error| kernel.entry_point.locate(error))?;
             by_function.entry(self.layout.functions[kernel.function].header.id).or_default().push(value);
@@ -102,7 +103,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn translate_kernel(&mut self, kernel: &Kernel<'a>, spellings: &arguments::Spellings<'a>) -> Result<Value<'a>> {
+    fn translate_kernel(&mut self, kernel: &Kernel<'a>, spellings: &arguments::Spellings<'a>) -> Result<Value> {
         let (b, span) = (self.builder, &self.layout.functions[kernel.function]);
         let body = self.functions[kernel.function].replaced_by.unwrap_or(kernel.function);
         let mut value = self.value(span.header.id)?;
@@ -113,16 +114,17 @@ impl<'a> Reader<'a> {
                 name: kernel.name,
                 signature,
                 linkage: Linkage::External,
-                address_space: 0,
-                kernel: true,
+                space: 0,
+                convention: Convention::SPIR_KERNEL,
             };
             value = self.add_named_function(&spec)?;
             b.add_attributes(value, &self.attributes(span)?);
             self.describe_parameters(span, value)?;
-            b.move_to_end(b.append_block(value)?);
-            b.call(callee, &b.parameters(value))?;
+            b.function_of(value).into_iter().for_each(|kernel| b.open_function(kernel, 2));
+            b.move_to_end(b.append_block()?);
+            b.call(callee, &(0..span.parameters.len() as u32).map(Value::Parameter).collect::<Vec<_>>())?;
             b.ret(None)?;
-            b.move_outside();
+            b.close_function();
         } else if body != kernel.function {
             // Some decorations are on the wrapper alone.
             let mut attributes = self.attributes(span)?;
@@ -135,7 +137,7 @@ impl<'a> Reader<'a> {
         Ok(value)
     }
 
-    fn execution_mode(&mut self, kernel: Value<'a>, inst: &Instruction<'a>) -> Result<()> {
+    fn execution_mode(&mut self, kernel: Value, inst: &Instruction<'a>) -> Result<()> {
         self.budget.spend(inst.operands.len() as u64)?;
         let ([_, mode], operands) = inst.split()?;
         let (kind, count) = match ExecutionMode(mode) {
@@ -158,13 +160,13 @@ impl<'a> Reader<'a> {
     }
 
     /// The word has the number of components in its upper half, and their type in its lower.
-    fn vector_type_hint(&self, word: u32) -> Result<Metadata<'a>> {
+    fn vector_type_hint(&self, word: u32) -> Result<NodeId> {
         let b = self.builder;
         let scalar = match word & 0xFFFF {
             integer @ 0..=3 => b.int_type(8 << integer)?,
-            4 => b.float_type(FloatKind::Half),
-            5 => b.float_type(FloatKind::Float),
-            6 => b.float_type(FloatKind::Double),
+            4 => b.float_type(Float::Half),
+            5 => b.float_type(Float::Single),
+            6 => b.float_type(Float::Double),
             other => return Err(Error::invalid(format!("VecTypeHint names the unknown type {other}"))),
         };
         let ty = if word >> 16 == 0 { scalar } else { b.vector_type(scalar, word >> 16)? };

@@ -32,18 +32,23 @@ pub enum Runtime {
     /// Intel's CPU runtime, which has the most extensions.
     Intel,
     Pocl,
+    /// PoCL with spivot as its reader. The test program's folder must have a link to it that is named `llvm-spirv-19`.
+    PoclWithSpivot,
 }
 
 impl Runtime {
     pub const ALL: [Self; 2] = [Self::Intel, Self::Pocl];
 
     pub fn from_name(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|runtime| runtime.to_string() == name)
+        Self::ALL.into_iter().chain([Self::PoclWithSpivot]).find(|runtime| runtime.to_string() == name)
     }
 
     /// Makes this the only runtime that the command sees.
     pub fn select(self, command: &mut Command) -> &mut Command {
-        let prefix = tools::folder().join(self.to_string());
+        let prefix = tools::folder().join(if self == Self::Intel { "intel" } else { "pocl" });
+        if self == Self::PoclWithSpivot {
+            command.env("POCL_PATH_LLVM_SPIRV", env::current_exe().unwrap_or_default().with_file_name("llvm-spirv-19"));
+        }
         command
             .env("OCL_ICD_VENDORS", prefix.join("etc/OpenCL/vendors"))
             .env_remove("OCL_ICD_FILENAMES")
@@ -56,6 +61,7 @@ impl fmt::Display for Runtime {
         f.write_str(match self {
             Self::Intel => "intel",
             Self::Pocl => "pocl",
+            Self::PoclWithSpivot => "pocl-with-spivot",
         })
     }
 }

@@ -8,9 +8,9 @@ use spivot_common::registry::minifloat::Conversion;
 use spivot_common::registry::motion::Estimation;
 use spivot_common::registry::{self, Fact, Friendly, Match, Name, Opaque, Shape, Variable};
 use spivot_common::spirv::BuiltIn;
+use spivot_llvm::ir;
 
 use crate::code::Ty;
-use crate::ir;
 
 #[derive(Clone, Copy)]
 pub enum Meaning {

@@ -2,10 +2,10 @@
 
 use spivot_common::Result;
 use spivot_common::spirv::{BuiltIn, Op};
+use spivot_llvm::ir::{AtomicOp, Cast, ConstantKind, Opcode, TypeId, Value};
 
 use super::Site;
 use crate::code::{Id, Ty};
-use crate::ir::{AtomicOp, Cast, ConstantKind, Opcode, TypeId, Value};
 use crate::lower::{Atomic, MemoryOptions};
 
 const READ_MODIFY_WRITES: [(Op, AtomicOp); 15] = [
@@ -46,7 +46,7 @@ impl Site<'_, '_> {
     fn initializer_behind(&self, value: Value) -> Value {
         let module = self.lowerer.module;
         let load = self.lowerer.definition(value).filter(|load| matches!(load.opcode, Opcode::Load(_)));
-        match load.and_then(|load| module.constant(module.operands_of(load)[0])) {
+        match load.and_then(|load| module.constant(load.operands[0])) {
             Some(&ConstantKind::Variable(variable)) if module.variables[variable].is_constant => {
                 let initializer = module.variables[variable].initializer.map(Value::Constant);
                 initializer.filter(|&constant| module.integer(constant).is_some()).unwrap_or(value)
@@ -65,7 +65,7 @@ impl Site<'_, '_> {
             let definition = self.lowerer.definition(pointer)?;
             match definition.opcode {
                 Opcode::Alloca { content, alignment_log2 } => break (content, 1 << alignment_log2),
-                Opcode::Cast(Cast::AddressSpace | Cast::Bits) => pointer = module.operands_of(definition)[0],
+                Opcode::Cast(Cast::AddrSpaceCast | Cast::BitCast) => pointer = definition.operands[0],
                 _ => return None,
             }
         };

@@ -27,11 +27,11 @@ use smallvec::SmallVec;
 use spivot_common::registry::{self, Exact, Fact, Friendly, Match, Signature};
 use spivot_common::target::{Extension, Target, needs_extension};
 use spivot_common::{Error, Result};
+use spivot_llvm::ir::{self, Attr, Float, FunctionId, Opcode, TypeId, TypeKind, Value};
 
 use self::declaration::{Declaration, Meaning};
 use self::values::{fact_of, shape_of};
 use crate::code::{Code, Id, Ids, Ty};
-use crate::ir::{self, Float, FunctionId, Opcode, TypeId, TypeKind, Value};
 use crate::lower::Lowerer;
 
 #[derive(Default)]
@@ -58,17 +58,16 @@ struct Site<'s, 'm> {
 
 impl<'m> Lowerer<'m> {
     /// Lowers a call of a declared function. Gives `None` if that is no builtin.
-    pub fn call_builtin(&mut self, callee: FunctionId, call: &ir::Instruction) -> Result<Option<Id>> {
+    pub fn call_builtin(&mut self, callee: FunctionId, call: &'m ir::Instruction) -> Result<Option<Id>> {
         let (module, known) = (self.module, self.builtins.declarations.entry(callee));
-        let (function, arguments) = (&module.functions[callee], &module.operands_of(call)[1..]);
+        let (function, arguments) = (&module.functions[callee], &call.operands[1..]);
         let Opcode::Call { attributes, .. } = call.opcode else { return Ok(None) };
         let Some(declaration) = known.or_insert_with(|| Declaration::of(function).map(Rc::new)).clone() else {
             return Ok(None);
         };
         let [attributes, declared] = [attributes, function.attributes].map(|id| &module.attributes[id]);
-        let pointee =
-            |index, name| [attributes, declared].into_iter().find_map(|all| all.parameter(index).get(name)?.ty);
-        let returned = pointee(0, "sret").filter(|_| !arguments.is_empty());
+        let pointee = |index, kind| [attributes, declared].into_iter().find_map(|all| all.parameter(index).ty(kind));
+        let returned = pointee(0, Attr::StructRet).filter(|_| !arguments.is_empty());
         let first = usize::from(returned.is_some());
         let (sources, result) = (&arguments[first..], returned.map_or(call.ty, |ty| unwrapped(module, ty)));
 
@@ -84,14 +83,14 @@ impl<'m> Lowerer<'m> {
             result: self.value_type(result)?,
             exact: attributes
                 .own
-                .get(Exact::ATTRIBUTE)
-                .map(|exact| Exact::parse(&ir::display(&exact.text)))
+                .text(Exact::ATTRIBUTE)
+                .map(|exact| Exact::parse(&ir::display(exact)))
                 .unwrap_or_default(),
             lowerer: self,
         };
         for (index, &source) in sources.iter().enumerate() {
-            let by_value = pointee(first + index, "byval").map(|ty| unwrapped(module, ty));
-            let by_value = by_value.filter(|&ty| module.scalar_bits(ty) != 0);
+            let by_value = pointee(first + index, Attr::ByVal).map(|ty| unwrapped(module, ty));
+            let by_value = by_value.filter(|&ty| module.types.scalar_bits(ty) != 0);
             let argument = site.argument(source, by_value, declaration.samplers.contains(&index))?;
             site.arguments.push(argument);
         }
@@ -107,22 +106,24 @@ impl<'m> Lowerer<'m> {
     fn check_native(&mut self, ty: TypeId, name: &str) -> Result<()> {
         let (module, lowered) = (self.module, self.value_type(ty)?);
         let types = &self.code.types;
-        let missing = match *module.kind(module.scalar(ty)) {
-            _ if module.lanes(ty).is_some_and(|lanes| lanes != types.lanes(lowered)) => Extension::SPV_EXT_long_vector,
+        let missing = match *module.types.kind(module.types.scalar(ty)) {
+            _ if module.types.lanes(ty).is_some_and(|lanes| lanes != types.lanes(lowered)) => {
+                Extension::SPV_EXT_long_vector
+            }
             TypeKind::Int(4) if types.scalar_bits(lowered) != 4 => Extension::SPV_INTEL_int4,
             TypeKind::Int(bits) if types.scalar_bits(lowered) != bits => {
                 Extension::SPV_INTEL_arbitrary_precision_integers
             }
-            TypeKind::Float(Float::Brain) if !types.is_float(lowered) => Extension::SPV_KHR_bfloat16,
+            TypeKind::Float(Float::BFloat) if !types.is_float(lowered) => Extension::SPV_KHR_bfloat16,
             _ => return Ok(()),
         };
-        Err(needs_extension(&format!("`{name}` on `{}`", module.spell(ty)), missing))
+        Err(needs_extension(&format!("`{name}` on `{}`", module.types.spell(ty)), missing))
     }
 }
 
 /// What a class with a single member wraps, as SYCL's `half` and `vec` do.
 fn unwrapped(module: &ir::Module, mut ty: TypeId) -> TypeId {
-    while let TypeKind::Struct(class) = module.kind(ty)
+    while let TypeKind::Struct(class) = module.types.kind(ty)
         && let [member] = class.members[..]
     {
         ty = member;
@@ -144,7 +145,7 @@ impl Site<'_, '_> {
     }
 
     fn size_width(&self) -> u32 {
-        self.lowerer.module.pointer_bits
+        self.lowerer.module.types.pointer_bits
     }
 
     fn lower(&mut self, declaration: &Declaration) -> Result<Option<Id>> {

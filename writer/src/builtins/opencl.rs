@@ -1,8 +1,9 @@
 //! A call by an OpenCL C name: the row says where each operand comes from.
 
 use spivot_common::registry::recode::{self, Recoding, Step};
-use spivot_common::registry::{self, Extent, Form, Instruction, Match, Operand as Source, Order, Scope, Storage};
-use spivot_common::registry::{image_operands, semantics};
+use spivot_common::registry::{
+    self, Extent, Form, Instruction, Match, Operand as Source, Order, Scope, Storage, image_operands, semantics,
+};
 use spivot_common::spirv::{Op, OperandKind};
 use spivot_common::{Error, Result};
 

@@ -3,10 +3,10 @@
 use spivot_common::Result;
 use spivot_common::spirv::{Decoration, Op, StorageClass};
 use spivot_common::target::Extension;
+use spivot_llvm::ir::{self, ConstantKind, Opcode, Value};
 
 use super::Site;
 use crate::code::{Id, Ids, Operand, Ty};
-use crate::ir::{self, ConstantKind, Opcode, Value};
 
 const RELAXED: Extension = Extension::SPV_EXT_relaxed_printf_string_address_space;
 
@@ -18,7 +18,7 @@ fn literal(module: &ir::Module, mut pointer: Value) -> Option<&[u8]> {
                 return module.c_string(pointer);
             }
             ConstantKind::Expression(cast) if matches!(cast.opcode, Opcode::Cast(_)) => {
-                pointer = module.operands_of(cast)[0];
+                pointer = cast.operands[0];
             }
             _ => return None,
         }

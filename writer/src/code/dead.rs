@@ -1,7 +1,8 @@
 //! Removes glue that nothing uses.
 
+use spivot_llvm::handle::Handle;
+
 use super::{Code, Id, pseudo};
-use crate::handle::Handle;
 
 impl Code {
     /// `first` is the earliest instruction that was created for the body.

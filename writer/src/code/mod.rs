@@ -13,16 +13,23 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spivot_common::spirv::{Capability, Decoration, ExecutionMode, Op, OperandKind, SourceLanguage, Version};
 use spivot_common::target::Extension;
+use spivot_llvm::handle;
+use spivot_llvm::handle::Table;
+use spivot_llvm::ir::{FunctionId, Name};
 pub use types::{Ty, Type, Types};
-
-use crate::debug::Place;
-use crate::handle::{Table, handle};
-use crate::ir::{FunctionId, Name};
 
 handle!(
     /// An instruction, and its result if it has one.
     Id
 );
+
+/// Where the source has an instruction: the `location` of the LLVM instruction that it comes from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Place(pub u32);
+
+impl Place {
+    pub const NONE: Self = Self(0);
+}
 
 pub type Ids = SmallVec<[Id; 4]>;
 pub type Operands = SmallVec<[Operand; 8]>;
@@ -125,7 +132,7 @@ pub struct Code {
 
     pub functions: Vec<Function>,
     /// What each global variable became.
-    pub variables: Vec<(crate::ir::VariableId, Id)>,
+    pub variables: Vec<(spivot_llvm::ir::VariableId, Id)>,
     /// Global instructions that are emitted even if nothing uses them.
     pub roots: Vec<Id>,
     pub entry_points: Vec<(Id, Name)>,

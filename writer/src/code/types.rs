@@ -2,9 +2,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spivot_common::spirv::{FPEncoding, Op, StorageClass};
+use spivot_llvm::handle;
+use spivot_llvm::handle::Table;
 
 use super::{Id, Operand};
-use crate::handle::{Table, handle};
 
 handle!(
     /// Two are equal when their types are.

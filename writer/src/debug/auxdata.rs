@@ -1,25 +1,30 @@
 //! Keeps the attributes and metadata of functions and global variables in NonSemantic.AuxData.
 
+use std::borrow::Cow;
+
 use spivot_common::debug::auxdata::{
     FUNCTION_ATTRIBUTE, FUNCTION_METADATA, SET_NAME, VARIABLE_ATTRIBUTE, VARIABLE_METADATA, is_translated,
 };
 use spivot_common::spirv::Op;
 use spivot_common::{Error, Result};
+use spivot_llvm::ir::{self, Attachment, Attr, Attribute, AttributesId, TypeKind};
+use spivot_llvm::metadata::{Kind, NodeId};
+use spivot_llvm::print::spell_attribute;
 
 use crate::code::{Id, Ty};
 use crate::emit::{Emitter, Section};
-use crate::handle::Handle;
-use crate::ir::{self, Attachment, Metadata, MetadataId, Name, TypeKind};
 use crate::lower::Lowerer;
 
 /// The reader gives these to every function.
-const IMPLIED: [&[u8]; 2] = [b"nounwind", b"convergent"];
+const IMPLIED: [Attr; 2] = [Attr::NoUnwind, Attr::Convergent];
 
-/// The names and values of each function and each variable. Empty unless they are asked for.
-#[derive(Debug, Default)]
-pub struct Attributes {
-    pub functions: Vec<Vec<(Name, Name)>>,
-    pub variables: Vec<Vec<(Name, Name)>>,
+/// Each name and value. One of LLVM's own, such as `memory(read)`, is all name.
+fn spelt(module: &ir::Module, attributes: AttributesId) -> impl Iterator<Item = (Cow<'_, [u8]>, &[u8])> {
+    module.attributes[attributes].own.all().iter().filter_map(|attribute| match attribute {
+        Attribute::Text(name, value) => Some((Cow::Borrowed(&name[..]), &value[..])),
+        Attribute::Flag(kind) if IMPLIED.contains(kind) => None,
+        _ => Some((spell_attribute(attribute).into_bytes().into(), &b""[..])),
+    })
 }
 
 enum Item<'a> {
@@ -28,44 +33,41 @@ enum Item<'a> {
 }
 
 /// `None` if the set cannot hold one of the node's operands.
-fn items(module: &ir::Module, node: MetadataId) -> Option<Vec<Item<'_>>> {
-    let item = |&operand: &MetadataId| match module.metadata[operand] {
-        Metadata::String(ref text) if is_string(text) => Some(Item::Text(text)),
-        Metadata::Constant(constant) => match *module.kind(module.constants[constant].ty) {
+fn items(module: &ir::Module, node: NodeId) -> Option<Vec<Item<'_>>> {
+    let item = |&operand: &NodeId| match module.metadata_constant(operand) {
+        None => module.metadata_string(operand).filter(|text| is_string(text)).map(Item::Text),
+        Some(constant) => match *module.types.kind(module.constants[constant].ty) {
             TypeKind::Int(bits @ (1 | 8 | 16 | 32 | 64)) => {
                 Some(Item::Integer { bits, value: module.metadata_integer(operand)? })
             }
             _ => None,
         },
-        _ => None,
     };
-    let Metadata::Tuple(operands) = &module.metadata[node] else { return None };
-    operands.iter().map(item).collect()
+    (module.metadata[node].kind == Kind::List).then(|| module.tuple(node).iter().map(item).collect())?
 }
 
 fn is_string(text: &[u8]) -> bool {
     !text.contains(&0) && str::from_utf8(text).is_ok()
 }
 
-fn untranslated<'a>(
-    module: &'a ir::Module,
-    attachments: &'a [Attachment],
-) -> impl Iterator<Item = (&'a str, MetadataId)> {
+fn untranslated<'a>(module: &'a ir::Module, attachments: &'a [Attachment]) -> impl Iterator<Item = (&'a str, NodeId)> {
     attachments.iter().map(|&it| (module.kind_name(it), it.node)).filter(|(kind, _)| !is_translated(kind))
 }
 
 impl Lowerer<'_> {
     pub fn warn_of_lost_auxdata(&mut self) {
+        if !self.options.preserve_auxdata {
+            return;
+        }
         let module = self.module;
-        let attributes = &module.debug.attributes;
-        let functions = module.functions.iter().map(|(_, it)| (&it.name, &it.attachments)).zip(&attributes.functions);
-        let variables = module.variables.iter().map(|(_, it)| (&it.name, &it.attachments)).zip(&attributes.variables);
-        let lost = functions.chain(variables).flat_map(|((owner, attachments), attributes)| {
+        let functions = module.functions.items().iter().map(|it| (&it.name, &it.attachments, it.attributes));
+        let variables = module.variables.items().iter().map(|it| (&it.name, &it.attachments, it.attributes));
+        let lost = functions.chain(variables).flat_map(|(owner, attachments, attributes)| {
             let metadata = untranslated(module, attachments).filter(|&(_, node)| items(module, node).is_none());
-            let attributes = attributes.iter().filter(|(name, value)| !is_string(name) || !is_string(value));
+            let attributes = spelt(module, attributes).filter(|(name, value)| !is_string(name) || !is_string(value));
             let names = metadata
                 .map(|(kind, _)| format!("!{kind}"))
-                .chain(attributes.map(|(name, _)| ir::display(name).into_owned()));
+                .chain(attributes.map(|(name, _)| ir::display(&name).into_owned()));
             names.map(|name| format!("`{name}` of `{}`", ir::display(owner)))
         });
         let lost: Vec<_> = lost.collect();
@@ -84,15 +86,10 @@ impl Emitter<'_> {
         if !self.options.preserve_auxdata {
             return Ok(());
         }
-        let (module, attributes) = (self.module, &self.module.debug.attributes);
+        let module = self.module;
         for (variable, id) in self.code.variables.clone() {
             let numbers = [VARIABLE_ATTRIBUTE, VARIABLE_METADATA];
-            self.describe(
-                id,
-                numbers,
-                &attributes.variables[variable.index()],
-                &module.variables[variable].attachments,
-            )?;
+            self.describe(id, numbers, module.variables[variable].attributes, &module.variables[variable].attachments)?;
         }
         let functions: Vec<_> =
             self.code.functions.iter().filter_map(|function| Some((function.source?, function.id))).collect();
@@ -100,12 +97,7 @@ impl Emitter<'_> {
             functions.into_iter().filter(|&(function, _)| !module.functions[function].name.starts_with(b"llvm."))
         {
             let numbers = [FUNCTION_ATTRIBUTE, FUNCTION_METADATA];
-            self.describe(
-                id,
-                numbers,
-                &attributes.functions[function.index()],
-                &module.functions[function].attachments,
-            )?;
+            self.describe(id, numbers, module.functions[function].attributes, &module.functions[function].attachments)?;
         }
         Ok(())
     }
@@ -114,14 +106,12 @@ impl Emitter<'_> {
         &mut self,
         id: Id,
         numbers: [u32; 2],
-        attributes: &[(Name, Name)],
+        attributes: AttributesId,
         attachments: &[Attachment],
     ) -> Result<()> {
         let (Some(target), module) = (self.number(id), self.module) else { return Ok(()) };
-        for (name, value) in
-            attributes.iter().filter(|(name, value)| is_string(name) && is_string(value) && !IMPLIED.contains(&&**name))
-        {
-            self.annotate(numbers[0], target, name, (!value.is_empty()).then_some(Item::Text(value)))?;
+        for (name, value) in spelt(module, attributes).filter(|(name, value)| is_string(name) && is_string(value)) {
+            self.annotate(numbers[0], target, &name, (!value.is_empty()).then_some(Item::Text(value)))?;
         }
         for (kind, node) in untranslated(module, attachments) {
             if let Some(items) = items(module, node) {

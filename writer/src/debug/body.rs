@@ -2,20 +2,22 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
-use spivot_common::debug::expression::{Fragment, Operation, op, operations};
+use spivot_common::debug::expression::{Fragment, Operation, op, operations, split_fragment};
 use spivot_common::debug::layout::{Op as Debug, Set};
-use spivot_common::debug::{Link, Location, NodeId};
 use spivot_common::spirv::{Op, OperandKind, StorageClass};
 use spivot_common::{Error, Result};
+use spivot_llvm::handle::Handle;
+use spivot_llvm::ir;
+use spivot_llvm::metadata::{Link, Location, NodeId};
 
 use super::entities::Entities;
+use super::expression::{Rewriter, Steps};
+use super::record::{Bits, arguments, principal_value};
 use super::records::{Content, Cutter};
 use super::section::Section;
-use super::{Body, Held, Ids, Place};
-use crate::code::{Function, Id, Operand, Ty, Type, pseudo};
+use super::{Ids, Plan};
+use crate::code::{Function, Id, Operand, Place, Ty, Type, pseudo};
 use crate::emit::{self, Emitter};
-use crate::handle::Handle;
-use crate::ir;
 
 /// Empty while no debug information is written.
 #[derive(Default)]
@@ -23,10 +25,10 @@ pub struct Emission<'a>(Option<Box<State<'a>>>);
 
 struct State<'a> {
     entities: Entities<'a>,
-    /// By the body, whether it is dereferenced, and the fragment.
-    expressions: FxHashMap<(Body, bool, Option<Fragment>), u32>,
-    /// Whether any record holds the address of a global variable.
-    names_globals: bool,
+    rewriter: Rewriter,
+    /// By the steps, whether they are dereferenced, and the fragment.
+    expressions: FxHashMap<(Steps, bool, Option<Fragment>), u32>,
+    source: Option<&'a ir::Function>,
     /// Those that the function's code uses, and that so are in the interface of its entry points.
     used_globals: FxHashSet<Id>,
     /// `NONE` in a function without debug information.
@@ -49,20 +51,19 @@ struct Output<'e, 'a> {
 
 impl<'a> Emitter<'a> {
     /// After the global variables, and before any function.
-    pub fn begin_debug(&mut self) -> Result<()> {
-        let info = &self.module.debug;
-        let Some(set) = info.set else { return Ok(()) };
+    pub fn begin_debug(&mut self, info: &'a Plan) -> Result<()> {
+        let (module, set) = (self.module, info.set);
         if set.is_non_semantic() {
             self.needs.non_semantic_instructions();
         }
-        let mut entities =
-            Entities::new(info, Section::new(set, self.instruction_set(set.name())?, self.ty(Ty::VOID)?));
-        let variables: FxHashMap<_, _> = self.code.variables.iter().copied().collect();
-        for (variable, placed) in &info.globals {
-            if let Some(number) =
-                variables.get(variable).filter(|&&id| self.is_typed_variable(id)).and_then(|&id| self.number(id))
-            {
-                entities.attach(*placed, number);
+        let mut entities = Entities::new(
+            &module.metadata,
+            info,
+            Section::new(set, self.instruction_set(set.name())?, self.ty(Ty::VOID)?),
+        );
+        for &(variable, id) in &self.code.variables {
+            if let Some(number) = self.number(id).filter(|_| self.is_typed_variable(id)) {
+                module.variables[variable].debug.iter().for_each(|&placed| entities.attach(placed, number));
             }
         }
         for position in 0..self.code.functions.len() {
@@ -74,7 +75,8 @@ impl<'a> Emitter<'a> {
         self.debug.0 = Some(Box::new(State {
             entities,
             expressions: FxHashMap::default(),
-            names_globals: info.records.iter().any(|record| matches!(record.held, Held::Value(ir::Value::Constant(_)))),
+            rewriter: Rewriter::new(info.allows_extra_operations),
+            source: None,
             used_globals: FxHashSet::default(),
             subprogram: NodeId::NONE,
             undefined: None,
@@ -83,7 +85,7 @@ impl<'a> Emitter<'a> {
             line: [0; 3],
             follows_merge: false,
         }));
-        self.with_debug(|state, out| state.entities.start(out))
+        self.with_debug(|state, out| state.entities.start(module, out))
     }
 
     /// After a function's `OpFunction` and parameters.
@@ -124,14 +126,17 @@ impl<'a> Emitter<'a> {
     }
 }
 
-impl State<'_> {
-    fn begin_function(&mut self, function: &Function, out: &mut Output) {
+impl<'a> State<'a> {
+    fn begin_function(&mut self, function: &Function, out: &mut Output<'_, 'a>) {
+        self.source = function.source.map(|source| &out.emitter.module.functions[source]);
         let subprograms = &self.entities.info.subprograms;
         self.subprogram = function.source.map_or(NodeId::NONE, |source| subprograms[source.index()]);
         self.entities.id(self.subprogram, out);
         self.undefined = out.emitter.number(function.id).filter(|_| self.entities.section.set.is_non_semantic());
-        if self.names_globals {
-            let code = &*out.emitter.code;
+        let code = &*out.emitter.code;
+        let names_global =
+            |&id: &Id| code[id].op == pseudo::DEBUG_RECORD && code.uses(id).any(|used| code[used].is_global);
+        if function.body.iter().any(names_global) {
             let used =
                 function.body.iter().filter(|&&id| code[id].op != pseudo::DEBUG_RECORD).flat_map(|&id| code.uses(id));
             self.used_globals = used.filter(|&id| code[id].is_global && code[id].op == Op::Variable).collect();
@@ -159,7 +164,7 @@ impl State<'_> {
         }
         if is_located && place != self.place {
             self.place = place;
-            self.move_to(self.entities.info.location(place), out);
+            self.move_to(self.source.map(|source| place.location(source)).unwrap_or_default(), out);
         }
         if op == pseudo::DEBUG_RECORD {
             self.record(id, out);
@@ -179,7 +184,7 @@ impl State<'_> {
         let is_non_semantic = self.entities.section.set.is_non_semantic();
         let mut line = [0; 3];
         if location.line != 0 {
-            let source = self.entities.source(self.entities.graph[location.scope][Link::FILE], out);
+            let source = self.entities.source(self.entities.graph[location.scope][Link::File], out);
             line = [if is_non_semantic { source.id } else { source.path }, location.line, location.column];
         }
         match line {
@@ -195,37 +200,46 @@ impl State<'_> {
     }
 
     fn record(&mut self, id: Id, out: &mut Output) {
-        let (info, emitter) = (self.entities.info, &*out.emitter);
-        let [Operand::Literal(index), operands @ ..] = emitter.code.operands(id) else { return };
-        let record = &info.records[*index as usize];
-        let ty = info.graph[record.variable][Link::TYPE];
+        let (module, emitter) = (out.emitter.module, &*out.emitter);
+        let (Some(source), [Operand::Literal(position), operands @ ..]) = (self.source, emitter.code.operands(id))
+        else {
+            return;
+        };
+        let record = &source.body.instructions[*position as usize];
+        let ir::Opcode::DebugRecord { variable, expression } = record.opcode else { return };
+        let (graph, declares) = (&module.metadata, record.flags.contains(ir::Flags::DECLARES));
+        let expressible = principal_value(module, &record.operands).and_then(|value| {
+            let steps = self.rewriter.rewrite(graph, expression, &arguments(module, &record.operands, value)?)?;
+            Some((steps, Bits::of(module, value), operands))
+        });
+        let (steps, bits, operands) = expressible.unwrap_or((Steps::EMPTY, None, &[]));
+        let (ty, fragment) = (graph[variable][Link::Type], split_fragment(graph.expression(expression)).1);
         let is_available = |id: Id| {
             if emitter.code[id].is_global {
                 return self.used_globals.contains(&id);
             }
             emitter.number(id).is_some() && emitter.code[id].op != Op::SampledImage
         };
-        let body = &info.bodies[record.body.0 as usize];
+        let body = self.rewriter.words(steps);
+        let is_computed = body.last() == Some(&op::STACK_VALUE);
         let (size, numbers) = (self.entities.size_of(ty), self.entities.numbers(ty));
         let parts =
-            Cutter { code: emitter.code, record, body, size, numbers, is_available: &is_available }.parts(operands);
+            Cutter { code: emitter.code, bits, fragment, declares, body, size, numbers, is_available: &is_available }
+                .parts(operands);
 
-        let Some(variable) = self.entities.id(record.variable, out) else { return };
+        let Some(variable) = self.entities.id(variable, out) else { return };
         for (content, fragment) in parts {
             let emitter = &*out.emitter;
             let is_parameter = |id| emitter.code[id].op == Op::FunctionParameter;
             let is_declarable =
                 matches!(content, Content::Value(id) if emitter.is_typed_variable(id) || is_parameter(id));
-            let (instruction, dereferences) = if record.declares && is_declarable {
-                (Debug::Declare, false)
-            } else {
-                (Debug::Value, record.declares)
-            };
+            let (instruction, dereferences) =
+                if declares && is_declarable { (Debug::Declare, false) } else { (Debug::Value, declares) };
             let (value, body, dereferences) = match content {
-                _ if dereferences && body.last() == Some(&op::STACK_VALUE) => (out.undefined(), Body::EMPTY, false),
-                Content::Nothing => (out.undefined(), Body::EMPTY, false),
-                Content::Word(word) => (out.constant32(word), record.body, dereferences),
-                Content::Value(id) => (out.id(id), record.body, dereferences),
+                _ if dereferences && is_computed => (out.undefined(), Steps::EMPTY, false),
+                Content::Nothing => (out.undefined(), Steps::EMPTY, false),
+                Content::Word(word) => (out.constant32(word), steps, dereferences),
+                Content::Value(id) => (out.id(id), steps, dereferences),
             };
             if let Some(expression) = self.expression(body, dereferences, fragment, out) {
                 self.write(instruction, &[variable, value, expression], out);
@@ -236,7 +250,7 @@ impl State<'_> {
     /// `None` for a fragment that lies beyond what a word can say.
     fn expression(
         &mut self,
-        body: Body,
+        body: Steps,
         dereferences: bool,
         fragment: Option<Fragment>,
         out: &mut Output,
@@ -244,7 +258,7 @@ impl State<'_> {
         if let Some(&known) = self.expressions.get(&(body, dereferences, fragment)) {
             return Some(known);
         }
-        let mut words = self.entities.info.bodies[body.0 as usize].clone();
+        let mut words = self.rewriter.words(body).to_vec();
         words.extend(dereferences.then_some(op::DEREF));
         if let Some(Fragment { offset, size }) = fragment {
             u32::try_from(offset | size).ok()?;
@@ -328,7 +342,7 @@ impl Ids for Output<'_, '_> {
     }
 
     fn constant64(&mut self, value: u64) -> Option<u32> {
-        (self.emitter.module.pointer_bits == 64).then(|| self.constant(Ty::U64, value))
+        (self.emitter.module.types.pointer_bits == 64).then(|| self.constant(Ty::U64, value))
     }
 
     fn name_storage_class(&mut self, class: StorageClass) {

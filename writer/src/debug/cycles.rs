@@ -4,9 +4,9 @@
 //! that was read back is broken in the same places.
 
 use rustc_hash::FxHashMap;
-use spivot_common::debug::Order;
 use spivot_common::debug::dwarf::{flag, flags_to_spirv};
 use spivot_common::debug::layout::{Field, Op, Set};
+use spivot_llvm::metadata::Order;
 
 use super::entry::{Entry, EntryId, Operand};
 

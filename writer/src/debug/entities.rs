@@ -4,12 +4,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spivot_common::debug::dwarf::{self, CHECKSUMS, IMPORTS, flag, tag};
 use spivot_common::debug::expression::{op, without_address_space};
 use spivot_common::debug::layout::{Field, Op, Set, note};
-use spivot_common::debug::{Graph, Kind, Link, Node, NodeId, Shortcuts};
 use spivot_common::spirv::MAX_INSTRUCTION_WORDS;
+use spivot_llvm::ir::Module;
+use spivot_llvm::metadata::{Graph, Kind, Link, Node, NodeId, Shortcuts};
 
 use super::entry::{Entry, EntryId, Operand};
 use super::section::Section;
-use super::{Ids, Lifted};
+use super::{Ids, Plan};
 
 /// The version of the debug format, as every producer for OpenCL writes it.
 const FORMAT_VERSION: u32 = 0x10000;
@@ -27,7 +28,7 @@ pub struct Source {
 /// Translates a node when it is first asked for, so the module holds only what its code and its units refer to.
 pub struct Entities<'a> {
     pub(super) graph: &'a Graph,
-    pub(super) info: &'a Lifted,
+    pub(super) info: &'a Plan,
     pub section: Section,
     /// The SPIR-V function of a subprogram, or the variable of a global.
     objects: FxHashMap<NodeId, u32>,
@@ -49,12 +50,11 @@ pub struct Entities<'a> {
 }
 
 impl<'a> Entities<'a> {
-    pub fn new(info: &'a Lifted, section: Section) -> Self {
-        let graph = &info.graph;
+    pub fn new(graph: &'a Graph, info: &'a Plan, section: Section) -> Self {
         let mut placements = FxHashMap::default();
         for &unit in &info.units {
-            for &placed in graph.list(graph[unit][Link::GLOBALS]) {
-                placements.entry(graph[placed][Link::TARGET]).or_insert((unit, graph[placed][Link::VALUE]));
+            for &placed in graph.list(graph[unit][Link::Globals]) {
+                placements.entry(graph[placed][Link::Target]).or_insert((unit, graph[placed][Link::Value]));
             }
         }
         let typedefs = graph.ids().rev().map(|id| &graph[id]).filter(|node| node.is(Kind::DerivedType, tag::TYPEDEF));
@@ -70,12 +70,12 @@ impl<'a> Entities<'a> {
             paths: FxHashMap::default(),
             producers: FxHashSet::default(),
             members: FxHashMap::default(),
-            typedef_names: typedefs.map(|node| (node[Link::TYPE], node[Link::NAME])).collect(),
+            typedef_names: typedefs.map(|node| (node[Link::Type], node[Link::Name])).collect(),
             under_typedefs: Shortcuts::new(super::types::under_typedef),
             representations: Shortcuts::new(Node::same_representation),
             sayable_scopes: Shortcuts::new(|node| {
                 let skipped = matches!(node.kind, Kind::BlockFile | Kind::Module | Kind::CommonBlock);
-                skipped.then(|| node[Link::SCOPE])
+                skipped.then(|| node[Link::Scope])
             }),
         }
     }
@@ -86,14 +86,14 @@ impl<'a> Entities<'a> {
         if node.kind == Kind::Subprogram {
             self.objects.insert(attachment, id);
         } else if node.kind == Kind::PlacedGlobal
-            && without_address_space(self.graph.expression(node[Link::VALUE])).is_empty()
+            && without_address_space(self.graph.expression(node[Link::Value])).is_empty()
         {
-            self.objects.insert(node[Link::TARGET], id);
+            self.objects.insert(node[Link::Target], id);
         }
     }
 
     /// Writes the units, and what they list.
-    pub fn start(&mut self, out: &mut dyn Ids) {
+    pub fn start(&mut self, module: &Module, out: &mut dyn Ids) {
         let (graph, info) = (self.graph, self.info);
         for &unit in &info.units {
             self.entity(unit);
@@ -104,22 +104,22 @@ impl<'a> Entities<'a> {
             let listed = |link| graph.list(graph[unit][link]).iter().copied();
             // LLVM no longer keeps the imports of a function here, and would not find them again.
             let is_global =
-                |&id: &NodeId| !matches!(graph[graph[id][Link::SCOPE]].kind, Kind::Subprogram | Kind::Block);
-            for id in listed(Link::ELEMENTS)
-                .chain(listed(Link::RETAINED_TYPES))
-                .chain(listed(Link::IMPORTS).filter(is_global))
+                |&id: &NodeId| !matches!(graph[graph[id][Link::Scope]].kind, Kind::Subprogram | Kind::Block);
+            for id in
+                listed(Link::Elements).chain(listed(Link::RetainedTypes)).chain(listed(Link::Imports).filter(is_global))
             {
                 self.retain(id);
             }
-            for placed in listed(Link::GLOBALS) {
-                self.retain(graph[placed][Link::TARGET]);
+            for placed in listed(Link::Globals) {
+                self.retain(graph[placed][Link::Target]);
             }
         }
-        for &declaration in &info.declarations {
+        let attached = module.functions.items().iter().map(|function| function.subprogram);
+        for declaration in attached.filter(|&node| !graph[node].is_definition()) {
             self.retain(declaration);
         }
-        for &(_, placed) in &info.globals {
-            self.retain(graph[placed][Link::TARGET]);
+        for &placed in module.variables.items().iter().flat_map(|variable| &variable.debug) {
+            self.retain(graph[placed][Link::Target]);
         }
         self.complete(out);
     }
@@ -160,7 +160,7 @@ impl<'a> Entities<'a> {
             Kind::Module if self.section.set == Set::Shader200 => self.entity(id),
             // Readers derived from Khronos's translator expect an eighth operand that the validator refuses.
             Kind::Import if self.section.set.is_non_semantic() && IMPORTS.to_spirv(node.tag).is_some() => {
-                let target = node[Link::TARGET];
+                let target = node[Link::Target];
                 let is_known = self.graph[target].kind != Kind::Import && self.retain(target) != Operand::Nothing;
                 if is_known { self.entity(id) } else { Operand::Nothing }
             }
@@ -188,7 +188,7 @@ impl<'a> Entities<'a> {
             Kind::GlobalVariable => self.global(id, out),
             Kind::LocalVariable => {
                 let position = if node.number == 0 { Operand::Absent } else { Operand::Number(node.number) };
-                let ty = self.ty(node[Link::TYPE]);
+                let ty = self.ty(node[Link::Type]);
                 self.declared(Op::LocalVariable, node, out).with(Field::Type, ty).with(Field::Number, position)
             }
             Kind::Block => self.declared(Op::LexicalBlock, node, out).with(Field::Name, Operand::Absent),
@@ -197,22 +197,22 @@ impl<'a> Entities<'a> {
                 self.declared(Op::LexicalBlock, node, out).with(Field::Value, inline)
             }
             Kind::Namespace => self.declared(Op::LexicalBlock, node, out),
-            Kind::InlinedAt => {
-                let (scope, outer) = (self.parent(node[Link::SCOPE], NodeId::NONE), self.entity(node[Link::TARGET]));
+            Kind::Location => {
+                let (scope, outer) = (self.parent(node[Link::Scope], NodeId::NONE), self.entity(node[Link::Target]));
                 Entry::new(Op::InlinedAt)
                     .with_number(Field::Line, node.line)
                     .with(Field::Parent, scope)
                     .with(Field::Target, outer)
             }
             Kind::Import => {
-                let target = self.retain(node[Link::TARGET]);
+                let target = self.retain(node[Link::Target]);
                 let choice = IMPORTS.to_spirv(node.tag).unwrap_or_default();
                 self.declared(Op::ImportedEntity, node, out)
                     .with_number(Field::Choice, choice)
                     .with(Field::Target, target)
             }
             Kind::Module => {
-                let texts = [Link::MACROS, Link::INCLUDE_PATH, Link::API_NOTES].map(|link| self.text(node[link], out));
+                let texts = [Link::Macros, Link::IncludePath, Link::ApiNotes].map(|link| self.text(node[link], out));
                 let list = texts.into_iter().chain([Operand::Number(node.number)]).collect();
                 self.declared(Op::Module, node, out).with_list(list)
             }
@@ -222,46 +222,46 @@ impl<'a> Entities<'a> {
 
     /// An entry with the name, the place, the parent and the flags of a node.
     pub(super) fn declared(&mut self, op: Op, node: &Node, out: &mut dyn Ids) -> Entry {
-        let unit = if node.kind == Kind::Subprogram { node[Link::UNIT] } else { NodeId::NONE };
-        let parent = self.parent(node[Link::SCOPE], unit);
+        let unit = if node.kind == Kind::Subprogram { node[Link::Unit] } else { NodeId::NONE };
+        let parent = self.parent(node[Link::Scope], unit);
         self.placed(op, node, out).with(Field::Parent, parent)
     }
 
     pub(super) fn placed(&mut self, op: Op, node: &Node, out: &mut dyn Ids) -> Entry {
         let mut entry = Entry::new(op)
-            .with(Field::Source, Operand::Id(self.source(node[Link::FILE], out).id))
+            .with(Field::Source, Operand::Id(self.source(node[Link::File], out).id))
             .with_number(Field::Line, node.line)
             .with_number(Field::Column, node.column)
             .with_number(Field::Flags, dwarf::flags_to_spirv(node.flags, node.traits, self.section.set));
         if node.kind != Kind::Block {
-            entry[Field::Name] = self.text(node[Link::NAME], out);
+            entry[Field::Name] = self.text(node[Link::Name], out);
         }
         if op.fields(self.section.set).any(|field| field == Field::LinkageName) {
-            entry[Field::LinkageName] = self.text(node[Link::LINKAGE_NAME], out);
+            entry[Field::LinkageName] = self.text(node[Link::LinkageName], out);
         }
         entry
     }
 
     fn unit(&mut self, node: &Node, out: &mut dyn Ids) -> Entry {
         let set = self.section.set;
-        let source = self.source(node[Link::FILE], out);
+        let source = self.source(node[Link::File], out);
         let mut entry = Entry::new(Op::CompilationUnit)
             .with_number(Field::Version, FORMAT_VERSION)
             .with_number(Field::Number, self.info.dwarf_version)
             .with(Field::Source, Operand::Id(source.id))
             .with_number(Field::Choice, dwarf::language_to_spirv(node.number, set));
         if set == Set::Shader200 {
-            entry[Field::Text] = self.text(node[Link::PRODUCER], out);
-        } else if self.producers.insert(source.id) && !self.graph.text(node[Link::PRODUCER]).is_empty() {
-            self.note(source.path, &[note::PRODUCER.as_bytes(), self.graph.text(node[Link::PRODUCER])].concat(), out);
+            entry[Field::Text] = self.text(node[Link::Producer], out);
+        } else if self.producers.insert(source.id) && !self.graph.text(node[Link::Producer]).is_empty() {
+            self.note(source.path, &[note::PRODUCER.as_bytes(), self.graph.text(node[Link::Producer])].concat(), out);
         }
         entry
     }
 
     fn function(&mut self, id: NodeId, out: &mut dyn Ids) -> Entry {
         let (graph, node) = (self.graph, &self.graph[id]);
-        let signature = match graph[node[Link::TYPE]].kind {
-            Kind::FunctionType => self.entity(node[Link::TYPE]),
+        let signature = match graph[node[Link::Type]].kind {
+            Kind::FunctionType => self.entity(node[Link::Type]),
             _ => {
                 let unknown = self.signature(&Node::default());
                 self.section.push(unknown)
@@ -270,13 +270,13 @@ impl<'a> Entities<'a> {
         if !node.is_definition() {
             return self.declared(Op::FunctionDeclaration, node, out).with(Field::Type, signature);
         }
-        for &local in graph.list(node[Link::ELEMENTS]) {
+        for &local in graph.list(node[Link::Elements]) {
             self.retain(local);
         }
         self.template(id, out);
-        let declaration = &graph[node[Link::TARGET]];
+        let declaration = &graph[node[Link::Target]];
         let declared = declaration.kind == Kind::Subprogram && !declaration.is_definition();
-        let declaration = if declared { self.entity(node[Link::TARGET]) } else { Operand::Absent };
+        let declaration = if declared { self.entity(node[Link::Target]) } else { Operand::Absent };
         self.declared(Op::Function, node, out)
             .with(Field::Type, signature)
             .with_number(Field::Number, node.number)
@@ -292,10 +292,10 @@ impl<'a> Entities<'a> {
             (None, &[op::CONSTU, value, op::STACK_VALUE]) => self.constant(value, out).unwrap_or(Operand::Nothing),
             _ => Operand::Nothing,
         };
-        let member = node[Link::TARGET];
-        let class = graph[member][Link::SCOPE];
+        let member = node[Link::Target];
+        let class = graph[member][Link::Scope];
         let declaration = if graph[class].is_class() { self.member(class, member, out) } else { Operand::Absent };
-        let (ty, parent) = (self.ty(node[Link::TYPE]), self.parent(node[Link::SCOPE], unit));
+        let (ty, parent) = (self.ty(node[Link::Type]), self.parent(node[Link::Scope], unit));
         self.placed(Op::GlobalVariable, node, out)
             .with(Field::Parent, parent)
             .with(Field::Type, ty)
@@ -308,16 +308,16 @@ impl<'a> Entities<'a> {
             return source;
         }
         let (graph, node) = (self.graph, &self.graph[file]);
-        let path = string(&self.info.path(file), out);
+        let path = string(&path(graph, file), out);
         let is_new = !self.paths.contains_key(&path);
         let id = *self.paths.entry(path).or_insert_with(|| self.section.intern(&[Op::Source as u32, path], out));
         if is_new {
             if let Some((kind, _)) = CHECKSUMS.get((node.number as usize).wrapping_sub(1)) {
-                let parts = [note::CHECKSUM.as_bytes(), kind.as_bytes(), b":", graph.text(node[Link::CHECKSUM])];
+                let parts = [note::CHECKSUM.as_bytes(), kind.as_bytes(), b":", graph.text(node[Link::Checksum])];
                 self.note(path, &parts.concat(), out);
             }
-            if (1..=MAX_STRING_BYTES).contains(&graph.text(node[Link::SOURCE]).len()) {
-                self.note(path, graph.text(node[Link::SOURCE]), out);
+            if (1..=MAX_STRING_BYTES).contains(&graph.text(node[Link::Source]).len()) {
+                self.note(path, graph.text(node[Link::Source]), out);
             }
         }
         self.sources.insert(file, Source { path, id });
@@ -339,6 +339,14 @@ impl<'a> Entities<'a> {
             Ok(narrow) => Some(Operand::Id(out.constant32(narrow))),
             Err(_) => out.constant64(value).map(Operand::Id),
         }
+    }
+}
+
+fn path(graph: &Graph, file: NodeId) -> Vec<u8> {
+    let [directory, name] = [Link::Directory, Link::Name].map(|link| graph.text(graph[file][link]));
+    match directory.last() {
+        Some(&last) if !dwarf::is_absolute(name) => [directory, if last == b'/' { b"" } else { b"/" }, name].concat(),
+        _ => name.to_vec(),
     }
 }
 

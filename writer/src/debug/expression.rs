@@ -1,6 +1,45 @@
 //! Rewrites DWARF expressions in the operations that the chosen set has.
 
-use spivot_common::debug::expression::{MAX_WORDS, Operation, is_sound, op, operations};
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use spivot_common::debug::expression::{MAX_WORDS, Operation, is_sound, op, operations, split_fragment};
+use spivot_llvm::metadata::{Graph, NodeId};
+
+/// A rewritten expression, without its fragment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Steps(u32);
+
+impl Steps {
+    pub const EMPTY: Self = Self(0);
+}
+
+/// The expressions that have been rewritten so far.
+pub struct Rewriter {
+    allows_extra_operations: bool,
+    all: IndexSet<Vec<u64>, FxBuildHasher>,
+    /// What has become of each expression that has one value.
+    known: FxHashMap<NodeId, Option<Steps>>,
+}
+
+impl Rewriter {
+    pub fn new(allows_extra_operations: bool) -> Self {
+        Self { allows_extra_operations, all: IndexSet::from_iter([Vec::new()]), known: FxHashMap::default() }
+    }
+
+    /// `None` if the set cannot express it.
+    pub fn rewrite(&mut self, graph: &Graph, expression: NodeId, arguments: &[Argument]) -> Option<Steps> {
+        let mut rewritten = || {
+            let words =
+                rewrite(split_fragment(graph.expression(expression)).0, arguments, self.allows_extra_operations)?;
+            Some(Steps(self.all.insert_full(words).0 as u32))
+        };
+        if let [_] = arguments { *self.known.entry(expression).or_insert_with(rewritten) } else { rewritten() }
+    }
+
+    pub fn words(&self, steps: Steps) -> &[u64] {
+        &self.all[steps.0 as usize]
+    }
+}
 
 /// One of a record's values, as its expression sees it.
 #[derive(Clone, Copy)]
@@ -13,7 +52,7 @@ pub enum Argument {
 /// `words` have no fragment. `None` if the set cannot say them.
 ///
 /// `arguments` are the values of a `DIArgList`. Its constants move into the expression.
-pub fn rewrite(words: &[u64], arguments: &[Argument], allow_extra: bool) -> Option<Vec<u64>> {
+fn rewrite(words: &[u64], arguments: &[Argument], allow_extra: bool) -> Option<Vec<u64>> {
     let mut rewritten = Vec::with_capacity(words.len());
     let (mut uses, mut names_arguments) = (0, false);
     for operation in operations(words) {

@@ -3,41 +3,47 @@
 use smallvec::{SmallVec, smallvec};
 use spivot_common::debug::dwarf::Numbers;
 use spivot_common::debug::expression::{Fragment, op, without_address_space};
-use spivot_common::llvm::debug::Bits;
+use spivot_llvm::dominators::Dominators;
+use spivot_llvm::ir::{self, ConstantKind, TypeId, TypeKind};
 
-use super::{Held, Record};
+use super::record::{Bits, principal_value};
 use crate::code::{Code, Id, Operand, Operands, Ty, Type, pseudo};
-use crate::ir::{self, ConstantKind, TypeId, TypeKind};
 use crate::lower::Lowerer;
 
 /// A value of more parts is optimised out, unless it exists as a whole.
 const MAX_PARTS: usize = 64;
 
 impl Lowerer<'_> {
-    /// Appends the records that precede the present instruction. Each has its position among all records, then its
-    /// value if there is one, then the offset, the size and the value of each of that value's parts.
-    pub fn lower_debug_records(&mut self) {
-        let (debug, place) = (&self.module.debug, self.code.place);
-        for index in debug.spots[place.0 as usize].records.clone() {
-            let record = &debug.records[index as usize];
-            let mut operands: Operands = smallvec![Operand::Literal(index)];
-            if let Held::Value(value) = record.held
-                && let Some(id) = self.existing(value)
-            {
-                operands.push(id.into());
-                self.push_parts(id, self.type_of(value), &mut operands);
-            }
-            self.code.place = record.place;
-            self.code.emit(pseudo::DEBUG_RECORD, Ty::VOID, &operands);
+    /// Appends the present instruction, which is a debug record. Its operands are its position, then its value if there
+    /// is one, then the offset, the size and the value of each of that value's parts.
+    pub fn lower_debug_record(&mut self, record: &ir::Instruction) {
+        if self.options.debug_info == crate::DebugInfo::None {
+            return;
         }
-        self.code.place = place;
+        let mut operands: Operands = smallvec![Operand::Literal(self.function.position)];
+        if let Some(value) = principal_value(self.module, &record.operands)
+            && let Some(id) = self.existing(value)
+        {
+            operands.push(id.into());
+            self.push_parts(id, self.type_of(value), &mut operands);
+        }
+        self.code.emit(pseudo::DEBUG_RECORD, Ty::VOID, &operands);
     }
 
+    /// A record may name a value that not every path to it has computed.
     fn existing(&mut self, value: ir::Value) -> Option<Id> {
-        match self.module.constant(value) {
-            Some(&ConstantKind::Variable(variable)) => self.lowered_variable(variable),
-            Some(_) => None,
-            None => self.lowered_already(value),
+        match (value, self.module.constant(value)) {
+            (_, Some(&ConstantKind::Variable(variable))) => self.lowered_variable(variable),
+            (ir::Value::Parameter(_), _) => self.lowered_already(value),
+            (ir::Value::Instruction(position), _) => {
+                let body = &self.source().body;
+                let [defined, here] = [position, self.function.position].map(|position| body.block_of(position));
+                let dominators = || Dominators::of_body(body).1;
+                let exists =
+                    defined == here || self.function.dominators.get_or_insert_with(dominators).dominates(defined, here);
+                exists.then(|| self.lowered_already(value))?
+            }
+            _ => None,
         }
     }
 
@@ -46,17 +52,17 @@ impl Lowerer<'_> {
             return;
         };
         for (index, &member) in (0..).zip(members) {
-            let (offset, size) = match self.module.kind(ty) {
+            let (offset, size) = match self.module.types.kind(ty) {
                 &TypeKind::Int(bits) => {
                     let limb = u64::from(self.code.types.scalar_bits(self.code.ty(member)));
                     (index * limb, limb.min(u64::from(bits).saturating_sub(index * limb)))
                 }
                 TypeKind::Vector(..) => {
-                    let lane = u64::from(self.module.scalar_bits(ty));
+                    let lane = u64::from(self.module.types.scalar_bits(ty));
                     (index * lane, lane)
                 }
-                _ if members.len() as u64 == self.module.member_count(ty) => {
-                    let (member, offset) = self.module.member(ty, index);
+                _ if members.len() as u64 == self.module.types.member_count(ty) => {
+                    let (member, offset) = self.module.types.member(ty, index);
                     (offset.saturating_mul(8), self.module.types[member].size.saturating_mul(8))
                 }
                 _ => return,
@@ -88,7 +94,11 @@ pub type Parts = SmallVec<[(Content, Option<Fragment>); 4]>;
 /// Cuts a record into the parts that SPIR-V can hold.
 pub struct Cutter<'a> {
     pub code: &'a Code,
-    pub record: &'a Record,
+    /// The record's value, if that is a constant.
+    pub bits: Option<Bits>,
+    pub fragment: Option<Fragment>,
+    /// Whether the record holds the variable's address.
+    pub declares: bool,
     pub body: &'a [u64],
     /// Of the variable, in bits.
     pub size: Option<u64>,
@@ -101,12 +111,12 @@ impl Cutter<'_> {
     /// `operands` follow the record's position.
     pub fn parts(&self, operands: &[Operand]) -> Parts {
         let mut parts = Parts::new();
-        match (&self.record.held, operands) {
-            (Held::Bits(bits), _) => self.cut_bits(bits, &mut parts),
+        match (&self.bits, operands) {
+            (Some(bits), _) => self.cut_bits(bits, &mut parts),
             (_, &[Operand::Id(whole), ref members @ ..]) => {
                 let is_split = matches!(self.code.types[self.code.ty(whole)], Type::Array(..)) && !members.is_empty();
                 if (self.is_available)(whole) && !(is_split && self.may_cut()) {
-                    parts.push((Content::Value(whole), self.record.fragment));
+                    parts.push((Content::Value(whole), self.fragment));
                 } else if let Some(bits) = self.bits_of(whole) {
                     self.cut_bits(&bits, &mut parts);
                 } else if self.may_cut() {
@@ -121,16 +131,14 @@ impl Cutter<'_> {
             _ => {}
         }
         if parts.is_empty() {
-            parts.push((Content::Nothing, self.record.fragment));
+            parts.push((Content::Nothing, self.fragment));
         }
         parts
     }
 
     /// Arithmetic carries from part to part, and an address has no parts.
     fn may_cut(&self) -> bool {
-        !self.record.declares
-            && self.size.is_some()
-            && matches!(without_address_space(self.body), [] | [op::STACK_VALUE])
+        !self.declares && self.size.is_some() && matches!(without_address_space(self.body), [] | [op::STACK_VALUE])
     }
 
     fn bits_of(&self, id: Id) -> Option<Bits> {
@@ -146,12 +154,9 @@ impl Cutter<'_> {
     fn cut_bits(&self, bits: &Bits, parts: &mut Parts) {
         let [first, rest @ ..] = bits.words;
         if (2..=32).contains(&bits.width) && self.numbers.width >= bits.width.into() {
-            parts.push((
-                Content::Word(self.numbers.extend(first.into(), bits.width.into()) as u32),
-                self.record.fragment,
-            ));
+            parts.push((Content::Word(self.numbers.extend(first.into(), bits.width.into()) as u32), self.fragment));
         } else if bits.width <= 32 || !self.may_cut() && rest.iter().all(|&word| word == 0) && first as i32 >= 0 {
-            parts.push((Content::Word(first), self.record.fragment));
+            parts.push((Content::Word(first), self.fragment));
         } else if self.may_cut() {
             self.cut_words(bits, 0, bits.width.into(), parts);
         }
@@ -174,10 +179,10 @@ impl Cutter<'_> {
     /// Keeps the part within what the record describes.
     fn push(&self, content: Content, offset: u64, size: u64, parts: &mut Parts) {
         let whole = Fragment { offset: 0, size: self.size.unwrap_or(0) };
-        let outer = self.record.fragment.unwrap_or(whole);
+        let outer = self.fragment.unwrap_or(whole);
         match size.min(outer.size.saturating_sub(offset)) {
             0 => {}
-            size if size == outer.size => parts.push((content, self.record.fragment)),
+            size if size == outer.size => parts.push((content, self.fragment)),
             size => parts.push((content, Some(Fragment { offset: outer.offset.saturating_add(offset), size }))),
         }
     }

@@ -1,9 +1,9 @@
 //! The module's debug section: orders entries, merges equal ones, and encodes them.
 
 use rustc_hash::FxHashMap;
-use spivot_common::debug::Order;
 use spivot_common::debug::layout::{Field, Op, Set};
 use spivot_common::spirv;
+use spivot_llvm::metadata::Order;
 
 use super::Ids;
 use super::cycles::Cycles;

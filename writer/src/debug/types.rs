@@ -4,8 +4,8 @@ use spivot_common::debug::dwarf::{
     self, ADDRESS_SPACES, COMPOSITES, ENCODINGS, Numbers, QUALIFIERS, encoding, flag, tag,
 };
 use spivot_common::debug::layout::{Field, Op};
-use spivot_common::debug::{Kind, Link, Node, NodeId};
 use spivot_common::spirv::{MAX_INSTRUCTION_WORDS, StorageClass};
+use spivot_llvm::metadata::{Kind, Link, Node, NodeId};
 
 use super::Ids;
 use super::entities::Entities;
@@ -18,7 +18,7 @@ const MAX_LIST: usize = MAX_INSTRUCTION_WORDS - 15;
 /// Steps over a typedef, or over a derived type that SPIR-V has no instruction for.
 pub fn under_typedef(node: &Node) -> Option<NodeId> {
     let stays = node.is_pointer() || node.tag == tag::MEMBER_POINTER || QUALIFIERS.to_spirv(node.tag).is_some();
-    (node.kind == Kind::DerivedType && !stays).then(|| node[Link::TYPE])
+    (node.kind == Kind::DerivedType && !stays).then(|| node[Link::Type])
 }
 
 impl Entities<'_> {
@@ -26,7 +26,7 @@ impl Entities<'_> {
     pub(super) fn ty(&mut self, id: NodeId) -> Operand {
         let under = self.under_typedefs.end(self.graph, id);
         match self.graph[under].kind {
-            Kind::BasicType if self.graph[under].tag == tag::UNSPECIFIED && self.graph[under][Link::NAME].is_none() => {
+            Kind::BasicType if self.graph[under].tag == tag::UNSPECIFIED && self.graph[under][Link::Name].is_none() => {
                 Operand::Nothing
             }
             Kind::BasicType if self.graph[id].tag == tag::TYPEDEF => self.entity(id),
@@ -39,13 +39,13 @@ impl Entities<'_> {
 
     pub(super) fn translate_type(&mut self, id: NodeId, out: &mut dyn Ids) -> Entry {
         let node = &self.graph[id];
-        let base = node[Link::TYPE];
+        let base = node[Link::Type];
         match (node.kind, node.tag) {
             (Kind::FunctionType, _) => self.signature(node),
             (Kind::StringType, _) => {
                 let name = Operand::Id(out.string("char"));
                 let character = self.basic(name, 8, encoding::UNSIGNED_CHAR, out);
-                let count = self.count(node[Link::LENGTH], out).or_else(|| self.length(node.size / 8, out));
+                let count = self.count(node[Link::Length], out).or_else(|| self.length(node.size / 8, out));
                 array(self.section.push(character), count, out)
             }
             (Kind::DerivedType, tag::TYPEDEF) => {
@@ -55,7 +55,7 @@ impl Entities<'_> {
             }
             (Kind::DerivedType, tag::MEMBER_POINTER) => Entry::new(Op::TypePtrToMember)
                 .with(Field::Type, self.ty(base))
-                .with(Field::Target, self.ty(node[Link::TARGET])),
+                .with(Field::Target, self.ty(node[Link::Target])),
             (Kind::DerivedType, other) => match QUALIFIERS.to_spirv(other) {
                 Some(qualifier) => {
                     Entry::new(Op::TypeQualifier).with(Field::Type, self.ty(base)).with_number(Field::Choice, qualifier)
@@ -67,7 +67,7 @@ impl Entities<'_> {
             _ if node.is_class() => self.class(id, out),
             _ => {
                 let encoding = if node.is(Kind::BasicType, tag::BASE) { node.number } else { 0 };
-                let name = self.text(node[Link::NAME], out);
+                let name = self.text(node[Link::Name], out);
                 self.basic(name, node.size, encoding, out)
             }
         }
@@ -98,14 +98,14 @@ impl Entities<'_> {
         };
         let flags = node.flags & !(flag::LVALUE_REFERENCE | flag::RVALUE_REFERENCE) | kind;
         Entry::new(Op::TypePointer)
-            .with(Field::Type, self.ty(node[Link::TYPE]))
+            .with(Field::Type, self.ty(node[Link::Type]))
             .with_number(Field::Choice, class.0)
             .with_number(Field::Flags, dwarf::flags_to_spirv(flags, 0, self.section.set))
     }
 
     pub(super) fn signature(&mut self, node: &Node) -> Entry {
         let mut list: Vec<_> =
-            self.graph.list(node[Link::ELEMENTS]).iter().take(MAX_LIST).map(|&ty| self.ty(ty)).collect();
+            self.graph.list(node[Link::Elements]).iter().take(MAX_LIST).map(|&ty| self.ty(ty)).collect();
         match list.first_mut() {
             Some(result @ Operand::Nothing) => *result = self.section.void(),
             Some(_) => {}
@@ -118,16 +118,16 @@ impl Entities<'_> {
     /// One instruction a dimension, because readers differ on what a second count means.
     fn array(&mut self, node: &Node, out: &mut dyn Ids) -> Entry {
         let graph = self.graph;
-        let ranges = graph.list(node[Link::ELEMENTS]);
-        let lane = self.representations.end(graph, node[Link::TYPE]);
+        let ranges = graph.list(node[Link::Elements]);
+        let lane = self.representations.end(graph, node[Link::Type]);
         if let &[range] = ranges
             && node.flags & flag::VECTOR != 0
             && graph[lane].kind == Kind::BasicType
-            && let Some(Ok(lanes @ 1..=MAX_VECTOR_LANES)) = graph.integer(graph[range][Link::COUNT]).map(u32::try_from)
+            && let Some(Ok(lanes @ 1..=MAX_VECTOR_LANES)) = graph.integer(graph[range][Link::Count]).map(u32::try_from)
         {
             return Entry::new(Op::TypeVector).with(Field::Type, self.entity(lane)).with_number(Field::Number, lanes);
         }
-        let mut element = self.ty(node[Link::TYPE]);
+        let mut element = self.ty(node[Link::Type]);
         for &range in ranges.iter().skip(1).rev() {
             let inner = array(element, self.extent(&graph[range], out), out);
             element = self.section.push(inner);
@@ -136,12 +136,12 @@ impl Entities<'_> {
     }
 
     fn extent(&mut self, range: &Node, out: &mut dyn Ids) -> Option<Operand> {
-        self.count(range[Link::COUNT], out).or_else(|| {
-            let lower = match range[Link::LOWER_BOUND] {
+        self.count(range[Link::Count], out).or_else(|| {
+            let lower = match range[Link::LowerBound] {
                 NodeId::NONE => dwarf::first_index(self.graph[self.info.units[0]].number),
                 bound => self.graph.integer(bound)?,
             };
-            let distance = self.graph.integer(range[Link::UPPER_BOUND])?.checked_sub(lower)?;
+            let distance = self.graph.integer(range[Link::UpperBound])?.checked_sub(lower)?;
             self.length(u64::try_from(distance).ok()? + 1, out)
         })
     }
@@ -149,7 +149,7 @@ impl Entities<'_> {
     /// A positive constant, or a variable that is an unsigned integer of 32 or 64 bits.
     fn count(&mut self, id: NodeId, out: &mut dyn Ids) -> Option<Operand> {
         let node = &self.graph[id];
-        let ty = &self.graph[node[Link::TYPE]];
+        let ty = &self.graph[node[Link::Type]];
         let is_unsigned = ty.is(Kind::BasicType, tag::BASE) && ty.number == encoding::UNSIGNED;
         match node.kind {
             Kind::LocalVariable | Kind::GlobalVariable if is_unsigned && matches!(ty.size, 32 | 64) => {
@@ -166,21 +166,21 @@ impl Entities<'_> {
     /// Gives an anonymous type the name of its typedef, which cannot be written.
     fn named(&mut self, op: Op, id: NodeId, out: &mut dyn Ids) -> Entry {
         let mut node = self.graph[id];
-        node[Link::NAME] = node[Link::NAME].or(self.typedef_names.get(&id).copied().unwrap_or_default());
+        node[Link::Name] = node[Link::Name].or(self.typedef_names.get(&id).copied().unwrap_or_default());
         self.declared(op, &node, out)
     }
 
     fn enumeration(&mut self, id: NodeId, out: &mut dyn Ids) -> Entry {
         let (graph, node) = (self.graph, &self.graph[id]);
         let mut list = Vec::new();
-        for &enumerator in graph.list(node[Link::ELEMENTS]).iter().take(MAX_LIST / 2) {
+        for &enumerator in graph.list(node[Link::Elements]).iter().take(MAX_LIST / 2) {
             if let Some(value) = self.typed_constant(graph[enumerator].offset, 64, id, out) {
-                list.extend([value, self.text(graph[enumerator][Link::NAME], out)]);
+                list.extend([value, self.text(graph[enumerator][Link::Name], out)]);
             }
         }
         // The validator wants a size even of an enumeration that is only declared.
         let size = self.size(if (1..=128).contains(&node.size) { node.size } else { 32 }, out);
-        let underlying = self.ty(node[Link::TYPE]);
+        let underlying = self.ty(node[Link::Type]);
         self.named(Op::TypeEnum, id, out).with(Field::Type, underlying).with(Field::Size, size).with_list(list)
     }
 
@@ -203,14 +203,14 @@ impl Entities<'_> {
     }
 
     fn value(&mut self, node: &Node, out: &mut dyn Ids) -> Option<Operand> {
-        let value = Some(&self.graph[node[Link::VALUE]]).filter(|value| value.kind == Kind::Constant)?;
-        self.typed_constant(value.offset, value.size, node[Link::TYPE], out)
+        let value = Some(&self.graph[node[Link::Value]]).filter(|value| value.kind == Kind::Constant)?;
+        self.typed_constant(value.offset, value.size, node[Link::Type], out)
     }
 
     fn class(&mut self, id: NodeId, out: &mut dyn Ids) -> Entry {
         let (graph, node) = (self.graph, &self.graph[id]);
         let mut list = Vec::new();
-        for &element in graph.list(node[Link::ELEMENTS]).iter().take(MAX_LIST) {
+        for &element in graph.list(node[Link::Elements]).iter().take(MAX_LIST) {
             // A method may not be listed. It names the class as its parent.
             if graph[element].kind == Kind::Subprogram {
                 self.retain(element);
@@ -234,11 +234,11 @@ impl Entities<'_> {
         let (graph, mut node) = (self.graph, self.graph[id]);
         let mut entry = match (node.kind, node.tag) {
             (Kind::DerivedType, tag::INHERITANCE) => {
-                let base = self.representations.end(graph, node[Link::TYPE]);
+                let base = self.representations.end(graph, node[Link::Type]);
                 if !graph[base].is_class() {
                     return Operand::Absent;
                 }
-                node[Link::TYPE] = base;
+                node[Link::Type] = base;
                 let has_union = graph[base].tag == tag::UNION || graph[class].tag == tag::UNION;
                 if self.section.set.is_non_semantic() || has_union {
                     // The validator accepts no inheritance here. Debuggers look into a nameless member just as well.
@@ -257,7 +257,7 @@ impl Entities<'_> {
         }
         let entry = entry
             .with(Field::Parent, self.entity(class))
-            .with(Field::Type, self.ty(node[Link::TYPE]))
+            .with(Field::Type, self.ty(node[Link::Type]))
             .with(Field::Offset, self.size(node.offset, out))
             .with(Field::Size, self.size(node.size, out));
         let member = self.section.push(entry);
@@ -272,19 +272,19 @@ impl Entities<'_> {
     pub(super) fn template(&mut self, id: NodeId, out: &mut dyn Ids) {
         let graph = self.graph;
         let mut list = Vec::new();
-        for outer in graph.list(graph[id][Link::TEMPLATE_PARAMETERS]) {
+        for outer in graph.list(graph[id][Link::TemplateParameters]) {
             let is_pack = graph[*outer].tag == tag::TEMPLATE_PACK;
             let elements =
-                if is_pack { graph.list(graph[*outer][Link::ELEMENTS]) } else { std::slice::from_ref(outer) };
+                if is_pack { graph.list(graph[*outer][Link::Elements]) } else { std::slice::from_ref(outer) };
             for &element in elements.iter().take(MAX_LIST - list.len()) {
-                let node = graph[element].with(Link::NAME, graph[*outer][Link::NAME]);
+                let node = graph[element].with(Link::Name, graph[*outer][Link::Name]);
                 let ty = if node.tag == tag::TEMPLATE_TEMPLATE {
                     let class = Node { flags: flag::FORWARD_DECLARATION, ..Node::default() }
-                        .with(Link::NAME, node[Link::VALUE]);
+                        .with(Link::Name, node[Link::Value]);
                     let class = self.declared(Op::TypeComposite, &class, out);
                     self.section.push(class.with_number(Field::Choice, 0).with(Field::Size, Operand::Nothing))
                 } else {
-                    self.ty(node[Link::TYPE])
+                    self.ty(node[Link::Type])
                 };
                 let value = self.value(&node, out).unwrap_or(Operand::Nothing);
                 let parameter = self.placed(Op::TypeTemplateParameter, &node, out);

@@ -3,10 +3,11 @@
 use spivot_common::Result;
 use spivot_common::spirv::grammar::set_bits;
 use spivot_common::spirv::{Capability, LoopControl, Op};
+use spivot_llvm::ir;
 
 use super::{Emitter, Section, Words};
 use crate::code::{Function, Id, Operand, Operands, Ty, Type, pseudo};
-use crate::ir;
+use crate::locate::locate;
 
 impl Emitter<'_> {
     pub(super) fn emit_functions(&mut self) -> Result<()> {
@@ -45,8 +46,10 @@ impl Emitter<'_> {
             self.begin_function_debug(function)?;
         }
         for &id in &function.body {
-            self.emit_instruction(id, &mut words)
-                .map_err(|error| self.module.debug.locate(error, self.code[id].place))?;
+            self.emit_instruction(id, &mut words).map_err(|error| match function.source {
+                Some(source) => locate(error, self.module, &self.module.functions[source], self.code[id].place),
+                None => error,
+            })?;
         }
         self.write(section, Op::FunctionEnd, &[])
     }

@@ -2,10 +2,10 @@
 
 use spivot_common::spirv::{Capability, Decoration, Op, OperandKind};
 use spivot_common::{Error, Result, spirv};
+use spivot_llvm::ir;
 
 use super::{Emitter, Section, Words, with_text};
 use crate::code::{Id, Operand, Ty, Type};
-use crate::ir;
 use crate::pointee::TYPED_BYTES;
 
 /// Global instructions that stand for themselves. Any other is an operation of `OpSpecConstantOp`.
@@ -17,7 +17,7 @@ fn is_declaration(op: Op) -> bool {
 impl Emitter<'_> {
     /// Each after all that it refers to, so that no later recursion passes through a variable.
     pub(super) fn emit_roots(&mut self) -> Result<()> {
-        let mut is_open = crate::handle::Table::<Id, bool>::filled(false, self.code.len());
+        let mut is_open = spivot_llvm::handle::Table::<Id, bool>::filled(false, self.code.len());
         let mut pending: Vec<(Id, bool)> = self.code.roots.iter().rev().map(|&root| (root, false)).collect();
         while let Some((id, is_ready)) = pending.pop() {
             if is_ready {

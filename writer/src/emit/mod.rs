@@ -13,10 +13,11 @@ use smallvec::SmallVec;
 use spivot_common::spirv::grammar::Category;
 use spivot_common::spirv::{AddressingModel, MAGIC_NUMBER, MAX_INSTRUCTION_WORDS, MemoryModel, Op, Version};
 use spivot_common::{Error, Result};
+use spivot_llvm::handle::Table;
+use spivot_llvm::ir;
 
 use crate::code::{Code, Id, Operand, Ty, string_words};
-use crate::handle::Table;
-use crate::{Options, debug, ir};
+use crate::{Options, debug};
 
 /// No number is registered for spivot yet.
 const GENERATOR: u32 = 0;
@@ -60,6 +61,7 @@ pub struct Emitter<'a> {
 
 pub fn emit(module: &ir::Module, code: &mut Code, options: &Options, untyped_pointers: bool) -> Result<Vec<u32>> {
     let mut assumed_version = if options.keep_hints { options.target.max_version } else { Version::V1_0 };
+    let plan = debug::Plan::of(module, options);
     loop {
         let mut emitter = Emitter {
             module,
@@ -77,7 +79,7 @@ pub fn emit(module: &ir::Module, code: &mut Code, options: &Options, untyped_poi
             missed_version: None,
             code,
         };
-        emitter.emit_module()?;
+        emitter.emit_module(plan.as_ref())?;
         assumed_version = assumed_version.max(emitter.needs.version());
         if emitter.missed_version.is_none_or(|missed| missed > assumed_version) {
             return emitter.assemble();
@@ -85,13 +87,13 @@ pub fn emit(module: &ir::Module, code: &mut Code, options: &Options, untyped_poi
     }
 }
 
-impl Emitter<'_> {
-    fn emit_module(&mut self) -> Result<()> {
+impl<'a> Emitter<'a> {
+    fn emit_module(&mut self, plan: Option<&'a debug::Plan>) -> Result<()> {
         for position in 0..self.code.needs.len() {
             self.needs.add(self.code.needs[position])?;
         }
         self.emit_roots()?;
-        self.begin_debug()?;
+        plan.map_or(Ok(()), |plan| self.begin_debug(plan))?;
         self.emit_functions()?;
         self.finish_debug()?;
         self.emit_modes()?;
@@ -105,8 +107,11 @@ impl Emitter<'_> {
         self.emit_decorations(true)?;
         self.emit_entry_points()?;
         self.emit_names()?;
-        let addressing =
-            if self.module.pointer_bits == 32 { AddressingModel::Physical32 } else { AddressingModel::Physical64 };
+        let addressing = if self.module.types.pointer_bits == 32 {
+            AddressingModel::Physical32
+        } else {
+            AddressingModel::Physical64
+        };
         self.write(Section::MemoryModel, Op::MemoryModel, &[addressing.0, MemoryModel::OpenCL.0])
     }
 

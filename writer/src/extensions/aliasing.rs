@@ -1,9 +1,9 @@
 //! `!alias.scope` and `!noalias`, with SPV_INTEL_memory_access_aliasing.
 
 use spivot_common::spirv::{Decoration, MemoryAccess, Op, OperandKind, Version};
+use spivot_llvm::metadata::NodeId;
 
 use crate::code::{Decorate, Id, Operand, Operands, Ty};
-use crate::ir::MetadataId;
 use crate::lower::Lowerer;
 
 /// In the order of their operands.
@@ -44,7 +44,7 @@ impl Lowerer<'_> {
         }
     }
 
-    fn add_memory_operand(&mut self, access: Id, bit: MemoryAccess, list: MetadataId) {
+    fn add_memory_operand(&mut self, access: Id, bit: MemoryAccess, list: NodeId) {
         let mut operands = Operands::from_slice(self.code.operands(access));
         let mask = operands.iter_mut().find_map(|operand| match operand {
             Operand::Enum(OperandKind::MemoryAccess, mask) => Some(mask),
@@ -58,11 +58,10 @@ impl Lowerer<'_> {
         self.code.set_operands(access, &operands);
     }
 
-    /// LLVM's verifier has checked that each scope names a domain.
-    fn alias_list(&mut self, list: MetadataId) -> Id {
+    fn alias_list(&mut self, list: NodeId) -> Id {
         let module = self.module;
         self.alias_declaration(list, Op::AliasScopeListDeclINTEL, |this| {
-            let declare = |&scope: &MetadataId| {
+            let declare = |&scope: &NodeId| {
                 Operand::Id(this.alias_declaration(scope, Op::AliasScopeDeclINTEL, |this| {
                     let domain = module.tuple(scope).get(1).copied().unwrap_or(scope);
                     [this.alias_declaration(domain, Op::AliasDomainDeclINTEL, |_| Operands::new()).into()][..].into()
@@ -72,7 +71,7 @@ impl Lowerer<'_> {
         })
     }
 
-    fn alias_declaration(&mut self, node: MetadataId, op: Op, operands: impl FnOnce(&mut Self) -> Operands) -> Id {
+    fn alias_declaration(&mut self, node: NodeId, op: Op, operands: impl FnOnce(&mut Self) -> Operands) -> Id {
         if let Some(&known) = self.extensions.alias_declarations.get(&(node, op)) {
             return known;
         }

@@ -6,10 +6,10 @@
 use spivot_common::Result;
 use spivot_common::spellings::{ACCESS_ANNOTATION, ACCESS_FLAGS, ANNOTATIONS, FPGA_REGISTER, GLOBAL_ANNOTATIONS};
 use spivot_common::spirv::{Decoration, Op, OperandKind};
+use spivot_llvm::ir::{ConstantId, ConstantKind, TypeKind, Value};
 
 use super::arguments::Argument;
 use crate::code::Id;
-use crate::ir::{ConstantId, ConstantKind, TypeKind, Value};
 use crate::lower::Lowerer;
 
 type Statement<'t> = (Decoration, Vec<Argument<'t>>);
@@ -70,13 +70,13 @@ impl Lowerer<'_> {
         });
         let spell = |&member: &ConstantId| {
             let (value, is_bool) =
-                (Value::Constant(member), matches!(module.kind(module.constants[member].ty), TypeKind::Int(1)));
+                (Value::Constant(member), matches!(module.types.kind(module.constants[member].ty), TypeKind::Int(1)));
             let number =
                 if is_bool { module.integer(value).map(u64::cast_signed) } else { module.signed_integer(value) };
             number.map(|number| number.to_string().into_bytes()).or(module.c_string(value).map(<[u8]>::to_vec))
         };
         let extras: Vec<Vec<u8>> =
-            match extras.map(|extras| &module.constants[extras]).map(|one| (&one.kind, module.kind(one.ty))) {
+            match extras.map(|extras| &module.constants[extras]).map(|one| (&one.kind, module.types.kind(one.ty))) {
                 Some((ConstantKind::Aggregate(members), _)) => members.iter().filter_map(spell).collect(),
                 Some((ConstantKind::Null, TypeKind::Struct(structure))) => vec![b"0".to_vec(); structure.members.len()],
                 _ => Vec::new(),

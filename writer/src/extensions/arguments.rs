@@ -3,9 +3,10 @@
 use spivot_common::spirv::OperandKind as Kind;
 use spivot_common::spirv::grammar::{Category, Enumerant, Quantifier};
 use spivot_common::{Error, Result};
+use spivot_llvm::ir::{self, Float, TypeId, TypeKind, Value};
+use spivot_llvm::metadata::NodeId;
 
 use crate::code::{Operand, Operands, string_operands};
-use crate::ir::{self, Float, Metadata, MetadataId, TypeId, TypeKind, Value};
 use crate::lower::Lowerer;
 
 #[derive(Clone, Copy)]
@@ -21,24 +22,23 @@ pub enum Argument<'a> {
 
 impl<'a> Argument<'a> {
     /// A node that holds just one operand counts as that operand.
-    pub fn of(module: &'a ir::Module, node: MetadataId) -> Self {
+    pub fn of(module: &'a ir::Module, node: NodeId) -> Self {
         let node = if let &[only] = module.tuple(node) { only } else { node };
-        match module.metadata[node] {
-            Metadata::String(ref text) => Self::Text(text),
-            Metadata::Constant(constant) => {
+        match module.metadata_constant(node) {
+            None => module.metadata_string(node).map_or(Self::Other, Self::Text),
+            Some(constant) => {
                 let ty = module.constants[constant].ty;
-                match (module.integer(Value::Constant(constant)), module.kind(ty)) {
+                match (module.integer(Value::Constant(constant)), module.types.kind(ty)) {
                     (Some(bits), TypeKind::Float(Float::Single)) => Self::Float(f32::from_bits(bits as u32)),
                     (Some(bits), TypeKind::Float(Float::Double)) => Self::Float(f64::from_bits(bits) as f32),
                     (Some(number), _) => Self::Number(number),
                     (None, _) => Self::Type(ty),
                 }
             }
-            _ => Self::Other,
         }
     }
 
-    pub fn all(module: &'a ir::Module, nodes: &[MetadataId]) -> Vec<Self> {
+    pub fn all(module: &'a ir::Module, nodes: &[NodeId]) -> Vec<Self> {
         nodes.iter().map(|&node| Self::of(module, node)).collect()
     }
 

@@ -3,10 +3,10 @@
 use rustc_hash::FxHashSet;
 use spivot_common::spirv::{Decoration, LinkageType, Op};
 use spivot_common::{Error, Result};
+use spivot_llvm::metadata::NodeId;
 
 use super::arguments::Argument;
 use crate::code::{Decorate, Id};
-use crate::ir::MetadataId;
 use crate::lower::Lowerer;
 
 /// Those that a program's results, or a host's calls, depend on. All others are hints.
@@ -86,7 +86,7 @@ impl Lowerer<'_> {
     }
 
     /// Each node of the list holds a decoration's number, and then its operands.
-    pub(super) fn add_decorations(&mut self, target: Id, list: MetadataId) -> Result<()> {
+    pub(super) fn add_decorations(&mut self, target: Id, list: NodeId) -> Result<()> {
         for &node in self.module.tuple(list) {
             let arguments = Argument::all(self.module, self.module.tuple(node));
             let number = arguments.first().and_then(|number| number.word());

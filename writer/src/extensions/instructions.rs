@@ -4,10 +4,11 @@ use spivot_common::spirv::grammar::OPENCL_STD;
 use spivot_common::spirv::{ClOp, Decoration, Op};
 use spivot_common::target::{Extension, needs_extension};
 use spivot_common::{Error, Result, spellings};
+use spivot_llvm::ir::{self, FunctionId, Opcode, Value};
+use spivot_llvm::metadata::NodeId;
 
 use super::arguments::Argument;
 use crate::code::{Id, Ty};
-use crate::ir::{self, FunctionId, MetadataId, Opcode, Value};
 use crate::lower::Lowerer;
 
 const ARITHMETIC: [(&str, Op); 4] = [("fadd", Op::FAdd), ("fsub", Op::FSub), ("fmul", Op::FMul), ("fdiv", Op::FDiv)];
@@ -53,13 +54,12 @@ impl Lowerer<'_> {
     }
 
     /// Each node is a decoration, and then the number of the operand that it is for.
-    fn control_caches(&mut self, start: usize, list: MetadataId) -> Result<()> {
+    fn control_caches(&mut self, start: usize, list: NodeId) -> Result<()> {
         if !self.allows(Extension::SPV_INTEL_cache_controls) {
             return Ok(());
         }
         let (module, instruction) = (self.module, self.current());
-        let operands =
-            &module.operands_of(instruction)[usize::from(matches!(instruction.opcode, Opcode::Call { .. }))..];
+        let operands = &instruction.operands[usize::from(matches!(instruction.opcode, Opcode::Call { .. }))..];
         let mut copies: Vec<(Id, Id)> = Vec::new();
         for &node in module.tuple(list) {
             let arguments = Argument::all(module, module.tuple(node));
@@ -139,10 +139,10 @@ impl Lowerer<'_> {
 
     fn state_accuracy(&mut self, result: Id) -> Result<()> {
         let Opcode::Call { attributes, .. } = self.current().opcode else { return Ok(()) };
-        let Some(bound) = self.module.attributes[attributes].own.get("fpbuiltin-max-error") else { return Ok(()) };
+        let Some(bound) = self.module.attributes[attributes].own.text("fpbuiltin-max-error") else { return Ok(()) };
         if !self.allows(Extension::SPV_INTEL_fp_max_error) {
             self.warn(needs_extension("a stated accuracy is dropped: it", Extension::SPV_INTEL_fp_max_error));
         }
-        self.add_decoration(result, Decoration::FPMaxErrorDecorationINTEL, &[Argument::Text(&bound.text)])
+        self.add_decoration(result, Decoration::FPMaxErrorDecorationINTEL, &[Argument::Text(bound)])
     }
 }

@@ -14,17 +14,18 @@ mod symbols;
 use rustc_hash::FxHashMap;
 use spivot_common::Result;
 use spivot_common::spirv::Op;
+use spivot_llvm::metadata::NodeId;
 
 pub use self::instructions::is_extension_intrinsic;
 use crate::code::{Decorate, Id};
-use crate::ir::MetadataId;
 use crate::lower::Lowerer;
 
 #[derive(Default)]
 pub struct State {
     /// These join the core's at the end, and replace those that they contradict.
     decorations: Vec<Decorate>,
-    alias_declarations: FxHashMap<(MetadataId, Op), Id>,
+    /// Those of the function that is being lowered.
+    pub alias_declarations: FxHashMap<(NodeId, Op), Id>,
 }
 
 impl Lowerer<'_> {

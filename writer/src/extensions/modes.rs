@@ -5,10 +5,10 @@ use spivot_common::spellings::{EXECUTION_MODES, INTERFACES, MODE_ATTRIBUTES, MOD
 use spivot_common::spirv::{Decoration, ExecutionMode, FPDenormMode, FPOperationMode};
 use spivot_common::target::Extension;
 use spivot_common::{Error, Result};
+use spivot_llvm::ir::{self, FunctionId, Value};
 
 use super::arguments::Argument;
 use crate::code::Id;
-use crate::ir::{self, FunctionId, Value};
 use crate::lower::Lowerer;
 
 /// Those that change results or when a kernel runs, and that OpenCL does not give anyway. All others are hints.
@@ -34,7 +34,7 @@ impl Lowerer<'_> {
     pub(super) fn lower_execution_modes(&mut self) -> Result<()> {
         let module = self.module;
         let by_name: FxHashMap<&[u8], Id> = self.code.entry_points.iter().map(|(id, name)| (&name[..], *id)).collect();
-        let kernels = module.functions.iter().filter(|(_, function)| function.is_kernel);
+        let kernels = module.functions.iter().filter(|(_, function)| function.is_kernel());
         let kernels: Vec<(FunctionId, Id)> =
             kernels.filter_map(|(id, function)| Some((id, *by_name.get(&function.name[..])?))).collect();
         let within =
@@ -97,8 +97,8 @@ impl Lowerer<'_> {
             }
         }
         for &(name, mode) in MODE_ATTRIBUTES {
-            if let Some(attribute) = module.attributes[kernel.attributes].own.get(name) {
-                self.add_mode(entry_point, mode, &[Argument::Text(&attribute.text)])?;
+            if let Some(attribute) = module.attributes[kernel.attributes].own.text(name) {
+                self.add_mode(entry_point, mode, &[Argument::Text(attribute)])?;
             }
         }
         for setting in self.float_settings(kernel)? {
@@ -126,7 +126,7 @@ impl Lowerer<'_> {
 
     /// A kernel has execution modes instead.
     pub(super) fn decorate_float_control(&mut self, target: Id, function: &ir::Function) -> Result<()> {
-        if function.is_kernel {
+        if function.is_kernel() {
             return Ok(());
         }
         for setting in self.float_settings(function)? {
@@ -142,11 +142,11 @@ impl Lowerer<'_> {
     }
 
     fn float_settings(&self, function: &ir::Function) -> Result<Vec<FloatSetting>> {
-        let attribute = self.module.attributes[function.attributes].own.get(float_control::ATTRIBUTE);
+        let attribute = self.module.attributes[function.attributes].own.text(float_control::ATTRIBUTE);
         let Some(attribute) = attribute.filter(|_| self.allows(Extension::SPV_INTEL_vector_compute)) else {
             return Ok(Vec::new());
         };
-        let register = Argument::Text(&attribute.text).word();
+        let register = Argument::Text(attribute).word();
         let register =
             register.ok_or_else(|| Error::invalid(format!("`{}` is not a number", float_control::ATTRIBUTE)))?;
         let rounding = float_control::ROUNDINGS[(register >> float_control::ROUNDING_SHIFT & 3) as usize];

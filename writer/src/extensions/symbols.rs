@@ -4,10 +4,10 @@ use spivot_common::Result;
 use spivot_common::spellings::{self, ATTRIBUTES, DSP_METADATA, METADATA};
 use spivot_common::spirv::{Decoration, FunctionParameterAttribute};
 use spivot_common::target::{Extension, needs_extension};
+use spivot_llvm::ir::{self, Attachment, AttributeSet};
 
 use super::arguments::Argument;
 use crate::code::Id;
-use crate::ir::{self, Attachment, AttributeSet};
 use crate::lower::Lowerer;
 
 impl Lowerer<'_> {
@@ -76,16 +76,15 @@ impl Lowerer<'_> {
 
     fn decorate_by_attributes(&mut self, target: Id, attributes: &AttributeSet) -> Result<()> {
         let has_vector_compute = self.allows(Extension::SPV_INTEL_vector_compute);
-        for attribute in &attributes.0 {
-            match ATTRIBUTES.iter().find(|row| row.0 == attribute.name) {
+        for attribute in attributes.all() {
+            let ir::Attribute::Text(name, value) = attribute else { continue };
+            match ATTRIBUTES.iter().find(|row| *row.0.as_bytes() == **name) {
                 Some(("VCFunction", _)) if !has_vector_compute => {
                     let what = "the `VC` attributes are dropped: explicit SIMD code";
                     self.warn(needs_extension(what, Extension::SPV_INTEL_vector_compute));
                 }
-                Some(&(_, decoration)) => {
-                    self.add_decoration(target, decoration, &[Argument::Text(&attribute.text)])?
-                }
-                None if attribute.name == "VCVolatile" => self.add_decoration(target, Decoration::Volatile, &[])?,
+                Some(&(_, decoration)) => self.add_decoration(target, decoration, &[Argument::Text(value)])?,
+                None if **name == *b"VCVolatile" => self.add_decoration(target, Decoration::Volatile, &[])?,
                 None => {}
             }
         }
@@ -94,7 +93,7 @@ impl Lowerer<'_> {
 
     /// The attribute's value counts the pointers above the vector, which the decoration has no operand for.
     fn decorate_single_element_vector(&mut self, target: Id, attributes: &AttributeSet) -> Result<()> {
-        match attributes.get("VCSingleElementVector") {
+        match attributes.text("VCSingleElementVector") {
             Some(_) => self.add_decoration(target, Decoration::SingleElementVectorINTEL, &[]),
             None => Ok(()),
         }

@@ -1,15 +1,16 @@
 //! Pointer arithmetic, and moving pointers between storage classes.
 
 use spivot_common::spirv::{Op, StorageClass};
+use spivot_common::target::Extension;
 use spivot_common::{Error, Result};
+use spivot_llvm::ir::{IntOp, TypeId, TypeKind, Value};
 
 use super::{Int, Lowerer};
 use crate::code::{Id, Ids, Operand, Operands, Ty};
-use crate::ir::{IntOp, TypeId, TypeKind, Value};
 
 impl Lowerer<'_> {
     pub fn size_int(&self) -> Int {
-        Int::scalar(self.module.pointer_bits)
+        Int::scalar(self.module.types.pointer_bits)
     }
 
     pub fn storage_of(&self, pointer: Id) -> StorageClass {
@@ -25,7 +26,7 @@ impl Lowerer<'_> {
         in_bounds: bool,
     ) -> Result<Id> {
         let indices = &operands[1..];
-        if self.module.lanes(ty).is_some() {
+        if self.module.types.lanes(ty).is_some() {
             return self
                 .lanewise(ty, operands, |this, ids, _| this.index(source, ids[0], indices, &ids[1..], in_bounds));
         }
@@ -43,7 +44,7 @@ impl Lowerer<'_> {
             steps.push(if int.is_standard() { id } else { self.signed_size(int, id) });
             if depth > 0 {
                 is_indexable &= self.representation(reached)?.is_indexable;
-                reached = self.module.member(reached, self.code.known_bits(id).unwrap_or(0)).0;
+                reached = self.module.types.member(reached, self.code.known_bits(id).unwrap_or(0)).0;
             }
         }
         if steps.is_empty() {
@@ -61,11 +62,11 @@ impl Lowerer<'_> {
             let step_int = Int::scalar(self.code.types.scalar_bits(self.code.ty(step)));
             let step = self.signed_size(step_int, step);
             let constant = self.code.known_bits(step);
-            let is_member = depth > 0 && matches!(self.module.kind(reached), TypeKind::Struct(_));
+            let is_member = depth > 0 && matches!(self.module.types.kind(reached), TypeKind::Struct(_));
             let (next, stride) = match constant {
                 _ if depth == 0 => (source, self.module.types[source].size),
-                Some(member) if is_member => self.module.member(reached, member),
-                _ => self.module.member(reached, 1),
+                Some(member) if is_member => self.module.types.member(reached, member),
+                _ => self.module.types.member(reached, 1),
             };
             reached = next;
             if let Some(count) = constant {
@@ -92,6 +93,9 @@ impl Lowerer<'_> {
 
     /// The first index steps over whole `pointee`s.
     pub fn access_chain(&mut self, pointee: Ty, base: Id, indices: &[Id], in_bounds: bool) -> Id {
+        // An untyped chain may not step over pointers, so it steps over integers of their size.
+        let is_refused = self.code.types.storage(pointee).is_some() && self.allows(Extension::SPV_KHR_untyped_pointers);
+        let pointee = if is_refused { self.size_type } else { pointee };
         let mut operands = Operands::from_slice(&[Operand::Type(pointee), base.into()]);
         operands.extend(indices.iter().map(|&index| Operand::Id(index)));
         let op = if in_bounds { Op::InBoundsPtrAccessChain } else { Op::PtrAccessChain };
@@ -139,7 +143,7 @@ impl Lowerer<'_> {
             // No instruction casts constant pointers. Constant memory is a part of global memory, with its addresses.
             (S::Generic, S::UniformConstant) | (S::UniformConstant, S::Generic) => S::CrossWorkgroup,
             _ if is_outside_generic(from) || is_outside_generic(to) => {
-                let address = self.pointer_to_int(self.module.pointer_bits, pointer);
+                let address = self.pointer_to_int(self.module.types.pointer_bits, pointer);
                 return self.code.op(Op::ConvertUToPtr, ty, &[address]);
             }
             (_, S::Generic) => return self.code.op(Op::PtrCastToGeneric, ty, &[pointer]),

@@ -3,11 +3,13 @@
 use spivot_common::spirv::{ClOp, MemorySemantics, Op, Scope, StorageClass};
 use spivot_common::target::Extension;
 use spivot_common::{Error, Result};
+use spivot_llvm::ir::{
+    Access, AtomicOp, Float, FloatOp, IntOp, IntPredicate, Opcode, Ordering, TypeId, TypeKind, Value,
+};
 
 use super::memory::MemoryOptions;
 use super::{Int, Lowerer, Real};
 use crate::code::{Id, Need, Ty, Type};
-use crate::ir::{Access, AtomicOp, Float, FloatOp, IntOp, IntPredicate, Opcode, Ordering, TypeId, TypeKind, Value};
 
 const SCOPES: [(&[&str], Scope); 5] = [
     (&["", "all_svm_devices", "system"], Scope::CrossDevice),
@@ -64,7 +66,7 @@ impl Lowerer<'_> {
     pub(super) fn semantics(&mut self, ordering: Ordering) -> Id {
         use MemorySemantics as M;
         let order = match ordering {
-            Ordering::NotAtomic | Ordering::Relaxed => return self.code.u32(0),
+            Ordering::NotAtomic | Ordering::Unordered | Ordering::Relaxed => return self.code.u32(0),
             Ordering::Acquire => M::Acquire,
             Ordering::Release => M::Release,
             Ordering::AcquireRelease => M::AcquireRelease,
@@ -81,7 +83,7 @@ impl Lowerer<'_> {
     fn cell(&mut self, at: Atomic, ty: Ty) -> Result<Cell> {
         let types = &self.code.types;
         let bits = if types.storage(ty).is_some() {
-            self.module.pointer_bits
+            self.module.types.pointer_bits
         } else {
             types.scalar_bits(ty) * types.lanes(ty)
         };
@@ -226,7 +228,8 @@ impl Lowerer<'_> {
     }
 
     fn native_read_modify_write(&mut self, op: AtomicOp, ty: Ty) -> Option<Op> {
-        use {AtomicOp::*, Extension::*};
+        use AtomicOp::*;
+        use Extension::*;
         let is_float = matches!(ty, Ty::F16 | Ty::F32 | Ty::F64);
         let has_min_max = is_float && self.allows(SPV_EXT_shader_atomic_float_min_max);
         let is_half_vector = matches!(self.code.types[ty], Type::Vector(Ty::F16, 2 | 4))
@@ -258,7 +261,8 @@ impl Lowerer<'_> {
     }
 
     fn combine(&mut self, op: AtomicOp, old: Id, value: Id) -> Id {
-        use {AtomicOp::*, IntPredicate::*};
+        use AtomicOp::*;
+        use IntPredicate::*;
         let types = &self.code.types;
         let ty = self.code.ty(value);
         let int = Int { bits: types.scalar_bits(ty), lanes: types.lanes(ty) };
@@ -267,7 +271,7 @@ impl Lowerer<'_> {
             Type::Float(16, None) => Float::Half,
             Type::Float(32, _) => Float::Single,
             Type::Float(64, _) => Float::Double,
-            _ => Float::Brain,
+            _ => Float::BFloat,
         };
         let real = Real { float, lanes: int.lanes };
         let keep_old_if = |this: &mut Self, predicate, otherwise| {
@@ -294,6 +298,7 @@ impl Lowerer<'_> {
             FMax => self.opencl_math(ClOp::fmax, real, &[old, value]),
             FMin => self.opencl_math(ClOp::fmin, real, &[old, value]),
             FMaximum | FMinimum => self.float_extreme(op == FMaximum, true, real, old, value),
+            FMaximumNumber | FMinimumNumber => self.float_extreme(op == FMaximumNumber, false, real, old, value),
             IncrementWrap => {
                 let (next, zero) = (self.int_op_with(IntOp::Add, int, old, 1), self.int_constant(int, 0));
                 let wraps = self.int_compare(Uge, int, old, value);
@@ -342,7 +347,7 @@ impl Lowerer<'_> {
         let found = self.compare_exchange(at, failure, expected, desired)?;
         let value_type = self.type_of(operands[1]);
         let int = self.int_of(value_type, 1);
-        let is_pointer = matches!(self.module.kind(value_type), TypeKind::Pointer(_));
+        let is_pointer = matches!(self.module.types.kind(value_type), TypeKind::Pointer(_));
         let [left, right] = [found, expected].map(|one| if is_pointer { self.scalar_to_int(one, int) } else { one });
         let succeeded = self.int_compare(IntPredicate::Eq, int, left, right);
         self.code.glue(succeeded);

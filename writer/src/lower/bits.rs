@@ -3,13 +3,13 @@
 use spivot_common::spirv::{ClOp, Op};
 use spivot_common::target::Extension;
 use spivot_common::{Error, Result};
+use spivot_llvm::ir::{IntOp, IntPredicate, TypeId, TypeKind};
 
 use super::integer::LIMB_BITS;
 use super::types::MAX_INT_BITS;
 use super::wide::LIMB;
 use super::{Int, Lowerer};
 use crate::code::{Id, Ids, Ty};
-use crate::ir::{IntOp, IntPredicate, TypeId, TypeKind};
 
 impl Lowerer<'_> {
     /// `bitcast`.
@@ -19,8 +19,9 @@ impl Lowerer<'_> {
         let (source_lanes, target_lanes) = (types.lanes(source.value), types.lanes(target.value));
         let is_plain = [source, target].iter().all(|one| one.is_regular && types.scalar_bits(one.value) > 1)
             && source_lanes.max(target_lanes).is_multiple_of(source_lanes.min(target_lanes));
-        let is_opaque = self.module.scalar_bits(from) == 0;
-        let is_same = source.value == target.value && self.module.scalar_bits(from) == self.module.scalar_bits(to);
+        let is_opaque = self.module.types.scalar_bits(from) == 0;
+        let is_same =
+            source.value == target.value && self.module.types.scalar_bits(from) == self.module.types.scalar_bits(to);
         if is_plain || is_opaque || is_same {
             return Ok(self.code.bitcast(value, target.value));
         }
@@ -30,7 +31,7 @@ impl Lowerer<'_> {
 
     /// The width of a scalar or vector as one integer, which has lane 0 in its lowest bits.
     pub(super) fn total_bits(&self, ty: TypeId) -> u32 {
-        self.module.scalar_bits(ty) * self.module.lanes(ty).unwrap_or(1)
+        self.module.types.scalar_bits(ty) * self.module.types.lanes(ty).unwrap_or(1)
     }
 
     /// The words that hold a scalar or vector are limbs, or the one smallest integer that is large enough.
@@ -64,9 +65,9 @@ impl Lowerer<'_> {
     /// Bits beyond the value may be anything.
     pub(super) fn value_from_words(&mut self, words: &[Id], ty: TypeId) -> Result<Id> {
         let (word, lane) = (self.word_of(ty), self.int_of(ty, 1));
-        let scalar_type = self.value_type(self.module.scalar(ty))?;
+        let scalar_type = self.value_type(self.module.types.scalar(ty))?;
         let mut lanes = Ids::new();
-        for index in 0..self.module.lanes(ty).unwrap_or(1) {
+        for index in 0..self.module.types.lanes(ty).unwrap_or(1) {
             let piece = |piece_index: u32| {
                 let (start, width) = (index * lane.bits + piece_index * LIMB_BITS, piece_width(lane, piece_index));
                 let (at, offset) = ((start / word.bits) as usize, start % word.bits);
@@ -83,7 +84,7 @@ impl Lowerer<'_> {
             } else {
                 self.int_resize(word, lane.bits, false, pieces[0])
             };
-            let is_int = matches!(self.module.kind(self.module.scalar(ty)), TypeKind::Int(_));
+            let is_int = matches!(self.module.types.kind(self.module.types.scalar(ty)), TypeKind::Int(_));
             lanes.push(if is_int { bits } else { self.scalar_from_int(bits, scalar_type) });
         }
         self.join_lanes(&lanes, ty)

@@ -4,11 +4,11 @@
 use spivot_common::registry::{Friendly, Variable, VariableType};
 use spivot_common::spirv::{BuiltIn, Decoration, Op, OperandKind, StorageClass};
 use spivot_common::{Error, Result, mangle};
+use spivot_llvm::ir::{self, Cast, ConstantKind, Linkage, Opcode, TypeId, TypeKind, Value, VariableId};
 
 use super::memory::MemoryOptions;
 use super::{Binding, Int, Lowerer};
 use crate::code::{Id, Ids, Operand, Ty};
-use crate::ir::{self, Cast, ConstantKind, Linkage, Opcode, TypeId, TypeKind, Value, VariableId};
 
 #[derive(Clone, Copy)]
 pub struct BuiltinAddress {
@@ -19,7 +19,7 @@ pub struct BuiltinAddress {
 impl Lowerer<'_> {
     pub fn builtin_of(&self, variable: VariableId) -> Option<BuiltIn> {
         let variable = &self.module.variables[variable];
-        let has_content = |&content: &_| !matches!(self.module.constants[content].kind, ConstantKind::Undefined);
+        let has_content = |&content: &_| !matches!(self.module.constants[content].kind, ConstantKind::Undefined { .. });
         match Friendly::of(mangle::identifier(str::from_utf8(&variable.name).ok()?))? {
             Friendly::Variable(builtin, None) if variable.initializer.filter(has_content).is_none() => Some(builtin),
             _ => None,
@@ -80,9 +80,9 @@ impl Lowerer<'_> {
     /// The result of a cast or of a `getelementptr` with constant indices.
     #[inline]
     pub(super) fn derived_builtin_address(&self, instruction: &ir::Instruction) -> Option<BuiltinAddress> {
-        let operands = self.module.operands_of(instruction);
+        let operands = &instruction.operands[..];
         match instruction.opcode {
-            Opcode::Cast(Cast::AddressSpace | Cast::Bits) => self.builtin_address(operands[0]),
+            Opcode::Cast(Cast::AddrSpaceCast | Cast::BitCast) => self.builtin_address(operands[0]),
             Opcode::ElementPointer { source } => {
                 let mut address = self.builtin_address(operands[0])?;
                 let mut reached = source;
@@ -90,7 +90,7 @@ impl Lowerer<'_> {
                     let index = self.module.signed_integer(index)? as u64;
                     let (next, offset) = match depth {
                         0 => (source, index.wrapping_mul(self.module.types[source].size)),
-                        _ => self.module.member(reached, index),
+                        _ => self.module.types.member(reached, index),
                     };
                     (reached, address.offset) = (next, address.offset.wrapping_add(offset));
                 }
@@ -104,10 +104,10 @@ impl Lowerer<'_> {
     fn declared_lane(&self, variable: VariableId) -> Result<TypeId> {
         let declaration = &self.module.variables[variable];
         let mut ty = declaration.ty;
-        while self.module.member_count(ty) != 0 {
-            ty = self.module.member(ty, 0).0;
+        while self.module.types.member_count(ty) != 0 {
+            ty = self.module.types.member(ty, 0).0;
         }
-        match self.module.kind(ty) {
+        match self.module.types.kind(ty) {
             TypeKind::Int(8 | 16 | 32 | 64) => Ok(ty),
             _ => Err(Error::invalid(format!(
                 "the builtin variable `{}` does not hold integers",
@@ -142,15 +142,16 @@ impl Lowerer<'_> {
     pub(super) fn load_builtin_at(&mut self, address: BuiltinAddress, ty: TypeId) -> Result<Option<Id>> {
         let lane = self.declared_lane(address.variable)?;
         let lane_size = self.module.types[lane].size;
-        let count = u64::from(self.module.lanes(ty).unwrap_or(1));
-        let is_narrower = matches!(self.module.kind(ty), &TypeKind::Int(bits) if bits < self.module.scalar_bits(lane));
-        if !address.offset.is_multiple_of(lane_size) || self.module.scalar(ty) != lane && !is_narrower {
+        let count = u64::from(self.module.types.lanes(ty).unwrap_or(1));
+        let is_narrower =
+            matches!(self.module.types.kind(ty), &TypeKind::Int(bits) if bits < self.module.types.scalar_bits(lane));
+        if !address.offset.is_multiple_of(lane_size) || self.module.types.scalar(ty) != lane && !is_narrower {
             return Ok(None);
         }
         let first = (address.offset / lane_size).min(u32::MAX.into());
         let Some(lanes) = self.builtin_lanes(address.variable, lane, first..first + count)? else { return Ok(None) };
         if is_narrower {
-            return Ok(Some(self.int_resize(self.int_of(lane, 1), self.module.scalar_bits(ty), false, lanes[0])));
+            return Ok(Some(self.int_resize(self.int_of(lane, 1), self.module.types.scalar_bits(ty), false, lanes[0])));
         }
         self.join_lanes(&lanes, ty).map(Some)
     }
@@ -178,6 +179,7 @@ impl Lowerer<'_> {
         let ir::Type { size, alignment, .. } = self.module.types[declaration.ty];
         let count = self
             .module
+            .types
             .lanes(declaration.ty)
             .map_or(size / self.module.types[lane].size, u64::from)
             .clamp(1, MOST_LANES);

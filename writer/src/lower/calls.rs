@@ -3,12 +3,12 @@
 use spivot_common::spirv::Op;
 use spivot_common::target::{Extension, needs_extension};
 use spivot_common::{Error, ErrorKind, Result};
+use spivot_llvm::ir::{self, ConstantKind, FunctionId, TypeId, TypeKind, Value};
 
 use super::Lowerer;
-use super::instructions::inexpressible;
+use super::instructions::variadic_arguments;
 use super::intrinsics::{self, Intrinsic};
 use crate::code::{Id, Ids, Ty};
-use crate::ir::{self, ConstantKind, FunctionId, Inexpressible, TypeId, TypeKind, Value};
 
 /// What a call to a function becomes.
 #[derive(Clone, Copy)]
@@ -21,10 +21,10 @@ pub enum Callee {
     Extension,
 }
 
-impl Lowerer<'_> {
+impl<'a> Lowerer<'a> {
     /// `None` for a call that gives nothing.
-    pub(super) fn lower_call(&mut self, call: &ir::Instruction, signature: TypeId) -> Result<Option<Id>> {
-        let operands = self.module.operands_of(call);
+    pub(super) fn lower_call(&mut self, call: &'a ir::Instruction, signature: TypeId) -> Result<Option<Id>> {
+        let operands = &call.operands[..];
         let (callee, arguments) = (operands[0], &operands[1..]);
         let Some(function) = self.module.direct_callee(callee) else {
             return self.call_indirectly(call.ty, signature, callee, arguments).map(Some);
@@ -57,7 +57,7 @@ impl Lowerer<'_> {
         } else if crate::extensions::is_extension_intrinsic(&name) {
             Callee::Extension
         } else if name.starts_with("llvm.") {
-            match intrinsics::named(&name).filter(|_| function.is_intrinsic) {
+            match intrinsics::named(&function.name) {
                 Some(intrinsic) => Callee::Intrinsic(intrinsic),
                 None => self.unknown_intrinsic(&name)?,
             }
@@ -80,11 +80,12 @@ impl Lowerer<'_> {
     /// An ordinary call. Opaque pointers let a call's types differ from its callee's.
     pub fn call_function(&mut self, id: FunctionId, result: TypeId, arguments: &[Value]) -> Result<Id> {
         let function = &self.module.functions[id];
-        let is_variadic = matches!(self.module.kind(function.signature), TypeKind::Function { variadic: true, .. });
+        let is_variadic =
+            matches!(self.module.types.kind(function.signature), TypeKind::Function { variadic: true, .. });
         let has_extra = arguments.len() > function.parameters.len();
         // A definition that reads its variadic arguments is refused itself.
         if has_extra && is_variadic && function.is_declaration() {
-            return Err(inexpressible(Inexpressible::VariadicArgument));
+            return Err(variadic_arguments());
         }
         let position = self.declared(id)?;
         let callee = self.code.functions[position].id;
@@ -109,19 +110,19 @@ impl Lowerer<'_> {
     }
 
     fn pass(&mut self, value: Id, from: TypeId, to: TypeId, ty: Ty, callee: FunctionId) -> Result<Id> {
-        let is_pointer = |ty| matches!(self.module.kind(ty), TypeKind::Pointer(_));
+        let is_pointer = |ty| matches!(self.module.types.kind(ty), TypeKind::Pointer(_));
         if from == to || self.code.ty(value) == ty {
             self.coerce(value, ty)
         } else if is_pointer(from) && is_pointer(to) {
             Ok(self.cast_pointer(value, ty))
-        } else if [from, to].iter().all(|&one| matches!(self.module.kind(one), TypeKind::Int(_))) {
-            Ok(self.int_resize(self.int_of(from, 1), self.module.scalar_bits(to), false, value))
+        } else if [from, to].iter().all(|&one| matches!(self.module.types.kind(one), TypeKind::Int(_))) {
+            Ok(self.int_resize(self.int_of(from, 1), self.module.types.scalar_bits(to), false, value))
         } else if self.total_bits(from) == self.total_bits(to) && self.total_bits(to) != 0 {
             let words = self.value_to_words(value, from)?;
             let value = self.value_from_words(&words, to)?;
             self.coerce(value, ty)
         } else {
-            let (from, to) = (self.module.spell(from), self.module.spell(to));
+            let (from, to) = (self.module.types.spell(from), self.module.types.spell(to));
             let name = ir::display(&self.module.functions[callee].name);
             Err(Error::unsupported(format!("a call to `{name}` passes `{from}` as `{to}`"))
                 .with_help("declare the function with the types that it is called with"))
@@ -136,9 +137,9 @@ impl Lowerer<'_> {
         if !self.allows(extension) {
             return Err(needs_extension(what, extension));
         }
-        if matches!(self.module.kind(signature), TypeKind::Function { parameters, .. } if parameters.len() != arguments.len())
+        if matches!(self.module.types.kind(signature), TypeKind::Function { parameters, .. } if parameters.len() != arguments.len())
         {
-            return Err(inexpressible(Inexpressible::VariadicArgument));
+            return Err(variadic_arguments());
         }
         let target = match self.module.constant(callee) {
             Some(ConstantKind::Asm(assembly)) => self.assembly(assembly)?,
@@ -154,9 +155,9 @@ impl Lowerer<'_> {
     }
 
     /// Of the call that is being lowered.
-    pub(super) fn argument_attribute(&self, index: usize, name: &str) -> Option<&ir::Attribute> {
+    pub(super) fn argument_attributes(&self, index: usize) -> Option<&'a ir::AttributeSet> {
         let ir::Opcode::Call { attributes, .. } = self.current().opcode else { return None };
-        self.module.attributes[attributes].parameter(index).get(name)
+        Some(self.module.attributes[attributes].parameter(index))
     }
 
     /// Whether a call goes to a function that another module defines.

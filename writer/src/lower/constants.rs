@@ -2,12 +2,14 @@
 
 use spivot_common::spirv::{MAX_INSTRUCTION_WORDS, Op};
 use spivot_common::{Error, Result};
+use spivot_llvm::ir::{
+    self, Attr, Cast, ConstantId, ConstantKind, IntOp, Opcode, TypeId, TypeKind, Value, little_endian,
+};
 
 use super::integer::Holding;
 use super::types::{Slot, padded};
 use super::{Int, Lowerer};
 use crate::code::{Id, Operand, Ty, Type};
-use crate::ir::{ConstantId, ConstantKind, TypeId, TypeKind, Value};
 
 /// What one instruction holds beside its opcode, type and result.
 const MAX_CONSTITUENTS: usize = MAX_INSTRUCTION_WORDS - 3;
@@ -28,9 +30,13 @@ impl Lowerer<'_> {
         let id = match &module.constants[constant].kind {
             &ConstantKind::Variable(variable) => return self.variable_address(variable),
             &ConstantKind::Function(function) => self.function_address(function, ty)?,
+            ConstantKind::Expression(expression) if self.code.in_initializer && !self.is_specializable(expression) => {
+                let keyword = expression.opcode.keyword();
+                return Err(Error::unsupported(format!("SPIR-V cannot compute this `{keyword}` in an initializer")));
+            }
             ConstantKind::Expression(expression) => self.lower_expression(expression)?,
             ConstantKind::Bits(limbs) => self.scalar_constant(ty, limbs)?,
-            ConstantKind::Undefined => self.undefined(ty)?,
+            ConstantKind::Undefined { .. } => self.undefined(ty)?,
             ConstantKind::Null => {
                 let value_type = self.value_type(ty)?;
                 self.code.null(value_type)
@@ -44,7 +50,7 @@ impl Lowerer<'_> {
                 let members = self.data_elements(ty, bytes)?;
                 self.join_members(&members, ty)?
             }
-            ConstantKind::Asm(_) | ConstantKind::Metadata(_) | ConstantKind::Unsupported => {
+            ConstantKind::Asm(_) | ConstantKind::Unsupported => {
                 return Err(Error::unsupported(
                     "SPIR-V cannot express the address of a block, or a constant of its kind",
                 ));
@@ -56,10 +62,26 @@ impl Lowerer<'_> {
         Ok(id)
     }
 
+    /// Whether `OpSpecConstantOp` can compute it. Old releases allow nearly every instruction in a constant.
+    fn is_specializable(&self, expression: &ir::Instruction) -> bool {
+        let types = &self.module.types;
+        let is_narrow_integer =
+            |ty| !matches!(types.scalar_kind(ty), TypeKind::Float(_)) && (1..=64).contains(&types.scalar_bits(ty));
+        match expression.opcode {
+            Opcode::Int(IntOp::Add | IntOp::Sub | IntOp::Xor)
+            | Opcode::ElementPointer { .. }
+            | Opcode::Cast(Cast::BitCast) => true,
+            _ => {
+                is_narrow_integer(expression.ty)
+                    && expression.operands.iter().all(|&operand| is_narrow_integer(self.type_of(operand)))
+            }
+        }
+    }
+
     /// Whether it holds no address.
     pub(super) fn is_plain(&self, constant: ConstantId) -> bool {
         match &self.module.constants[constant].kind {
-            ConstantKind::Bits(_) | ConstantKind::Null | ConstantKind::Undefined | ConstantKind::Data(_) => true,
+            ConstantKind::Bits(_) | ConstantKind::Null | ConstantKind::Undefined { .. } | ConstantKind::Data(_) => true,
             ConstantKind::Aggregate(members) => members.iter().all(|&member| self.is_plain(member)),
             _ => false,
         }
@@ -68,7 +90,7 @@ impl Lowerer<'_> {
     /// An integer that must be zero-extended cannot be left undefined.
     pub(super) fn undefined(&mut self, ty: TypeId) -> Result<Id> {
         let value_type = self.value_type(ty)?;
-        let is_extended = match *self.module.kind(self.module.scalar(ty)) {
+        let is_extended = match *self.module.types.kind(self.module.types.scalar(ty)) {
             TypeKind::Int(bits) => matches!(self.holding(Int::scalar(bits)), Holding::Narrow(_) | Holding::Limbs),
             _ => false,
         };
@@ -77,21 +99,21 @@ impl Lowerer<'_> {
 
     fn scalar_constant(&mut self, ty: TypeId, limbs: &[u64]) -> Result<Id> {
         let value_type = self.value_type(ty)?;
-        Ok(match *self.module.kind(ty) {
+        Ok(match *self.module.types.kind(ty) {
             TypeKind::Int(bits) => self.int_from_fn(Int::scalar(bits), |index| limbs[index]),
             _ => self.code.constant(value_type, limbs[0]),
         })
     }
 
     fn data_elements(&mut self, ty: TypeId, bytes: &[u8]) -> Result<Vec<Id>> {
-        let (element, _) = self.module.member(ty, 0);
+        let (element, _) = self.module.types.member(ty, 0);
         let element_type = self.value_type(element)?;
-        let elements = bytes.chunks(self.module.scalar_bits(element) as usize / 8);
+        let elements = bytes.chunks(self.module.types.scalar_bits(element) as usize / 8);
         Ok(elements.map(|bytes| self.code.constant(element_type, little_endian(bytes))).collect())
     }
 
     fn join_members(&mut self, members: &[Id], ty: TypeId) -> Result<Id> {
-        if self.module.lanes(ty).is_some() {
+        if self.module.types.lanes(ty).is_some() {
             return self.join_lanes(members, ty);
         }
         let value_type = self.value_type(ty)?;
@@ -102,7 +124,7 @@ impl Lowerer<'_> {
     pub(super) fn freeze(&mut self, value: Value) -> Result<Id> {
         let (id, ty) = (self.value(value)?, self.type_of(value));
         let id = self.settle(id);
-        Ok(match *self.module.kind(self.module.scalar(ty)) {
+        Ok(match *self.module.types.kind(self.module.types.scalar(ty)) {
             TypeKind::Int(bits) if self.code.types.is_int(self.code.ty(id)) => self.keep_low(bits, id),
             _ => id,
         })
@@ -126,16 +148,16 @@ impl Lowerer<'_> {
         let (ty, kind) = (module.constants[constant].ty, &module.constants[constant].kind);
         let representation = self.representation(ty)?;
         let memory = representation.memory;
-        let mut members = match (kind, module.kind(ty)) {
+        let mut members = match (kind, module.types.kind(ty)) {
             (ConstantKind::Null, _) => return Ok(self.code.null(memory)),
-            (ConstantKind::Undefined, _) => return Ok(self.code.undef(memory)),
+            (ConstantKind::Undefined { .. }, _) => return Ok(self.code.undef(memory)),
             (_, TypeKind::Array(..) | TypeKind::Struct(_)) => self.memory_members(constant)?,
             _ if representation.is_regular => return self.value(Value::Constant(constant)),
             (_, TypeKind::Vector(..)) if representation.is_indexable => self.memory_members(constant)?,
             _ => return self.words_constant(constant, memory),
         };
-        match module.kind(ty) {
-            TypeKind::Struct(structure) if !representation.is_indexable => {
+        match module.types.kind(ty) {
+            TypeKind::Struct(_) if !representation.is_indexable => {
                 let slot = |slot| match slot {
                     Slot::Member(index) => members[index],
                     Slot::Padding(bytes) => {
@@ -143,7 +165,7 @@ impl Lowerer<'_> {
                         self.code.null(padding)
                     }
                 };
-                members = padded(module, structure, module.types[ty].size).map(slot).collect();
+                members = padded(&module.types, ty).map(slot).collect();
             }
             TypeKind::Vector(..) => {
                 let zero = self.code.null(self.code.ty(members[0]));
@@ -193,7 +215,7 @@ impl Lowerer<'_> {
             ConstantKind::Aggregate(lanes) => lanes,
             _ => std::slice::from_ref(&constant),
         };
-        let lane_bits = module.scalar_bits(ty) as usize;
+        let lane_bits = module.types.scalar_bits(ty) as usize;
         let mut bytes = vec![0u8; module.types[ty].size as usize];
         for (index, &lane) in lanes.iter().enumerate() {
             match &module.constants[lane].kind {
@@ -203,7 +225,7 @@ impl Lowerer<'_> {
                         bytes[at / 8] |= 1 << (at % 8);
                     }
                 }
-                ConstantKind::Undefined => {}
+                ConstantKind::Undefined { .. } => {}
                 _ => return Err(not_plain()),
             }
         }
@@ -214,12 +236,12 @@ impl Lowerer<'_> {
     }
 
     /// An inline assembly's declaration.
-    pub(super) fn assembly(&mut self, assembly: &crate::ir::Asm) -> Result<Id> {
+    pub(super) fn assembly(&mut self, assembly: &ir::Asm) -> Result<Id> {
         let signature = self.value_type(assembly.signature)?;
         let Type::Function(mut types) = self.code.types[signature].clone() else { return Err(not_plain()) };
         let result = types[0];
         for (index, ty) in types[1..].iter_mut().enumerate() {
-            let element = self.argument_attribute(index, "elementtype").and_then(|attribute| attribute.ty);
+            let element = self.argument_attributes(index).and_then(|attributes| attributes.ty(Attr::ElementType));
             if let (Some(storage), Some(element)) = (self.code.types.storage(*ty), element) {
                 let element = self.memory_type(element)?;
                 *ty = self.code.types.intern(Type::Pointer(storage, element));
@@ -238,10 +260,6 @@ impl Lowerer<'_> {
         }
         Ok(id)
     }
-}
-
-fn little_endian(bytes: &[u8]) -> u64 {
-    bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))
 }
 
 fn not_plain() -> Error {

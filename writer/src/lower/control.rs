@@ -5,47 +5,38 @@ use std::collections::BinaryHeap;
 
 use spivot_common::spirv::Op;
 use spivot_common::{Error, Result};
+use spivot_llvm::ir::{self, Flags, FunctionId, IntPredicate, Opcode, Value};
 
 use super::integer::LIMB_BITS;
 use super::{Binding, FunctionState, Int, Lowerer};
 use crate::code::{Id, Operand, Operands, Ty, literal_words};
-use crate::ir::{self, Flags, FunctionId, IntPredicate, Opcode, Value};
 
 /// A value that a phi, known by its position, takes from some block.
 type Outgoing = (u32, Value);
 
-pub(super) fn successors<'m>(
-    module: &'m ir::Module,
-    function: &'m ir::Function,
-    block: u32,
-) -> impl Iterator<Item = u32> + 'm {
-    let operands = function.block(block).last().map_or(&[][..], |terminator| module.operands_of(terminator));
-    operands.iter().filter_map(|operand| if let &Value::Block(target) = operand { Some(target) } else { None })
-}
-
 /// The reachable blocks, each after one of its predecessors and so after all its dominators, and otherwise in the
 /// source's order.
-pub(super) fn block_order(module: &ir::Module, function: &ir::Function) -> Vec<u32> {
-    let mut is_reached = vec![false; function.blocks.len()];
+pub(super) fn block_order(function: &ir::Function) -> Vec<u32> {
+    let mut is_reached = vec![false; function.body.blocks.len()];
     let mut ready = BinaryHeap::from([Reverse(0)]);
-    let mut order = Vec::with_capacity(function.blocks.len());
+    let mut order = Vec::with_capacity(function.body.blocks.len());
     is_reached[0] = true;
     while let Some(Reverse(block)) = ready.pop() {
         order.push(block);
-        let newly = successors(module, function, block)
-            .filter(|&next| !std::mem::replace(&mut is_reached[next as usize], true));
+        let newly =
+            function.body.successors(block).filter(|&next| !std::mem::replace(&mut is_reached[next as usize], true));
         ready.extend(newly.map(Reverse));
     }
     order
 }
 
 /// For each block, what it gives to phis.
-fn outgoing_values(module: &ir::Module, function: &ir::Function, order: &[u32]) -> Vec<Vec<Outgoing>> {
-    let mut outgoing = vec![Vec::<Outgoing>::new(); function.blocks.len()];
+fn outgoing_values(function: &ir::Function, order: &[u32]) -> Vec<Vec<Outgoing>> {
+    let mut outgoing = vec![Vec::<Outgoing>::new(); function.body.blocks.len()];
     for &block in order {
-        let instructions = function.blocks[block as usize].clone().zip(function.block(block));
+        let instructions = function.body.blocks[block as usize].clone().zip(function.body.block(block));
         for (position, phi) in instructions.take_while(|(_, instruction)| matches!(instruction.opcode, Opcode::Phi)) {
-            for pair in module.operands_of(phi).chunks(2) {
+            for pair in phi.operands.chunks(2) {
                 // LLVM lists a predecessor once for each edge, SPIR-V once.
                 if let &[value, Value::Block(from)] = pair
                     && outgoing[from as usize].last().is_none_or(|&(last, _)| last != position)
@@ -62,33 +53,35 @@ impl Lowerer<'_> {
     pub(super) fn lower_body(&mut self, id: FunctionId) -> Result<()> {
         let (module, position) = (self.module, self.declared(id)?);
         let function = &module.functions[id];
-        let labels: Vec<Id> = function.blocks.iter().map(|_| self.code.label()).collect();
+        let labels: Vec<Id> = function.body.blocks.iter().map(|_| self.code.label()).collect();
         let entry = labels[0];
         self.function = FunctionState {
             source: Some(function),
             result: Some(self.code.ty(self.code.functions[position].id)),
             parameters: self.code.functions[position].parameters.clone(),
-            bindings: vec![None; function.instructions.len()],
+            bindings: vec![None; function.body.instructions.len()],
             labels,
             ..Default::default()
         };
 
-        let order = block_order(module, function);
-        let outgoing = outgoing_values(module, function, &order);
+        self.extensions.alias_declarations.clear();
+        let order = block_order(function);
+        let outgoing = outgoing_values(function, &order);
         let mut incoming = Vec::new();
         for &block in &order {
             self.code.start_block(self.function.labels[block as usize]);
-            let positions = function.blocks[block as usize].clone();
+            let positions = function.body.blocks[block as usize].clone();
             for position in positions.clone() {
-                let instruction = &function.instructions[position as usize];
-                (self.function.position, self.code.place) = (position, instruction.place);
-                if instruction.flags.has(Flags::HAS_DEBUG_INFO) {
-                    self.lower_debug_records();
+                let instruction = &function.body.instructions[position as usize];
+                (self.function.position, self.code.place) = (position, crate::code::Place(instruction.location));
+                if instruction.opcode.is_debug_record() {
+                    self.lower_debug_record(instruction);
+                    continue;
                 }
                 if position + 1 < positions.end {
                     let start = self.code.body.len();
                     self.function.bindings[position as usize] = self.lower_instruction(instruction)?;
-                    if instruction.flags.has(Flags::HAS_METADATA) {
+                    if instruction.flags.contains(Flags::HAS_METADATA) {
                         self.extend_instruction(start)?;
                     }
                     continue;
@@ -128,7 +121,7 @@ impl Lowerer<'_> {
     }
 
     fn lower_terminator(&mut self, terminator: &ir::Instruction) -> Result<()> {
-        match (terminator.opcode, self.module.operands_of(terminator)) {
+        match (terminator.opcode, &terminator.operands[..]) {
             (Opcode::Return, &[value]) => {
                 let value = self.pointer(value)?;
                 let value = self.coerce(value, self.function.result.unwrap_or(Ty::VOID))?;
@@ -147,7 +140,6 @@ impl Lowerer<'_> {
                 self.code.branch(target);
             }
             (Opcode::Switch, &[selector, default, ref cases @ ..]) => self.lower_switch(selector, default, cases)?,
-            (Opcode::Unsupported(_), _) => drop(self.lower_instruction(terminator)?),
             _ => return Err(Error::invalid("the LLVM IR is invalid: a block has no terminator")),
         }
         self.note_loop_hint();

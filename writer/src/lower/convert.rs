@@ -2,43 +2,46 @@
 
 use spivot_common::Result;
 use spivot_common::spirv::{ClOp, Decoration, Op};
+use spivot_llvm::ir::{Cast, Float, IntOp, IntPredicate, TypeId, Value};
 
 use super::integer::Holding;
 use super::{Int, Lowerer, Real};
 use crate::code::Id;
-use crate::ir::{Cast, Float, IntOp, IntPredicate, TypeId, Value};
 
 impl Lowerer<'_> {
     pub(super) fn lower_cast(&mut self, cast: Cast, operand: Value, to: TypeId) -> Result<Id> {
         let from = self.type_of(operand);
-        if cast == Cast::Bits {
+        if cast == Cast::BitCast {
             let value = self.value(operand)?;
             return self.reinterpret(value, from, to);
         }
+        let signed = matches!(cast, Cast::SExt | Cast::FPToSI | Cast::SIToFP);
         let convert = |this: &mut Self, value: Id, lanes: u32| {
             let (from_int, to_int) = (this.int_of(from, lanes), this.int_of(to, lanes));
             Ok(match cast {
-                Cast::Resize { signed } => this.int_resize(from_int, to_int.bits, signed, value),
-                Cast::FloatToInt { signed } => this.float_to_int(this.real_of(from, lanes), to_int.bits, signed, value),
-                Cast::IntToFloat { signed } => {
+                Cast::Trunc | Cast::ZExt | Cast::SExt => this.int_resize(from_int, to_int.bits, signed, value),
+                Cast::FPToUI | Cast::FPToSI => this.float_to_int(this.real_of(from, lanes), to_int.bits, signed, value),
+                Cast::UIToFP | Cast::SIToFP => {
                     this.int_to_float(from_int, this.real_of(to, lanes).float, signed, value)
                 }
-                Cast::FloatResize => this.float_resize(this.real_of(from, lanes), this.real_of(to, lanes).float, value),
-                Cast::PointerToInt => this.pointer_to_int(to_int.bits, value),
-                Cast::IntToPointer => {
-                    let size = this.module.pointer_bits;
+                Cast::FPTrunc | Cast::FPExt => {
+                    this.float_resize(this.real_of(from, lanes), this.real_of(to, lanes).float, value)
+                }
+                Cast::PtrToInt => this.pointer_to_int(to_int.bits, value),
+                Cast::IntToPtr => {
+                    let size = this.module.types.pointer_bits;
                     let address =
                         if from_int.is_standard() { value } else { this.int_resize(from_int, size, false, value) };
-                    let ty = this.value_type(this.module.scalar(to))?;
+                    let ty = this.value_type(this.module.types.scalar(to))?;
                     this.code.op(Op::ConvertUToPtr, ty, &[address])
                 }
-                Cast::AddressSpace | Cast::Bits => {
-                    let ty = this.value_type(this.module.scalar(to))?;
+                Cast::AddrSpaceCast | Cast::BitCast => {
+                    let ty = this.value_type(this.module.types.scalar(to))?;
                     this.cast_pointer(value, ty)
                 }
             })
         };
-        if cast == Cast::AddressSpace && self.module.lanes(to).is_none() {
+        if cast == Cast::AddrSpaceCast && self.module.types.lanes(to).is_none() {
             let pointer = self.pointer(operand)?;
             return convert(self, pointer, 1);
         }
@@ -46,7 +49,7 @@ impl Lowerer<'_> {
     }
 
     pub fn pointer_to_int(&mut self, bits: u32, pointer: Id) -> Id {
-        let direct = Int::scalar(if Int::scalar(bits).is_standard() { bits } else { self.module.pointer_bits });
+        let direct = Int::scalar(if Int::scalar(bits).is_standard() { bits } else { self.module.types.pointer_bits });
         let ty = self.int_type(direct);
         let address = self.code.op(Op::ConvertPtrToU, ty, &[pointer]);
         self.int_resize(direct, bits, false, address)
@@ -101,7 +104,7 @@ impl Lowerer<'_> {
         let to = Real { float: to, lanes: from.lanes };
         let exact_in_single = Float::Single.fraction_bits() + 1;
         let converted = match self.convertible(from) {
-            _ if to.float == Float::Brain && from.bits > exact_in_single => {
+            _ if to.float == Float::BFloat && from.bits > exact_in_single => {
                 self.leading_bits_to_float(from, exact_in_single, to.computed(), signed, value)
             }
             None => self.leading_bits_to_float(from, 64, to.computed(), signed, value),

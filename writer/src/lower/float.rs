@@ -2,10 +2,10 @@
 
 use spivot_common::spirv::{ClOp, Op};
 use spivot_common::target::Extension;
+use spivot_llvm::ir::{Float, FloatOp, FloatPredicate, IntOp, IntPredicate, TypeId, TypeKind};
 
 use super::{Int, Lowerer};
 use crate::code::{Id, Ids, Ty};
-use crate::ir::{Float, FloatOp, FloatPredicate, IntOp, IntPredicate, TypeId, TypeKind};
 
 /// An LLVM float, or a vector of them that stays a vector.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,7 +39,7 @@ impl Real {
 
     /// The type that arithmetic on it uses.
     pub fn computed(self) -> Self {
-        if self.float == Float::Brain { Self { float: Float::Single, ..self } } else { self }
+        if self.float == Float::BFloat { Self { float: Float::Single, ..self } } else { self }
     }
 
     pub fn exponent_bias(self) -> i64 {
@@ -49,10 +49,10 @@ impl Real {
 
 impl Lowerer<'_> {
     pub fn real_of(&self, ty: TypeId, lanes: u32) -> Real {
-        match *self.module.kind(self.module.scalar(ty)) {
+        match *self.module.types.kind(self.module.types.scalar(ty)) {
             TypeKind::Float(float) => Real { float, lanes },
             // Lowering a value of any other floating-point type has failed already.
-            _ => unreachable!("`{}` is no float", self.module.spell(ty)),
+            _ => unreachable!("`{}` is no float", self.module.types.spell(ty)),
         }
     }
 
@@ -100,14 +100,14 @@ impl Lowerer<'_> {
             // Some drivers lack OpFRem, which also leaves a zero divisor undefined.
             FloatOp::Rem => return self.opencl_math(ClOp::fmod, real, &[left, right]),
         };
-        if real.float != Float::Brain {
+        if real.float != Float::BFloat {
             return self.code.binary(opcode, left, right);
         }
         self.float_math(real, &[left, right], |this, operands, ty| this.code.op(opcode, ty, operands))
     }
 
     pub fn float_negate(&mut self, real: Real, value: Id) -> Id {
-        if real.float != Float::Brain {
+        if real.float != Float::BFloat {
             return self.code.op(Op::FNegate, self.code.ty(value), &[value]);
         }
         let bits = self.float_bits(real, value);
@@ -116,18 +116,18 @@ impl Lowerer<'_> {
     }
 
     pub fn float_compare(&mut self, predicate: FloatPredicate, real: Real, left: Id, right: Id) -> Id {
-        match COMPARISONS.get(usize::from(predicate.0).wrapping_sub(1)) {
+        match COMPARISONS.get((predicate as usize).wrapping_sub(1)) {
             Some(&opcode) => {
                 let operands = [left, right].map(|operand| self.computable(real, operand));
                 self.code.test(opcode, &operands)
             }
-            None => self.int_constant(Int { bits: 1, lanes: real.lanes }, i64::from(predicate.0 != 0)),
+            None => self.int_constant(Int { bits: 1, lanes: real.lanes }, i64::from(predicate == FloatPredicate::True)),
         }
     }
 
     /// The same number, as `real.computed()`.
     pub fn computable(&mut self, real: Real, value: Id) -> Id {
-        if real.float != Float::Brain {
+        if real.float != Float::BFloat {
             return value;
         }
         let single = real.computed();
@@ -142,7 +142,7 @@ impl Lowerer<'_> {
 
     /// The other way, to the nearest even.
     pub fn round_computed(&mut self, real: Real, value: Id) -> Id {
-        if real.float != Float::Brain {
+        if real.float != Float::BFloat {
             return value;
         }
         if self.allows(Extension::SPV_KHR_bfloat16) {
@@ -168,7 +168,7 @@ impl Lowerer<'_> {
         let ty = self.real_type(to.computed());
         if self.code.ty(value) != ty {
             let converted = self.code.op(Op::FConvert, ty, &[value]);
-            let rounds_twice = (from.float, to.float) == (Float::Double, Float::Brain);
+            let rounds_twice = (from.float, to.float) == (Float::Double, Float::BFloat);
             value = if rounds_twice { self.round_to_odd(to.computed(), value, converted) } else { converted };
         }
         self.round_computed(to, value)

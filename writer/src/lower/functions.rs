@@ -3,23 +3,21 @@
 use spivot_common::spirv::{Decoration, FunctionControl, FunctionParameterAttribute as Passing, Op, OperandKind};
 use spivot_common::target::{Extension, needs_extension};
 use spivot_common::{Error, Result};
+use spivot_llvm::ir::{self, Attr, AttributeSet, FunctionId, TypeId, TypeKind};
 
 use super::{Int, Lowerer};
 use crate::code::{self, Id, Ids, Operand, Ty};
-use crate::ir::{self, AttributeSet, FunctionId, TypeId, TypeKind};
 
-const INLINING: [(&str, FunctionControl); 2] =
-    [("noinline", FunctionControl::DontInline), ("alwaysinline", FunctionControl::Inline)];
-
-const POINTER_PASSING: [(&str, Passing); 5] = [
-    ("byval", Passing::ByVal),
-    ("sret", Passing::Sret),
-    ("noalias", Passing::NoAlias),
-    ("readonly", Passing::NoWrite),
-    ("readnone", Passing::NoReadWrite),
+const INLINING: [(Attr, FunctionControl); 2] =
+    [(Attr::NoInline, FunctionControl::DontInline), (Attr::AlwaysInline, FunctionControl::Inline)];
+const POINTER_PASSING: [(Attr, Passing); 5] = [
+    (Attr::ByVal, Passing::ByVal),
+    (Attr::StructRet, Passing::Sret),
+    (Attr::NoAlias, Passing::NoAlias),
+    (Attr::ReadOnly, Passing::NoWrite),
+    (Attr::ReadNone, Passing::NoReadWrite),
 ];
-
-const INTEGER_PASSING: [(&str, Passing); 2] = [("zeroext", Passing::Zext), ("signext", Passing::Sext)];
+const INTEGER_PASSING: [(Attr, Passing); 2] = [(Attr::ZeroExt, Passing::Zext), (Attr::SignExt, Passing::Sext)];
 
 impl Lowerer<'_> {
     pub(super) fn lower_functions(&mut self) -> Result<()> {
@@ -50,17 +48,18 @@ impl Lowerer<'_> {
         }
         let function = &self.module.functions[id];
         let attributes = &self.module.attributes[function.attributes];
-        let is_boundary = function.is_kernel || function.is_declaration();
+        let is_boundary = function.is_kernel() || function.is_declaration();
         let mut parameters = Vec::new();
         for (index, parameter) in function.parameters.iter().enumerate() {
             let set = attributes.parameter(index);
-            let ty = self.passed_type(parameter.ty, is_boundary || set.has("byval"))?;
+            let ty = self.passed_type(parameter.ty, is_boundary || set.has(Attr::ByVal))?;
             if ty == Ty::VOID {
-                let (spelling, name) = (self.module.spell(parameter.ty), ir::display(&function.name));
+                let (spelling, name) = (self.module.types.spell(parameter.ty), ir::display(&function.name));
                 return Err(Error::unsupported(format!("SPIR-V cannot pass `{spelling}` to `{name}`")));
             }
             let lowered = self.code.create(Op::FunctionParameter, ty, &[]);
             self.name(lowered, &parameter.name);
+            self.keep_pointee(lowered, parameter);
             self.decorate_passing(lowered, parameter.ty, set)?;
             parameters.push(lowered);
         }
@@ -68,7 +67,7 @@ impl Lowerer<'_> {
         let control = Operand::Enum(OperandKind::FunctionControl, self.function_control(function).0);
         let lowered = self.code.create_global(Op::Function, result, &[control]);
         self.decorate_extension(lowered, function.result, &attributes.result);
-        if function.is_kernel && !function.is_declaration() {
+        if function.is_kernel() && !function.is_declaration() {
             self.name(lowered, &function.name);
         } else {
             self.name_and_link(lowered, &function.name, function.linkage, !function.is_declaration())?;
@@ -78,9 +77,21 @@ impl Lowerer<'_> {
         Ok(self.code.functions.len() - 1)
     }
 
+    /// A typed pointer says what a parameter points to. Inference chooses where SPIR-V has no such type.
+    fn keep_pointee(&mut self, lowered: Id, parameter: &ir::Parameter) {
+        let types = &self.module.types;
+        let is_object = |&ty: &TypeId| types.is_sized(ty) || matches!(types.kind(ty), TypeKind::Opaque(_));
+        let is_typed = types.space(parameter.ty).is_some() && !self.allows(Extension::SPV_KHR_untyped_pointers);
+        if let Some(Ok(pointee)) =
+            parameter.pointee.filter(|ty| is_typed && is_object(ty)).map(|ty| self.memory_type(ty))
+        {
+            self.code.fixed_pointees.push((lowered, pointee));
+        }
+    }
+
     /// What the host or another module passes keeps its storage class, even where this module widens it.
     fn passed_type(&mut self, ty: TypeId, is_boundary: bool) -> Result<Ty> {
-        match *self.module.kind(ty) {
+        match *self.module.types.kind(ty) {
             TypeKind::Pointer(space) if is_boundary => {
                 self.declared_storage(space).map(|one| self.code.types.pointer(one))
             }
@@ -90,13 +101,13 @@ impl Lowerer<'_> {
 
     fn function_control(&self, function: &ir::Function) -> FunctionControl {
         let attributes = &self.module.attributes[function.attributes].own;
-        let inlining = INLINING.iter().find(|(name, _)| attributes.has(name));
+        let inlining = INLINING.iter().find(|&&(kind, _)| attributes.has(kind));
         let mut control = inlining.map_or(FunctionControl::None, |&(_, control)| control);
-        if !function.writes_memory {
-            control |= if function.reads_memory { FunctionControl::Pure } else { FunctionControl::Const };
+        if !attributes.memory().writes() {
+            control |= if attributes.memory().reads() { FunctionControl::Pure } else { FunctionControl::Const };
         }
         let keeps_optnone = self.allows(Extension::SPV_EXT_optnone) || self.allows(Extension::SPV_INTEL_optnone);
-        if keeps_optnone && attributes.has("optnone") {
+        if keeps_optnone && attributes.has(Attr::OptNone) {
             control |= FunctionControl::OptNoneEXT;
         }
         control
@@ -108,33 +119,32 @@ impl Lowerer<'_> {
     }
 
     fn decorate_extension(&mut self, target: Id, ty: TypeId, attributes: &AttributeSet) {
-        if matches!(*self.module.kind(ty), TypeKind::Int(bits) if bits == 1 || Int::scalar(bits).is_standard()) {
-            for (_, passing) in INTEGER_PASSING.into_iter().filter(|(name, _)| attributes.has(name)) {
+        if matches!(*self.module.types.kind(ty), TypeKind::Int(bits) if bits == 1 || Int::scalar(bits).is_standard()) {
+            for (_, passing) in INTEGER_PASSING.into_iter().filter(|&(kind, _)| attributes.has(kind)) {
                 self.pass_as(target, passing);
             }
         }
     }
 
     fn decorate_passing(&mut self, parameter: Id, ty: TypeId, attributes: &AttributeSet) -> Result<()> {
-        if !matches!(self.module.kind(ty), TypeKind::Pointer(_)) {
+        if !matches!(self.module.types.kind(ty), TypeKind::Pointer(_)) {
             self.decorate_extension(parameter, ty, attributes);
             return Ok(());
         }
-        for (name, passing) in POINTER_PASSING {
-            let Some(attribute) = attributes.get(name) else { continue };
+        for (kind, passing) in POINTER_PASSING.into_iter().filter(|&(kind, _)| attributes.has(kind)) {
             self.pass_as(parameter, passing);
-            if let Some(pointee) = attribute.ty {
+            if let Some(pointee) = attributes.ty(kind) {
                 let pointee = self.memory_type(pointee)?;
                 self.code.fixed_pointees.push((parameter, pointee));
             }
         }
-        if attributes.get("captures").is_some_and(|captures| captures.number == 0) {
+        if attributes.number(Attr::Captures) == Some(0) {
             self.pass_as(parameter, Passing::NoCapture);
         }
-        if let Some(alignment) = attributes.get("align") {
-            self.align(parameter, alignment.number);
+        if let Some(alignment) = attributes.number(Attr::Align) {
+            self.align(parameter, alignment);
         }
-        if let Some(bytes) = attributes.get("dereferenceable").and_then(|bytes| u32::try_from(bytes.number).ok()) {
+        if let Some(bytes) = attributes.number(Attr::Dereferenceable).and_then(|bytes| u32::try_from(bytes).ok()) {
             self.code.hint(parameter, Decoration::MaxByteOffset, &[Operand::Literal(bytes)]);
         }
         Ok(())
@@ -163,6 +173,7 @@ impl Lowerer<'_> {
         for (index, original) in self.code.functions[position].parameters.clone().into_iter().enumerate() {
             let parameter = self.code.create(Op::FunctionParameter, self.code.ty(original), &[]);
             self.name(parameter, &source.parameters[index].name);
+            self.keep_pointee(parameter, &source.parameters[index]);
             let attributes = self.module.attributes[source.attributes].parameter(index);
             self.decorate_passing(parameter, source.parameters[index].ty, attributes)?;
             parameters.push(parameter);

@@ -2,10 +2,11 @@
 
 use spivot_common::spirv::{Capability, Decoration, FPFastMathMode as Fast, Op, OperandKind};
 use spivot_common::target::Extension;
+use spivot_llvm::ir::{self, Flags, Opcode};
+use spivot_llvm::metadata::NodeId;
 
 use super::Lowerer;
 use crate::code::{Id, Need, Operand};
-use crate::ir::{self, Flags, MetadataId, Opcode};
 
 const WRAPPING: [(Flags, Decoration); 2] =
     [(Flags::NO_SIGNED_WRAP, Decoration::NoSignedWrap), (Flags::NO_UNSIGNED_WRAP, Decoration::NoUnsignedWrap)];
@@ -24,11 +25,11 @@ const EXTENDED_FAST_MATH: [(Flags, Fast); 2] =
 impl Lowerer<'_> {
     /// Metadata on the instruction that is being lowered.
     #[inline]
-    pub fn current_attachment(&self, kind: &str) -> Option<MetadataId> {
-        if !self.current().flags.has(Flags::HAS_METADATA) {
+    pub fn current_attachment(&self, kind: &str) -> Option<NodeId> {
+        if !self.current().flags.contains(Flags::HAS_METADATA) {
             return None;
         }
-        self.module.attached(self.source().attachments_of(self.function.position), kind)
+        self.module.attached(self.source().body.attachments_of(self.function.position), kind)
     }
 
     /// Only where the instruction became just one.
@@ -38,11 +39,13 @@ impl Lowerer<'_> {
         let is_new = self.code.body.last() == Some(&result);
         match (instruction.opcode, self.code[result].op) {
             (Opcode::Int(_), Op::IAdd | Op::ISub | Op::IMul | Op::ShiftLeftLogical) if is_new => {
-                for (_, decoration) in WRAPPING.into_iter().filter(|&(flag, _)| flags.has(flag)) {
+                for (_, decoration) in WRAPPING.into_iter().filter(|&(flag, _)| flags.contains(flag)) {
                     self.code.hint(result, decoration, &[]);
                 }
             }
-            (Opcode::Float(_), Op::FAdd | Op::FSub | Op::FMul | Op::FDiv) if is_new && flags.has_any(Flags::FAST) => {
+            (Opcode::Float(_), Op::FAdd | Op::FSub | Op::FMul | Op::FDiv)
+                if is_new && flags.intersects(Flags::FAST) =>
+            {
                 self.carry_fast_math(flags, result);
             }
             _ => {}
@@ -50,9 +53,10 @@ impl Lowerer<'_> {
     }
 
     fn carry_fast_math(&mut self, flags: Flags, result: Id) {
-        let mode =
-            |table: &[(Flags, Fast)]| table.iter().filter(|row| flags.has(row.0)).fold(0, |mode, row| mode | row.1.0);
-        let is_extended = self.allows(Extension::SPV_INTEL_fp_fast_math_mode) && !flags.has(Flags::FAST);
+        let mode = |table: &[(Flags, Fast)]| {
+            table.iter().filter(|row| flags.contains(row.0)).fold(0, |mode, row| mode | row.1.0)
+        };
+        let is_extended = self.allows(Extension::SPV_INTEL_fp_fast_math_mode) && !flags.contains(Flags::FAST);
         let (core, extended) = (mode(&CORE_FAST_MATH), if is_extended { mode(&EXTENDED_FAST_MATH) } else { 0 });
         if extended != 0 {
             self.code.need(Need::Capability(Capability::FPFastMathModeINTEL));

@@ -3,15 +3,15 @@
 use smallvec::SmallVec;
 use spivot_common::spirv::Op;
 use spivot_common::{Error, Result};
+use spivot_llvm::ir::{self, Flags, Opcode, Ordering, TypeKind, Value};
 
 use super::{Binding, Lowerer};
 use crate::code::Id;
-use crate::ir::{self, Flags, Inexpressible, Opcode, Ordering, TypeKind, Value};
 
-impl Lowerer<'_> {
+impl<'a> Lowerer<'a> {
     #[inline]
-    pub(super) fn lower_instruction(&mut self, instruction: &ir::Instruction) -> Result<Option<Binding>> {
-        let (ty, operands) = (instruction.ty, self.module.operands_of(instruction));
+    pub(super) fn lower_instruction(&mut self, instruction: &'a ir::Instruction) -> Result<Option<Binding>> {
+        let (ty, operands) = (instruction.ty, &instruction.operands[..]);
         if let Some(address) = self.derived_builtin_address(instruction) {
             return Ok(Some(Binding::BuiltinAddress(address)));
         }
@@ -69,7 +69,7 @@ impl Lowerer<'_> {
     /// An instruction without effects, or a constant expression.
     #[inline]
     pub(super) fn lower_expression(&mut self, instruction: &ir::Instruction) -> Result<Id> {
-        let (ty, operands) = (instruction.ty, self.module.operands_of(instruction));
+        let (ty, operands) = (instruction.ty, &instruction.operands[..]);
         match instruction.opcode {
             Opcode::Int(op) => self
                 .lanewise(ty, operands, |this, ids, lanes| Ok(this.int_op(op, this.int_of(ty, lanes), ids[0], ids[1]))),
@@ -81,7 +81,8 @@ impl Lowerer<'_> {
             }
             Opcode::IntCompare(predicate) => {
                 let compared = self.type_of(operands[0]);
-                let is_pointer = matches!(self.module.kind(self.module.scalar(compared)), TypeKind::Pointer(_));
+                let is_pointer =
+                    matches!(self.module.types.kind(self.module.types.scalar(compared)), TypeKind::Pointer(_));
                 self.lanewise(ty, operands, |this, ids, lanes| {
                     let int = this.int_of(compared, lanes);
                     let [left, right] =
@@ -99,14 +100,14 @@ impl Lowerer<'_> {
             Opcode::Select => self.lanewise(ty, operands, |this, ids, _| Ok(this.choose(ids[0], ids[1], ids[2]))),
             Opcode::Freeze => self.freeze(operands[0]),
             Opcode::ElementPointer { source } => {
-                self.element_pointer(source, ty, operands, instruction.flags.has(Flags::IN_BOUNDS))
+                self.element_pointer(source, ty, operands, instruction.flags.contains(Flags::IN_BOUNDS))
             }
             Opcode::ExtractElement => self.extract_element(operands[0], operands[1]),
             Opcode::InsertElement => self.insert_element(operands[0], operands[1], operands[2]),
-            Opcode::Shuffle => self.shuffle(ty, [operands[0], operands[1]], &indices(operands)),
+            Opcode::Shuffle => self.shuffle(ty, [operands[0], operands[1]], operands[2]),
             Opcode::ExtractValue => self.extract_value(operands[0], &indices(operands)),
             Opcode::InsertValue => self.insert_value(operands[0], operands[1], &indices(operands)),
-            Opcode::Unsupported(what) => Err(inexpressible(what)),
+            Opcode::VariadicArgument => Err(variadic_arguments()),
             _ => Err(Error::invalid("the LLVM IR is invalid: a terminator stands inside a block")),
         }
     }
@@ -116,13 +117,6 @@ fn indices(operands: &[Value]) -> SmallVec<[u32; 16]> {
     operands.iter().filter_map(|operand| if let &Value::Index(index) = operand { Some(index) } else { None }).collect()
 }
 
-pub(super) fn inexpressible(what: Inexpressible) -> Error {
-    let (what, help) = match what {
-        Inexpressible::Exception => ("exceptions", "compile with -fno-exceptions"),
-        Inexpressible::IndirectBranch => ("`indirectbr` or `callbr`", "use a `switch` in place of the computed goto"),
-        Inexpressible::VariadicArgument => {
-            ("variadic arguments", "pass the arguments in an array, or run LLVM's expand-variadics pass first")
-        }
-    };
-    Error::unsupported(format!("SPIR-V cannot express {what}")).with_help(help)
+pub(super) fn variadic_arguments() -> Error {
+    Error::unsupported("SPIR-V cannot express variadic arguments").with_help("pass the arguments in an array")
 }

@@ -3,10 +3,10 @@
 use smallvec::SmallVec;
 use spivot_common::spirv::Op;
 use spivot_common::target::Extension;
+use spivot_llvm::ir::{IntOp, IntPredicate, TypeId};
 
 use super::Lowerer;
 use crate::code::{Id, Ids, Ty};
-use crate::ir::{IntOp, IntPredicate, TypeId};
 
 pub const LIMB_BITS: u32 = 64;
 
@@ -53,7 +53,7 @@ impl Int {
 
 impl Lowerer<'_> {
     pub fn int_of(&self, ty: TypeId, lanes: u32) -> Int {
-        Int { bits: self.module.scalar_bits(ty), lanes }
+        Int { bits: self.module.types.scalar_bits(ty), lanes }
     }
 
     /// Whether SPIR-V has an integer of just this width here.

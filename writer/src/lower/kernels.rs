@@ -3,13 +3,14 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use spivot_common::spirv::{Decoration, ExecutionMode, Op, SourceLanguage};
 use spivot_common::{Error, Result};
+use spivot_llvm::handle::Table;
+use spivot_llvm::ir::{self, ConstantKind, Flags, Float, FloatOp, FunctionId, Opcode, TypeKind, Value};
+use spivot_llvm::metadata::NodeId;
 
 use super::Lowerer;
 use super::functions::without_nul;
 use crate::Contraction;
 use crate::code::{Id, Mode, Operand, Ty};
-use crate::handle::Table;
-use crate::ir::{self, ConstantKind, Flags, Float, FloatOp, FunctionId, MetadataId, Opcode, TypeKind, Value};
 
 /// Metadata whose numbers are a mode's operands. Those left out are 1.
 const NUMBERED_MODES: [(&str, ExecutionMode); 3] = [
@@ -66,10 +67,10 @@ impl Lowerer<'_> {
         let called = self.called_functions();
         for (id, function) in self.module.functions.iter().filter(|(_, function)| !function.is_declaration()) {
             let roles = structors.get(&id).into_iter().flatten().copied();
-            if function.is_kernel || roles.clone().next().is_some() {
+            if function.is_kernel() || roles.clone().next().is_some() {
                 let own = self.declared(id)?;
                 // SPIR-V lets nothing call or export an entry point.
-                let is_entered = function.is_kernel && !called.contains(&self.code.functions[own].id);
+                let is_entered = function.is_kernel() && !called.contains(&self.code.functions[own].id);
                 let position = if is_entered { own } else { self.forwarder(id)? };
                 let entry_point = self.code.functions[position].id;
                 for mode in roles.chain(forbidding[id].then_some(ExecutionMode::ContractionOff)) {
@@ -164,14 +165,14 @@ impl Lowerer<'_> {
         Ok(())
     }
 
-    fn vector_type_hint(&self, hint: &[MetadataId]) -> Option<u32> {
+    fn vector_type_hint(&self, hint: &[NodeId]) -> Option<u32> {
         let ty = self.module.constants[self.module.metadata_constant(*hint.first()?)?].ty;
-        let scalar = match *self.module.kind(self.module.scalar(ty)) {
+        let scalar = match *self.module.types.kind(self.module.types.scalar(ty)) {
             TypeKind::Int(bits @ (8 | 16 | 32 | 64)) => bits.ilog2() - 3,
-            TypeKind::Float(float) if float != Float::Brain => float.bits().ilog2(),
+            TypeKind::Float(float) if float != Float::BFloat => float.bits().ilog2(),
             _ => return None,
         };
-        Some(self.module.lanes(ty).unwrap_or(0) << 16 | scalar)
+        Some(self.module.types.lanes(ty).unwrap_or(0) << 16 | scalar)
     }
 
     /// Of `uint*`, `float4*` or `float __attribute__((ext_vector_type(4)))*`.
@@ -195,19 +196,19 @@ impl Lowerer<'_> {
         let mut callers: Table<FunctionId, Vec<FunctionId>> = Table::filled(Vec::new(), module.functions.len());
         let mut pending = Vec::new();
         for (id, function) in module.functions.iter() {
-            let is_strict = |instruction: &ir::Instruction| !instruction.flags.has(Flags::ALLOW_CONTRACTION);
+            let is_strict = |instruction: &ir::Instruction| !instruction.flags.contains(Flags::ALLOW_CONTRACTION);
             let mut is_forbidding = self.is_import(id);
-            for instruction in &function.instructions {
+            for instruction in &function.body.instructions {
                 match instruction.opcode {
                     Opcode::Float(FloatOp::Add | FloatOp::Sub) => {
-                        is_forbidding |= module.operands_of(instruction).iter().any(|&operand| {
+                        is_forbidding |= instruction.operands.iter().any(|&operand| {
                             let Value::Instruction(position) = operand else { return false };
-                            let product = &function.instructions[position as usize];
+                            let product = &function.body.instructions[position as usize];
                             matches!(product.opcode, Opcode::Float(FloatOp::Mul))
                                 && (is_strict(product) || is_strict(instruction))
                         });
                     }
-                    Opcode::Call { .. } => match module.direct_callee(module.operands_of(instruction)[0]) {
+                    Opcode::Call { .. } => match module.direct_callee(instruction.operands[0]) {
                         Some(callee) if callers[callee].last() != Some(&id) => callers[callee].push(id),
                         Some(_) => {}
                         None => is_forbidding = true,

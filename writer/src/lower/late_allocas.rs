@@ -3,10 +3,10 @@
 
 use spivot_common::Error;
 use spivot_common::target::Extension;
+use spivot_llvm::ir::{self, Opcode, Value};
 
 use super::Lowerer;
-use super::control::{block_order, successors};
-use crate::ir::{self, Opcode, Value};
+use super::control::block_order;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Escape {
@@ -19,11 +19,11 @@ pub enum Escape {
 impl Lowerer<'_> {
     /// Whether the `alloca` that is being lowered needs new memory each time that it runs.
     pub(super) fn outlives_its_iteration(&mut self) -> bool {
-        let (module, function, position) = (self.module, self.source(), self.function.position);
-        if function.blocks[0].contains(&position) {
+        let (function, position) = (self.source(), self.function.position);
+        if function.body.blocks[0].contains(&position) {
             return false;
         }
-        let all = self.function.repeated_allocas.get_or_insert_with(|| escapes(module, function));
+        let all = self.function.repeated_allocas.get_or_insert_with(|| escapes(function));
         match all.binary_search_by_key(&position, |&(alloca, _)| alloca).map(|found| all[found].1) {
             Ok(Escape::Stored) if !self.allows(Extension::SPV_INTEL_variable_length_array) => {
                 let help = "if each turn needs its own, pass --ext=+SPV_INTEL_variable_length_array";
@@ -38,23 +38,22 @@ impl Lowerer<'_> {
 }
 
 /// By the positions of their `alloca`s.
-fn escapes(module: &ir::Module, function: &ir::Function) -> Vec<(u32, Escape)> {
-    let order = block_order(module, function);
-    let mut block_ranks = vec![0; function.blocks.len()];
+fn escapes(function: &ir::Function) -> Vec<(u32, Escape)> {
+    let order = block_order(function);
+    let mut block_ranks = vec![0; function.body.blocks.len()];
     (0..).zip(&order).for_each(|(rank, &block)| block_ranks[block as usize] = rank);
 
     // A block can run again only if it or a later one branches to it or an earlier one.
     let mut can_repeat = vec![false; order.len()];
     let mut earliest_target = usize::MAX;
     for (rank, &block) in order.iter().enumerate().rev() {
-        earliest_target = successors(module, function, block)
-            .map(|next| block_ranks[next as usize])
-            .fold(earliest_target, usize::min);
+        earliest_target =
+            function.body.successors(block).map(|next| block_ranks[next as usize]).fold(earliest_target, usize::min);
         can_repeat[rank] = earliest_target <= rank;
     }
 
     // For each address, the rank of the block that allocates it, and the position of the `alloca`.
-    let mut origins: Vec<Option<(usize, u32)>> = vec![None; function.instructions.len()];
+    let mut origins: Vec<Option<(usize, u32)>> = vec![None; function.body.instructions.len()];
     let origin_of = |origins: &[Option<(usize, u32)>], value: &Value| match *value {
         Value::Instruction(position) => origins[position as usize],
         _ => None,
@@ -63,21 +62,21 @@ fn escapes(module: &ir::Module, function: &ir::Function) -> Vec<(u32, Escape)> {
         let positions = order
             .iter()
             .enumerate()
-            .flat_map(|(rank, &block)| function.blocks[block as usize].clone().map(move |at| (rank, at)));
-        positions.map(|(rank, position)| (rank, position, &function.instructions[position as usize]))
+            .flat_map(|(rank, &block)| function.body.blocks[block as usize].clone().map(move |at| (rank, at)));
+        positions.map(|(rank, position)| (rank, position, &function.body.instructions[position as usize]))
     };
     for (rank, position, instruction) in instructions() {
         origins[position as usize] = match instruction.opcode {
             Opcode::Alloca { .. } => can_repeat[rank].then_some((rank, position)),
             Opcode::ElementPointer { .. } | Opcode::Cast(_) | Opcode::Select | Opcode::Phi => {
-                module.operands_of(instruction).iter().filter_map(|operand| origin_of(&origins, operand)).max()
+                instruction.operands.iter().filter_map(|operand| origin_of(&origins, operand)).max()
             }
             _ => None,
         };
     }
     let mut found = Vec::new();
     for (rank, _, instruction) in instructions() {
-        let operands = module.operands_of(instruction);
+        let operands = &instruction.operands[..];
         match instruction.opcode {
             Opcode::Phi => {
                 let later =

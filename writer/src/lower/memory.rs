@@ -3,10 +3,10 @@
 use spivot_common::spirv::{Decoration, MemoryAccess, Op, OperandKind, StorageClass};
 use spivot_common::target::{Extension, needs_extension};
 use spivot_common::{Error, Result};
+use spivot_llvm::ir::{Flags, IntOp, TypeId, TypeKind, Value};
 
 use super::{Int, Lowerer};
 use crate::code::{Id, Ids, Operand, Operands, Ty, Type};
-use crate::ir::{Flags, IntOp, TypeId, TypeKind, Value};
 
 /// Bounds the accesses that one load or store of an irregular type becomes.
 const MAX_SPLIT_BYTES: u64 = 1 << 16;
@@ -38,7 +38,7 @@ impl Lowerer<'_> {
     pub fn memory_options(&self, alignment: u64) -> MemoryOptions {
         let flags = self.current().flags;
         let mut options = MemoryOptions::aligned(alignment);
-        if flags.has(Flags::VOLATILE) {
+        if flags.contains(Flags::VOLATILE) {
             options.access |= MemoryAccess::Volatile;
         }
         if self.current_attachment("nontemporal").is_some() {
@@ -113,13 +113,13 @@ impl Lowerer<'_> {
     /// Whether an irregular type is moved member by member, and not as a string of bits.
     fn is_moved_by_member(&self, ty: TypeId) -> Result<bool> {
         if self.module.types[ty].size > MAX_SPLIT_BYTES {
-            let spelling = self.module.spell(ty);
+            let spelling = self.module.types.spell(ty);
             return Err(Error::limit(format!(
                 "`{spelling}` is moved in pieces, and is over the limit of {MAX_SPLIT_BYTES} bytes"
             )));
         }
-        Ok(match *self.module.kind(ty) {
-            TypeKind::Vector(element, _) => self.module.scalar_bits(element).is_multiple_of(8),
+        Ok(match *self.module.types.kind(ty) {
+            TypeKind::Vector(element, _) => self.module.types.scalar_bits(element).is_multiple_of(8),
             TypeKind::Array(..) | TypeKind::Struct(_) => true,
             _ => false,
         })
@@ -143,12 +143,12 @@ impl Lowerer<'_> {
         }
         if self.is_moved_by_member(ty)? {
             let mut members = Ids::new();
-            for index in 0..self.module.member_count(ty) {
-                let (member, offset) = self.module.member(ty, index);
+            for index in 0..self.module.types.member_count(ty) {
+                let (member, offset) = self.module.types.member(ty, index);
                 let at = self.byte_offset(pointer, offset);
                 members.push(self.load(member, at, options.at_offset(offset))?);
             }
-            return match self.module.lanes(ty) {
+            return match self.module.types.lanes(ty) {
                 Some(_) => self.join_lanes(&members, ty),
                 None => Ok(self.code.compose(representation.value, &members)),
             };
@@ -175,9 +175,9 @@ impl Lowerer<'_> {
             self.store_direct(pointer, value, options);
         } else if self.is_moved_by_member(ty)? {
             let members =
-                if self.module.lanes(ty).is_some() { self.lanes_of(value, ty) } else { self.code.members(value) };
+                if self.module.types.lanes(ty).is_some() { self.lanes_of(value, ty) } else { self.code.members(value) };
             for (index, member_value) in (0..).zip(members) {
-                let (member, offset) = self.module.member(ty, index);
+                let (member, offset) = self.module.types.member(ty, index);
                 let at = self.byte_offset(pointer, offset);
                 self.store(member, at, member_value, options.at_offset(offset))?;
             }

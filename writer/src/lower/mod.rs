@@ -1,4 +1,4 @@
-//! Turns the lifted IR into SPIR-V's instructions, legalising on the way.
+//! Turns LLVM IR into SPIR-V's instructions, legalising on the way.
 //!
 //! Every LLVM value becomes exactly one SPIR-V value: a narrow integer sits zero-extended in a wider one, and a wide
 //! integer or an odd vector is an array of limbs or lanes (see `types`). Operations take such an array apart and put
@@ -37,11 +37,11 @@ use rustc_hash::FxHashSet;
 use spivot_common::spirv::{BuiltIn, StorageClass};
 use spivot_common::target::{Extension, Target};
 use spivot_common::{Error, Result, Warning};
+use spivot_llvm::handle::Table;
+use spivot_llvm::ir::{self, ConstantId, FunctionId, TypeId, Value, VariableId};
 
 use crate::Options;
 use crate::code::{Code, Id, Ty};
-use crate::handle::Table;
-use crate::ir::{self, ConstantId, FunctionId, TypeId, Value, VariableId};
 
 pub struct Lowerer<'a> {
     pub module: &'a ir::Module,
@@ -85,6 +85,7 @@ pub struct FunctionState<'a> {
     prologue: Vec<Id>,
     loop_hints: Vec<loops::LoopHint>,
     repeated_allocas: Option<Vec<(u32, late_allocas::Escape)>>,
+    pub dominators: Option<spivot_llvm::dominators::Dominators>,
 }
 
 /// What an instruction's result became.
@@ -115,20 +116,20 @@ pub fn lower(module: &ir::Module, options: &Options) -> Result<Lowered> {
 impl<'a> Lowerer<'a> {
     fn new(module: &'a ir::Module, options: &'a Options, widened: &'a [StorageClass]) -> Self {
         let mut code = Code::default();
-        let instructions: usize = module.functions.iter().map(|(_, function)| function.instructions.len()).sum();
-        code.reserve(instructions + instructions / 2, 2 * module.operands.len());
+        let instructions = module.instruction_count();
+        code.reserve(instructions + instructions / 2, 5 * instructions);
         Self {
             module,
             options,
             target: &options.target,
-            size_type: code.types.int(module.pointer_bits),
+            size_type: code.types.int(module.types.pointer_bits),
             code,
             function: FunctionState::default(),
             builtins: Default::default(),
             extensions: Default::default(),
             warnings: Vec::new(),
             warned: FxHashSet::default(),
-            representations: Table::filled(None, module.types.len()),
+            representations: Table::filled(None, module.types.all().len()),
             constants: Table::filled(None, module.constants.len()),
             variables: Table::filled(None, module.variables.len()),
             builtin_variables: Vec::new(),
@@ -163,7 +164,7 @@ impl<'a> Lowerer<'a> {
 
     fn locate(&self, error: Error) -> Error {
         match self.function.source {
-            Some(function) => self.module.debug.locate(error, self.code.place).in_function(ir::display(&function.name)),
+            Some(function) => crate::locate::locate(error, self.module, function, self.code.place),
             None => error,
         }
     }
@@ -175,13 +176,13 @@ impl<'a> Lowerer<'a> {
 
     /// The instruction that is being lowered.
     pub fn current(&self) -> &'a ir::Instruction {
-        &self.source().instructions[self.function.position as usize]
+        &self.source().body.instructions[self.function.position as usize]
     }
 
     /// The instruction or constant expression that gives a value.
     pub fn definition(&self, value: Value) -> Option<&'a ir::Instruction> {
         match (value, self.module.constant(value)) {
-            (Value::Instruction(position), _) => Some(&self.source().instructions[position as usize]),
+            (Value::Instruction(position), _) => Some(&self.source().body.instructions[position as usize]),
             (_, Some(ir::ConstantKind::Expression(expression))) => Some(expression),
             _ => None,
         }
@@ -190,10 +191,8 @@ impl<'a> Lowerer<'a> {
     #[inline]
     pub fn type_of(&self, value: Value) -> TypeId {
         match value {
-            Value::Parameter(index) => self.source().parameters[index as usize].ty,
-            Value::Instruction(position) => self.source().instructions[position as usize].ty,
             Value::Constant(constant) => self.module.constants[constant].ty,
-            Value::Block(_) | Value::Index(_) => unreachable!("{value:?} has no type"),
+            _ => self.module.type_in(self.source(), value),
         }
     }
 
@@ -222,6 +221,7 @@ impl<'a> Lowerer<'a> {
             Value::Constant(constant) => self.constant(constant),
             Value::Block(block) => Ok(self.function.labels[block as usize]),
             Value::Index(index) => Ok(self.code.u32(index)),
+            Value::Metadata(_) => Err(Error::unsupported("SPIR-V cannot pass metadata to a function")),
         }
     }
 

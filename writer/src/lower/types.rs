@@ -4,10 +4,10 @@ use spivot_common::spirv::grammar::Category;
 use spivot_common::spirv::{FPEncoding, Op, OperandKind, StorageClass};
 use spivot_common::target::Extension;
 use spivot_common::{Error, Result};
+use spivot_llvm::ir::{self, Float, TypeId, TypeKind};
 
 use super::Lowerer;
 use crate::code::{Operand, Operands, Ty, Type};
-use crate::ir::{self, Float, TypeId, TypeKind};
 
 /// Bounds the code for one operation, which grows with the lanes and with the square of the limbs.
 const MAX_LANES: u32 = 4096;
@@ -89,11 +89,20 @@ impl Lowerer<'_> {
 
     fn represent(&mut self, ty: TypeId) -> Result<Representation> {
         let module = self.module;
-        let ir::Type { ref kind, size, alignment } = module.types[ty];
-        let pointer_size = u64::from(module.pointer_bits / 8);
+        let ir::Type { ref kind, size, alignment, .. } = module.types[ty];
+        let pointer_size = u64::from(module.types.pointer_bits / 8);
+        let unknown = || Error::unsupported(format!("SPIR-V has no type for `{}`", module.types.spell(ty)));
         Ok(match *kind {
-            TypeKind::Void | TypeKind::Metadata => Representation::regular(Ty::VOID, 1),
-            TypeKind::Unsupported(ref spelling) if spelling == "token" => Representation::regular(Ty::VOID, 1),
+            TypeKind::Void | TypeKind::Label | TypeKind::Metadata | TypeKind::Token => {
+                Representation::regular(Ty::VOID, 1)
+            }
+            TypeKind::Float(Float::Quad | Float::X86Extended | Float::DoubleDouble) => return Err(unknown()),
+            TypeKind::Array(..) | TypeKind::Struct(_) if alignment == 0 => {
+                return Err(Error::unsupported(format!(
+                    "`{}` has no size, or one that is too large",
+                    module.types.spell(ty)
+                )));
+            }
             TypeKind::Int(bits) if bits > MAX_INT_BITS && !self.is_exact(bits) => {
                 return Err(Error::limit(format!("`i{bits}` is wider than the limit of {MAX_INT_BITS} bits")));
             }
@@ -126,8 +135,8 @@ impl Lowerer<'_> {
                     is_indexable: length != 0,
                 }
             }
-            TypeKind::Struct(ref structure) => self.represent_struct(structure, size)?,
-            TypeKind::Opaque(ref name) => {
+            TypeKind::Struct(ref structure) => self.represent_struct(ty, structure)?,
+            TypeKind::Opaque(ir::Struct { ref name, .. }) => {
                 let name: Operands =
                     crate::code::string_operands(name.split(|&byte| byte == 0).next().unwrap_or(b"")).collect();
                 Representation::regular(self.code.types.other(Op::TypeOpaque, &name), 1)
@@ -137,13 +146,9 @@ impl Lowerer<'_> {
                 let signature = Type::Function(types.collect::<Result<_>>()?);
                 Representation::regular(self.code.types.intern(signature), 1)
             }
-            TypeKind::Target { ref name, ref types, ref integers } => {
+            TypeKind::Target(ir::TargetType { ref name, ref types, ref integers }) => {
                 let target_type = self.target_type(name, types, integers)?;
-                let unknown = || Error::unsupported(format!("SPIR-V has no type for `{}`", module.spell(ty)));
                 Representation::regular(target_type.ok_or_else(unknown)?, pointer_size)
-            }
-            TypeKind::Unsupported(ref spelling) => {
-                return Err(Error::unsupported(format!("SPIR-V has no type for `{spelling}`")));
             }
         })
     }
@@ -153,10 +158,13 @@ impl Lowerer<'_> {
             Float::Half => Ty::F16,
             Float::Single => Ty::F32,
             Float::Double => Ty::F64,
-            Float::Brain if self.allows(Extension::SPV_KHR_bfloat16) => {
+            Float::BFloat if self.allows(Extension::SPV_KHR_bfloat16) => {
                 self.code.types.intern(Type::Float(16, Some(FPEncoding::BFloat16KHR)))
             }
-            Float::Brain => Ty::U16,
+            Float::BFloat => Ty::U16,
+            Float::Quad | Float::X86Extended | Float::DoubleDouble => {
+                unreachable!("no value of this type has been lowered")
+            }
         }
     }
 
@@ -184,7 +192,7 @@ impl Lowerer<'_> {
         } else {
             self.code.types.array(lane.value, lanes.into())
         };
-        let fills_bytes = u64::from(self.module.scalar_bits(element)) == 8 * lane_size;
+        let fills_bytes = u64::from(self.module.types.scalar_bits(element)) == 8 * lane_size;
         Ok(if lane.is_regular && is_native {
             Representation { is_indexable: fills_bytes, ..Representation::regular(value, size) }
         } else if lane.is_regular && lanes == 1 && size == lane_size {
@@ -197,10 +205,11 @@ impl Lowerer<'_> {
         })
     }
 
-    fn represent_struct(&mut self, structure: &ir::Struct, size: u64) -> Result<Representation> {
+    fn represent_struct(&mut self, ty: TypeId, structure: &ir::Struct) -> Result<Representation> {
+        let ir::Type { size, ref offsets, .. } = self.module.types[ty];
         let members: Vec<_> = structure.members.iter().map(|&one| self.representation(one)).collect::<Result<_>>()?;
         let (mut end, mut alignment, mut is_natural) = (0u64, 1, true);
-        for ((member, &ty), &offset) in members.iter().zip(&structure.members).zip(&structure.offsets) {
+        for ((member, &ty), &offset) in members.iter().zip(&structure.members).zip(offsets) {
             let member_alignment = if structure.packed { 1 } else { member.alignment.max(1) };
             is_natural &= end.next_multiple_of(member_alignment) == offset;
             (end, alignment) = (offset + self.module.types[ty].size, alignment.max(member_alignment));
@@ -215,7 +224,7 @@ impl Lowerer<'_> {
                 Slot::Member(index) => members[index].memory,
                 Slot::Padding(bytes) => self.code.types.array(Ty::U8, bytes),
             };
-            Type::Struct { name, members: padded(self.module, structure, size).map(slot).collect(), packed: true }
+            Type::Struct { name, members: padded(&self.module.types, ty).map(slot).collect(), packed: true }
         };
         let memory = self.code.types.intern(memory);
         let is_regular = is_natural && members.iter().all(|member| member.is_regular);
@@ -263,10 +272,11 @@ pub(super) enum Slot {
 }
 
 /// The members of a struct, with the gaps before, between and after them.
-pub(super) fn padded(module: &ir::Module, structure: &ir::Struct, size: u64) -> impl Iterator<Item = Slot> {
-    let next_offsets = structure.offsets.iter().skip(1).copied().chain([size]);
-    next_offsets.take(structure.members.len()).enumerate().flat_map(move |(index, next)| {
-        let gap = next - structure.offsets[index] - module.types[structure.members[index]].size;
+pub(super) fn padded(types: &ir::Types, structure: TypeId) -> impl Iterator<Item = Slot> {
+    let ir::Type { size, ref offsets, .. } = types[structure];
+    (0..offsets.len()).flat_map(move |index| {
+        let (member, offset) = types.member(structure, index as u64);
+        let gap = offsets.get(index + 1).unwrap_or(&size) - offset - types[member].size;
         [Slot::Member(index)].into_iter().chain((gap != 0).then_some(Slot::Padding(gap)))
     })
 }

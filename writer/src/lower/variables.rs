@@ -3,12 +3,12 @@
 use spivot_common::spirv::{Decoration, LinkageType, Op, OperandKind, StorageClass};
 use spivot_common::target::Extension;
 use spivot_common::{Error, Result};
+use spivot_llvm::ir::{self, ConstantKind, Linkage, Opcode, Value, VariableId};
 
 use super::Lowerer;
 use super::builtin_variables::BuiltinAddress;
 use super::functions::without_nul;
 use crate::code::{Id, Operand, Operands, string_operands};
-use crate::ir::{self, ConstantKind, Linkage, Opcode, Value, VariableId};
 
 impl Lowerer<'_> {
     /// Those that the program can see. The compiler's own data follows only if the program uses it.
@@ -18,7 +18,7 @@ impl Lowerer<'_> {
             if let Some(builtin) = self.builtin_of(id) {
                 let declaration = self.builtin_variable(builtin)?;
                 self.code.roots.push(declaration);
-            } else if variable.linkage != Linkage::Appending && !variable.is_compiler_data {
+            } else if variable.linkage != Linkage::Appending && !variable.is_compiler_data() {
                 declared.push((id, self.declare_variable(id).map_err(|error| in_variable(error, variable))?));
             }
         }
@@ -97,10 +97,14 @@ impl Lowerer<'_> {
             _ if !is_defined => LinkageType::Import,
             // Nothing outside can name what has no name.
             _ if name.is_empty() => return Ok(()),
-            Linkage::Internal | Linkage::AvailableExternally | Linkage::Appending => return Ok(()),
-            Linkage::LinkOnceOdr if self.allows(Extension::SPV_KHR_linkonce_odr) => LinkageType::LinkOnceODR,
-            Linkage::Weak if self.allows(Extension::SPV_AMD_weak_linkage) => LinkageType::WeakAMD,
-            Linkage::External | Linkage::LinkOnceOdr | Linkage::Weak => LinkageType::Export,
+            Linkage::Internal | Linkage::Private | Linkage::AvailableExternally | Linkage::Appending => return Ok(()),
+            Linkage::LinkOnceOdr | Linkage::WeakOdr if self.allows(Extension::SPV_KHR_linkonce_odr) => {
+                LinkageType::LinkOnceODR
+            }
+            Linkage::Weak | Linkage::LinkOnce | Linkage::Common if self.allows(Extension::SPV_AMD_weak_linkage) => {
+                LinkageType::WeakAMD
+            }
+            _ => LinkageType::Export,
         };
         let mut operands: Operands = string_operands(without_nul(name, "a symbol's name")?).collect();
         operands.push(Operand::Enum(OperandKind::LinkageType, kind.0));
@@ -116,7 +120,8 @@ impl Lowerer<'_> {
 
     /// SPIR-V gives a symbol one name: a function's other names become functions that call it.
     pub(super) fn lower_exported_aliases(&mut self) -> Result<()> {
-        for &(ref name, target) in &self.module.exported_aliases {
+        for &ir::Alias { ref name, target, .. } in self.module.aliases.iter().filter(|alias| !alias.linkage.is_local())
+        {
             let is_whole =
                 self.definition(Value::Constant(target)).is_none_or(|one| matches!(one.opcode, Opcode::Cast(_)));
             match self.module.underlying_global(Value::Constant(target)) {

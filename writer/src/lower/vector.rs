@@ -3,19 +3,18 @@
 use smallvec::SmallVec;
 use spivot_common::Result;
 use spivot_common::spirv::Op;
+use spivot_llvm::ir::{IntPredicate, TypeId, UNDEFINED_LANE, Value};
 
 use super::{Int, Lowerer};
 use crate::code::{Id, Ids, Operand, Operands};
-use crate::ir::{IntPredicate, TypeId, Value};
 
-const UNDEFINED_LANE: u32 = u32::MAX;
 /// Putting a longer vector together for each lane that is inserted would take quadratic time.
 const MAX_RECOMPOSED_LANES: u64 = 32;
 
 impl Lowerer<'_> {
     /// A scalar is its own only lane.
     pub fn lanes_of(&mut self, value: Id, ty: TypeId) -> Ids {
-        match self.module.lanes(ty) {
+        match self.module.types.lanes(ty) {
             None | Some(1) => Ids::from_elem(value, 1),
             Some(_) => self.code.members(value),
         }
@@ -55,12 +54,12 @@ impl Lowerer<'_> {
     ) -> Result<[Id; N]> {
         let ids = self.values(operands)?;
         self.value_type(results[0])?;
-        let Some(count) = self.module.lanes(results[0]) else { return operation(self, &ids, 1) };
+        let Some(count) = self.module.types.lanes(results[0]) else { return operation(self, &ids, 1) };
         let operand_types: SmallVec<[TypeId; 4]> = operands.iter().map(|&operand| self.type_of(operand)).collect();
         for &ty in operand_types.iter().chain(&results) {
             // No operation is needed on vectors of more than 64-bit lanes, even where they exist.
-            whole_vectors &=
-                self.module.lanes(ty).is_none() || self.is_native_vector(ty)? && self.module.scalar_bits(ty) <= 64;
+            whole_vectors &= self.module.types.lanes(ty).is_none()
+                || self.is_native_vector(ty)? && self.module.types.scalar_bits(ty) <= 64;
         }
         if whole_vectors {
             return operation(self, &ids, count);
@@ -107,7 +106,7 @@ impl Lowerer<'_> {
 
     pub(super) fn extract_element(&mut self, vector: Value, index: Value) -> Result<Id> {
         let (ty, whole) = (self.type_of(vector), self.value(vector)?);
-        let (count, element) = (self.module.member_count(ty), self.module.scalar(ty));
+        let (count, element) = (self.module.types.member_count(ty), self.module.types.scalar(ty));
         let lane_type = self.value_type(element)?;
         match self.module.integer(index) {
             _ if count == 1 => Ok(whole),
@@ -126,7 +125,7 @@ impl Lowerer<'_> {
 
     pub(super) fn insert_element(&mut self, vector: Value, element: Value, index: Value) -> Result<Id> {
         let (ty, whole, element) = (self.type_of(vector), self.value(vector)?, self.value(element)?);
-        let count = self.module.member_count(ty);
+        let count = self.module.types.member_count(ty);
         match self.module.integer(index) {
             _ if count == 1 => Ok(element),
             Some(lane) if lane < count && count <= MAX_RECOMPOSED_LANES && !self.is_native_vector(ty)? => {
@@ -175,20 +174,20 @@ impl Lowerer<'_> {
     }
 
     /// Picks lanes from two vectors of one type, counting through the first and then the second.
-    pub(super) fn shuffle(&mut self, ty: TypeId, sources: [Value; 2], picks: &[u32]) -> Result<Id> {
+    pub(super) fn shuffle(&mut self, ty: TypeId, sources: [Value; 2], mask: Value) -> Result<Id> {
+        let (result, picks) = (self.value_type(ty)?, self.module.shuffle_mask(mask));
         let source_type = self.type_of(sources[0]);
         let [first, second] = [self.value(sources[0])?, self.value(sources[1])?];
         if self.is_native_vector(ty)? && self.is_native_vector(source_type)? {
             let mut operands = Operands::from_slice(&[first.into(), second.into()]);
-            operands.extend(picks.iter().map(|&pick| Operand::Literal(pick)));
-            let result = self.value_type(ty)?;
+            operands.extend(picks.map(Operand::Literal));
             return Ok(self.code.emit(Op::VectorShuffle, result, &operands));
         }
         let mut all = self.lanes_of(first, source_type);
         all.extend(self.lanes_of(second, source_type));
-        let undefined = self.undefined(self.module.scalar(ty))?;
+        let undefined = self.undefined(self.module.types.scalar(ty))?;
         let lanes: Ids =
-            picks.iter().map(|&pick| if pick == UNDEFINED_LANE { undefined } else { all[pick as usize] }).collect();
+            picks.map(|pick| if pick == UNDEFINED_LANE { undefined } else { all[pick as usize] }).collect();
         self.join_lanes(&lanes, ty)
     }
 

@@ -1,11 +1,11 @@
 //! Integers of more than 64 bits, limb by limb.
 
 use spivot_common::spirv::{ClOp, Op};
+use spivot_llvm::ir::{IntOp, IntPredicate};
 
 use super::Lowerer;
 use super::integer::{Holding, Int, LIMB_BITS};
 use crate::code::{Id, Ids, Ty};
-use crate::ir::{IntOp, IntPredicate};
 
 pub(super) const LIMB: Int = Int::scalar(LIMB_BITS);
 

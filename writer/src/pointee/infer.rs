@@ -2,10 +2,11 @@
 //! phis, casts and calls. Evidence that contradicts earlier evidence is ignored.
 
 use spivot_common::spirv::{Op, StorageClass};
+use spivot_llvm::handle;
+use spivot_llvm::handle::Table;
 
 use super::demands::{self, Demand, Signatures, is_pointer, is_polymorphic};
 use crate::code::{Code, Id, Operand, Ty, Type, pseudo};
-use crate::handle::{Table, handle};
 
 /// Deeper pointers to pointers point to bytes, which also ends cycles.
 const MAX_INDIRECTION: u32 = 4;

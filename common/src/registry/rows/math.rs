@@ -1,5 +1,6 @@
-use super::words::*;
 use ClOp as Std;
+
+use super::words::*;
 
 /// Rows of OpenCL.std instructions that have their function's name.
 macro_rules! same_name {

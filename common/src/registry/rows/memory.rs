@@ -1,6 +1,7 @@
+use ClOp as Std;
+
 use super::super::Opaque;
 use super::words::*;
-use ClOp as Std;
 
 const HALF: Ty = Ty::Fixed(Primitive::Half, 1);
 const LOAD_HALF: &[Operand] = &[Argument(0, SIZE), Argument(1, Ty::Pointer(&HALF, Access::Read))];

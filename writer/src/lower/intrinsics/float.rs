@@ -3,9 +3,9 @@
 use spivot_common::spirv::{ClOp, Decoration, FPRoundingMode, Op, OperandKind};
 use spivot_common::target::Extension;
 use spivot_common::{Error, Result};
+use spivot_llvm::ir::{self, Cast, Float, FloatOp, FloatPredicate, IntOp, TypeId, Value};
 
 use crate::code::{Id, Ids, Operand, Ty};
-use crate::ir::{self, Cast, ConstantKind, Float, FloatOp, FloatPredicate, IntOp, TypeId, Value};
 use crate::lower::memory::MemoryOptions;
 use crate::lower::{Int, Lowerer, Real};
 
@@ -39,10 +39,6 @@ pub enum FloatIntrinsic {
     Convert(Cast),
 }
 
-/// By LLVM's numbers, from 1.
-const PREDICATES: [&str; 14] =
-    ["oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq", "ugt", "uge", "ult", "ule", "une"];
-
 const ROUNDINGS: [(&str, FPRoundingMode); 4] = [
     ("round.tonearest", FPRoundingMode::RTE),
     ("round.towardzero", FPRoundingMode::RTZ),
@@ -60,10 +56,10 @@ impl<'a> Lowerer<'a> {
         use FloatIntrinsic::*;
         let first = self.type_of(arguments[0]);
         match intrinsic {
-            RoundedTruncation => return self.lower_constrained(Convert(Cast::FloatResize), ty, arguments),
+            RoundedTruncation => return self.lower_constrained(Convert(Cast::FPTrunc), ty, arguments),
             Convert(cast) => return self.lower_cast(cast, arguments[0], ty),
             Frexp | WithOutput(_) | SinCosPi => {
-                let second = self.module.member(ty, 1).0;
+                let second = self.module.types.member(ty, 1).0;
                 return self.lanewise_pair(ty, arguments, true, |this, ids, lanes| {
                     Ok(this.two_results(intrinsic, this.real_of(first, lanes), this.int_of(second, lanes), ids[0]))
                 });
@@ -74,21 +70,21 @@ impl<'a> Lowerer<'a> {
         self.lanewise(ty, operands, |this, ids, lanes| {
             let half = Real { float: Float::Half, lanes };
             let real = if matches!(intrinsic, FromHalfBits) { half } else { this.real_of(first, lanes) };
-            let result_bits = this.module.scalar_bits(ty);
+            let result_bits = this.module.types.scalar_bits(ty);
             Ok(match intrinsic {
-                Sign(_) if real.float == Float::Brain => this.with_sign_bit(real, ids[0], ids.get(1).copied()),
+                Sign(_) if real.float == Float::BFloat => this.with_sign_bit(real, ids[0], ids.get(1).copied()),
                 OpenCl(op) | Sign(op) => this.opencl_math(op, real, ids),
                 Arithmetic(op) => this.float_op(op, real, ids[0], ids[1]),
                 WithExponent(op) => {
                     let exponent = this.exponent(arguments[1], ids[1], lanes);
                     this.float_math(real, &ids[..1], |this, ids, ty| this.code.opencl(op, ty, &[ids[0], exponent]))
                 }
-                FusedMultiplyAdd if real.float == Float::Brain => this.bfloat_fma(real, ids),
+                FusedMultiplyAdd if real.float == Float::BFloat => this.bfloat_fma(real, ids),
                 FusedMultiplyAdd if this.allows(Extension::SPV_KHR_fma) => {
                     this.code.op(Op::FmaKHR, this.code.ty(ids[0]), ids)
                 }
                 FusedMultiplyAdd => this.opencl_math(ClOp::fma, real, ids),
-                MultiplyAdd if this.options.split_fmuladd || real.float == Float::Brain => {
+                MultiplyAdd if this.options.split_fmuladd || real.float == Float::BFloat => {
                     let product = this.float_op(FloatOp::Mul, real, ids[0], ids[1]);
                     this.float_op(FloatOp::Add, real, product, ids[2])
                 }
@@ -114,10 +110,10 @@ impl<'a> Lowerer<'a> {
                 }
                 Compare => {
                     let name = this.metadata_argument(arguments[2]);
-                    let position = PREDICATES.iter().position(|known| Some(known.as_bytes()) == name);
-                    let position =
-                        position.ok_or_else(|| Error::invalid("a constrained comparison has no predicate"))?;
-                    this.float_compare(FloatPredicate(position as u8 + 1), real, ids[0], ids[1])
+                    let predicate = name.and_then(|name| FloatPredicate::from_keyword(&ir::display(name)));
+                    let predicate =
+                        predicate.ok_or_else(|| Error::invalid("a constrained comparison has no predicate"))?;
+                    this.float_compare(predicate, real, ids[0], ids[1])
                 }
                 RoundedTruncation | Convert(_) | Frexp | WithOutput(_) | SinCosPi => unreachable!("lowered above"),
             })
@@ -125,8 +121,8 @@ impl<'a> Lowerer<'a> {
     }
 
     fn metadata_argument(&self, argument: Value) -> Option<&'a [u8]> {
-        match self.module.constant(argument)? {
-            &ConstantKind::Metadata(node) => self.module.metadata_string(node),
+        match argument {
+            Value::Metadata(node) => self.module.metadata_string(node),
             _ => None,
         }
     }
@@ -150,8 +146,8 @@ impl<'a> Lowerer<'a> {
         let is_conversion = |&id: &Id| matches!(self.code[id].op, Op::FConvert | Op::ConvertSToF | Op::ConvertUToF);
         let conversions: Ids = self.code.body[start..].iter().copied().filter(is_conversion).collect();
         let rounds_once = matches!(intrinsic, FloatIntrinsic::Convert(_))
-            && self.real_of(ty, 1).float != Float::Brain
-            && self.module.scalar_bits(self.type_of(operands[0])) <= 64;
+            && self.real_of(ty, 1).float != Float::BFloat
+            && self.module.types.scalar_bits(self.type_of(operands[0])) <= 64;
         match mode {
             Some(mode) if rounds_once => {
                 for conversion in conversions {
@@ -175,7 +171,7 @@ impl<'a> Lowerer<'a> {
     /// As an `int` for each lane. A wider one is clamped, which no result can tell.
     fn exponent(&mut self, source: Value, mut exponent: Id, lanes: u32) -> Id {
         let ty = self.type_of(source);
-        let int = self.int_of(ty, if self.module.lanes(ty).is_some() { lanes } else { 1 });
+        let int = self.int_of(ty, if self.module.types.lanes(ty).is_some() { lanes } else { 1 });
         if int.bits > 32 {
             let [smallest, largest] = [i32::MIN, i32::MAX].map(|bound| self.int_constant(int, bound.into()));
             exponent = self.int_extreme(ClOp::s_max, int, exponent, smallest);
@@ -201,7 +197,7 @@ impl<'a> Lowerer<'a> {
         let double = Real { float: Float::Double, ..real };
         let operands: Ids = operands.iter().map(|&operand| self.float_resize(real, Float::Double, operand)).collect();
         let result = self.opencl_math(ClOp::fma, double, &operands);
-        self.float_resize(double, Float::Brain, result)
+        self.float_resize(double, Float::BFloat, result)
     }
 
     fn two_results(&mut self, intrinsic: FloatIntrinsic, real: Real, exponent: Int, value: Id) -> [Id; 2] {

@@ -3,11 +3,11 @@
 use spivot_common::spirv::Op;
 use spivot_common::target::Extension;
 use spivot_common::{Error, Result};
+use spivot_llvm::ir::{TypeId, Value};
 
 use crate::code::{Id, Operand, Ty};
-use crate::ir::{Inexpressible, TypeId, Value};
 use crate::lower::Lowerer;
-use crate::lower::instructions::inexpressible;
+use crate::lower::instructions::variadic_arguments;
 
 #[derive(Clone, Copy)]
 pub enum Hint {
@@ -66,7 +66,7 @@ impl Lowerer<'_> {
                 self.trap();
                 return Ok(None);
             }
-            Hint::Variadic => return Err(inexpressible(Inexpressible::VariadicArgument)),
+            Hint::Variadic => return Err(variadic_arguments()),
         }))
     }
 

@@ -2,11 +2,11 @@
 
 use spivot_common::Result;
 use spivot_common::spirv::ClOp;
+use spivot_llvm::ir::IntOp::{self, *};
+use spivot_llvm::ir::IntPredicate::*;
+use spivot_llvm::ir::{TypeId, Value};
 
 use crate::code::Id;
-use crate::ir::IntOp::{self, *};
-use crate::ir::IntPredicate::*;
-use crate::ir::{TypeId, Value};
 use crate::lower::{Int, Lowerer};
 
 /// Each `bool` without a name tells whether the operation is signed.
@@ -18,12 +18,26 @@ pub enum IntegerIntrinsic {
     Population,
     LeadingZeros,
     TrailingZeros,
-    Reverse { group_bits: u32 },
-    FunnelShift { left: bool },
+    Reverse {
+        group_bits: u32,
+    },
+    FunnelShift {
+        left: bool,
+    },
     CarrylessMultiply,
+    /// `pdep` or `pext`.
+    MoveBits {
+        deposits: bool,
+    },
+    /// A division or remainder that only some lanes take part in.
+    Masked(IntOp),
     WithOverflow(IntOp, bool),
     Saturating(IntOp, bool),
-    FixedPoint { op: IntOp, signed: bool, saturates: bool },
+    FixedPoint {
+        op: IntOp,
+        signed: bool,
+        saturates: bool,
+    },
 }
 
 impl Lowerer<'_> {
@@ -62,6 +76,12 @@ impl Lowerer<'_> {
                 Reverse { group_bits } => this.reverse_groups(int, group_bits, ids[0]),
                 FunnelShift { left } => this.funnel_shift(left, int, ids[0], ids[1], ids[2]),
                 CarrylessMultiply => this.carryless_multiply(int, ids[0], ids[1]),
+                MoveBits { deposits } => this.move_bits(deposits, int, ids[0], ids[1]),
+                Masked(op) => {
+                    let one = this.int_constant(int, 1);
+                    let divisor = this.choose(ids[2], ids[1], one);
+                    this.int_op(op, int, ids[0], divisor)
+                }
                 Saturating(op, signed) | WithOverflow(op, signed) => {
                     this.saturating(op, signed, int, ids[0], ids[1])?
                 }
@@ -132,6 +152,30 @@ impl Lowerer<'_> {
                 this.int_op(Xor, int, product, term),
                 this.int_op_with(Shl, int, left, 1),
                 this.int_op_with(LShr, int, right, 1),
+                this.int_op_with(Sub, counter, steps, 1),
+            ];
+            (next, this.int_compare_with(Ne, counter, next[3], 0))
+        })[0]
+    }
+
+    /// Pairs each set bit of the mask with the next of the low bits, and copies the value's bit from one to the other.
+    fn move_bits(&mut self, deposits: bool, int: Int, value: Id, mask: Id) -> Id {
+        if int.bits == 1 {
+            return self.int_op(And, int, value, mask);
+        }
+        let [zero, one] = [0, 1].map(|number| self.int_constant(int, number));
+        let (steps, counter) = (self.code.u32(int.bits), Int::scalar(32));
+        self.repeat([zero, mask, one, steps], |this, [result, mask, low_bit, steps]| {
+            let negated = this.int_negate(int, mask);
+            let mask_bit = this.int_op(And, int, mask, negated);
+            let (from, to) = if deposits { (low_bit, mask_bit) } else { (mask_bit, low_bit) };
+            let taken = this.int_op(And, int, value, from);
+            let is_set = this.int_compare_with(Ne, int, taken, 0);
+            let moved = this.choose(is_set, to, zero);
+            let next = [
+                this.int_op(Or, int, result, moved),
+                this.int_op(Xor, int, mask, mask_bit),
+                this.int_op_with(Shl, int, low_bit, 1),
                 this.int_op_with(Sub, counter, steps, 1),
             ];
             (next, this.int_compare_with(Ne, counter, next[3], 0))

@@ -2,10 +2,10 @@
 
 use spivot_common::Result;
 use spivot_common::spirv::{MemoryAccess, Op, StorageClass};
+use spivot_llvm::ir::{Attr, IntOp, IntPredicate, TypeId, Value};
 
 use super::integer::IntegerIntrinsic;
 use crate::code::{Id, Ty};
-use crate::ir::{IntOp, IntPredicate, TypeId, Value};
 use crate::lower::memory::MemoryOptions;
 use crate::lower::{Int, Lowerer};
 
@@ -76,7 +76,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn argument_alignment(&self, index: usize) -> u64 {
-        self.argument_attribute(index, "align").map_or(1, |alignment| alignment.number)
+        self.argument_attributes(index).and_then(|attributes| attributes.number(Attr::Align)).unwrap_or(1)
     }
 
     /// For `memcpy`, `memmove` and `memset`, whose first arguments are this many pointers.
@@ -98,7 +98,7 @@ impl Lowerer<'_> {
             return Ok(self.code.constant(self.size_type, known));
         }
         let (int, value) = (self.int_of(self.type_of(length), 1), self.value(length)?);
-        Ok(self.int_resize(int, self.module.pointer_bits, false, value))
+        Ok(self.int_resize(int, self.module.types.pointer_bits, false, value))
     }
 
     fn copy(&mut self, arguments: &[Value]) -> Result<()> {

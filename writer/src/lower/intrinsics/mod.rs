@@ -9,11 +9,11 @@ mod table;
 mod vector;
 
 use spivot_common::Result;
+use spivot_llvm::ir::{TypeId, Value};
 pub use table::named;
 
 use super::Lowerer;
 use crate::code::Id;
-use crate::ir::{TypeId, Value};
 
 #[derive(Clone, Copy)]
 pub enum Intrinsic {
@@ -51,7 +51,7 @@ impl Lowerer<'_> {
         whole_vectors: bool,
         operation: impl FnMut(&mut Self, &[Id], u32) -> Result<[Id; 2]>,
     ) -> Result<Id> {
-        let results = [0, 1].map(|index| self.module.member(ty, index).0);
+        let results = [0, 1].map(|index| self.module.types.member(ty, index).0);
         let members = self.lanewise_many(results, arguments, whole_vectors, operation)?;
         let pair = self.value_type(ty)?;
         Ok(self.code.compose(pair, &members))

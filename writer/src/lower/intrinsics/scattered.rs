@@ -3,10 +3,10 @@
 use spivot_common::spirv::{MemoryAccess, Op};
 use spivot_common::target::Extension;
 use spivot_common::{Error, Result};
+use spivot_llvm::ir::{IntOp, TypeId, Value};
 
 use super::integer::IntegerIntrinsic;
 use crate::code::{Id, Ids, Operand, Ty, Type};
-use crate::ir::{IntOp, TypeId, Value};
 use crate::lower::Lowerer;
 use crate::lower::memory::MemoryOptions;
 
@@ -21,15 +21,15 @@ impl Lowerer<'_> {
         packed: bool,
     ) -> Result<Vec<(Id, MemoryOptions)>> {
         let options = self.memory_options(self.argument_alignment(argument));
-        if self.module.lanes(self.type_of(pointers)).is_some() {
+        if self.module.types.lanes(self.type_of(pointers)).is_some() {
             return Ok(self.lanes(pointers)?.into_iter().map(|pointer| (pointer, options)).collect());
         }
-        let element = self.module.scalar(vector);
-        if !self.module.scalar_bits(element).is_multiple_of(8) {
-            let spelling = self.module.spell(vector);
+        let element = self.module.types.scalar(vector);
+        if !self.module.types.scalar_bits(element).is_multiple_of(8) {
+            let spelling = self.module.types.spell(vector);
             return Err(Error::unsupported(format!("the lanes of `{spelling}` share bytes, and cannot be masked")));
         }
-        let (base, size, stride) = (self.pointer(pointers)?, self.size_int(), self.module.member(vector, 1).1);
+        let (base, size, stride) = (self.pointer(pointers)?, self.size_int(), self.module.types.member(vector, 1).1);
         let [mut offset, step, zero] = [0, stride, 0].map(|bytes| self.code.constant(self.size_type, bytes));
         let address = |(index, &is_active): (u64, &Id)| {
             if packed {
@@ -47,7 +47,7 @@ impl Lowerer<'_> {
     /// The addresses of a gather or a scatter as a real vector, where the target has those.
     fn pointer_vector(&mut self, moved: TypeId, pointers: Value) -> Result<Option<Id>> {
         let representation = self.representation(moved)?;
-        let is_vector = self.module.lanes(self.type_of(pointers)).is_some() && self.is_native_vector(moved)?;
+        let is_vector = self.module.types.lanes(self.type_of(pointers)).is_some() && self.is_native_vector(moved)?;
         if !self.allows(Extension::SPV_INTEL_masked_gather_scatter) || !is_vector || !representation.is_regular {
             return Ok(None);
         }
@@ -66,12 +66,13 @@ impl Lowerer<'_> {
             // The instruction fills all inactive lanes with one scalar.
             let lanes = self.code.is_plain_constant(others).then(|| self.code.members(others));
             let uniform = lanes.filter(|lanes| lanes.iter().all(|&lane| lane == lanes[0])).map(|lanes| lanes[0]);
-            let filler = uniform.map_or_else(|| self.undefined(self.module.scalar(ty)), Ok)?;
+            let filler = uniform.map_or_else(|| self.undefined(self.module.types.scalar(ty)), Ok)?;
             let operands = [pointers.into(), Operand::Literal(alignment as u32), mask.into(), filler.into()];
             let gathered = self.code.emit(Op::MaskedGatherINTEL, self.code.ty(others), &operands);
             return Ok(if uniform.is_some() { gathered } else { self.code.select(mask, gathered, others) });
         }
-        let (mask, others, element) = (self.lanes(arguments[1])?, self.lanes(arguments[2])?, self.module.scalar(ty));
+        let (mask, others, element) =
+            (self.lanes(arguments[1])?, self.lanes(arguments[2])?, self.module.types.scalar(ty));
         let addresses = self.lane_addresses(ty, arguments[0], 0, &mask, expands)?;
         let load = |((is_active, other), (at, options))| {
             self.value_when(is_active, other, |this| this.load(element, at, options))
@@ -90,7 +91,7 @@ impl Lowerer<'_> {
         }
         let (ty, values, mask) = (self.type_of(arguments[0]), self.lanes(arguments[0])?, self.lanes(arguments[2])?);
         let (element, addresses) =
-            (self.module.scalar(ty), self.lane_addresses(ty, arguments[1], 1, &mask, compresses)?);
+            (self.module.types.scalar(ty), self.lane_addresses(ty, arguments[1], 1, &mask, compresses)?);
         let store =
             |((is_active, value), (at, options))| self.when(is_active, |this| this.store(element, at, value, options));
         mask.into_iter().zip(values).zip(addresses).try_for_each(store)
@@ -116,7 +117,7 @@ impl Lowerer<'_> {
 
     /// The arguments from `first` on are the address, the columns' stride, `volatile` and the number of rows.
     fn matrix_addresses(&mut self, matrix: TypeId, arguments: &[Value], first: usize) -> Result<(Ids, MemoryOptions)> {
-        let (module, element) = (self.module, self.module.scalar(matrix));
+        let (module, element) = (self.module, self.module.types.scalar(matrix));
         let (base, stride) = (self.pointer(arguments[first])?, self.as_size(arguments[first + 1])?);
         let (unit, size, rows) = (self.memory_type(element)?, self.size_int(), module.integer(arguments[first + 3]));
         let mut options = MemoryOptions::aligned(self.argument_alignment(first)).at_offset(module.types[element].size);
@@ -129,18 +130,18 @@ impl Lowerer<'_> {
             let index = self.int_op_with(IntOp::Add, size, column, lane % rows);
             self.access_chain(unit, base, &[index], false)
         };
-        Ok(((0..module.member_count(matrix) as i64).map(address).collect(), options))
+        Ok(((0..module.types.member_count(matrix) as i64).map(address).collect(), options))
     }
 
     pub(super) fn load_matrix(&mut self, ty: TypeId, arguments: &[Value]) -> Result<Id> {
-        let (element, (addresses, options)) = (self.module.scalar(ty), self.matrix_addresses(ty, arguments, 0)?);
+        let (element, (addresses, options)) = (self.module.types.scalar(ty), self.matrix_addresses(ty, arguments, 0)?);
         let lanes: Ids = addresses.into_iter().map(|at| self.load(element, at, options)).collect::<Result<_>>()?;
         self.join_lanes(&lanes, ty)
     }
 
     pub(super) fn store_matrix(&mut self, arguments: &[Value]) -> Result<()> {
         let (ty, lanes) = (self.type_of(arguments[0]), self.lanes(arguments[0])?);
-        let (element, (addresses, options)) = (self.module.scalar(ty), self.matrix_addresses(ty, arguments, 1)?);
+        let (element, (addresses, options)) = (self.module.types.scalar(ty), self.matrix_addresses(ty, arguments, 1)?);
         addresses.into_iter().zip(lanes).try_for_each(|(at, lane)| self.store(element, at, lane, options))
     }
 }

@@ -1,6 +1,7 @@
 //! Every intrinsic that has a translation. `docs/intrinsics.md` lists the rest.
 
 use spivot_common::spirv::ClOp;
+use spivot_llvm::ir::{Cast, FloatOp, IntOp};
 
 use super::Intrinsic;
 use super::float::FloatIntrinsic as F;
@@ -8,7 +9,6 @@ use super::hints::Hint as H;
 use super::integer::IntegerIntrinsic as I;
 use super::memory::MemoryIntrinsic as M;
 use super::vector::{Reduction as R, VectorIntrinsic as V};
-use crate::ir::{Cast, FloatOp, IntOp};
 
 const SIGNED: bool = true;
 const UNSIGNED: bool = false;
@@ -62,6 +62,12 @@ const INTEGERS: &[(&str, I)] = &[
     ("cttz", I::TrailingZeros),
     ("fshl", I::FunnelShift { left: true }),
     ("fshr", I::FunnelShift { left: false }),
+    ("masked.sdiv", I::Masked(IntOp::SDiv)),
+    ("masked.srem", I::Masked(IntOp::SRem)),
+    ("masked.udiv", I::Masked(IntOp::UDiv)),
+    ("masked.urem", I::Masked(IntOp::URem)),
+    ("pdep", I::MoveBits { deposits: true }),
+    ("pext", I::MoveBits { deposits: false }),
     ("sadd.sat", I::Saturating(IntOp::Add, SIGNED)),
     ("sadd.with.overflow", I::WithOverflow(IntOp::Add, SIGNED)),
     ("scmp", I::Compare(SIGNED)),
@@ -152,14 +158,14 @@ const CONSTRAINED_INSTRUCTIONS: &[(&str, F)] = &[
     ("fcmps", F::Compare),
     ("fdiv", F::Arithmetic(FloatOp::Div)),
     ("fmul", F::Arithmetic(FloatOp::Mul)),
-    ("fpext", F::Convert(Cast::FloatResize)),
-    ("fptosi", F::Convert(Cast::FloatToInt { signed: true })),
-    ("fptoui", F::Convert(Cast::FloatToInt { signed: false })),
-    ("fptrunc", F::Convert(Cast::FloatResize)),
+    ("fpext", F::Convert(Cast::FPExt)),
+    ("fptosi", F::Convert(Cast::FPToSI)),
+    ("fptoui", F::Convert(Cast::FPToUI)),
+    ("fptrunc", F::Convert(Cast::FPTrunc)),
     ("frem", F::Arithmetic(FloatOp::Rem)),
     ("fsub", F::Arithmetic(FloatOp::Sub)),
-    ("sitofp", F::Convert(Cast::IntToFloat { signed: true })),
-    ("uitofp", F::Convert(Cast::IntToFloat { signed: false })),
+    ("sitofp", F::Convert(Cast::SIToFP)),
+    ("uitofp", F::Convert(Cast::UIToFP)),
 ];
 
 const MEMORY: &[(&str, M)] = &[
@@ -217,21 +223,21 @@ const VECTORS: &[(&str, V)] = &[
     ("vector.splice.right", V::Splice { left: false }),
 ];
 
-/// The row with the longest name that the intrinsic's starts with. Types follow it, or a factor as in `interleave2`.
+/// The row with the longest name that the intrinsic's starts with. A variant may follow, or a factor as in `interleave2`.
 fn find<T: Copy>(rows: &[(&str, T)], name: &str) -> Option<T> {
-    let is_whole = |rest: &str| matches!(rest.as_bytes(), [] | [b'.', ..] | [b'2'..=b'8', b'.', b'v' | b'n', ..]);
+    let is_whole = |rest: &str| matches!(rest.as_bytes(), [] | [b'.', ..] | [b'2'..=b'8']);
     let fitting = rows.iter().filter(|(known, _)| name.strip_prefix(known).is_some_and(is_whole));
     fitting.max_by_key(|(known, _)| known.len()).map(|&(_, row)| row)
 }
 
-/// By the name of a function that LLVM knows as an intrinsic, and whose signature it has therefore checked.
-pub fn named(name: &str) -> Option<Intrinsic> {
-    let name = name.strip_prefix("llvm.")?;
-    if let Some(name) = name.strip_prefix("experimental.constrained.") {
+/// By the name of a function. The verifier has checked the signature of each that this finds.
+pub fn named(name: &[u8]) -> Option<Intrinsic> {
+    let spivot_llvm::intrinsics::Intrinsic { name, is_constrained, .. } =
+        spivot_llvm::intrinsics::Intrinsic::named(name)?;
+    if is_constrained {
         return find(CONSTRAINED_INSTRUCTIONS, name).or_else(|| find(FLOATS, name)).map(Intrinsic::Constrained);
     }
-    // The element-wise atomic copies are no plain ones.
-    (find(MEMORY, name).filter(|_| !name.contains(".element.")).map(Intrinsic::Memory))
+    (find(MEMORY, name).map(Intrinsic::Memory))
         .or_else(|| find(HINTS, name).map(Intrinsic::Hint))
         .or_else(|| find(INTEGERS, name).map(Intrinsic::Integer))
         .or_else(|| find(FLOATS, name).map(Intrinsic::Float))
@@ -241,6 +247,13 @@ pub fn named(name: &str) -> Option<Intrinsic> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_known_intrinsic_has_a_translation() {
+        let is_missing =
+            |name: &&str| !name.ends_with("annotation") && named(format!("llvm.{name}").as_bytes()).is_none();
+        assert_eq!(spivot_llvm::intrinsics::Intrinsic::all_names().filter(is_missing).collect::<Vec<_>>(), [""; 0]);
+    }
 
     #[test]
     fn the_manual_names_every_row() {

@@ -2,9 +2,9 @@
 
 use spivot_common::Result;
 use spivot_common::spirv::ClOp;
+use spivot_llvm::ir::{FloatOp, IntOp, IntPredicate, TypeId, TypeKind, Value};
 
 use crate::code::{Id, Ids};
-use crate::ir::{FloatOp, IntOp, IntPredicate, TypeId, TypeKind, Value};
 use crate::lower::{Int, Lowerer};
 
 const COUNTER: Int = Int::scalar(32);
@@ -47,7 +47,7 @@ impl Lowerer<'_> {
     ) -> Result<Id> {
         use VectorIntrinsic::*;
         let inputs: Vec<Ids> = arguments.iter().map(|&argument| self.lanes(argument)).collect::<Result<_>>()?;
-        let (module, count) = (self.module, self.module.lanes(ty).unwrap_or(1) as usize);
+        let (module, count) = (self.module, self.module.types.lanes(ty).unwrap_or(1) as usize);
         let number = |index: usize| module.integer(arguments[index]).unwrap_or(0) as usize;
         let int = self.int_of(ty, 1);
         let lanes: Ids = match intrinsic {
@@ -78,7 +78,7 @@ impl Lowerer<'_> {
             Extract => inputs[0].iter().copied().cycle().skip(number(1) % inputs[0].len()).take(count).collect(),
             Interleave => (0..count).map(|lane| inputs[lane % inputs.len()][lane / inputs.len()]).collect(),
             Deinterleave => {
-                let (factor, part) = (module.member_count(ty) as usize, module.member(ty, 0).0);
+                let (factor, part) = (module.types.member_count(ty) as usize, module.types.member(ty, 0).0);
                 let strided = |first: usize| inputs[0].iter().copied().skip(first).step_by(factor).collect::<Ids>();
                 let parts: Ids =
                     (0..factor).map(|first| self.join_lanes(&strided(first), part)).collect::<Result<_>>()?;
@@ -130,7 +130,7 @@ impl Lowerer<'_> {
             }
             MatrixMultiply => {
                 let (rows, inner) = (number(2), number(3));
-                let (multiply, add) = match module.kind(module.scalar(ty)) {
+                let (multiply, add) = match module.types.kind(module.types.scalar(ty)) {
                     TypeKind::Float(_) => (Reduction::Float(FloatOp::Mul), Reduction::Float(FloatOp::Add)),
                     _ => (Reduction::Int(IntOp::Mul), Reduction::Int(IntOp::Add)),
                 };

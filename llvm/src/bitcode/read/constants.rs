@@ -1,0 +1,235 @@
+//! Blocks of constants. One may name a later one, so those with operands wait until their block has ended.
+
+use std::ops::Range;
+
+use super::super::codes::constant as code;
+use super::super::unrotate_sign;
+use super::attributes::skip_range;
+use super::instructions::{binary_opcode, cast_opcode, compare_opcode};
+use super::{Decoder, missing};
+use crate::bitstream::{Block, Record};
+use crate::fold::Folder;
+use crate::ir::{
+    Asm, ConstantId, ConstantKind, Flags, Float, Instruction, Limbs, Opcode, TypeId, TypeKind, Value, data_width,
+};
+use crate::rules::Rules;
+use crate::{Error, Result};
+
+#[derive(Clone)]
+pub enum Slot {
+    Known(ConstantId),
+    /// An alias, or another name for the value with this number.
+    Alias(TypeId, u64),
+    /// The record's code, and its fields in `Values::fields`.
+    Waiting(TypeId, u32, Range<u32>),
+    /// A parameter of the present function.
+    Parameter,
+}
+
+/// By the numbers of values.
+#[derive(Default)]
+pub struct Values {
+    pub slots: Vec<Slot>,
+    fields: Vec<u64>,
+    /// How many slots wait for nothing.
+    settled: usize,
+}
+
+impl Values {
+    #[inline]
+    pub fn constant(&self, number: u64) -> Option<ConstantId> {
+        if let Slot::Known(constant) = self.slots.get(number as usize)? { Some(*constant) } else { None }
+    }
+
+    /// Forgets the values of a function, and gives them.
+    pub fn split_off(&mut self, count: usize) -> Vec<Slot> {
+        self.settled = count;
+        self.slots.split_off(count)
+    }
+}
+
+/// What a waiting record says: its opcode unless it is an aggregate, its flags, and the numbers of its operands.
+type Recipe = (Option<Opcode>, Flags, Vec<u64>);
+
+fn malformed() -> Error {
+    Error::malformed("a constant does not match its type")
+}
+
+impl<'b> Decoder<'b> {
+    pub(super) fn constant_block(&mut self, block: Block<'b>) -> Result<()> {
+        let mut ty = TypeId::I32;
+        self.records(block, |this, record| {
+            if record.code == code::SET_TYPE {
+                ty = this.types.get(record.field(0)?)?;
+                return Ok(());
+            }
+            let is_value = this.module.types.is_data(ty) || *this.module.types.kind(ty) == TypeKind::Token;
+            let slot = if is_value { this.constant_record(ty, record)? } else { return Err(malformed()) };
+            this.values.slots.push(slot);
+            Ok(())
+        })?;
+        self.settle_constants()
+    }
+
+    fn constant_record(&mut self, ty: TypeId, record: &Record) -> Result<Slot> {
+        let (types, constants, fields) = (&self.module.types, &mut self.module.constants, &record.fields);
+        Ok(Slot::Known(match (record.code, types.scalar_kind(ty)) {
+            (code::NULL, kind) => {
+                self.budget.spend(if let TypeKind::Int(bits) = kind { *bits as usize / 64 } else { 0 })?;
+                constants.null(types, ty)
+            }
+            (code::UNDEF | code::POISON, _) => {
+                constants.intern(ty, ConstantKind::Undefined { is_poison: record.code == code::POISON })
+            }
+            (code::INTEGER | code::BYTE, &TypeKind::Int(..=64)) => {
+                self.number(ty, &[unrotate_sign(record.field(0)?)])?
+            }
+            (code::INTEGER | code::BYTE, &TypeKind::Int(bits)) => {
+                let low = unrotate_sign(record.field(0)?);
+                let sign = std::iter::repeat_n((low as i64 >> 63) as u64, bits as usize / 64);
+                self.number(ty, &[low].into_iter().chain(sign).collect::<Limbs>())?
+            }
+            (code::WIDE_INTEGER | code::WIDE_BYTE, TypeKind::Int(_)) => {
+                self.number(ty, &fields.iter().map(|&field| unrotate_sign(field)).collect::<Limbs>())?
+            }
+            (code::FLOAT, TypeKind::Float(Float::X86Extended)) => {
+                self.number(ty, &[record.field(1)? & 0xFFFF | record.field(0)? << 16, record.field(0)? >> 48])?
+            }
+            (code::FLOAT, TypeKind::Float(_)) => self.number(ty, fields)?,
+            (code::DATA | code::STRING | code::C_STRING, _) => {
+                let nul = (record.code == code::C_STRING).then_some(&0);
+                let count = (fields.len() + nul.iter().len()) as u64;
+                let width = data_width(types, ty).filter(|_| count == types.member_count(ty)).ok_or_else(malformed)?;
+                let mut bytes = Vec::with_capacity(width * count as usize);
+                fields.iter().chain(nul).for_each(|field| bytes.extend_from_slice(&field.to_le_bytes()[..width]));
+                constants.data(ty, bytes)
+            }
+            (code::ASSEMBLY, _) if types.space(ty).is_some() => {
+                let mut rest = fields.get(2..).unwrap_or_default();
+                let mut text = || {
+                    let length = *rest.split_off_first()? as usize;
+                    Some(rest.split_off(..length)?.iter().map(|&field| field as u8).collect())
+                };
+                let (text, constraints) = text().zip(text()).ok_or_else(malformed)?;
+                let (signature, side_effects) = (self.types.get(fields[0])?, fields[1] & 1 != 0);
+                constants.intern(ty, ConstantKind::Asm(Box::new(Asm { signature, text, constraints, side_effects })))
+            }
+            (code::BLOCK_ADDRESS | code::POINTER_AUTH | code::POINTER_AUTH_2, _) if types.space(ty).is_some() => {
+                constants.intern(ty, ConstantKind::Unsupported)
+            }
+            (code::DSO_LOCAL | code::NO_CFI, _) => return Ok(Slot::Alias(ty, record.field(1)?)),
+            _ => {
+                let start = self.values.fields.len() as u32;
+                self.values.fields.extend_from_slice(fields);
+                return Ok(Slot::Waiting(ty, record.code, start..self.values.fields.len() as u32));
+            }
+        }))
+    }
+
+    /// A scalar, or a vector with it in every lane.
+    fn number(&mut self, ty: TypeId, limbs: &[u64]) -> Result<ConstantId> {
+        let (types, constants) = (&self.module.types, &mut self.module.constants);
+        let lanes = types.lanes(ty).map(|lanes| lanes as usize);
+        self.budget.spend(types.scalar_bits(ty) as usize / 64 + lanes.unwrap_or(0))?;
+        let scalar = constants.number(types, types.scalar(ty), limbs);
+        lanes.map_or(Some(scalar), |lanes| constants.aggregate(types, ty, &vec![scalar; lanes])).ok_or_else(malformed)
+    }
+
+    /// Makes each constant that waits, after those that it is made of.
+    pub(super) fn settle_constants(&mut self) -> Result<()> {
+        let (first, end) = (self.values.settled, self.values.slots.len());
+        let mut is_open = vec![false; end - first];
+        let mut pending = Vec::new();
+        for root in first..end {
+            pending.push((root, false));
+            while let Some((number, is_ready)) = pending.pop() {
+                let (ty, recipe) = match self.values.slots.get(number).ok_or_else(|| missing("a constant"))?.clone() {
+                    Slot::Known(_) | Slot::Parameter => continue,
+                    Slot::Alias(ty, target) => (ty, (Some(Opcode::Freeze), Flags::empty(), vec![target])),
+                    Slot::Waiting(ty, code, fields) => {
+                        (ty, self.recipe(ty, code, &self.values.fields[fields.start as usize..fields.end as usize])?)
+                    }
+                };
+                if is_ready {
+                    self.values.slots[number] = Slot::Known(self.compound(ty, recipe)?);
+                } else if std::mem::replace(&mut is_open[number - first], true) {
+                    return Err(Error::malformed("a constant is made of itself"));
+                } else {
+                    pending.push((number, true));
+                    let is_waiting = |&&part: &&u64| self.values.constant(part).is_none();
+                    pending.extend(recipe.2.iter().filter(is_waiting).map(|&part| (part as usize, false)));
+                }
+            }
+        }
+        self.values.settled = end;
+        self.values.fields.clear();
+        Ok(())
+    }
+
+    fn recipe(&self, ty: TypeId, record: u32, fields: &[u64]) -> Result<Recipe> {
+        let types = &self.module.types;
+        let (opcode, operands) = match (record, fields) {
+            (code::AGGREGATE, _) => return Ok((None, Flags::empty(), fields.to_vec())),
+            (code::OLD_GEP | code::OLD_IN_BOUNDS_GEP | code::OLD_IN_RANGE_GEP | code::IN_RANGE_GEP | code::GEP, _) => {
+                return self.address_recipe(record, fields).ok_or_else(malformed)?;
+            }
+            (code::BINARY, &[op, left, right, ..]) => (binary_opcode(types, op, ty)?, vec![left, right]),
+            (code::UNARY, &[0, value, ..]) => (Opcode::FloatNegate, vec![value]),
+            (code::CAST, &[op, from, value]) => (cast_opcode(types, op, self.types.get(from)?, ty)?, vec![value]),
+            (code::SELECT, [_, _, _]) => (Opcode::Select, fields.to_vec()),
+            (code::EXTRACT_ELEMENT, &[_, vector, _, index]) => (Opcode::ExtractElement, vec![vector, index]),
+            (code::INSERT_ELEMENT, &[vector, element, _, index]) => {
+                (Opcode::InsertElement, vec![vector, element, index])
+            }
+            (code::SHUFFLE, &[left, right, mask]) | (code::RESIZING_SHUFFLE, &[_, left, right, mask]) => {
+                (Opcode::Shuffle, vec![left, right, mask])
+            }
+            (code::COMPARE, &[_, left, right, predicate]) => (compare_opcode(predicate)?, vec![left, right]),
+            (..=code::WIDE_BYTE, _) => return Err(malformed()),
+            _ => return Err(Error::unknown("a constant", record.into())),
+        };
+        Ok((Some(opcode), Flags::empty(), operands))
+    }
+
+    /// `getelementptr` has five records. They differ in what stands between the type and the operands.
+    fn address_recipe(&self, record: u32, mut fields: &[u64]) -> Option<Result<Recipe>> {
+        let source = *fields.split_off_first()?;
+        let in_bounds = match record {
+            code::OLD_GEP => false,
+            code::OLD_IN_BOUNDS_GEP => true,
+            _ => fields.split_off_first()? & 1 != 0,
+        };
+        if record == code::IN_RANGE_GEP {
+            let bits = *fields.split_off_first()?;
+            skip_range(&mut fields, bits).ok()?;
+        }
+        let (pairs, []) = fields.as_chunks() else { return None };
+        let flags = if in_bounds { Flags::IN_BOUNDS } else { Flags::empty() };
+        let operands = pairs.iter().map(|&[_, value]| value).collect();
+        Some(self.types.get(source).map(|source| (Some(Opcode::ElementPointer { source }), flags, operands)))
+    }
+
+    fn compound(&mut self, ty: TypeId, (opcode, flags, operands): Recipe) -> Result<ConstantId> {
+        let parts: Vec<_> = operands.iter().map(|&number| self.constant(number)).collect::<Result<_>>()?;
+        let (types, constants) = (&self.module.types, &mut self.module.constants);
+        let Some(opcode) = opcode else { return constants.aggregate(types, ty, &parts).ok_or_else(malformed) };
+        let given: Vec<_> = parts.iter().map(|&part| constants[part].ty).collect();
+        let operands: Vec<_> = parts.iter().map(|&part| Value::Constant(part)).collect();
+        let cost =
+            |&ty: &TypeId| (types.scalar_bits(ty) as usize / 64 + 1).pow(2) * types.lanes(ty).unwrap_or(1) as usize;
+        self.budget.spend(given.iter().chain([&ty]).map(cost).fold(0, usize::saturating_add))?;
+
+        let result = Rules { types, constants, returned: TypeId::VOID }.check(opcode, ty, &operands, &given);
+        let is_assembly = parts.iter().any(|&part| matches!(constants[part].kind, ConstantKind::Asm(_)));
+        if result.map_err(Error::invalid)?.find(types) != Some(ty) || is_assembly {
+            return Err(malformed());
+        }
+        // No constant expression freezes, so that opcode stands for an alias here.
+        if opcode == Opcode::Freeze {
+            return Ok(parts[0]);
+        }
+        let (mut folder, expression) =
+            (Folder { types, constants }, Instruction { flags, ..Instruction::new(opcode, ty, &operands) });
+        Ok(folder.evaluate(&expression).unwrap_or_else(|| folder.expression(expression)))
+    }
+}

@@ -1,0 +1,414 @@
+//! A function's block.
+
+use super::super::codes::{
+    ALLOCA_HAS_TYPE, CALL_HAS_FAST_MATH, CALL_HAS_TYPE, block, instruction as code, metadata, name,
+};
+use super::super::rotate_sign;
+use super::{Encoder, WIDTH};
+use crate::Feature;
+use crate::bitstream::{Encoding, FIRST_ABBREVIATION, Writer};
+use crate::ir::{Access, Flags, Function, Instruction, Opcode, Ordering, TypeId, Value};
+use crate::metadata::dwarf::{op, steps};
+use crate::metadata::fields::{self, Class};
+use crate::metadata::{Kind, Link, Node};
+
+const BODY_WIDTH: u32 = 4;
+/// The commonest records, and how many fields they have.
+const ABBREVIATED: [(u32, usize); 12] = [
+    (code::LOAD, 4),
+    (code::STORE, 4),
+    (code::BINARY, 3),
+    (code::BINARY, 4),
+    (code::CAST, 3),
+    (code::GEP, 4),
+    (code::GEP, 5),
+    (code::ALLOCA, 4),
+    (code::BRANCH, 1),
+    (code::EXTRACT_ELEMENT, 2),
+    (code::INSERT_ELEMENT, 3),
+    (code::LOCATION, 5),
+];
+
+/// The content of the BLOCKINFO block.
+pub fn abbreviations() -> Writer {
+    const SET_BLOCK_ID: u32 = 1;
+    let mut out = Writer::new(2);
+    out.record(SET_BLOCK_ID, &[block::FUNCTION.into()]);
+    for (code, count) in ABBREVIATED {
+        out.define_abbreviation(&[vec![Encoding::Literal(code.into())], vec![Encoding::Variable(6); count]].concat());
+    }
+    out
+}
+
+struct BodyEncoder<'e> {
+    encoder: &'e Encoder<'e>,
+    function: &'e Function,
+    out: Writer,
+    fields: Vec<u64>,
+    /// The number of each instruction's result.
+    numbers: Vec<u32>,
+    /// That of the next result.
+    next: u32,
+    last_location: u32,
+    /// For each debug record that is still to come, from the last: the nodes of its location and of its values.
+    record_nodes: Vec<[u64; 2]>,
+}
+
+impl Encoder<'_> {
+    pub(super) fn function_block(&self, function: &Function) -> Writer {
+        let (body, first) = (&function.body, self.value_count + function.parameters.len() as u32);
+        let number =
+            |next: &mut u32, it: &Instruction| Some(std::mem::replace(next, *next + u32::from(it.ty != TypeId::VOID)));
+        let mut encoder = BodyEncoder {
+            encoder: self,
+            function,
+            out: Writer::with_capacity(BODY_WIDTH, 6 * body.instructions.len()),
+            fields: Vec::new(),
+            numbers: body.instructions.iter().scan(first, number).collect(),
+            next: first,
+            last_location: 0,
+            record_nodes: Vec::new(),
+        };
+        encoder.out.record(code::BLOCK_COUNT, &[body.blocks.len() as u64]);
+        if !body.locations.is_empty() {
+            encoder.local_metadata();
+        }
+        encoder.instructions();
+        encoder.names();
+        encoder.attachments();
+        encoder.out
+    }
+}
+
+impl BodyEncoder<'_> {
+    fn has_records(&self) -> bool {
+        self.encoder.release.has(Feature::DebugRecords)
+    }
+
+    #[inline]
+    fn number(&self, value: Value) -> u32 {
+        match value {
+            Value::Instruction(position) => self.numbers[position as usize],
+            Value::Constant(constant) => self.encoder.constants[constant],
+            Value::Parameter(index) => self.encoder.value_count + index,
+            Value::Metadata(node) => self.encoder.node_number(node) as u32,
+            Value::Block(number) | Value::Index(number) => number,
+        }
+    }
+
+    fn type_of(&self, value: Value) -> u64 {
+        self.encoder.ty(self.encoder.module.type_in(self.function, value))
+    }
+
+    /// By its distance from the next value.
+    #[inline]
+    fn value(&mut self, value: Value) {
+        self.fields.push(self.next.wrapping_sub(self.number(value)).into());
+    }
+
+    /// The same, followed by its type if it comes later.
+    #[inline]
+    fn typed(&mut self, value: Value) {
+        let number = self.number(value);
+        self.fields.push(self.next.wrapping_sub(number).into());
+        if number >= self.next {
+            self.fields.push(self.type_of(value));
+        }
+    }
+
+    fn absolute(&mut self, values: &[Value]) {
+        values.iter().for_each(|&value| self.fields.push(self.number(value).into()));
+    }
+
+    #[inline]
+    fn flush(&mut self, code: u32) {
+        match ABBREVIATED.iter().position(|&row| row == (code, self.fields.len())) {
+            Some(index) => self.out.abbreviated(FIRST_ABBREVIATION + index as u64, &self.fields),
+            None => self.out.record(code, &self.fields),
+        }
+        self.fields.clear();
+    }
+
+    /// Debug records name their locations and their values through nodes of the function's own.
+    fn local_metadata(&mut self) {
+        let (encoder, body) = (self.encoder, &self.function.body);
+        let (mut out, mut numbers) = (Writer::new(WIDTH), u64::from(encoder.node_count)..);
+        let mut fresh = || numbers.next().unwrap_or_default();
+        for record in &body.instructions {
+            let Opcode::DebugRecord { expression, .. } = record.opcode else { continue };
+            let location = body.location(record).zip(Class::with_code(fields::LOCATION)).filter(|_| self.has_records());
+            let location = location.map_or(0, |(location, class)| {
+                let node = Node { line: location.line, column: location.column, ..Node::new(Kind::Location, 0) };
+                encoder.debug_node(
+                    &mut out,
+                    class,
+                    &node.with(Link::Scope, location.scope).with(Link::Target, location.inlined_at),
+                );
+                fresh()
+            });
+            let wrap = |&value: &Value| {
+                out.record(metadata::VALUE, &[self.type_of(value), self.number(value).into()]);
+                fresh()
+            };
+            let values: Vec<_> = record.operands.iter().map(wrap).collect();
+            let is_list = steps(encoder.module.metadata.expression(expression)).any(|step| step[0] == op::ARG);
+            if is_list {
+                out.record(metadata::ARGUMENT_LIST, &values);
+            }
+            self.record_nodes.push([location, if is_list { fresh() } else { values[0] }]);
+        }
+        self.record_nodes.reverse();
+        self.out.block(block::METADATA, out);
+    }
+
+    fn instructions(&mut self) {
+        let (instructions, mut first_record) = (&self.function.body.instructions, 0);
+        for (position, instruction) in instructions.iter().enumerate() {
+            if instruction.opcode.is_debug_record() && self.has_records() {
+                continue;
+            }
+            let code = self.instruction(instruction);
+            self.flush(code);
+            self.next += u32::from(instruction.ty != TypeId::VOID);
+            if instruction.location != 0 {
+                self.location(instruction);
+            }
+            // Records follow the instruction that they precede.
+            instructions[first_record..position].iter().for_each(|record| self.debug_record(record));
+            first_record = position + 1;
+        }
+    }
+
+    fn location(&mut self, instruction: &Instruction) {
+        let Some(location) = self.function.body.location(instruction) else { return };
+        if std::mem::replace(&mut self.last_location, instruction.location) == instruction.location {
+            return self.flush(code::SAME_LOCATION);
+        }
+        let [scope, inlined_at] = [location.scope, location.inlined_at].map(|node| self.encoder.reference(node));
+        self.fields.extend([location.line.into(), location.column.into(), scope, inlined_at, 0]);
+        self.flush(code::LOCATION);
+    }
+
+    fn debug_record(&mut self, record: &Instruction) {
+        let Opcode::DebugRecord { variable, expression } = record.opcode else { return };
+        let [location, values] = self.record_nodes.pop().unwrap_or_default();
+        self.fields.extend([
+            location,
+            self.encoder.node_number(variable),
+            self.encoder.node_number(expression),
+            values,
+        ]);
+        self.flush(if record.flags.contains(Flags::DECLARES) { code::DEBUG_DECLARE } else { code::DEBUG_VALUE });
+    }
+
+    /// Gathers the fields, and gives the code.
+    #[inline]
+    fn instruction(&mut self, instruction: &Instruction) -> u32 {
+        let (encoder, flags) = (self.encoder, instruction.flags);
+        let (ty, volatile) = (encoder.ty(instruction.ty), u64::from(flags.contains(Flags::VOLATILE)));
+        let aligned = |access: Access| u64::from(access.alignment_log2) + 1;
+        let ordered = |access: Access| [access.ordering as u64, access.scope.into()];
+        let fast_math = Some(u64::from((flags & Flags::FAST).bits())).filter(|&bits| bits != 0);
+        match (instruction.opcode, &instruction.operands[..]) {
+            (Opcode::Load(access), &[pointer]) | (Opcode::Store(access), &[_, pointer]) => {
+                self.typed(pointer);
+                let codes = if let [value, _] = instruction.operands[..] {
+                    self.typed(value);
+                    [code::STORE, code::ATOMIC_STORE]
+                } else {
+                    self.fields.push(ty);
+                    [code::LOAD, code::ATOMIC_LOAD]
+                };
+                self.fields.extend([aligned(access), volatile]);
+                if access.ordering == Ordering::NotAtomic {
+                    return codes[0];
+                }
+                self.fields.extend(ordered(access));
+                codes[1]
+            }
+            (Opcode::Int(op), &[left, right]) => {
+                self.pair(left, right, op as u64, Some(flags.wrap_bits()).filter(|&bits| bits != 0));
+                code::BINARY
+            }
+            (Opcode::Float(op), &[left, right]) => {
+                self.pair(left, right, op as u64, fast_math);
+                code::BINARY
+            }
+            (Opcode::IntCompare(predicate), &[left, right]) => {
+                self.pair(left, right, predicate as u64, None);
+                code::COMPARE
+            }
+            (Opcode::FloatCompare(predicate), &[left, right]) => {
+                self.pair(left, right, predicate as u64, fast_math);
+                code::COMPARE
+            }
+            (Opcode::Cast(cast), &[value]) => {
+                self.typed(value);
+                self.fields.extend([ty, cast as u64]);
+                code::CAST
+            }
+            (Opcode::ElementPointer { source }, operands) => {
+                self.fields.extend([flags.contains(Flags::IN_BOUNDS).into(), encoder.ty(source)]);
+                operands.iter().for_each(|&operand| self.typed(operand));
+                code::GEP
+            }
+            (Opcode::Call { signature, attributes, convention }, &[callee, ref arguments @ ..]) => {
+                let bits = u64::from(convention.0) << 1 | CALL_HAS_TYPE | fast_math.map_or(0, |_| CALL_HAS_FAST_MATH);
+                self.fields.extend([encoder.attributes[attributes].into(), bits].into_iter().chain(fast_math));
+                self.fields.push(encoder.ty(signature));
+                self.typed(callee);
+                let (fixed, rest) =
+                    arguments.split_at(encoder.module.types.signature(signature).map_or(0, |it| it.1.len()));
+                fixed.iter().for_each(|&argument| self.value(argument));
+                rest.iter().for_each(|&argument| self.typed(argument));
+                code::CALL
+            }
+            (Opcode::Alloca { content, alignment_log2 }, &[count]) => {
+                let (alignment, types) = (u64::from(alignment_log2) + 1, &encoder.module.types);
+                let bits = alignment & 31 | ALLOCA_HAS_TYPE | alignment >> 5 << 8;
+                self.fields.extend([encoder.ty(content), self.type_of(count), self.number(count).into(), bits]);
+                let space = types.space(instruction.ty).filter(|&space| space != types.layout().alloca_space);
+                self.fields.extend(space.map(u64::from));
+                code::ALLOCA
+            }
+            (Opcode::Fence(access), _) => {
+                self.fields.extend(ordered(access));
+                code::FENCE
+            }
+            (Opcode::CompareExchange { access, failure }, &[pointer, expected, desired]) => {
+                self.typed(pointer);
+                self.pair(expected, desired, volatile, None);
+                self.fields.extend(ordered(access).into_iter().chain([failure as u64, 0, aligned(access)]));
+                code::COMPARE_EXCHANGE
+            }
+            (Opcode::ReadModifyWrite(access, op), &[pointer, value]) => {
+                self.typed(pointer);
+                self.typed(value);
+                self.fields.extend([op as u64, volatile].into_iter().chain(ordered(access)).chain([aligned(access)]));
+                code::READ_MODIFY_WRITE
+            }
+            _ => self.rarer(instruction, fast_math),
+        }
+    }
+
+    #[inline]
+    fn pair(&mut self, left: Value, right: Value, operation: u64, flags: Option<u64>) {
+        self.typed(left);
+        self.value(right);
+        self.fields.push(operation);
+        self.fields.extend(flags);
+    }
+
+    fn rarer(&mut self, instruction: &Instruction, fast_math: Option<u64>) -> u32 {
+        let (encoder, operands) = (self.encoder, &instruction.operands[..]);
+        let code = match (instruction.opcode, operands) {
+            (Opcode::Branch, &[condition, yes, no]) => {
+                self.absolute(&[yes, no]);
+                self.value(condition);
+                code::BRANCH
+            }
+            (Opcode::Branch, _) => {
+                self.absolute(operands);
+                code::BRANCH
+            }
+            (Opcode::Switch, &[selector, ref rest @ ..]) => {
+                self.fields.push(self.type_of(selector));
+                self.value(selector);
+                self.absolute(rest);
+                code::SWITCH
+            }
+            (Opcode::Phi, _) => {
+                self.fields.push(encoder.ty(instruction.ty));
+                for &[value, block] in operands.as_chunks().0 {
+                    self.fields.push(rotate_sign(i64::from(self.next) - i64::from(self.number(value))));
+                    self.absolute(&[block]);
+                }
+                code::PHI
+            }
+            (Opcode::Select, &[typed_last, first, second])
+            | (Opcode::InsertElement | Opcode::Shuffle, &[first, second, typed_last]) => {
+                self.typed(first);
+                self.value(second);
+                self.typed(typed_last);
+                match instruction.opcode {
+                    Opcode::Select => code::SELECT,
+                    Opcode::Shuffle => code::SHUFFLE,
+                    _ => code::INSERT_ELEMENT,
+                }
+            }
+            (Opcode::FloatNegate, &[value]) => {
+                self.typed(value);
+                self.fields.push(0);
+                code::UNARY
+            }
+            (Opcode::VariadicArgument, &[list]) => {
+                self.fields.push(self.type_of(list));
+                self.value(list);
+                self.fields.push(encoder.ty(instruction.ty));
+                code::VA_ARG
+            }
+            (Opcode::DebugRecord { variable, expression }, _) => {
+                let callee = encoder.debug_functions[usize::from(instruction.flags.contains(Flags::DECLARES))];
+                let callee = callee.expect("downgrading has declared it");
+                let signature = encoder.ty(encoder.module.functions[callee].signature);
+                self.fields.extend([0, CALL_HAS_TYPE, signature, (self.next - encoder.functions[callee]).into()]);
+                let [_, values] = self.record_nodes.pop().unwrap_or_default();
+                let nodes = [values, encoder.node_number(variable), encoder.node_number(expression)];
+                self.fields.extend(nodes.map(|node| u64::from(self.next.wrapping_sub(node as u32))));
+                code::CALL
+            }
+            (opcode, _) => {
+                for &operand in operands {
+                    if matches!(operand, Value::Index(_)) { self.absolute(&[operand]) } else { self.typed(operand) }
+                }
+                match opcode {
+                    Opcode::Return => code::RETURN,
+                    Opcode::Freeze => code::FREEZE,
+                    Opcode::ExtractElement => code::EXTRACT_ELEMENT,
+                    Opcode::ExtractValue => code::EXTRACT_VALUE,
+                    Opcode::InsertValue => code::INSERT_VALUE,
+                    _ => code::UNREACHABLE,
+                }
+            }
+        };
+        self.fields.extend(fast_math);
+        code
+    }
+
+    fn names(&mut self) {
+        let parameters = (0..).zip(&self.function.parameters).map(|(index, it)| (Value::Parameter(index), &it.name));
+        let mut out = Writer::new(WIDTH);
+        let mut is_empty = true;
+        for (value, name) in parameters.chain(self.function.body.names.iter().map(|(value, name)| (*value, name))) {
+            if !name.is_empty() {
+                let code = if matches!(value, Value::Block(_)) { name::BLOCK } else { name::VALUE };
+                out.text_record(code, &[self.number(value).into()], name);
+                is_empty = false;
+            }
+        }
+        if !is_empty {
+            self.out.block(block::NAMES, out);
+        }
+    }
+
+    fn attachments(&mut self) {
+        let (function, body) = (self.function, &self.function.body);
+        let own = self.encoder.attachment_fields(&function.attachments, &[function.subprogram]);
+        if own.is_empty() && body.attachments.is_empty() {
+            return;
+        }
+        let mut out = Writer::new(WIDTH);
+        if !own.is_empty() {
+            out.record(metadata::ATTACHMENT, &own);
+        }
+        // Debug records are no instructions in the bitcode, and have no number.
+        let (mut counted, mut records) = (0, 0);
+        for &(position, attachment) in &body.attachments {
+            let passed = &body.instructions[std::mem::replace(&mut counted, position as usize)..position as usize];
+            records += passed.iter().filter(|it| it.opcode.is_debug_record() && self.has_records()).count() as u64;
+            let fields = self.encoder.attachment_fields(&[attachment], &[]);
+            out.record(metadata::ATTACHMENT, &[&[u64::from(position) - records], &fields[..]].concat());
+        }
+        self.out.block(block::ATTACHMENTS, out);
+    }
+}

@@ -1,0 +1,117 @@
+//! The module's metadata.
+
+use super::super::codes::{block, metadata as code};
+use super::super::rotate_sign;
+use super::{Encoder, WIDTH};
+use crate::bitstream::{Encoding, FIRST_ABBREVIATION, Writer};
+use crate::ir::{Attachment, ConstantId};
+use crate::metadata::fields::{self, Class, Field, SECOND_BIT};
+use crate::metadata::{Kind, Link, Node, NodeId};
+
+/// The number of `!dbg` among the kinds. The module's own follow it.
+const DEBUG_KIND: u64 = 0;
+const EXPRESSION_VERSION: u64 = 3 << 1;
+
+impl Encoder<'_> {
+    pub(super) fn metadata_blocks(&mut self, out: &mut Writer) {
+        let (module, graph) = (self.module, &self.module.metadata);
+        let mut kinds = Writer::new(WIDTH);
+        for (number, name) in
+            (DEBUG_KIND..).zip(["dbg"].into_iter().chain(module.metadata_kinds.iter().map(String::as_str)))
+        {
+            kinds.text_record(code::KIND, &[number], name.as_bytes());
+        }
+        out.block(block::METADATA_KINDS, kinds);
+
+        let used = graph.ids().filter(|&id| self.usage.nodes[id.index()]);
+        let (strings, others): (Vec<_>, Vec<_>) = used.partition(|&id| graph[id].kind == Kind::Text);
+        for &id in strings.iter().chain(&others) {
+            self.node_count += 1;
+            self.nodes[id.index()] = self.node_count;
+        }
+        let mut content = Writer::new(WIDTH);
+        self.strings(&mut content, &strings);
+        others.into_iter().for_each(|id| self.node(&mut content, id));
+        for (name, nodes) in &module.named_metadata {
+            content.text_record(code::NAME, &[], name.as_bytes());
+            content.record(code::NAMED_NODE, &nodes.iter().map(|&node| self.node_number(node)).collect::<Vec<_>>());
+        }
+
+        let variables =
+            module.variables.iter().map(|(id, it)| (id.0, self.attachment_fields(&it.attachments, &it.debug)));
+        let declarations = self.used_functions().filter(|(_, function)| function.is_declaration());
+        let declarations = declarations
+            .map(|(id, it)| (self.functions[id], self.attachment_fields(&it.attachments, &[it.subprogram])));
+        for (value, fields) in variables.chain(declarations).filter(|(_, fields)| !fields.is_empty()) {
+            content.record(code::GLOBAL_ATTACHMENT, &[&[value.into()], &fields[..]].concat());
+        }
+        out.block(block::METADATA, content);
+    }
+
+    /// The node must not be null.
+    pub(super) fn node_number(&self, node: NodeId) -> u64 {
+        self.reference(node) - 1
+    }
+
+    /// One more than the node's number, or 0 for null.
+    #[inline]
+    pub(super) fn reference(&self, node: NodeId) -> u64 {
+        self.nodes[node.index()].into()
+    }
+
+    /// Each kind and its node.
+    pub(super) fn attachment_fields(&self, attachments: &[Attachment], debug: &[NodeId]) -> Vec<u64> {
+        let debug = debug.iter().filter(|node| !node.is_none()).map(|&node| (DEBUG_KIND, node));
+        let others = attachments.iter().map(|it| (DEBUG_KIND + 1 + u64::from(it.kind), it.node));
+        debug.chain(others).flat_map(|(kind, node)| [kind, self.node_number(node)]).collect()
+    }
+
+    fn strings(&self, out: &mut Writer, strings: &[NodeId]) {
+        if strings.is_empty() {
+            return;
+        }
+        let (texts, mut lengths) = (strings.iter().map(|&id| self.module.metadata.text(id)), Writer::new(WIDTH));
+        texts.clone().for_each(|text| lengths.variable(text.len() as u64, 6));
+        let mut blob = lengths.into_bytes();
+        let number = Encoding::Variable(6);
+        out.define_abbreviation(&[Encoding::Literal(code::STRINGS.into()), number, number, Encoding::Blob]);
+        out.abbreviated(FIRST_ABBREVIATION, &[strings.len() as u64, blob.len() as u64]);
+        texts.for_each(|text| blob.extend_from_slice(text));
+        out.blob(&blob);
+    }
+
+    fn node(&self, out: &mut Writer, id: NodeId) {
+        let (graph, node) = (&self.module.metadata, &self.module.metadata[id]);
+        match (node.kind, Class::of(node)) {
+            (_, Some(class)) => self.debug_node(out, class, node),
+            (Kind::Constant, _) => {
+                let constant = ConstantId(node.number);
+                out.record(
+                    code::VALUE,
+                    &[self.ty(self.module.constants[constant].ty), self.constants[constant].into()],
+                );
+            }
+            (Kind::Expression, _) => {
+                out.record(code::EXPRESSION, &[&[EXPRESSION_VERSION], graph.expression(id)].concat())
+            }
+            _ => {
+                let items: Vec<_> = graph.list(id).iter().map(|&item| self.reference(item)).collect();
+                out.record(if node.is_distinct { code::DISTINCT_TUPLE } else { code::TUPLE }, &items);
+            }
+        }
+    }
+
+    pub(super) fn debug_node(&self, out: &mut Writer, class: &Class, node: &Node) {
+        let second_bit = if node.has_second_bit() { SECOND_BIT } else { 0 };
+        let mut words = vec![u64::from(node.is_distinct) | class.version | second_bit];
+        words.extend(class.record.iter().map(|&field| match (field, node.field(field)) {
+            (Field::To(Link::Scope), _) if class.code == fields::LOCATION => self.node_number(node[Link::Scope]),
+            (Field::To(_), index) => self.nodes[index as usize].into(),
+            (Field::Offset, value) if class.code == fields::ENUMERATOR => rotate_sign(value as i64),
+            (_, value) => value,
+        }));
+        // A file with that field has a source, if only an empty one.
+        words.pop_if(|source| class.code == fields::FILE_RECORD && *source == 0);
+        out.record(class.code, &words);
+    }
+}

@@ -1,0 +1,170 @@
+//! Encodes a module that [`crate::downgrade`] has prepared for a release.
+//!
+//! All constants and all metadata of general use are the module's, so a body depends only on numbers that are fixed
+//! beforehand, and the bodies are encoded side by side.
+
+mod attributes;
+mod body;
+mod constants;
+mod metadata;
+mod types;
+
+use super::MAGIC;
+use super::codes::{block, identification, module as code};
+use crate::bitstream::{Encoding, FIRST_ABBREVIATION, Writer};
+use crate::handle::Table;
+use crate::ir::{AttributesId, ConstantId, ConstantKind, Function, FunctionId, Module, TypeId};
+use crate::usage::Usage;
+use crate::{Release, parallel};
+
+/// Enough for the abbreviations of any block but a function's.
+const WIDTH: u32 = 3;
+const BLOB: u32 = 1;
+
+struct Encoder<'m> {
+    module: &'m Module,
+    release: Release,
+    usage: Usage,
+    /// The number of each thing in the bitcode.
+    types: Table<TypeId, u32>,
+    functions: Table<FunctionId, u32>,
+    constants: Table<ConstantId, u32>,
+    attributes: Table<AttributesId, u32>,
+    /// One more than the number of each node, or 0.
+    nodes: Vec<u32>,
+    value_count: u32,
+    node_count: u32,
+    /// Those of [`crate::downgrade::DEBUG_FUNCTIONS`], for a release that has no debug records.
+    debug_functions: [Option<FunctionId>; 2],
+}
+
+/// Encodes with at most so many threads; 0 stands for all cores.
+pub fn encode(module: &Module, release: Release, threads: usize) -> Vec<u8> {
+    let find = |name: &str| module.functions.iter().rev().find(|(_, it)| *it.name == *name.as_bytes()).map(|row| row.0);
+    let mut encoder = Encoder {
+        module,
+        release,
+        usage: Usage::of(module),
+        types: Table::filled(0, module.types.all().len()),
+        functions: Table::filled(0, module.functions.len()),
+        constants: Table::filled(0, module.constants.len()),
+        attributes: Table::filled(0, module.attributes.len()),
+        nodes: vec![0; module.metadata.bound()],
+        value_count: 0,
+        node_count: 0,
+        debug_functions: crate::downgrade::DEBUG_FUNCTIONS.map(find),
+    };
+    let mut names = Vec::new();
+    let content = encoder.module_block(&mut names, threads);
+
+    let mut file = Writer::with_capacity(2, content.byte_count() + names.len() + 256);
+    MAGIC.iter().for_each(|&byte| file.fixed(byte.into(), 8));
+    let mut producer = Writer::new(WIDTH);
+    producer.text_record(identification::PRODUCER, &[], format!("LLVM{}.0.0-spivot", release.0).as_bytes());
+    producer.record(identification::EPOCH, &[0]);
+    file.block(block::IDENTIFICATION, producer);
+    file.block(block::MODULE, content);
+    let mut table = Writer::new(WIDTH);
+    table.define_abbreviation(&[Encoding::Literal(BLOB.into()), Encoding::Blob]);
+    table.abbreviated(FIRST_ABBREVIATION, &[]);
+    table.blob(&names);
+    file.block(block::STRING_TABLE, table);
+    file.into_bytes()
+}
+
+impl<'m> Encoder<'m> {
+    fn module_block(&mut self, names: &mut Vec<u8>, threads: usize) -> Writer {
+        let (module, mut out) = (self.module, Writer::new(WIDTH));
+        out.record(code::VERSION, &[2]);
+        out.block(block::INFO, body::abbreviations());
+        out.block(block::TYPES, self.type_block());
+        self.attribute_blocks(&mut out);
+        out.text_record(code::TRIPLE, &[], module.triple.as_bytes());
+        out.text_record(code::DATA_LAYOUT, &[], module.types.layout().text.as_bytes());
+        self.number_values();
+        self.globals(&mut out, names);
+        out.block(block::CONSTANTS, self.constant_block());
+        self.metadata_blocks(&mut out);
+        let mut scopes = Writer::new(WIDTH);
+        module.sync_scopes.iter().for_each(|scope| scopes.text_record(1, &[], scope.as_bytes()));
+        out.block(block::SYNC_SCOPES, scopes);
+
+        let definitions = module.functions.items().iter().filter(|function| function.is_defined);
+        let threads = parallel::threads_for(module.instruction_count(), threads);
+        let bodies = parallel::map(definitions, threads, |function| self.function_block(function));
+        out.reserve(bodies.iter().map(|body| body.byte_count() + 16).sum());
+        bodies.into_iter().for_each(|body| out.block(block::FUNCTION, body));
+        out
+    }
+
+    fn used_functions(&self) -> impl Iterator<Item = (FunctionId, &'m Function)> {
+        self.module.functions.iter().filter(|&(id, _)| self.usage.functions[id])
+    }
+
+    /// Variables come first, then functions, aliases and constants.
+    fn number_values(&mut self) {
+        let (module, mut next) = (self.module, self.module.variables.len() as u32..);
+        for id in module.functions.handles().filter(|&id| self.usage.functions[id]) {
+            self.functions[id] = next.next().unwrap_or_default();
+        }
+        next.start += module.aliases.len() as u32;
+        for (id, constant) in module.constants.iter().filter(|&(id, _)| self.usage.constants[id]) {
+            self.constants[id] = match constant.kind {
+                ConstantKind::Variable(variable) => variable.0,
+                ConstantKind::Function(function) => self.functions[function],
+                _ => next.next().unwrap_or_default(),
+            };
+        }
+        self.value_count = next.start;
+    }
+
+    fn globals(&self, out: &mut Writer, names: &mut Vec<u8>) {
+        const HAS_TYPE: u64 = 2;
+        let module = self.module;
+        let mut record = |out: &mut Writer, code, name: &[u8], fields: &[u64]| {
+            out.record(code, &[&[names.len() as u64, name.len() as u64], fields].concat());
+            names.extend_from_slice(name);
+        };
+        let mut sections: Vec<&[u8]> = vec![b""];
+        for (_, variable) in module.variables.iter() {
+            let section = sections.iter().position(|known| **known == *variable.section).unwrap_or_else(|| {
+                out.text_record(code::SECTION, &[], &variable.section);
+                sections.push(&variable.section);
+                sections.len() - 1
+            });
+            #[rustfmt::skip]
+            let fields = [
+                self.ty(variable.ty),
+                u64::from(variable.space) << 2 | HAS_TYPE | u64::from(variable.is_constant),
+                variable.initializer.map_or(0, |initializer| u64::from(self.constants[initializer]) + 1),
+                variable.linkage as u64,
+                variable.alignment.checked_ilog2().map_or(0, |log2| log2 + 1).into(),
+                section as u64, 0, variable.is_thread_local.into(), variable.has_unnamed_address.into(),
+                variable.is_externally_initialized.into(), 0, 0, self.attributes[variable.attributes].into(),
+            ];
+            record(out, code::VARIABLE, &variable.name, &fields);
+        }
+        for (_, function) in self.used_functions() {
+            let mut fields = [0; 17];
+            fields[..5].copy_from_slice(&[
+                self.ty(function.signature),
+                function.convention.0.into(),
+                function.is_declaration().into(),
+                function.linkage as u64,
+                self.attributes[function.attributes].into(),
+            ]);
+            fields[16] = function.space.into();
+            record(out, code::FUNCTION, &function.name, &fields);
+        }
+        for alias in &module.aliases {
+            let space = module.types.space(module.constants[alias.target].ty).unwrap_or(0);
+            let fields = [self.ty(alias.ty), space.into(), self.constants[alias.target].into(), alias.linkage as u64];
+            record(out, code::ALIAS, &alias.name, &fields);
+        }
+    }
+
+    #[inline]
+    fn ty(&self, ty: TypeId) -> u64 {
+        self.types[ty].into()
+    }
+}

@@ -1,0 +1,26 @@
+//! LLVM's bitstream container: nested blocks of records, which abbreviations may shorten.
+
+mod read;
+mod write;
+
+pub use read::{Abbreviations, Block, Entry, Record};
+pub use write::Writer;
+
+const END_BLOCK: u64 = 0;
+const ENTER_BLOCK: u64 = 1;
+const DEFINE_ABBREVIATION: u64 = 2;
+const UNABBREVIATED: u64 = 3;
+pub const FIRST_ABBREVIATION: u64 = 4;
+
+/// One part of an abbreviation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Encoding {
+    Literal(u64),
+    Fixed(u32),
+    /// In chunks of this many bits, whose highest says that another follows.
+    Variable(u32),
+    /// A length, and as many values in the encoding that follows.
+    Array,
+    Char6,
+    Blob,
+}

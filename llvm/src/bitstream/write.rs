@@ -1,0 +1,123 @@
+//! Writes blocks and records.
+
+use super::{DEFINE_ABBREVIATION, END_BLOCK, ENTER_BLOCK, Encoding, UNABBREVIATED};
+
+/// Writes the content of one block.
+pub struct Writer {
+    bytes: Vec<u8>,
+    /// Fewer than 32 bits that are not in `bytes` yet, and how many.
+    pending: u64,
+    count: u32,
+    /// Of the numbers of abbreviations.
+    width: u32,
+}
+
+impl Writer {
+    pub fn new(width: u32) -> Self {
+        Self::with_capacity(width, 0)
+    }
+
+    pub fn with_capacity(width: u32, bytes: usize) -> Self {
+        Self { bytes: Vec::with_capacity(bytes), pending: 0, count: 0, width }
+    }
+
+    /// At most 32 bits.
+    #[inline(always)]
+    pub fn fixed(&mut self, value: u64, width: u32) {
+        self.pending |= value << self.count;
+        self.count += width;
+        if self.count >= 32 {
+            self.bytes.extend_from_slice(&(self.pending as u32).to_le_bytes());
+            (self.pending, self.count) = (self.pending >> 32, self.count - 32);
+        }
+    }
+
+    #[inline(always)]
+    pub fn variable(&mut self, mut value: u64, width: u32) {
+        let continues = 1 << (width - 1);
+        while value >= continues {
+            self.fixed(value & (continues - 1) | continues, width);
+            value >>= width - 1;
+        }
+        self.fixed(value, width);
+    }
+
+    fn align(&mut self) {
+        self.fixed(0, self.count.wrapping_neg() % 32);
+    }
+
+    #[inline]
+    pub fn record(&mut self, code: u32, fields: &[u64]) {
+        self.fixed(UNABBREVIATED, self.width);
+        self.variable(code.into(), 6);
+        self.variable(fields.len() as u64, 6);
+        fields.iter().for_each(|&field| self.variable(field, 6));
+    }
+
+    /// A record of some numbers and then some characters.
+    pub fn text_record(&mut self, code: u32, numbers: &[u64], text: &[u8]) {
+        self.record(code, &numbers.iter().copied().chain(text.iter().map(|&byte| byte.into())).collect::<Vec<_>>());
+    }
+
+    /// For an abbreviation that is a literal code followed by fields in chunks of 6 bits, and perhaps a blob.
+    #[inline]
+    pub fn abbreviated(&mut self, id: u64, fields: &[u64]) {
+        self.fixed(id, self.width);
+        fields.iter().for_each(|&field| self.variable(field, 6));
+    }
+
+    /// The end of a record whose abbreviation has a blob.
+    pub fn blob(&mut self, blob: &[u8]) {
+        self.variable(blob.len() as u64, 6);
+        self.align();
+        self.bytes.extend_from_slice(blob);
+        self.bytes.resize(self.bytes.len().next_multiple_of(4), 0);
+    }
+
+    pub fn define_abbreviation(&mut self, parts: &[Encoding]) {
+        self.fixed(DEFINE_ABBREVIATION, self.width);
+        self.variable(parts.len() as u64, 5);
+        for &part in parts {
+            let (kind, number) = match part {
+                Encoding::Literal(value) => {
+                    self.fixed(1, 1);
+                    self.variable(value, 8);
+                    continue;
+                }
+                Encoding::Fixed(width) => (1, Some(width)),
+                Encoding::Variable(width) => (2, Some(width)),
+                Encoding::Array => (3, None),
+                Encoding::Char6 => (4, None),
+                Encoding::Blob => (5, None),
+            };
+            self.fixed(kind << 1, 4);
+            number.into_iter().for_each(|number| self.variable(number.into(), 5));
+        }
+    }
+
+    /// Ends `content`, and adds it as a block.
+    pub fn block(&mut self, id: u32, mut content: Self) {
+        content.fixed(END_BLOCK, content.width);
+        content.align();
+        self.fixed(ENTER_BLOCK, self.width);
+        self.variable(id.into(), 8);
+        self.variable(content.width.into(), 4);
+        self.align();
+        self.fixed(content.bytes.len() as u64 / 4, 32);
+        self.bytes.extend_from_slice(&content.bytes);
+    }
+
+    /// Pads the bits to whole words.
+    pub fn into_bytes(mut self) -> Vec<u8> {
+        self.align();
+        self.bytes
+    }
+
+    pub fn byte_count(&self) -> usize {
+        self.bytes.len()
+    }
+
+    pub fn reserve(&mut self, bytes: usize) {
+        self.bytes.reserve(bytes);
+    }
+}

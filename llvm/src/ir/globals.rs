@@ -1,0 +1,190 @@
+//! Functions, variables and aliases.
+
+use super::{
+    Attachment, AttributesId, Body, ConstantId, ConstantKind, Module, Name, TypeId, TypeKind, Types, Value, coded,
+};
+use crate::handle;
+use crate::metadata::NodeId;
+
+handle!(VariableId);
+handle!(FunctionId);
+
+coded!(Linkage {
+    External = 0 "external", Appending = 2 "appending", Internal = 3 "internal", ExternalWeak = 7 "extern_weak",
+    Common = 8 "common", Private = 9 "private", AvailableExternally = 12 "available_externally", Weak = 16 "weak",
+    WeakOdr = 17 "weak_odr", LinkOnce = 18 "linkonce", LinkOnceOdr = 19 "linkonce_odr",
+});
+
+impl Linkage {
+    /// Whether other modules cannot name it.
+    pub fn is_local(self) -> bool {
+        matches!(self, Self::Internal | Self::Private)
+    }
+}
+
+/// A calling convention.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Convention(pub u16);
+
+impl Convention {
+    pub const C: Self = Self(0);
+    pub const PTX_KERNEL: Self = Self(71);
+    pub const SPIR_FUNCTION: Self = Self(75);
+    pub const SPIR_KERNEL: Self = Self(76);
+    pub const AMDGPU_KERNEL: Self = Self(91);
+
+    pub fn is_kernel(self) -> bool {
+        matches!(self, Self::SPIR_KERNEL | Self::PTX_KERNEL | Self::AMDGPU_KERNEL)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub name: Name,
+    /// Of its content.
+    pub ty: TypeId,
+    pub space: u32,
+    pub linkage: Linkage,
+    pub initializer: Option<ConstantId>,
+    pub is_constant: bool,
+    /// The host may replace the initializer before the program starts.
+    pub is_externally_initialized: bool,
+    pub is_thread_local: bool,
+    pub has_unnamed_address: bool,
+    /// 0 where the module states none.
+    pub alignment: u64,
+    pub section: Name,
+    pub attributes: AttributesId,
+    pub attachments: Vec<Attachment>,
+    /// Its `!dbg` nodes.
+    pub debug: Vec<NodeId>,
+}
+
+impl Variable {
+    /// The section of what is there for the compiler, and not for the program.
+    pub const COMPILER_SECTION: &[u8] = b"llvm.metadata";
+
+    /// An external declaration.
+    pub fn new(name: &[u8], ty: TypeId, space: u32) -> Self {
+        Self {
+            name: name.into(),
+            ty,
+            space,
+            linkage: Linkage::External,
+            initializer: None,
+            is_constant: false,
+            is_externally_initialized: false,
+            is_thread_local: false,
+            has_unnamed_address: false,
+            alignment: 0,
+            section: Name::default(),
+            attributes: AttributesId::NONE,
+            attachments: Vec::new(),
+            debug: Vec::new(),
+        }
+    }
+
+    pub fn is_compiler_data(&self) -> bool {
+        *self.section == *Self::COMPILER_SECTION
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub name: Name,
+    pub signature: TypeId,
+    pub result: TypeId,
+    pub parameters: Vec<Parameter>,
+    pub linkage: Linkage,
+    pub convention: Convention,
+    pub space: u32,
+    pub attributes: AttributesId,
+    pub attachments: Vec<Attachment>,
+    /// Its `!dbg` node.
+    pub subprogram: NodeId,
+    /// It stays set when a translation frees the body.
+    pub is_defined: bool,
+    /// A declaration that is written only if something uses it.
+    pub is_on_demand: bool,
+    pub body: Body,
+}
+
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    pub name: Name,
+    pub ty: TypeId,
+    /// What it points to, if the bitcode has typed pointers.
+    pub pointee: Option<TypeId>,
+}
+
+impl Function {
+    /// An external declaration. `None` if the signature is no function type.
+    pub fn new(types: &Types, name: &[u8], signature: TypeId) -> Option<Self> {
+        let (result, parameters, _) = types.signature(signature)?;
+        Some(Self {
+            name: name.into(),
+            signature,
+            result,
+            parameters: parameters.iter().map(|&ty| Parameter { name: Name::default(), ty, pointee: None }).collect(),
+            linkage: Linkage::External,
+            convention: Convention::C,
+            space: 0,
+            attributes: AttributesId::NONE,
+            attachments: Vec::new(),
+            subprogram: NodeId::NONE,
+            is_defined: false,
+            is_on_demand: false,
+            body: Body::default(),
+        })
+    }
+
+    #[inline]
+    pub fn is_declaration(&self) -> bool {
+        !self.is_defined
+    }
+
+    #[inline]
+    pub fn is_kernel(&self) -> bool {
+        self.convention == Convention::SPIR_KERNEL
+    }
+
+    /// Whether its name is one that LLVM reserves for intrinsics.
+    #[inline]
+    pub fn is_intrinsic(&self) -> bool {
+        self.name.starts_with(b"llvm.")
+    }
+}
+
+/// Another name for a constant. Every use of an alias is already a use of its target.
+#[derive(Clone, Debug)]
+pub struct Alias {
+    pub name: Name,
+    pub ty: TypeId,
+    pub linkage: Linkage,
+    pub target: ConstantId,
+}
+
+impl Module {
+    pub fn function_address(&mut self, function: FunctionId) -> ConstantId {
+        let ty = self.types.intern(TypeKind::Pointer(self.functions[function].space));
+        self.constants.intern(ty, ConstantKind::Function(function))
+    }
+
+    pub fn variable_address(&mut self, variable: VariableId) -> ConstantId {
+        let ty = self.types.intern(TypeKind::Pointer(self.variables[variable].space));
+        self.constants.intern(ty, ConstantKind::Variable(variable))
+    }
+
+    /// The type of an operand in a function.
+    #[inline]
+    pub fn type_in(&self, function: &Function, value: Value) -> TypeId {
+        match value {
+            Value::Instruction(position) => function.body.instructions[position as usize].ty,
+            Value::Constant(constant) => self.constants[constant].ty,
+            Value::Parameter(index) => function.parameters[index as usize].ty,
+            Value::Block(_) => TypeId::LABEL,
+            Value::Metadata(_) => TypeId::METADATA,
+            Value::Index(_) => TypeId::VOID,
+        }
+    }
+}

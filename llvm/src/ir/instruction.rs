@@ -1,0 +1,287 @@
+//! Instructions, which also serve as constant expressions.
+
+use bitflags::bitflags;
+use smallvec::SmallVec;
+
+use super::{AttributesId, ConstantId, Convention, TypeId, coded};
+use crate::metadata::NodeId;
+
+pub type Operands = SmallVec<[Value; 3]>;
+
+/// An operand. The first three kinds have a meaning only within their function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Value {
+    Parameter(u32),
+    /// By its position in the function.
+    Instruction(u32),
+    Block(u32),
+    Constant(ConstantId),
+    /// An argument of an intrinsic.
+    Metadata(NodeId),
+    /// A step of `extractvalue` or `insertvalue`.
+    Index(u32),
+}
+
+impl Value {
+    #[inline]
+    pub fn constant(self) -> Option<ConstantId> {
+        match self {
+            Self::Constant(constant) => Some(constant),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Instruction {
+    pub opcode: Opcode,
+    pub ty: TypeId,
+    pub flags: Flags,
+    /// One more than a position in `Body::locations`, or 0 for none.
+    pub location: u32,
+    pub operands: Operands,
+}
+
+impl Instruction {
+    #[inline]
+    pub fn new(opcode: Opcode, ty: TypeId, operands: &[Value]) -> Self {
+        Self { opcode, ty, flags: Flags::empty(), location: 0, operands: Operands::from_slice(operands) }
+    }
+
+    /// The blocks that a terminator leads to, one for each edge.
+    pub fn successors(&self) -> impl Iterator<Item = u32> + Clone {
+        self.operands.iter().filter_map(|operand| if let &Value::Block(target) = operand { Some(target) } else { None })
+    }
+
+    /// The steps of `extractvalue` or `insertvalue`.
+    pub fn indices(&self) -> impl Iterator<Item = u32> {
+        self.operands.iter().filter_map(|operand| if let &Value::Index(index) = operand { Some(index) } else { None })
+    }
+}
+
+/// Operands are in the order of LLVM's assembly language unless noted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Opcode {
+    Return,
+    /// The target; or the condition and both targets.
+    Branch,
+    /// The selector, the default, then each value and its target.
+    Switch,
+    Unreachable,
+    /// Each value and its block.
+    Phi,
+    /// The callee, then the arguments.
+    Call {
+        signature: TypeId,
+        attributes: AttributesId,
+        convention: Convention,
+    },
+    Int(IntOp),
+    Float(FloatOp),
+    FloatNegate,
+    IntCompare(IntPredicate),
+    FloatCompare(FloatPredicate),
+    Cast(Cast),
+    Select,
+    Freeze,
+    /// The number of elements.
+    Alloca {
+        content: TypeId,
+        alignment_log2: u8,
+    },
+    Load(Access),
+    Store(Access),
+    ElementPointer {
+        source: TypeId,
+    },
+    Fence(Access),
+    CompareExchange {
+        access: Access,
+        failure: Ordering,
+    },
+    ReadModifyWrite(Access, AtomicOp),
+    ExtractElement,
+    InsertElement,
+    /// Both vectors, then the mask, which is a constant.
+    Shuffle,
+    ExtractValue,
+    InsertValue,
+    VariadicArgument,
+    /// `#dbg_value`, or `#dbg_declare` if the flags say so. The operands are the values that the expression computes
+    /// from. They are no uses: they keep nothing alive, and need not be defined yet. None means optimised out.
+    DebugRecord {
+        variable: NodeId,
+        expression: NodeId,
+    },
+}
+
+impl Opcode {
+    #[inline]
+    pub fn is_terminator(self) -> bool {
+        matches!(self, Self::Return | Self::Branch | Self::Switch | Self::Unreachable)
+    }
+
+    #[inline]
+    pub fn is_debug_record(self) -> bool {
+        matches!(self, Self::DebugRecord { .. })
+    }
+
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::Return => "ret",
+            Self::Branch => "br",
+            Self::Switch => "switch",
+            Self::Unreachable => "unreachable",
+            Self::Phi => "phi",
+            Self::Call { .. } => "call",
+            Self::Int(op) => op.keyword(),
+            Self::Float(op) => op.keyword(),
+            Self::FloatNegate => "fneg",
+            Self::IntCompare(_) => "icmp",
+            Self::FloatCompare(_) => "fcmp",
+            Self::Cast(cast) => cast.keyword(),
+            Self::Select => "select",
+            Self::Freeze => "freeze",
+            Self::Alloca { .. } => "alloca",
+            Self::Load(_) => "load",
+            Self::Store(_) => "store",
+            Self::ElementPointer { .. } => "getelementptr",
+            Self::Fence(_) => "fence",
+            Self::CompareExchange { .. } => "cmpxchg",
+            Self::ReadModifyWrite(..) => "atomicrmw",
+            Self::ExtractElement => "extractelement",
+            Self::InsertElement => "insertelement",
+            Self::Shuffle => "shufflevector",
+            Self::ExtractValue => "extractvalue",
+            Self::InsertValue => "insertvalue",
+            Self::VariadicArgument => "va_arg",
+            Self::DebugRecord { .. } => "#dbg_value",
+        }
+    }
+}
+
+macro_rules! opcodes_from {
+    ($($part:ident => $variant:ident),*) => {
+        $(impl From<$part> for Opcode {
+            #[inline]
+            fn from(part: $part) -> Self {
+                Self::$variant(part)
+            }
+        })*
+    };
+}
+
+opcodes_from!(IntOp => Int, FloatOp => Float, IntPredicate => IntCompare, FloatPredicate => FloatCompare);
+
+coded!(IntOp {
+    Add = 0 "add", Sub = 1 "sub", Mul = 2 "mul", UDiv = 3 "udiv", SDiv = 4 "sdiv", URem = 5 "urem", SRem = 6 "srem",
+    Shl = 7 "shl", LShr = 8 "lshr", AShr = 9 "ashr", And = 10 "and", Or = 11 "or", Xor = 12 "xor",
+});
+
+impl IntOp {
+    #[inline]
+    pub fn possible_flags(self) -> Flags {
+        if matches!(self, Self::Add | Self::Sub | Self::Mul | Self::Shl) { Flags::NO_WRAP } else { Flags::empty() }
+    }
+}
+
+coded!(FloatOp { Add = 0 "fadd", Sub = 1 "fsub", Mul = 2 "fmul", Div = 4 "fdiv", Rem = 6 "frem", });
+
+coded!(IntPredicate {
+    Eq = 32 "eq", Ne = 33 "ne", Ugt = 34 "ugt", Uge = 35 "uge", Ult = 36 "ult", Ule = 37 "ule",
+    Sgt = 38 "sgt", Sge = 39 "sge", Slt = 40 "slt", Sle = 41 "sle",
+});
+
+coded!(
+    /// From the lowest, the bits of the code say whether it holds for equal, greater, less and unordered.
+    FloatPredicate {
+        False = 0 "false", Oeq = 1 "oeq", Ogt = 2 "ogt", Oge = 3 "oge", Olt = 4 "olt", Ole = 5 "ole", One = 6 "one",
+        Ord = 7 "ord", Uno = 8 "uno", Ueq = 9 "ueq", Ugt = 10 "ugt", Uge = 11 "uge", Ult = 12 "ult", Ule = 13 "ule",
+        Une = 14 "une", True = 15 "true",
+    }
+);
+
+coded!(Cast {
+    Trunc = 0 "trunc", ZExt = 1 "zext", SExt = 2 "sext", FPToUI = 3 "fptoui", FPToSI = 4 "fptosi", UIToFP = 5 "uitofp",
+    SIToFP = 6 "sitofp", FPTrunc = 7 "fptrunc", FPExt = 8 "fpext", PtrToInt = 9 "ptrtoint", IntToPtr = 10 "inttoptr",
+    BitCast = 11 "bitcast", AddrSpaceCast = 12 "addrspacecast",
+});
+
+coded!(Ordering {
+    NotAtomic = 0 "", Unordered = 1 "unordered", Relaxed = 2 "monotonic", Acquire = 3 "acquire", Release = 4 "release",
+    AcquireRelease = 5 "acq_rel", SequentiallyConsistent = 6 "seq_cst",
+});
+
+coded!(AtomicOp {
+    Exchange = 0 "xchg", Add = 1 "add", Sub = 2 "sub", And = 3 "and", Nand = 4 "nand", Or = 5 "or", Xor = 6 "xor",
+    SMax = 7 "max", SMin = 8 "min", UMax = 9 "umax", UMin = 10 "umin", FAdd = 11 "fadd", FSub = 12 "fsub",
+    FMax = 13 "fmax", FMin = 14 "fmin", IncrementWrap = 15 "uinc_wrap", DecrementWrap = 16 "udec_wrap",
+    SubConditional = 17 "usub_cond", SubSaturating = 18 "usub_sat", FMaximum = 19 "fmaximum", FMinimum = 20 "fminimum",
+    FMaximumNumber = 21 "fmaximumnum", FMinimumNumber = 22 "fminimumnum",
+});
+
+impl AtomicOp {
+    pub fn is_on_floats(self) -> bool {
+        self.keyword().starts_with('f')
+    }
+}
+
+/// How an instruction reaches memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Access {
+    pub alignment_log2: u8,
+    pub ordering: Ordering,
+    /// A position in `Module::sync_scopes`.
+    pub scope: u8,
+}
+
+impl Access {
+    /// The scope that has no name.
+    pub const SYSTEM_SCOPE: u8 = 1;
+
+    /// Not atomic. The alignment must be a power of two.
+    #[inline]
+    pub fn plain(alignment: u64) -> Self {
+        Self {
+            alignment_log2: alignment.trailing_zeros() as u8,
+            ordering: Ordering::NotAtomic,
+            scope: Self::SYSTEM_SCOPE,
+        }
+    }
+}
+
+bitflags! {
+    /// The fast-math flags have the bits that they have in bitcode.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct Flags: u16 {
+        const NO_NANS = 1 << 1;
+        const NO_INFINITIES = 1 << 2;
+        const NO_SIGNED_ZEROS = 1 << 3;
+        const ALLOW_RECIPROCAL = 1 << 4;
+        const ALLOW_CONTRACTION = 1 << 5;
+        const APPROXIMATE = 1 << 6;
+        const ALLOW_REASSOCIATION = 1 << 7;
+        const FAST = 0x7F << 1;
+        const NO_UNSIGNED_WRAP = 1 << 8;
+        const NO_SIGNED_WRAP = 1 << 9;
+        const NO_WRAP = 3 << 8;
+        const IN_BOUNDS = 1 << 10;
+        const VOLATILE = 1 << 11;
+        /// A debug record has the variable's address, and not its value.
+        const DECLARES = 1 << 12;
+        /// `Body::attachments` has something for this instruction.
+        const HAS_METADATA = 1 << 13;
+    }
+}
+
+impl Flags {
+    /// Bitcode has `nuw` and `nsw` in its lowest two bits.
+    #[inline]
+    pub(crate) fn from_wrap_bits(bits: u64) -> Self {
+        Self::from_bits_retain((bits as u16 & 3) << 8)
+    }
+
+    pub(crate) fn wrap_bits(self) -> u64 {
+        u64::from((self & Self::NO_WRAP).bits() >> 8)
+    }
+}

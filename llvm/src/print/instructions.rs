@@ -1,0 +1,248 @@
+//! The body of a function.
+
+use rustc_hash::FxHashMap;
+
+use super::{Printer, address_space, convention, identifier, put, quoted};
+use crate::Feature;
+use crate::build::UniqueNames;
+use crate::dominators::Dominators;
+use crate::downgrade::DEBUG_FUNCTIONS;
+use crate::ir::{Access, Flags, Function, Instruction, Opcode, Ordering, TypeId, Value};
+use crate::metadata::NodeId;
+use crate::metadata::dwarf::{op, steps};
+
+const FLAGS: [(Flags, &str); 12] = [
+    (Flags::NO_UNSIGNED_WRAP, "nuw"),
+    (Flags::NO_SIGNED_WRAP, "nsw"),
+    (Flags::IN_BOUNDS, "inbounds"),
+    (Flags::VOLATILE, "volatile"),
+    (Flags::FAST, "fast"),
+    (Flags::ALLOW_REASSOCIATION, "reassoc"),
+    (Flags::NO_NANS, "nnan"),
+    (Flags::NO_INFINITIES, "ninf"),
+    (Flags::NO_SIGNED_ZEROS, "nsz"),
+    (Flags::ALLOW_RECIPROCAL, "arcp"),
+    (Flags::ALLOW_CONTRACTION, "contract"),
+    (Flags::APPROXIMATE, "afn"),
+];
+/// Where the comment on a block's predecessors starts.
+const COMMENT_COLUMN: usize = 50;
+
+/// How the present function's values are spelled, with their `%`.
+#[derive(Default)]
+pub struct Locals {
+    pub parameters: Vec<String>,
+    instructions: Vec<String>,
+    blocks: Vec<String>,
+}
+
+impl<'m> Printer<'m> {
+    pub(super) fn name_locals(&mut self, function: &Function) {
+        let given: FxHashMap<_, _> = function.body.names.iter().map(|(value, name)| (*value, &name[..])).collect();
+        let (mut names, mut numbers) = (UniqueNames::default(), 0..);
+        let mut spell = |name: Option<&[u8]>| match name.filter(|name| !name.is_empty()) {
+            Some(name) => format!("%{}", identifier(&names.claim(name, "", ()))),
+            None => format!("%{}", numbers.next().unwrap_or(0)),
+        };
+        self.locals = Locals {
+            parameters: function.parameters.iter().map(|it| spell(Some(&it.name))).collect(),
+            ..Locals::default()
+        };
+        for (block, positions) in (0..).zip(&function.body.blocks) {
+            self.locals.blocks.push(spell(given.get(&Value::Block(block)).copied()));
+            for (position, instruction) in positions.clone().zip(function.body.block(block)) {
+                let name = given.get(&Value::Instruction(position)).copied();
+                self.locals.instructions.push(if instruction.ty == TypeId::VOID { String::new() } else { spell(name) });
+            }
+        }
+    }
+
+    pub(super) fn body(&mut self, function: &'m Function) {
+        let (body, (predecessors, _)) = (&function.body, Dominators::of_body(&function.body));
+        self.out += " {";
+        for (block, positions) in (0..).zip(&body.blocks) {
+            let label = format!("{}:", &self.locals.blocks[block as usize][1..]);
+            let parents: Vec<_> =
+                predecessors.of(block).iter().rev().map(|&it| &self.locals.blocks[it as usize][..]).collect();
+            match (block, parents.join(", ")) {
+                (0, _) if label.starts_with(|first: char| first.is_ascii_digit()) => self.out.push('\n'),
+                (0, _) => put!(self, "\n{label}\n"),
+                (_, parents) if parents.is_empty() => {
+                    put!(self, "\n{label:0$} ; No predecessors!\n", COMMENT_COLUMN - 1)
+                }
+                (_, parents) => put!(self, "\n{label:0$} ; preds = {parents}\n", COMMENT_COLUMN - 1),
+            }
+            for (position, instruction) in positions.clone().zip(body.block(block)) {
+                if let Opcode::DebugRecord { variable, expression } = instruction.opcode {
+                    self.debug_record(function, instruction, variable, expression);
+                    continue;
+                }
+                let name = &self.locals.instructions[position as usize];
+                put!(self, "  {name}{}", if name.is_empty() { "" } else { " = " });
+                self.instruction(function, instruction);
+                if let Some(location) = body.location(instruction) {
+                    self.out += ", !dbg ";
+                    self.location_reference(location);
+                }
+                self.attachments(", ", &[], body.attachments_of(position));
+                self.out.push('\n');
+            }
+        }
+        self.out.push('}');
+    }
+
+    fn debug_record(&mut self, function: &Function, record: &Instruction, variable: NodeId, expression: NodeId) {
+        let name = DEBUG_FUNCTIONS[usize::from(record.flags.contains(Flags::DECLARES))];
+        let (opening, separator, last_separator, closing) = if self.release.has(Feature::DebugRecords) {
+            (format!("    #dbg_{}(", name.trim_start_matches("llvm.dbg.")), ", ", ", ", ")\n")
+        } else {
+            (format!("  call void @{name}(metadata "), ", metadata ", "), !dbg ", "\n")
+        };
+        let is_list = steps(self.module.metadata.expression(expression)).any(|step| step[0] == op::ARG);
+        put!(self, "{opening}{}", if is_list { "!DIArgList(" } else { "" });
+        self.operands(function, &record.operands);
+        self.out += if is_list {
+            ")"
+        } else if record.operands.is_empty() {
+            "!{}"
+        } else {
+            ""
+        };
+        for node in [variable, expression] {
+            self.out += separator;
+            self.node_reference(node);
+        }
+        self.out += last_separator;
+        self.location_reference(function.body.location(record).unwrap_or_default());
+        self.out += closing;
+    }
+
+    fn value(&mut self, value: Value) {
+        match value {
+            Value::Parameter(index) => self.out += &self.locals.parameters[index as usize],
+            Value::Instruction(position) => self.out += &self.locals.instructions[position as usize],
+            Value::Block(block) => self.out += &self.locals.blocks[block as usize],
+            Value::Constant(constant) => self.constant(constant),
+            Value::Metadata(node) => self.node_reference(node),
+            Value::Index(index) => put!(self, "{index}"),
+        }
+    }
+
+    /// With their types, between commas.
+    fn operands(&mut self, function: &Function, operands: &[Value]) {
+        for (index, &operand) in operands.iter().enumerate() {
+            self.out += if index == 0 { "" } else { ", " };
+            if !matches!(operand, Value::Index(_)) {
+                put!(self, "{} ", self.ty(self.module.type_in(function, operand)));
+            }
+            self.value(operand);
+        }
+    }
+
+    fn instruction(&mut self, function: &Function, instruction: &Instruction) {
+        let (opcode, operands, ty) = (instruction.opcode, &instruction.operands[..], self.ty(instruction.ty));
+        self.out += opcode.keyword();
+        if matches!(opcode, Opcode::Load(it) | Opcode::Store(it) if it.ordering != Ordering::NotAtomic) {
+            self.out += " atomic";
+        }
+        let mut flags = instruction.flags;
+        for (flag, keyword) in FLAGS {
+            if flags.contains(flag) {
+                put!(self, " {keyword}");
+                flags.remove(flag);
+            }
+        }
+        let before = match opcode {
+            Opcode::Call { .. } => return self.call(function, instruction),
+            Opcode::Phi | Opcode::Switch => return self.edges(function, instruction),
+            Opcode::Return if operands.is_empty() => " void".to_owned(),
+            Opcode::Unreachable | Opcode::Fence(_) => String::new(),
+            Opcode::IntCompare(predicate) => format!(" {} ", predicate.keyword()),
+            Opcode::FloatCompare(predicate) => format!(" {} ", predicate.keyword()),
+            Opcode::ReadModifyWrite(_, op) => format!(" {} ", op.keyword()),
+            Opcode::Load(_) => format!(" {ty}, "),
+            Opcode::ElementPointer { source } => format!(" {}, ", self.ty(source)),
+            Opcode::Alloca { content, .. } => format!(" {}", self.ty(content)),
+            _ => " ".to_owned(),
+        };
+        self.out += &before;
+        match (opcode, operands) {
+            (Opcode::Int(_) | Opcode::Float(_) | Opcode::IntCompare(_) | Opcode::FloatCompare(_), &[left, right]) => {
+                self.operands(function, &[left]);
+                self.out += ", ";
+                self.value(right);
+            }
+            (Opcode::Alloca { .. }, &[count]) => {
+                if self.module.integer(count) != Some(1) || self.module.type_in(function, count) != TypeId::I32 {
+                    self.out += ", ";
+                    self.operands(function, operands);
+                }
+            }
+            _ => self.operands(function, operands),
+        }
+        let aligned = |access: Access| format!(", align {}", 1u64 << access.alignment_log2);
+        let after = match opcode {
+            Opcode::Cast(_) => format!(" to {ty}"),
+            Opcode::VariadicArgument => format!(", {ty}"),
+            Opcode::Alloca { alignment_log2, .. } => {
+                let space = address_space(self.module.types.space(instruction.ty).unwrap_or(0));
+                format!(", align {}{}{space}", 1u64 << alignment_log2, if space.is_empty() { "" } else { "," })
+            }
+            Opcode::Fence(access) => self.ordering(access),
+            Opcode::Load(it) | Opcode::Store(it) | Opcode::ReadModifyWrite(it, _) => self.ordering(it) + &aligned(it),
+            Opcode::CompareExchange { access, failure } => {
+                format!("{} {}{}", self.ordering(access), failure.keyword(), aligned(access))
+            }
+            _ => String::new(),
+        };
+        self.out += &after;
+    }
+
+    fn ordering(&self, access: Access) -> String {
+        match (access.ordering, &self.module.sync_scopes[usize::from(access.scope)][..]) {
+            (Ordering::NotAtomic, _) => String::new(),
+            (ordering, "") => format!(" {}", ordering.keyword()),
+            (ordering, scope) => format!(" syncscope({}) {}", quoted(scope.as_bytes()), ordering.keyword()),
+        }
+    }
+
+    /// A phi or a switch.
+    fn edges(&mut self, function: &Function, instruction: &Instruction) {
+        let pairs = instruction.operands.as_chunks::<2>().0.iter().enumerate();
+        if instruction.opcode == Opcode::Switch {
+            for (index, pair) in pairs {
+                self.out += if index == 0 { " " } else { "\n    " };
+                self.operands(function, pair);
+                self.out += if index == 0 { " [" } else { "" };
+            }
+            return self.out += "\n  ]";
+        }
+        put!(self, " {}", self.ty(instruction.ty));
+        for (index, &[value, block]) in pairs {
+            self.out += if index == 0 { " [ " } else { ", [ " };
+            self.value(value);
+            self.out += ", ";
+            self.value(block);
+            self.out += " ]";
+        }
+    }
+
+    fn call(&mut self, function: &Function, call: &Instruction) {
+        let Opcode::Call { signature, attributes, convention: own } = call.opcode else { return };
+        let (module, attributes) = (self.module, &self.module.attributes[attributes]);
+        let is_variadic = module.types.signature(signature).is_some_and(|it| it.2);
+        let space = address_space(module.types.space(module.type_in(function, call.operands[0])).unwrap_or(0));
+        let head = format!("{}{}", convention(own), self.attributes(&attributes.result, false));
+        let head = format!(" {head}");
+        put!(self, "{}{space} {} ", head.trim_end(), self.ty(if is_variadic { signature } else { call.ty }));
+        self.value(call.operands[0]);
+        self.out.push('(');
+        for (index, &argument) in call.operands[1..].iter().enumerate() {
+            let (separator, ty) = (if index == 0 { "" } else { ", " }, self.ty(module.type_in(function, argument)));
+            put!(self, "{separator}{ty} {}", self.attributes(attributes.parameter(index), false));
+            self.value(argument);
+        }
+        self.out.push(')');
+        self.attribute_group(&attributes.own);
+    }
+}

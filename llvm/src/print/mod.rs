@@ -1,0 +1,233 @@
+//! Prints a module in LLVM's assembly language.
+//!
+//! A module that [`crate::downgrade`] has prepared for a release comes out in that release's syntax.
+
+mod attributes;
+mod constants;
+mod instructions;
+mod metadata;
+mod types;
+
+use std::fmt::Write;
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+pub use self::attributes::{parse_function_attribute, spell_attribute};
+use crate::Release;
+use crate::handle::Table;
+use crate::ir::{
+    Attachment, AttributeSet, Convention, Function, FunctionId, Linkage, Module, TypeId, TypeKind, Variable, VariableId,
+};
+use crate::metadata::NodeId;
+use crate::usage::Usage;
+
+/// Appends formatted text to a printer's output.
+macro_rules! put {
+    ($printer:expr, $($format:tt)*) => {{
+        let text = format!($($format)*);
+        $printer.out.push_str(&text)
+    }};
+}
+use put;
+
+const CONVENTIONS: [(Convention, &str); 5] = [
+    (Convention::C, ""),
+    (Convention::PTX_KERNEL, "ptx_kernel "),
+    (Convention::SPIR_FUNCTION, "spir_func "),
+    (Convention::SPIR_KERNEL, "spir_kernel "),
+    (Convention::AMDGPU_KERNEL, "amdgpu_kernel "),
+];
+
+struct Printer<'m> {
+    module: &'m Module,
+    release: Release,
+    out: String,
+    /// How each struct without a name is spelled.
+    numbered_structs: FxHashMap<TypeId, usize>,
+    variables: Table<VariableId, String>,
+    functions: Table<FunctionId, String>,
+    attribute_groups: IndexSet<&'m AttributeSet, FxBuildHasher>,
+    nodes: metadata::Numbers,
+    locals: instructions::Locals,
+}
+
+pub fn print(module: &Module, release: Release) -> String {
+    let usage = Usage::of(module);
+    let mut printer = Printer {
+        module,
+        release,
+        out: String::new(),
+        numbered_structs: FxHashMap::default(),
+        variables: Table::default(),
+        functions: Table::default(),
+        attribute_groups: IndexSet::default(),
+        nodes: Default::default(),
+        locals: Default::default(),
+    };
+    printer.name_globals(&usage);
+    let functions = || module.functions.iter().filter(|&(id, _)| usage.functions[id]);
+    printer
+        .attribute_groups
+        .extend(functions().map(|(_, it)| &module.attributes[it.attributes].own).filter(|it| !it.all().is_empty()));
+    printer.number_module_nodes();
+
+    put!(printer, "target datalayout = {}\n", quoted(module.types.layout().text.as_bytes()));
+    put!(printer, "target triple = {}\n\n", quoted(module.triple.as_bytes()));
+    printer.struct_definitions(&usage);
+    module.variables.iter().for_each(|(id, variable)| printer.variable(id, variable));
+    for alias in &module.aliases {
+        put!(printer, "@{} = {}alias {}, ", identifier(&alias.name), linkage(alias.linkage), printer.ty(alias.ty));
+        printer.typed_constant(alias.target);
+        printer.out.push('\n');
+    }
+    functions().for_each(|(id, function)| printer.function(id, function));
+    printer.out.push('\n');
+    for index in 0..printer.attribute_groups.len() {
+        put!(printer, "attributes #{index} = {{ {}}}\n", printer.attributes(printer.attribute_groups[index], true));
+    }
+    printer.metadata();
+    printer.out
+}
+
+fn quoted(text: &[u8]) -> String {
+    let mut out = String::from('"');
+    for &byte in text {
+        match byte {
+            b'\\' => out.push_str("\\\\"),
+            b' '..=b'~' if byte != b'"' => out.push(byte.into()),
+            _ => _ = write!(out, "\\{byte:02X}"),
+        }
+    }
+    out + "\""
+}
+
+/// A name after its `@` or `%`.
+fn identifier(name: &[u8]) -> String {
+    let is_plain = name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"-._".contains(byte))
+        && name.first().is_some_and(|first| !first.is_ascii_digit());
+    if is_plain { String::from_utf8_lossy(name).into_owned() } else { quoted(name) }
+}
+
+fn linkage(linkage: Linkage) -> String {
+    if linkage == Linkage::External { String::new() } else { format!("{} ", linkage.keyword()) }
+}
+
+fn convention(convention: Convention) -> String {
+    let known = CONVENTIONS.iter().find(|row| row.0 == convention);
+    known.map_or_else(|| format!("cc{} ", convention.0), |row| row.1.to_owned())
+}
+
+fn address_space(space: u32) -> String {
+    if space == 0 { String::new() } else { format!(" addrspace({space})") }
+}
+
+impl<'m> Printer<'m> {
+    fn name_globals(&mut self, usage: &Usage) {
+        let mut numbers = 0..;
+        let mut spell = |name: &[u8]| match name {
+            [] => format!("@{}", numbers.next().unwrap_or(0)),
+            name => format!("@{}", identifier(name)),
+        };
+        self.module.variables.iter().for_each(|(_, variable)| _ = self.variables.push(spell(&variable.name)));
+        for (id, function) in self.module.functions.iter() {
+            self.functions.push(if usage.functions[id] { spell(&function.name) } else { String::new() });
+        }
+    }
+
+    fn struct_definitions(&mut self, usage: &Usage) {
+        let structs =
+            self.module.types.all().iter().filter(|&(id, _)| usage.types[id]).filter_map(|(id, ty)| match &ty.kind {
+                TypeKind::Struct(it) | TypeKind::Opaque(it) if it.identity != 0 => Some((id, it)),
+                _ => None,
+            });
+        let (numbered, named): (Vec<_>, Vec<_>) = structs.partition(|(_, structure)| structure.name.is_empty());
+        self.numbered_structs = numbered.iter().map(|row| row.0).zip(0..).collect();
+        for &(id, structure) in numbered.iter().chain(&named) {
+            let is_opaque = matches!(self.module.types.kind(id), TypeKind::Opaque(_));
+            let members = if is_opaque { "opaque".to_owned() } else { self.members(structure) };
+            put!(self, "{} = type {members}\n", self.ty(id));
+        }
+        self.out.push_str(if numbered.is_empty() && named.is_empty() { "" } else { "\n" });
+    }
+
+    fn variable(&mut self, id: VariableId, variable: &'m Variable) {
+        let is_external = variable.initializer.is_none() && variable.linkage == Linkage::External;
+        let words = [
+            (is_external, "external "),
+            (variable.is_thread_local, "thread_local "),
+            (variable.has_unnamed_address, "unnamed_addr "),
+            (variable.space != 0, &format!("addrspace({}) ", variable.space)),
+            (variable.is_externally_initialized, "externally_initialized "),
+            (true, if variable.is_constant { "constant " } else { "global " }),
+        ];
+        let words: String = words.iter().filter(|row| row.0).map(|row| row.1).collect();
+        put!(self, "{} = {}{words}", self.variables[id], linkage(variable.linkage));
+        match variable.initializer {
+            Some(initializer) => self.typed_constant(initializer),
+            None => put!(self, "{}", self.ty(variable.ty)),
+        }
+        if !variable.section.is_empty() {
+            put!(self, ", section {}", quoted(&variable.section));
+        }
+        if variable.alignment != 0 {
+            put!(self, ", align {}", variable.alignment);
+        }
+        self.attachments(", ", &variable.debug, variable.attachments.iter().copied());
+        self.attribute_group(&self.module.attributes[variable.attributes].own);
+        self.out.push('\n');
+    }
+
+    fn function(&mut self, id: FunctionId, function: &'m Function) {
+        let attributes = &self.module.attributes[function.attributes];
+        self.name_locals(function);
+        self.out.push('\n');
+        let known: AttributeSet = attributes.own.all().iter().filter(|it| it.kind().is_some()).cloned().collect();
+        if !known.all().is_empty() {
+            put!(self, "; Function Attrs: {}\n", self.attributes(&known, false).trim_end());
+        }
+        self.out.push_str(if function.is_defined { "define" } else { "declare" });
+        if function.is_declaration() {
+            self.attachments(" ", &[function.subprogram], function.attachments.iter().copied());
+        }
+        let (result, name) = (self.attributes(&attributes.result, false), &self.functions[id]);
+        put!(
+            self,
+            " {}{}{result}{} {name}(",
+            linkage(function.linkage),
+            convention(function.convention),
+            self.ty(function.result)
+        );
+        let parameters = function.parameters.iter().enumerate().map(|(index, parameter)| {
+            let name = if function.is_defined { &self.locals.parameters[index] } else { "" };
+            format!("{} {}{name}", self.ty(parameter.ty), self.attributes(attributes.parameter(index), false))
+                .trim_end()
+                .to_owned()
+        });
+        let is_variadic = self.module.types.signature(function.signature).is_some_and(|it| it.2);
+        let parameters: Vec<_> = parameters.chain(is_variadic.then(|| "...".to_owned())).collect();
+        put!(self, "{}){}", parameters.join(", "), address_space(function.space));
+        self.attribute_group(&attributes.own);
+        if function.is_defined {
+            self.attachments(" ", &[function.subprogram], function.attachments.iter().copied());
+            self.body(function);
+        }
+        self.out.push('\n');
+    }
+
+    fn attribute_group(&mut self, set: &'m AttributeSet) {
+        if !set.all().is_empty() {
+            let (number, _) = self.attribute_groups.insert_full(set);
+            put!(self, " #{number}");
+        }
+    }
+
+    fn attachments(&mut self, separator: &str, debug: &[NodeId], others: impl Iterator<Item = Attachment>) {
+        let module = self.module;
+        let debug = debug.iter().filter(|node| !node.is_none()).map(|&node| ("dbg", node));
+        for (kind, node) in debug.chain(others.map(|it| (module.kind_name(it), it.node))) {
+            put!(self, "{separator}!{} ", metadata::name(kind));
+            self.node_reference(node);
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! What a module really uses of its tables. Only that is encoded or printed.
+
+use crate::handle::Table;
+use crate::ir::{
+    Attribute, AttributesId, ConstantId, ConstantKind, FunctionId, Instruction, Module, Opcode, TypeId, Value,
+};
+use crate::metadata::NodeId;
+
+pub struct Usage {
+    pub types: Table<TypeId, bool>,
+    pub constants: Table<ConstantId, bool>,
+    pub functions: Table<FunctionId, bool>,
+    pub attributes: Table<AttributesId, bool>,
+    pub nodes: Vec<bool>,
+    pending_nodes: Vec<NodeId>,
+}
+
+impl Usage {
+    pub fn of(module: &Module) -> Self {
+        let mut usage = Self {
+            types: Table::filled(false, module.types.all().len()),
+            constants: Table::filled(false, module.constants.len()),
+            functions: Table::filled(false, module.functions.len()),
+            attributes: Table::filled(false, module.attributes.len()),
+            nodes: vec![false; module.metadata.bound()],
+            pending_nodes: Vec::new(),
+        };
+        for (id, function) in module.functions.iter() {
+            usage.functions[id] = !function.is_on_demand;
+            let body = &function.body;
+            body.instructions.iter().for_each(|instruction| usage.instruction(instruction));
+            let attachments = function.attachments.iter().chain(body.attachments.iter().map(|row| &row.1));
+            let scopes = body.locations.iter().flat_map(|location| [location.scope, location.inlined_at]);
+            attachments.map(|it| it.node).chain(scopes).chain([function.subprogram]).for_each(|node| usage.node(node));
+        }
+        for (_, variable) in module.variables.iter() {
+            (usage.types[variable.ty], usage.attributes[variable.attributes]) = (true, true);
+            variable.initializer.into_iter().for_each(|initializer| usage.constants[initializer] = true);
+            variable.attachments.iter().map(|it| &it.node).chain(&variable.debug).for_each(|&node| usage.node(node));
+        }
+        for alias in &module.aliases {
+            (usage.types[alias.ty], usage.constants[alias.target]) = (true, true);
+        }
+        module.named_metadata.iter().flat_map(|(_, nodes)| nodes).for_each(|&node| usage.node(node));
+        usage.follow_references(module);
+        usage
+    }
+
+    fn node(&mut self, node: NodeId) {
+        if !node.is_none() && !std::mem::replace(&mut self.nodes[node.index()], true) {
+            self.pending_nodes.push(node);
+        }
+    }
+
+    #[inline]
+    fn instruction(&mut self, instruction: &Instruction) {
+        self.types[instruction.ty] = true;
+        match instruction.opcode {
+            Opcode::Call { signature, attributes, .. } => {
+                (self.types[signature], self.attributes[attributes]) = (true, true)
+            }
+            Opcode::Alloca { content: ty, .. } | Opcode::ElementPointer { source: ty } => self.types[ty] = true,
+            Opcode::DebugRecord { variable, expression } => {
+                [variable, expression].into_iter().for_each(|it| self.node(it))
+            }
+            _ => {}
+        }
+        for &operand in &instruction.operands {
+            match operand {
+                Value::Constant(constant) => self.constants[constant] = true,
+                Value::Metadata(node) => self.node(node),
+                _ => {}
+            }
+        }
+    }
+
+    /// Constants and types come after their parts, so one pass from the back reaches them all.
+    fn follow_references(&mut self, module: &Module) {
+        while let Some(node) = self.pending_nodes.pop() {
+            module.metadata.references(node).for_each(|next| self.node(next));
+            module.metadata_constant(node).into_iter().for_each(|constant| self.constants[constant] = true);
+        }
+        for (id, constant) in module.constants.iter().rev() {
+            if !self.constants[id] {
+                continue;
+            }
+            self.types[constant.ty] = true;
+            match &constant.kind {
+                &ConstantKind::Function(function) => self.functions[function] = true,
+                ConstantKind::Expression(expression) => self.instruction(expression),
+                ConstantKind::Asm(assembly) => self.types[assembly.signature] = true,
+                kind => kind.parts().for_each(|part| self.constants[part] = true),
+            }
+        }
+        for (_, function) in module.functions.iter().filter(|&(id, _)| self.functions[id]) {
+            (self.types[function.signature], self.attributes[function.attributes]) = (true, true);
+        }
+        for (_, list) in module.attributes.iter().filter(|&(id, _)| self.attributes[id]) {
+            for attribute in list.sets().flat_map(|set| set.all()) {
+                if let &Attribute::Type(_, ty) = attribute {
+                    self.types[ty] = true;
+                }
+            }
+        }
+        for (id, ty) in module.types.all().iter().rev() {
+            if self.types[id] {
+                ty.kind.parts().for_each(|part| self.types[part] = true);
+            }
+        }
+    }
+}

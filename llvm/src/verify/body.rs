@@ -1,0 +1,150 @@
+//! The shape of a function: its blocks, its phis, its calls, and that each definition dominates its uses.
+
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+use super::{Typing, attributes};
+use crate::dominators::{Dominators, Edges};
+use crate::intrinsics::Intrinsic;
+use crate::ir::{AttributesId, Body, ConstantKind, Function, Instruction, Module, Opcode, TypeId, Value};
+use crate::rules::Rules;
+
+struct Checker<'m> {
+    module: &'m Module,
+    function: &'m Function,
+    body: &'m Body,
+    /// For each function of the module.
+    intrinsics: &'m [Option<(Intrinsic, bool)>],
+    predecessors: Edges,
+    dominators: Dominators,
+    checked_attributes: FxHashSet<(AttributesId, TypeId)>,
+}
+
+pub fn check(
+    module: &Module,
+    function: &Function,
+    intrinsics: &[Option<(Intrinsic, bool)>],
+    typing: Typing,
+) -> Result<(), String> {
+    let body = &function.body;
+    let blocks = 0..body.blocks.len() as u32;
+    let is_terminated = |block| body.block(block).last().is_some_and(|last| last.opcode.is_terminator());
+    if blocks.is_empty() || !blocks.clone().all(is_terminated) {
+        return Err("a block has no terminator".to_owned());
+    }
+    if blocks.clone().flat_map(|block| body.successors(block)).any(|target| target == 0 || !blocks.contains(&target)) {
+        return Err("a branch leads to the function's first block, or to none of its blocks".to_owned());
+    }
+    let (predecessors, dominators) = Dominators::of_body(body);
+    let checked_attributes = FxHashSet::default();
+    let mut checker = Checker { module, function, body, intrinsics, predecessors, dominators, checked_attributes };
+    blocks.into_iter().try_for_each(|block| checker.check_block(block, typing))
+}
+
+impl Checker<'_> {
+    fn check_block(&mut self, block: u32, typing: Typing) -> Result<(), String> {
+        let (body, mut may_be_phi) = (self.body, true);
+        let positions = body.blocks[block as usize].clone();
+        for (position, instruction) in positions.clone().zip(body.block(block)) {
+            let located = |rule: &str| format!("in `{}`, {rule}", instruction.opcode.keyword());
+            if typing == Typing::Checked {
+                self.check_type(instruction).map_err(located)?;
+            }
+            may_be_phi &= instruction.opcode == Opcode::Phi;
+            match instruction.opcode {
+                Opcode::Phi if may_be_phi => self.check_phi(block, instruction).map_err(located)?,
+                Opcode::Phi => return Err(located("a phi must come first in its block")),
+                Opcode::DebugRecord { .. } => {}
+                opcode if opcode.is_terminator() && position + 1 != positions.end => {
+                    return Err(located("a terminator stands inside a block"));
+                }
+                opcode => {
+                    let is_available = |operand: &Value| match *operand {
+                        Value::Instruction(used) => {
+                            (positions.start..position).contains(&used) || self.dominates(used, block)
+                        }
+                        _ => true,
+                    };
+                    if !instruction.operands.iter().all(is_available) {
+                        return Err(located("an operand is not defined on every path to its use"));
+                    }
+                    let passed = &instruction.operands[usize::from(matches!(opcode, Opcode::Call { .. }))..];
+                    if passed
+                        .iter()
+                        .filter_map(|operand| operand.constant())
+                        .any(|it| super::is_intrinsic(self.module, it))
+                    {
+                        return Err(located(super::NO_ADDRESS));
+                    }
+                    if let Opcode::Call { signature, attributes, .. } = opcode {
+                        self.check_call(instruction, signature, attributes)?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the instruction at a position runs before another block does.
+    #[inline]
+    fn dominates(&self, position: u32, block: u32) -> bool {
+        let own = if position < self.body.blocks[0].end { 0 } else { self.body.block_of(position) };
+        own != block && self.dominators.dominates(own, block) || !self.dominators.is_reachable(block)
+    }
+
+    fn check_type(&self, instruction: &Instruction) -> Result<(), &'static str> {
+        let (module, function) = (self.module, self.function);
+        let given: SmallVec<[_; 8]> =
+            instruction.operands.iter().map(|&operand| module.type_in(function, operand)).collect();
+        let rules = Rules { types: &module.types, constants: &module.constants, returned: function.result };
+        match rules.check(instruction.opcode, instruction.ty, &instruction.operands, &given)?.find(&module.types) {
+            Some(ty) if ty == instruction.ty => Ok(()),
+            _ => Err("the result's type does not follow from the operands"),
+        }
+    }
+
+    fn check_phi(&self, block: u32, phi: &Instruction) -> Result<(), &'static str> {
+        let edge = |pair: &[Value]| if let &[value, Value::Block(from)] = pair { Some((from, value)) } else { None };
+        let mut edges: SmallVec<[_; 4]> = phi.operands.chunks(2).filter_map(edge).collect();
+        edges.sort_by_key(|&(from, _)| from);
+        if !edges.iter().map(|edge| &edge.0).eq(self.predecessors.of(block)) {
+            return Err("there must be one value for each edge that leads to the block");
+        }
+        if edges.windows(2).any(|pair| pair[0].0 == pair[1].0 && pair[0].1 != pair[1].1) {
+            return Err("two edges from one block must have one value");
+        }
+        let is_available = |&(from, value): &(u32, Value)| match value {
+            Value::Instruction(used) => self.dominators.dominates(self.body.block_of(used), from),
+            _ => true,
+        };
+        if edges.iter().all(is_available) { Ok(()) } else { Err("a value is not defined on every path to its edge") }
+    }
+
+    fn check_call(&mut self, call: &Instruction, signature: TypeId, attributes: AttributesId) -> Result<(), String> {
+        let (module, arguments) = (self.module, &call.operands[1..]);
+        let callee = module.direct_callee(call.operands[0]).filter(|&callee| module.functions[callee].is_intrinsic());
+        let holds = match (callee, module.constant(call.operands[0])) {
+            (Some(callee), _) => {
+                module.functions[callee].signature == signature
+                    && self.intrinsics[callee.0 as usize].is_none_or(|(known, has_valid_types)| {
+                        has_valid_types && known.accepts(module, signature, arguments)
+                    })
+            }
+            (None, Some(ConstantKind::Asm(assembly))) if assembly.signature != signature => false,
+            _ => {
+                (call.ty == TypeId::VOID || module.types.is_data(call.ty))
+                    && arguments.iter().all(|&argument| module.types.is_data(module.type_in(self.function, argument)))
+            }
+        };
+        if !holds {
+            let name = callee.map(|callee| format!(" of `{}`", crate::ir::display(&module.functions[callee].name)));
+            return Err(format!("a call{} has arguments that its callee cannot take", name.unwrap_or_default()));
+        }
+        let is_variadic = module.types.signature(signature).is_some_and(|it| it.2);
+        if attributes == AttributesId::NONE || !is_variadic && !self.checked_attributes.insert((attributes, signature))
+        {
+            return Ok(());
+        }
+        attributes::check(module, attributes, call.ty, arguments.iter().map(|&it| module.type_in(self.function, it)))
+    }
+}

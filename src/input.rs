@@ -1,0 +1,91 @@
+//! Tells what kind of file an input is, and brings LLVM IR into the form that the decoder reads.
+
+use std::borrow::Cow;
+
+use spivot_common::phases::Phases;
+use spivot_common::spirv::binary::Binary;
+use spivot_llvm::bitcode::is_bitcode;
+use spivot_llvm::bitcode::read::Container;
+
+use crate::{Error, Result, Warning, libllvm};
+
+const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
+const UNBUNDLE: &str =
+    "take the device's bitcode out with clang-offload-bundler, or compile with --offload-device-only";
+
+/// How each kind of file starts, what it is, and what to do with it.
+const OTHER_FILES: [(&[&[u8]], &str, &str); 6] = [
+    (&[b"\xFF\xFE", b"\xFE\xFF"], "UTF-16 text", "save it as UTF-8"),
+    (&[b"!<arch>\n", b"!<thin>\n"], "an archive", "translate each member, or join them first with llvm-link"),
+    (&[b"\x7FELF"], "an ELF object file", "compile the source with -emit-llvm"),
+    (&[b"\xCF\xFA\xED\xFE", b"\x64\x86", b"MZ\x90"], "an object file", "compile the source with -emit-llvm"),
+    (&[b"__CLANG_OFFLOAD_BUNDLE__", b"CCOB", b"\n; __CLANG_OFFLOAD_BUNDLE__"], "an offload bundle", UNBUNDLE),
+    (&[b"\x10\xFF\x10\xAD"], "an offload binary", "take the device's bitcode out with llvm-offload-binary"),
+];
+
+/// Bitcode of LLVM 14 or later is itself. LLVM turns text and older bitcode into its own.
+pub fn as_bitcode<'i>(input: &'i [u8], phases: &mut Phases, warnings: &mut Vec<Warning>) -> Result<Cow<'i, [u8]>> {
+    let what = match is_bitcode(input) {
+        true if !Container::open(input)?.is_too_old() => return Ok(Cow::Borrowed(input)),
+        true => "bitcode from before LLVM 14",
+        false => "LLVM IR as text",
+    };
+    let ir = llvm_ir(input)?;
+    phases.time("parse", || libllvm::to_bitcode(ir, what, warnings)).map(Cow::Owned)
+}
+
+/// The input without a byte-order mark, unless it is plainly no LLVM IR.
+pub fn llvm_ir(input: &[u8]) -> Result<&[u8]> {
+    if is_bitcode(input) {
+        return Ok(input);
+    }
+    if Binary::is_spirv(input) {
+        return Err(Error::invalid("the input is a SPIR-V module, not LLVM IR")
+            .with_help("`spivot read` (or `llvm-spirv -r`) translates SPIR-V to LLVM IR"));
+    }
+    let text = input.strip_prefix(BYTE_ORDER_MARK).unwrap_or(input);
+    if let Some(error) = other_file(text) {
+        return Err(error);
+    }
+    match code_lines(text).next() {
+        None if text.trim_ascii().is_empty() => Err(Error::invalid("the input is empty")),
+        Some(line) if !starts_llvm_ir(line) => Err(Error::invalid("the input is not LLVM IR, as text or as bitcode")
+            .with_help("compile source first, as in `clang --target=spirv64 -O2 -emit-llvm -c kernel.cl`")),
+        _ => Ok(text),
+    }
+}
+
+/// The error for a kind of file that neither direction takes.
+pub fn other_file(input: &[u8]) -> Option<Error> {
+    let is_assembly = || code_lines(input).next().is_some_and(|line| line.starts_with(b"OpCapability"));
+    let known = OTHER_FILES.iter().find(|(starts, ..)| starts.iter().any(|start| input.starts_with(start)));
+    let (what, help) = known.map(|&(_, what, help)| (what, help)).or_else(|| {
+        is_assembly()
+            .then_some(("SPIR-V assembly text", "assemble it with spirv-as, and give the result to `spivot read`"))
+    })?;
+    Some(Error::invalid(format!("the input is {what}")).with_help(help))
+}
+
+/// Those that are neither empty nor a comment, in LLVM's and SPIR-V's assembly languages.
+fn code_lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).filter(|line| !line.is_empty() && line[0] != b';')
+}
+
+fn starts_llvm_ir(line: &[u8]) -> bool {
+    const STARTS: [&str; 13] = [
+        "source_filename",
+        "target",
+        "define",
+        "declare",
+        "attributes",
+        "module",
+        "uselistorder",
+        "%",
+        "@",
+        "!",
+        "$",
+        "^",
+        "/*",
+    ];
+    STARTS.iter().any(|start| line.starts_with(start.as_bytes()))
+}

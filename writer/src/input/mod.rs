@@ -1,0 +1,73 @@
+//! Turns bitcode into a module that lowering can trust: decoded, verified, and meant for a SPIR-V target.
+
+mod handles;
+
+use spivot_common::phases::Phases;
+use spivot_common::{Error, Result, Warning};
+use spivot_llvm::bitcode::read::{Container, Decoded, decode};
+use spivot_llvm::ir::{self, Module};
+use spivot_llvm::verify::{Typing, Verified, verify};
+
+/// SPIR-V's own limit on the nesting of structs. It also bounds every recursion over a type.
+const MAX_TYPE_DEPTH: u32 = 255;
+/// Bounds every recursion over a constant.
+const MAX_CONSTANT_DEPTH: u32 = 300;
+
+pub fn load(container: &Container, threads: usize, phases: &mut Phases, warnings: &mut Vec<Warning>) -> Result<Module> {
+    let Decoded { mut module, unknown_attributes, unreadable_debug_info } =
+        phases.time("decode", || decode(container, threads))?;
+    let producer = container.producer.0.escape_debug();
+    if !unknown_attributes.is_empty() {
+        let codes: Vec<_> = unknown_attributes.iter().map(u64::to_string).collect();
+        let message = format!("`{producer}` wrote unknown attributes, which are dropped: {}", codes.join(", "));
+        warnings.push(Warning::new(message));
+    }
+    if let Some(reason) = unreadable_debug_info {
+        let message = format!("the debug information from `{producer}` cannot be read, and is dropped: {reason}");
+        warnings.push(Warning::new(message));
+    }
+    let verified = phases.time("verify", || verify(&module, Typing::Trusted, threads));
+    if let Verified::BrokenDebugInfo(rule) = verified.map_err(|error| container.producer.explain(error))? {
+        warnings.push(Warning::new(format!("the debug information is invalid, and is dropped: {rule}")));
+        module.strip_debug_info();
+    }
+    module.types.pointer_bits = pointer_bits(&module)?;
+    check_expressible(&module)?;
+    handles::recover(&mut module)?;
+    Ok(module)
+}
+
+/// The triple tells the width of a pointer. A module without one has that of its data layout.
+fn pointer_bits(module: &Module) -> Result<u32> {
+    let triple = &module.triple;
+    let architecture = triple.split('-').next().unwrap_or_default();
+    match (architecture.split_once("v1.").map_or(architecture, |(base, _)| base), module.types.pointer_bits) {
+        ("spir" | "spirv32", _) => Ok(32),
+        ("spir64" | "spirv64", _) => Ok(64),
+        ("", bits @ (32 | 64)) => Ok(bits),
+        ("", bits) => Err(Error::unsupported(format!("the data layout's pointers have {bits} bits, and not 32 or 64"))),
+        _ => Err(Error::unsupported(format!("the target triple `{triple}` is not one for OpenCL SPIR-V"))
+            .with_help("compile for spir64, spirv64, spir or spirv32")),
+    }
+}
+
+fn check_expressible(module: &Module) -> Result<()> {
+    if module.has_assembly {
+        return Err(Error::unsupported("SPIR-V cannot express module-level assembly"));
+    }
+    if module.types.layout().is_big_endian {
+        return Err(Error::unsupported("the data layout is big-endian, and that of every SPIR target little-endian"));
+    }
+    if let Some(variable) = module.variables.items().iter().find(|variable| variable.is_thread_local) {
+        let name = ir::display(&variable.name);
+        return Err(Error::unsupported(format!("SPIR-V cannot express the thread-local variable `{name}`"))
+            .with_help("declare it in the kernel, and pass its address"));
+    }
+    if module.types.all().items().iter().any(|ty| ty.depth > MAX_TYPE_DEPTH) {
+        return Err(Error::limit(format!("a type is nested deeper than the limit of {MAX_TYPE_DEPTH} levels")));
+    }
+    if module.constants.iter().any(|(_, constant)| constant.depth > MAX_CONSTANT_DEPTH) {
+        return Err(Error::limit(format!("a constant is nested deeper than the limit of {MAX_CONSTANT_DEPTH} levels")));
+    }
+    Ok(())
+}
