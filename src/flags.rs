@@ -60,6 +60,9 @@ pub struct WriteFlags {
     /// The most threads to use; 0 chooses by the machine
     #[arg(long, short = 'j', value_name = "N", default_value_t)]
     pub threads: usize,
+    /// Stop after a phase, and give the module as text in the form that it has then
+    #[arg(long, value_name = "PHASE", value_parser = one_of(spivot_writer::Phase::NAMES))]
+    pub print_after: Option<spivot_writer::Phase>,
 }
 
 impl WriteFlags {
@@ -73,6 +76,7 @@ impl WriteFlags {
             .split_fmuladd(self.split_fmuladd)
             .kernel_argument_type_strings(self.kernel_arg_types)
             .threads(self.threads);
+        options.writer.print_after = self.print_after;
         for list in &self.allow_unknown_intrinsics {
             // Only an empty list allows all: a stray comma does not.
             let prefixes = list.split(',').filter(|prefix| !prefix.is_empty() || list.is_empty());
@@ -119,11 +123,14 @@ pub struct ReadFlags {
     /// The most threads to use; 0 chooses by the machine
     #[arg(long, short = 'j', value_name = "N", default_value_t)]
     pub threads: usize,
+    /// Stop after a phase, and give the module as text in the form that it has then
+    #[arg(long, value_name = "PHASE", value_parser = one_of(spivot_reader::Phase::NAMES))]
+    pub print_after: Option<spivot_reader::Phase>,
 }
 
 impl ReadFlags {
     pub fn options(&self) -> Result<ReadOptions> {
-        let options = ReadOptions::new()
+        let mut options = ReadOptions::new()
             .text(self.text)
             .handles_as_pointers(self.handles_as_pointers)
             .builtins(self.builtins)
@@ -133,6 +140,7 @@ impl ReadFlags {
             .kernel_argument_type_strings(self.kernel_arg_types)
             .function_pointer_address_space(self.function_pointer_address_space)
             .threads(self.threads);
+        options.reader.print_after = self.print_after;
         let options = self.llvm.into_iter().try_fold(options, ReadOptions::llvm)?;
         self.spec_const.iter().try_fold(options, |options, list| options.spec_constants(list))
     }

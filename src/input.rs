@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
-use spivot_common::phases::Phases;
+use spivot_common::Log;
 use spivot_common::spirv::binary::Binary;
 use spivot_llvm::bitcode::is_bitcode;
 use spivot_llvm::bitcode::read::Container;
 
-use crate::{Error, Result, Warning, libllvm};
+use crate::{Error, Result, libllvm};
 
 const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 const UNBUNDLE: &str =
@@ -24,14 +24,14 @@ const OTHER_FILES: [(&[&[u8]], &str, &str); 6] = [
 ];
 
 /// Bitcode of LLVM 14 or later is itself. LLVM turns text and older bitcode into its own.
-pub fn as_bitcode<'i>(input: &'i [u8], phases: &mut Phases, warnings: &mut Vec<Warning>) -> Result<Cow<'i, [u8]>> {
+pub fn as_bitcode<'i>(input: &'i [u8], log: &mut Log) -> Result<Cow<'i, [u8]>> {
     let what = match is_bitcode(input) {
         true if !Container::open(input)?.is_too_old() => return Ok(Cow::Borrowed(input)),
         true => "bitcode from before LLVM 14",
         false => "LLVM IR as text",
     };
     let ir = llvm_ir(input)?;
-    phases.time("parse", || libllvm::to_bitcode(ir, what, warnings)).map(Cow::Owned)
+    log.time("parse", |warnings| libllvm::to_bitcode(ir, what, warnings)).map(Cow::Owned)
 }
 
 /// The input without a byte-order mark, unless it is plainly no LLVM IR.

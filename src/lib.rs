@@ -39,7 +39,7 @@ use std::time::Duration;
 pub use info::{Argument, Import, Info, Kernel, SpecConstant};
 pub use options::{Builtins, Contraction, DebugInfo, Mangling, ReadOptions, WriteOptions};
 pub use remangle::{Language, RemangleOptions, remangle, remangle_symbol};
-use spivot_common::phases::Phases;
+use spivot_common::Log;
 pub use spivot_common::{Error, ErrorKind, Location, Result, Warning};
 use spivot_llvm::bitcode::read::Container;
 
@@ -51,8 +51,7 @@ pub use crate::{guard::guarded, libllvm::before_llvm};
 #[derive(Clone, Debug)]
 pub struct Translation {
     bytes: Vec<u8>,
-    warnings: Vec<Warning>,
-    phases: Phases,
+    log: Log,
 }
 
 impl Translation {
@@ -68,27 +67,30 @@ impl Translation {
 
     /// What the translation left out or changed.
     pub fn warnings(&self) -> &[Warning] {
-        &self.warnings
+        &self.log.warnings
     }
 
     /// How long each phase took. The phases and their names may change between releases.
     pub fn phases(&self) -> impl Iterator<Item = (&str, Duration)> {
-        self.phases.0.iter().copied()
+        self.log.phases.iter().map(|phase| (phase.name, phase.took))
+    }
+
+    /// How many threads have worked on each of the [`Self::phases`].
+    #[doc(hidden)]
+    pub fn thread_counts(&self) -> impl Iterator<Item = usize> {
+        self.log.phases.iter().map(|phase| phase.threads)
     }
 }
 
 /// Translates LLVM IR, as text or bitcode, to a SPIR-V module.
 pub fn write(ir: &[u8], options: &WriteOptions) -> Result<Translation> {
     guarded(|| {
-        let (mut phases, mut warnings) = (Phases::default(), Vec::new());
-        let bitcode = input::as_bitcode(ir, &mut phases, &mut warnings)?;
-        let output = spivot_writer::write(&Container::open(&bitcode)?, &options.writer);
-        let output =
-            output.map_err(|error| if matches!(bitcode, Cow::Owned(_)) { error.without_byte() } else { error })?;
-        phases.0.extend(output.phases.0);
-        warnings.extend(output.warnings);
-        let bytes = output.words.iter().map(|word| word.to_le_bytes()).collect::<Vec<_>>().into_flattened();
-        Ok(Translation { bytes, warnings, phases })
+        let mut log = Log::default();
+        let bitcode = input::as_bitcode(ir, &mut log)?;
+        let bytes = spivot_writer::write(&Container::open(&bitcode)?, &options.writer, &mut log);
+        let bytes =
+            bytes.map_err(|error| if matches!(bitcode, Cow::Owned(_)) { error.without_byte() } else { error })?;
+        Ok(Translation { bytes, log })
     })
 }
 
@@ -96,8 +98,9 @@ pub fn write(ir: &[u8], options: &WriteOptions) -> Result<Translation> {
 pub fn read(module: &[u8], options: &ReadOptions) -> Result<Translation> {
     guarded(|| {
         input::other_file(module).map_or(Ok(()), Err)?;
-        let spivot_reader::Output { bytes, warnings, phases } = spivot_reader::read(module, &options.resolve(module)?)?;
-        Ok(Translation { bytes, warnings, phases })
+        let mut log = Log::default();
+        let bytes = spivot_reader::read(module, &options.resolve(module)?, &mut log)?;
+        Ok(Translation { bytes, log })
     })
 }
 

@@ -176,7 +176,7 @@ impl WriteOptions {
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct ReadOptions {
-    reader: reader::Options,
+    pub(crate) reader: reader::Options,
     overrides: Vec<Override>,
 }
 

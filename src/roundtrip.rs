@@ -3,10 +3,13 @@
 use spivot_common::spirv::binary::Binary;
 use spivot_roundtrip::{diff, listing};
 
-use crate::{ReadOptions, Result, WriteOptions, guarded, read, write};
+use crate::{Error, ErrorKind, ReadOptions, Result, WriteOptions, guarded, read, write};
 
 /// Writes, reads and writes again, and compares the two modules as [`crate::diff`] does. SPIR-V input is read first.
 pub fn roundtrip(input: &[u8], options: &WriteOptions) -> Result<Option<String>> {
+    if options.writer.print_after.is_some() {
+        return Err(Error::new(ErrorKind::InvalidOption, "a round trip cannot stop after a phase"));
+    }
     let read_options = ReadOptions::new()
         .kernel_argument_names(true)
         .kernel_argument_type_strings(options.writer.kernel_argument_type_strings)

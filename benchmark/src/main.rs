@@ -185,5 +185,8 @@ fn translate(mut command: Command, flags: &[&str], input: &Path, output: &Path) 
 /// Reads a line of `--time`.
 fn phase(line: &str) -> Option<(String, Duration)> {
     let (milliseconds, name) = line.trim().split_once(" ms ")?;
-    Some((name.trim().to_owned(), Duration::from_secs_f64(milliseconds.parse::<f64>().ok()? / 1000.0)))
+    Some((
+        name.split_whitespace().next()?.to_owned(),
+        Duration::from_secs_f64(milliseconds.parse::<f64>().ok()? / 1000.0),
+    ))
 }

@@ -11,7 +11,7 @@ const PLAIN: [(&str, &str); 5] = [
     ("reserveid", "ReserveId"),
 ];
 /// By SPIR-V's numbers for the access qualifiers.
-const ACCESSES: [&str; 3] = ["_ro", "_wo", "_rw"];
+pub const ACCESS_SUFFIXES: [&str; 3] = ["_ro", "_wo", "_rw"];
 const BUFFER_DIMENSION: u32 = 5;
 
 const GLOBAL_SPACE: u32 = 1;
@@ -53,7 +53,7 @@ pub fn of_struct(types: &mut Types, name: &str) -> Option<TargetType> {
 /// Of `image2d_ro_t`, `pipe_wo` or `clk_event_t`.
 pub fn of_opencl_name(name: &str) -> Option<TargetType> {
     let name = name.trim_end_matches("_t");
-    let access = ACCESSES.iter().position(|suffix| name.ends_with(suffix)).unwrap_or(0) as u32;
+    let access = ACCESS_SUFFIXES.iter().position(|suffix| name.ends_with(suffix)).unwrap_or(0) as u32;
     if name.starts_with("pipe_") {
         return Some(target("Pipe", &[], &[access]));
     }

@@ -1,5 +1,6 @@
 //! Runs independent jobs on several threads, and gives their results in order.
 
+use std::cell::Cell;
 use std::sync::Mutex;
 use std::thread;
 
@@ -10,6 +11,15 @@ const INSTRUCTIONS_PER_THREAD: usize = 8192;
 /// As much as a main thread has.
 const STACK_BYTES: usize = 8 << 20;
 
+thread_local! {
+static MOST_THREADS: Cell<usize> = const { Cell::new(1) };
+}
+
+/// The most threads that have worked on one [`map`] of the calling thread since it last asked.
+pub fn take_thread_count() -> usize {
+    MOST_THREADS.replace(1)
+}
+
 /// How many threads to use for about so many instructions. A `most` of 0 stands for all of the machine's cores.
 pub fn threads_for(instructions: usize, most: usize) -> usize {
     match instructions / INSTRUCTIONS_PER_THREAD {
@@ -17,6 +27,27 @@ pub fn threads_for(instructions: usize, most: usize) -> usize {
         worthwhile if most == 0 => worthwhile.min(thread::available_parallelism().map_or(1, usize::from)),
         worthwhile => worthwhile.min(most),
     }
+}
+
+/// Cuts the items into a run of neighbours for each thread that they deserve, all of about the same size.
+pub fn even_runs<T>(mut items: &[T], instructions: impl Fn(&T) -> usize, most_threads: usize) -> Vec<&[T]> {
+    let mut remaining: usize = items.iter().map(&instructions).sum();
+    let mut runs = Vec::new();
+    for threads in (2..=threads_for(remaining, most_threads)).rev() {
+        let (share, mut taken) = (remaining / threads, 0);
+        let fits = |item: &&T| {
+            let fits = taken == 0 || taken + instructions(item) / 2 <= share;
+            taken += if fits { instructions(item) } else { 0 };
+            fits
+        };
+        let run;
+        (run, items) = items.split_at(items.iter().take_while(fits).count());
+        runs.push(run);
+        remaining -= taken;
+    }
+    runs.push(items);
+    runs.retain(|run| !run.is_empty());
+    runs
 }
 
 /// Calls `work` on each job. The calling thread is one of the `threads`, and does it all if no other starts.
@@ -36,6 +67,7 @@ pub fn map<Job: Send, Output: Send>(
     let mut outputs = thread::scope(|scope| {
         let builder = || thread::Builder::new().name(format!("{WORKER_PREFIX}worker")).stack_size(STACK_BYTES);
         let helpers: Vec<_> = (1..threads).filter_map(|_| builder().spawn_scoped(scope, take_jobs).ok()).collect();
+        MOST_THREADS.set(MOST_THREADS.get().max(helpers.len() + 1));
         let mut outputs = take_jobs();
         for helper in helpers {
             outputs.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
@@ -60,6 +92,14 @@ mod tests {
             2 * job
         });
         assert_eq!(doubled, [0, 2, 4]);
+    }
+
+    #[test]
+    fn runs_are_even_and_keep_the_order() {
+        let sizes = [3, 1, 1, 1, 2, 1].map(|size| size * INSTRUCTIONS_PER_THREAD);
+        assert_eq!(even_runs(&sizes, |&size| size, 3), [&sizes[..1], &sizes[1..4], &sizes[4..]]);
+        assert_eq!(even_runs(&sizes, |&size| size, 1), [&sizes]);
+        assert_eq!(even_runs(&sizes[..1], |&size| size, 3), [&sizes[..1]]);
     }
 
     #[test]

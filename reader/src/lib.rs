@@ -1,56 +1,50 @@
 //! SPIR-V to LLVM IR.
 //!
-//! One pass indexes the words (`layout`); then types, constants and globals are made, and then each function. The
-//! builder checks types and `body` checks the shape of functions, so the verifier
-//! runs only for modules with parts that neither can judge: see [`Reader::request_verifier`].
+//! One pass indexes the words. Then come the declarations, and then the bodies. The folders stand in layers, and each
+//! imports only those before it: `layout`, `module`, `function`, `builtins`, `instructions`, `debug`, `declarations`
+//! and `bodies`.
+//!
+//! The builder checks types, and `bodies` the shape of functions. So the verifier runs only for modules with parts that
+//! neither can judge: see `ModuleReader::request_verifier`.
 
-mod body;
+mod bodies;
 mod builtins;
-mod constants;
 mod debug;
-mod extensions;
-mod functions;
-mod globals;
+mod declarations;
+mod function;
 mod instructions;
-mod intrinsics;
-mod kernels;
 mod layout;
 mod limits;
-mod metadata;
+mod module;
 mod options;
-mod reader;
-mod types;
 
-pub use options::{Builtins, Mangling, Options};
-use spivot_common::phases::Phases;
+pub use options::{Builtins, Mangling, Options, Phase};
 use spivot_common::spirv::binary::Binary;
-use spivot_common::{Error, ErrorKind, Format, Result, Warning};
+use spivot_common::{Error, ErrorKind, Format, Log, Result, Warning};
 use spivot_llvm::build::Builder;
 use spivot_llvm::ir::Module;
 use spivot_llvm::verify::{Typing, Verified};
-use spivot_llvm::{bitcode, downgrade, print};
+use spivot_llvm::{Release, bitcode, downgrade, print};
 
+use crate::bodies::{Outcome, Worker};
+use crate::debug::DebugReader;
 use crate::layout::Layout;
-use crate::reader::Reader;
-
-pub struct Output {
-    pub bytes: Vec<u8>,
-    pub warnings: Vec<Warning>,
-    pub phases: Phases,
-}
+use crate::module::ModuleState;
 
 /// Translates a SPIR-V module in either byte order.
-pub fn read(input: &[u8], options: &Options) -> Result<Output> {
-    let mut phases = Phases::default();
-    let binary = phases.time("load", || Binary::parse(input))?;
-    let layout = phases.time("index", || Layout::new(&binary))?;
-    let builder = Builder::default();
-    let mut reader = Reader::new(&layout, &builder, options);
-    phases.time("build", || reader.translate())?;
-    let mut warnings = Vec::new();
-    let (needs_verifier, mut module) = (reader.finish(), builder.finish());
+pub fn read(input: &[u8], options: &Options, log: &mut Log) -> Result<Vec<u8>> {
+    let binary = log.time("load", |_| Binary::parse(input))?;
+    let layout = log.time("index", |_| Layout::new(&binary))?;
+    if options.print_after == Some(Phase::Index) {
+        return Ok(layout.to_string().into_bytes());
+    }
+    let (mut module, needs_verifier) = log.time("build", |_| build(&layout, options, options.threads))?;
+    drop(layout);
+    if options.print_after == Some(Phase::Build) {
+        return Ok(print::print(&module, Release::CURRENT).into_bytes());
+    }
     if needs_verifier {
-        warnings.extend(phases.time("verify", || verify(&mut module, Typing::Trusted, options))?);
+        log.time("verify", |warnings| verify(&mut module, Typing::Trusted, options).map(|it| warnings.extend(it)))?;
     } else if cfg!(debug_assertions) {
         let internal = |message: &str| Error::new(ErrorKind::Internal, message);
         if let Some(warning) =
@@ -59,15 +53,31 @@ pub fn read(input: &[u8], options: &Options) -> Result<Output> {
             return Err(internal(warning.message()));
         }
     }
-    phases.time("downgrade", || downgrade(&mut module, options.release, options.handles_as_pointers))?;
-    let bytes = phases.time("serialize", || match options.format {
-        Format::Bitcode => bitcode::write::encode(&module, options.release, options.threads),
-        Format::Text => print::print(&module, options.release).into_bytes(),
+    log.time("downgrade", |_| downgrade(&mut module, options.release, options.handles_as_pointers))?;
+    let is_text = options.format == Format::Text || options.print_after == Some(Phase::Downgrade);
+    let bytes = log.time("serialize", |_| match is_text {
+        true => print::print(&module, options.release).into_bytes(),
+        false => bitcode::write::encode(&module, options.release, options.threads),
     });
     if options.leak_memory {
         std::mem::forget(module);
     }
-    Ok(Output { bytes, warnings, phases })
+    Ok(bytes)
+}
+
+/// Tells too whether the verifier must run.
+fn build<'a>(layout: &'a Layout<'a>, options: &'a Options, threads: usize) -> Result<(Module, bool)> {
+    let mut worker = Worker { builder: Builder::default(), state: ModuleState::new(layout), debug: None };
+    worker.reader(layout, options).declare_all()?;
+    worker.debug = DebugReader::new(&worker.reader(layout, options));
+    if worker.translate_bodies(layout, options, threads)? == Outcome::NeedsOneThread {
+        drop(worker);
+        return build(layout, options, 1);
+    }
+    worker.reader(layout, options).finish()?;
+    worker.debug.iter().for_each(|debug| debug.finish(&worker.builder));
+    debug::restore_auxdata(&mut worker.reader(layout, options))?;
+    Ok((worker.builder.finish(), worker.state.needs_verifier))
 }
 
 fn verify(module: &mut Module, typing: Typing, options: &Options) -> Result<Option<Warning>> {

@@ -1,5 +1,7 @@
 //! What the reader refuses, so that no module can exhaust the stack, the memory or the user's patience.
 
+use std::cell::Cell;
+
 use spivot_common::{Error, Result};
 
 /// A bound on some quantity of a module.
@@ -33,24 +35,30 @@ impl Limit {
 }
 
 /// Pays for work that a few words can demand much of, such as replicating a constant or applying a decoration group.
-pub struct Budget(u64);
+#[derive(Clone, Default)]
+pub struct Budget(Cell<u64>);
 
 impl Budget {
     const BASE: u64 = 1 << 20;
     const PER_WORD: u64 = 16;
 
     pub fn for_words(words: usize) -> Self {
-        Self(Self::BASE + Self::PER_WORD * words as u64)
+        Self(Cell::new(Self::BASE + Self::PER_WORD * words as u64))
     }
 
-    pub fn spend(&mut self, amount: u64) -> Result<()> {
-        self.0 = self.0.checked_sub(amount).ok_or_else(|| {
+    pub fn left(&self) -> u64 {
+        self.0.get()
+    }
+
+    pub fn spend(&self, amount: u64) -> Result<()> {
+        let left = self.left().checked_sub(amount).ok_or_else(|| {
             Error::limit(format!(
                 "expanding the module exceeds the limit of {} elements and {} more for each of its words",
                 Self::BASE,
                 Self::PER_WORD
             ))
         })?;
+        self.0.set(left);
         Ok(())
     }
 }

@@ -1,3 +1,5 @@
+//! What the caller of the reader chooses.
+
 use spivot_common::Format;
 use spivot_llvm::Release;
 
@@ -22,6 +24,20 @@ pub struct Options {
     pub function_pointer_address_space: bool,
     /// Skip freeing memory, for a process that is about to exit.
     pub leak_memory: bool,
+    /// Stop after this phase, and give the module as text.
+    pub print_after: Option<Phase>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    Index,
+    Build,
+    Downgrade,
+}
+
+impl Phase {
+    pub const NAMES: &[(&str, Self)] =
+        &[("index", Self::Index), ("build", Self::Build), ("downgrade", Self::Downgrade)];
 }
 
 /// The vocabulary in which builtins are called.

@@ -260,6 +260,7 @@ impl Flags {
                 .map_or(!self.spirv_replace_fmuladd_with_ocl_mad, |set| set == "none"),
             kernel_arg_types: self.preserve_ocl_kernel_arg_type_metadata_through_string,
             threads: self.threads,
+            ..WriteFlags::default()
         }
     }
 

@@ -29,7 +29,8 @@ impl Job {
         let ir = self.load()?;
         llvm::start_on_demand(&self.input);
         let translation = spivot::write(&ir.bytes, &options).map_err(Failure::about(&self.input))?;
-        let text = as_text.then(|| spivot::disassemble(translation.bytes())).transpose()?;
+        let text =
+            (as_text && flags.print_after.is_none()).then(|| spivot::disassemble(translation.bytes())).transpose()?;
         self.save(&ir, &translation, text.as_ref().map_or(translation.bytes(), String::as_bytes))
     }
 
@@ -54,8 +55,12 @@ impl Job {
         files::write(&self.output, bytes)?;
         if self.time {
             let last = [("output", start.elapsed()), ("total", input.start.elapsed())];
-            for (phase, took) in [("input", input.took)].into_iter().chain(translation.phases()).chain(last) {
-                say(format_args!("{:10.3} ms  {phase}", took.as_secs_f64() * 1e3));
+            let threads = [1].into_iter().chain(translation.thread_counts()).chain([1, 1]);
+            for ((phase, took), threads) in
+                [("input", input.took)].into_iter().chain(translation.phases()).chain(last).zip(threads)
+            {
+                let threads = if threads > 1 { format!(" on {threads} threads") } else { String::new() };
+                say(format_args!("{:10.3} ms  {phase}{threads}", took.as_secs_f64() * 1e3));
             }
         }
         Ok(())

@@ -86,7 +86,7 @@ fn remangle_module(ir: &[u8], options: &RemangleOptions) -> Result<Translation> 
         module::rename_builtins(&spivot_libllvm::Symbols::of(module), options)?;
         Ok(module.serialize(options.format))
     })?;
-    Ok(Translation { bytes, warnings, phases: Default::default() })
+    Ok(Translation { bytes, log: spivot_common::Log { warnings, phases: Vec::new() } })
 }
 
 #[cfg(not(feature = "llvm"))]

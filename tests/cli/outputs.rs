@@ -103,6 +103,22 @@ fn assembly_text_assembles_to_the_same_module() {
 }
 
 #[test]
+fn a_module_can_be_printed_after_each_phase() {
+    let it = Sandbox::new();
+    let written = |phase| it.ok(&format!("spivot write saxpy.ll -o - --print-after {phase}"));
+    assert_has(&written("decode"), &["define spir_kernel void @saxpy("]);
+    assert_has(&written("prepare"), &["define spir_kernel void @saxpy("]);
+    assert_has(&written("lower"), &["entry point", "ptr(CrossWorkgroup, i8) = FunctionParameter", "!Workgroup, f32)"]);
+    assert_has(&written("pointees"), &["ptr(CrossWorkgroup, f32) = FunctionParameter"]);
+    let read =
+        |phase| it.ok(&format!("spivot write saxpy.ll -o - | spivot read - -o - --llvm 15 --print-after {phase}"));
+    assert_has(&read("index"), &["OpFunction \"saxpy\"", "block %"]);
+    assert_has(&read("build"), &["@saxpy(", "memory(none)"]);
+    assert_has(&read("downgrade"), &["@saxpy(", "readnone", "!memory("]);
+    it.fails("spivot write saxpy.ll -o out --print-after link", &["'link'", "pointees"]);
+}
+
+#[test]
 fn time_lists_the_phases_and_threads_change_nothing() {
     let it = Sandbox::new();
     put_large(&it);

@@ -15,7 +15,7 @@ fn many_functions() -> String {
             }}\n"
         )
     };
-    (0..150).map(function).collect()
+    (0..300).map(function).collect()
 }
 
 #[test]
@@ -29,6 +29,32 @@ fn any_number_of_threads_and_text_give_the_same_bytes() {
         assert_has(&it.module("text.spv"), &["\"k149\""]);
         for threads in [1, 2, 3, 8] {
             it.ok(&format!("spivot write many.bc -o {threads}.spv -j{threads}; cmp text.spv {threads}.spv"));
+        }
+    }
+}
+
+#[test]
+fn large_modules_get_threads_and_small_ones_none() {
+    let it = Sandbox::new();
+    it.put("many.cl", many_functions());
+    it.ok("clang-22 --target=spir64 -cl-std=CL2.0 -O0 -w -emit-llvm -c many.cl");
+    let times = it.ok("spivot write many.bc -o m.spv -j2 --time 2>&1; spivot read m.spv -o m.bc -j2 --time 2>&1");
+    for phase in ["decode", "verify", "lower", "assemble", "build", "serialize"] {
+        assert_has(&times, &[&format!("{phase} on 2 threads")]);
+    }
+    let times = it.ok("spivot write saxpy.ll -o m.spv -j8 --time 2>&1; spivot read m.spv -o m.bc -j8 --time 2>&1");
+    assert_has(&times, &["lower\n", "build\n", "!threads"]);
+}
+
+#[test]
+fn reading_gives_the_same_bytes_on_any_number_of_threads() {
+    let it = Sandbox::new();
+    it.put("many.cl", many_functions());
+    it.ok("clang-22 --target=spir64 -cl-std=CL2.0 -O0 -g -w -emit-llvm -c many.cl");
+    for format in ["ocl-100", "nonsemantic-shader-200"] {
+        it.ok(&format!("spivot write many.bc -o m.spv --debug-info {format}"));
+        for flags in ["--builtins cl2.0", "--builtin-globals", "--mangling none"] {
+            it.ok(&format!("for n in 1 2 5; do spivot read m.spv -o $n.bc -j$n {flags}; cmp 1.bc $n.bc; done"));
         }
     }
 }

@@ -1,39 +1,52 @@
-//! LLVM IR to SPIR-V, in four steps: `input`, `lower`, `pointee` and `emit`.
+//! LLVM IR to SPIR-V.
+//!
+//! The phases are `input`, `lower`, `pointee` and `assemble`. The folders stand in layers, and each imports only those
+//! before it: `code`, `builder`, `module`, `function`, `intrinsics` and `builtins`, `lower`; and `code`, `emitter`,
+//! `debug`, `assemble`.
 
+mod assemble;
+mod builder;
 mod builtins;
 mod code;
 mod debug;
-mod emit;
-mod extensions;
+mod emitter;
+mod function;
 mod input;
-mod locate;
+mod intrinsics;
 mod lower;
+mod module;
 mod options;
 mod pointee;
+mod readback;
 
-pub use options::{Contraction, DebugInfo, Options};
-use spivot_common::phases::Phases;
-use spivot_common::target::Extension;
-use spivot_common::{Result, Warning};
+pub use options::{Contraction, DebugInfo, Options, Phase};
+use spivot_common::{Log, Result};
+use spivot_llvm::Release;
 use spivot_llvm::bitcode::read::Container;
+use spivot_llvm::print::print;
 
-pub struct Output {
-    pub words: Vec<u32>,
-    pub warnings: Vec<Warning>,
-    pub phases: Phases,
-}
-
-pub fn write(bitcode: &Container, options: &Options) -> Result<Output> {
-    let (mut phases, mut warnings) = (Phases::default(), Vec::new());
-    let module = input::load(bitcode, options.threads, &mut phases, &mut warnings)?;
-    let mut lowered = phases.time("lower", || lower::lower(&module, options))?;
-    warnings.append(&mut lowered.warnings);
-    let untyped_pointers = options.target.allows(Extension::SPV_KHR_untyped_pointers);
-    phases.time("pointees", || pointee::assign(&mut lowered.code, untyped_pointers));
-    let words = phases.time("emit", || emit::emit(&module, &mut lowered.code, options, untyped_pointers))?;
-    warnings.extend(emit::limits::exceeded(&lowered.code, &words));
-    if options.leak_memory {
-        std::mem::forget((module, lowered));
+/// Gives the module's bytes, or the text that [`Options::print_after`] asks for.
+pub fn write(bitcode: &Container, options: &Options, log: &mut Log) -> Result<Vec<u8>> {
+    let stops_after = |phase| options.print_after == Some(phase);
+    let mut module = input::load(bitcode, options.threads, log)?;
+    if stops_after(Phase::Decode) {
+        return Ok(print(&module, Release::CURRENT).into_bytes());
     }
-    Ok(Output { words, warnings, phases })
+    log.time("prepare", |_| input::prepare(&mut module))?;
+    if stops_after(Phase::Prepare) {
+        return Ok(print(&module, Release::CURRENT).into_bytes());
+    }
+    let mut code = log.time("lower", |warnings| lower::lower(&module, options, warnings))?;
+    if stops_after(Phase::Lower) {
+        return Ok(code.to_string().into_bytes());
+    }
+    log.time("pointees", |_| pointee::assign(&mut code, options.has_untyped_pointers()));
+    if stops_after(Phase::Pointees) {
+        return Ok(code.to_string().into_bytes());
+    }
+    let bytes = log.time("assemble", |warnings| assemble::assemble(&module, &mut code, options, warnings))?;
+    if options.leak_memory {
+        std::mem::forget((module, code));
+    }
+    Ok(bytes)
 }

@@ -1,4 +1,6 @@
-use spivot_common::target::Target;
+//! What the caller of the writer chooses.
+
+use spivot_common::target::{Extension, Target};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -19,6 +21,27 @@ pub struct Options {
     pub threads: usize,
     /// Skip freeing memory, for a process that is about to exit.
     pub leak_memory: bool,
+    /// Stop after this phase, and give the module as text.
+    pub print_after: Option<Phase>,
+}
+
+impl Options {
+    pub fn has_untyped_pointers(&self) -> bool {
+        self.target.allows(Extension::SPV_KHR_untyped_pointers)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    Decode,
+    Prepare,
+    Lower,
+    Pointees,
+}
+
+impl Phase {
+    pub const NAMES: &[(&str, Self)] =
+        &[("decode", Self::Decode), ("prepare", Self::Prepare), ("lower", Self::Lower), ("pointees", Self::Pointees)];
 }
 
 /// The instruction set that carries debug information.

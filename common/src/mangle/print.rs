@@ -1,8 +1,10 @@
 //! From a tree to its mangled name.
 
-use std::fmt::{self, Display, Formatter, Write};
+use std::fmt;
+use std::fmt::{Display, Formatter, Write};
 
-use super::tree::{Argument, Expression, Qualifiers, SPACE_NAMES, Segment, Space, Symbol, Type};
+use super::tree::{Argument, Expression, Qualifiers, Segment, Space, Symbol, Type};
+use crate::conventions::space;
 
 impl Display for Symbol {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
@@ -139,7 +141,7 @@ impl<'a> Printer<'a, '_> {
 
     fn qualifiers(&mut self, qualifiers: &Qualifiers) -> fmt::Result {
         if let Some(space) = qualifiers.space.filter(|space| *space != Space::Unwritten) {
-            let text = match (space, SPACE_NAMES.get(space.number() as usize)) {
+            let text = match (space, space::NAMES.get(space.number() as usize)) {
                 (Space::OpenCl(_), Some(name)) => format!("CL{name}"),
                 (Space::Sycl(_), Some(name)) => format!("SY{name}"),
                 _ => format!("AS{}", space.number()),

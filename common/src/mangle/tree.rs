@@ -1,5 +1,7 @@
 //! The tree that a mangled name stands for.
 
+use crate::conventions::space;
+
 /// A mangled function or variable.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Symbol {
@@ -95,9 +97,6 @@ pub enum Space {
     Unwritten,
 }
 
-/// The names of SPIR's address spaces, by number.
-pub(super) const SPACE_NAMES: [&str; 7] = ["private", "global", "constant", "local", "generic", "device", "host"];
-
 impl Space {
     pub fn number(self) -> u32 {
         match self {
@@ -108,7 +107,7 @@ impl Space {
 
     pub(super) fn from_qualifier(text: &str) -> Option<Self> {
         let (family, rest) = text.split_at_checked(2)?;
-        let named = || SPACE_NAMES.iter().position(|name| *name == rest).map(|number| number as u32);
+        let named = || space::NAMES.iter().position(|name| *name == rest).map(|number| number as u32);
         match family {
             "AS" => rest.parse().ok().map(Self::Numbered),
             "CL" => named().map(Self::OpenCl),

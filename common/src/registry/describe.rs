@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use super::matching::{rows_named, rows_of};
-use super::row::{Era, Form, Instruction, Operand, Role, Row};
+use super::row::{Form, Instruction, Operand, Role, Row, Usage};
 use super::shape::{Kind, short_name};
 use super::types::{Access, Class, Generic, Images, Ty};
 use super::{Friendly, Variable, pattern, rows};
@@ -27,7 +27,7 @@ pub fn signatures(identifier: &str) -> Vec<String> {
             .into_iter()
             .collect(),
         None => {
-            let rows = rows_named(identifier).filter(|(row, _)| row.era != Era::ReaderOnly);
+            let rows = rows_named(identifier).filter(|(row, _)| row.usage != Usage::ReaderOnly);
             rows.map(|(row, _)| row.opencl_signature(identifier))
                 .chain(Variable::named(identifier).map(Variable::signature))
                 .collect()
@@ -157,13 +157,13 @@ impl Instruction {
 
 /// The tables of the manual, in Markdown.
 pub fn manual() -> String {
-    let mut text = String::from("### Holes\n\n| Hole | Stands for |\n|---|---|\n");
-    let holes =
+    let mut text = String::from("### Placeholders\n\n| Placeholder | Stands for |\n|---|---|\n");
+    let parts =
         rows::named().flat_map(|row| row.name.split('{').skip(1)).filter_map(|part| Some(part.split_once('}')?.0));
-    for hole in holes.collect::<BTreeSet<_>>() {
+    for placeholder in parts.collect::<BTreeSet<_>>() {
         let quote = |text: &str| if text.is_empty() { "nothing".to_owned() } else { format!("`{text}`") };
-        let spellings: Vec<_> = pattern::spellings(hole).into_iter().map(quote).collect();
-        _ = writeln!(text, "| `{{{hole}}}` | {} |", spellings.join(", "));
+        let spellings: Vec<_> = pattern::spellings(placeholder).into_iter().map(quote).collect();
+        _ = writeln!(text, "| `{{{placeholder}}}` | {} |", spellings.join(", "));
     }
     text += "\n### Work-items\n\n| Function | Variable |\n|---|---|\n";
     for variable in Variable::ALL {
@@ -171,7 +171,7 @@ pub fn manual() -> String {
     }
     for (title, rows) in rows::CHAPTERS {
         _ = write!(text, "\n### {title}\n\n| Function | Instruction |\n|---|---|\n");
-        for row in rows.iter().filter(|row| row.era != Era::ReaderOnly) {
+        for row in rows.iter().filter(|row| row.usage != Usage::ReaderOnly) {
             let instruction =
                 if row.form == Form::Convert { "by the two types".to_owned() } else { row.instruction.describe() };
             _ = writeln!(text, "| `{}` | {instruction} |", row.opencl_signature(row.name));

@@ -1,10 +1,10 @@
 //! The names of SPIR-V friendly IR: `__spirv_<Op>`, `__spirv_ocl_<name>` and `__spirv_BuiltIn<Name>`.
 
-use super::pattern::Holes;
+use super::pattern::NameParts;
 use super::row::Instruction;
 use super::shape::{Shape, short_name};
 use crate::spirv::grammar::{InstructionInfo, OPENCL_STD, OperandSpec};
-use crate::spirv::{BuiltIn, ClOp, Op};
+use crate::spirv::{BuiltIn, ClOp, InstructionClass, Op};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Friendly {
@@ -28,8 +28,10 @@ pub struct Postfixes {
 const DESTINATIONS: [(&str, u32); 3] = [("ToGlobal", 5), ("ToLocal", 4), ("ToPrivate", 7)];
 
 /// The classes of instruction that make up a module's structure, which no call can stand for.
-const STRUCTURE: [&str; 8] =
-    ["Debug", "Annotation", "Extension", "Mode-Setting", "Type-Declaration", "Function", "Control-Flow", "Primitive"];
+const STRUCTURE: [InstructionClass; 8] = {
+    use InstructionClass::*;
+    [Debug, Annotation, Extension, ModeSetting, TypeDeclaration, Function, ControlFlow, Primitive]
+};
 
 /// Whether a call can stand for the instruction.
 pub fn is_callable(info: &InstructionInfo) -> bool {
@@ -50,7 +52,7 @@ impl Friendly {
         if let Some(op) = Op::from_name(name) {
             return is_callable(op.info()?).then(|| Self::Instruction(Instruction::Core(op), Postfixes::of(postfixes)));
         }
-        let builtin = BuiltIn::from_name(name.strip_prefix("BuiltIn").unwrap_or(name))?;
+        let builtin = BuiltIn::named(name.strip_prefix("BuiltIn").unwrap_or(name))?;
         let lane = ["_x", "_y", "_z"].iter().position(|axis| *axis == postfixes);
         (lane.is_some() || postfixes.is_empty()).then_some(Self::Variable(builtin, lane.map(|lane| lane as u32)))
     }
@@ -60,7 +62,7 @@ impl Postfixes {
     fn of(text: &str) -> Self {
         let mut postfixes = Self::default();
         for word in text.split('_') {
-            let rounding = Holes::of("{rounding}", &format!("_{word}")).and_then(|holes| holes.rounding);
+            let rounding = NameParts::of("{rounding}", &format!("_{word}")).and_then(|parts| parts.rounding);
             let storage = DESTINATIONS.iter().find(|(name, _)| *name == word).map(|(_, storage)| *storage);
             postfixes.unsigned_result |= word.starts_with("Ru");
             postfixes.saturated |= word == "sat";
@@ -81,8 +83,8 @@ pub fn friendly_name(instruction: Instruction, result: Option<&str>, postfixes: 
     name.extend(result.filter(|_| instruction.names_its_result()).map(|result| format!("_R{result}")));
     name.extend(DESTINATIONS.iter().filter(|row| Some(row.1) == postfixes.storage).map(|row| format!("_{}", row.0)));
     name.extend(postfixes.dimensions.map(|count| format!("_{count}D")));
-    let holes = Holes { saturated: postfixes.saturated, rounding: postfixes.rounding, ..Holes::default() };
-    name + &holes.fill("{sat?}{rounding?}").unwrap_or_default()
+    let parts = NameParts { saturated: postfixes.saturated, rounding: postfixes.rounding, ..NameParts::default() };
+    name + &parts.fill("{sat?}{rounding?}").unwrap_or_default()
 }
 
 /// Libraries define an instruction under the name that it had first, before a vendor's became everyone's.

@@ -1,16 +1,17 @@
 //! Finding the row of a call or of an instruction.
 
-use super::convert::{self, Number};
-use super::pattern::Holes;
-use super::row::{Era, Extent, Form, Instruction, Operand, Order, Role, Row, Scope, Storage};
-use super::shape::{Kind, Shape, space};
+use super::convert::Number;
+use super::pattern::NameParts;
+use super::row::{Extent, Form, Instruction, Operand, Order, Role, Row, Scope, Storage, Usage};
+use super::shape::{Kind, Shape};
 use super::types::{Access, Class, Overload, Ty};
-use super::{Postfixes, Scheme, image_operands, rows, semantics};
+use super::{Postfixes, Scheme, convert, image_operands, rows, semantics};
+use crate::conventions::space;
 use crate::spirv::{ClOp, Op};
 
 /// What is known of an argument or operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Fact {
+pub struct OperandInfo {
     /// Void for a literal.
     pub shape: Shape,
     pub pointee: Option<Shape>,
@@ -20,7 +21,7 @@ pub struct Fact {
     pub constant: Option<u32>,
 }
 
-impl Fact {
+impl OperandInfo {
     pub fn of(shape: Shape) -> Self {
         Self { shape, pointee: None, unsigned: false, constant: None }
     }
@@ -34,7 +35,7 @@ impl Fact {
 #[derive(Clone, Copy, Debug)]
 pub struct Signature<'a> {
     pub result: Shape,
-    pub operands: &'a [Fact],
+    pub operands: &'a [OperandInfo],
     /// The width of `size_t`.
     pub size_width: u32,
 }
@@ -43,14 +44,29 @@ pub struct Signature<'a> {
 #[derive(Clone, Copy, Debug)]
 pub struct Match {
     pub row: &'static Row,
-    pub holes: Holes,
+    pub parts: NameParts,
     pub overload: Overload,
     /// Whether `T` is unsigned.
     pub unsigned: bool,
 }
 
-pub(super) fn rows_named(identifier: &str) -> impl Iterator<Item = (&'static Row, Holes)> {
-    rows::named().filter_map(move |row| Some((row, Holes::of(row.name, identifier)?)))
+/// Which of several functions the reader calls for an instruction, from the best. A function is exact if the scope and
+/// the order that it implies are the instruction's.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Preference {
+    /// A function of OpenCL C 1.2, where that version is asked for.
+    WantedAndExact,
+    Wanted,
+    Ordinary,
+    /// A function of OpenCL C 1.2, where a later version is asked for.
+    OlderButExact,
+    /// The function of another instruction that does the same.
+    Equivalent,
+    Older,
+}
+
+pub(super) fn rows_named(identifier: &str) -> impl Iterator<Item = (&'static Row, NameParts)> {
+    rows::named().filter_map(move |row| Some((row, NameParts::of(row.name, identifier)?)))
 }
 
 /// The rows whose operands are those of the instruction.
@@ -70,22 +86,22 @@ impl Row {
     }
 
     /// Pairs each of the row's operands with one of the instruction's.
-    fn pair<'a>(&self, facts: &'a [Fact]) -> Option<impl Iterator<Item = (Operand, &'a Fact)> + Clone> {
+    fn pair<'a>(&self, infos: &'a [OperandInfo]) -> Option<impl Iterator<Item = (Operand, &'a OperandInfo)> + Clone> {
         let fits = match self.operands.last() {
-            Some(Operand::Rest) => facts.len() + 1 >= self.operands.len(),
-            Some(Operand::ImageOperands(0)) if facts.len() + 1 == self.operands.len() => true,
-            _ => facts.len() == self.operands.len(),
+            Some(Operand::Rest) => infos.len() + 1 >= self.operands.len(),
+            Some(Operand::ImageOperands(0)) if infos.len() + 1 == self.operands.len() => true,
+            _ => infos.len() == self.operands.len(),
         };
-        fits.then(|| self.operands.iter().copied().zip(facts))
+        fits.then(|| self.operands.iter().copied().zip(infos))
     }
 }
 
 /// Learns the overload from the values first, and from what pointers point to only if those leave it open.
-fn learn<'a>(overload: &mut Overload, typed: impl Iterator<Item = (Ty, &'a Fact)> + Clone, result: (Ty, Shape)) {
-    typed.clone().for_each(|(ty, fact)| overload.learn(ty, fact.shape));
+fn learn<'a>(overload: &mut Overload, typed: impl Iterator<Item = (Ty, &'a OperandInfo)> + Clone, result: (Ty, Shape)) {
+    typed.clone().for_each(|(ty, info)| overload.learn(ty, info.shape));
     overload.learn(result.0, result.1);
-    for (ty, fact) in typed {
-        if let (Ty::Pointer(&inner, _), Some(pointee)) = (ty, fact.pointee) {
+    for (ty, info) in typed {
+        if let (Ty::Pointer(&inner, _), Some(pointee)) = (ty, info.pointee) {
             overload.learn(inner, pointee);
         }
     }
@@ -95,11 +111,11 @@ impl Match {
     /// The overload that a call by an OpenCL C name means.
     pub fn of_call(identifier: &str, call: Signature) -> Option<Self> {
         rows_named(identifier)
-            .filter(|(row, _)| row.era != Era::ReaderOnly)
-            .find_map(|(row, holes)| Self::called(row, holes, call))
+            .filter(|(row, _)| row.usage != Usage::ReaderOnly)
+            .find_map(|(row, parts)| Self::called(row, parts, call))
     }
 
-    fn called(row: &'static Row, holes: Holes, call: Signature) -> Option<Self> {
+    fn called(row: &'static Row, parts: NameParts, call: Signature) -> Option<Self> {
         let parameters = row.parameters();
         let required = parameters.iter().filter(|parameter| parameter.role != Role::Optional).count();
         if call.operands.len() < required || call.operands.len() > parameters.len() && row.form != Form::Variadic {
@@ -107,23 +123,23 @@ impl Match {
         }
         let pairs = parameters.iter().zip(call.operands);
         let mut overload = Overload::new(call.size_width);
-        overload.t = holes.element.map(|element| Kind::of(element).vector(holes.lanes.unwrap_or(1)));
+        overload.t = parts.element.map(|element| Kind::of(element).vector(parts.lanes.unwrap_or(1)));
         let exact = pairs.clone().filter(|(parameter, _)| parameter.role != Role::Splat);
-        learn(&mut overload, exact.clone().map(|(parameter, fact)| (parameter.ty, fact)), (row.result, call.result));
+        learn(&mut overload, exact.clone().map(|(parameter, info)| (parameter.ty, info)), (row.result, call.result));
 
         let of_t = |ty: Ty| matches!(ty, Ty::T | Ty::Pointer(Ty::T, _) | Ty::Some(_));
         let unsigned_argument =
-            pairs.clone().find(|(parameter, _)| of_t(parameter.ty)).is_some_and(|(_, fact)| fact.unsigned);
-        let unsigned = holes
+            pairs.clone().find(|(parameter, _)| of_t(parameter.ty)).is_some_and(|(_, info)| info.unsigned);
+        let unsigned = parts
             .element
             .filter(|_| row.form != Form::Convert)
             .map_or(unsigned_argument, |element| element.is_unsigned());
         let signs_fit = row.generic.class != if unsigned { Class::Signed } else { Class::Unsigned }
-            && row.signs.bytes().zip(call.operands).all(|(sign, fact)| fact.unsigned == (sign == b'u'));
-        let arguments_fit = pairs.clone().all(|(parameter, fact)| {
-            let splats = || overload.shape(parameter.ty).is_some_and(|wanted| wanted.kind.scalar() == fact.shape);
-            overload.adapts(parameter.ty, fact.shape)
-                || overload.opencl_shape(parameter.ty) == Some(fact.shape)
+            && row.signs.bytes().zip(call.operands).all(|(sign, info)| info.unsigned == (sign == b'u'));
+        let arguments_fit = pairs.clone().all(|(parameter, info)| {
+            let splats = || overload.shape(parameter.ty).is_some_and(|wanted| wanted.kind.scalar() == info.shape);
+            overload.adapts(parameter.ty, info.shape)
+                || overload.opencl_shape(parameter.ty) == Some(info.shape)
                 || parameter.role == Role::Splat && splats()
         });
         let result = row.opencl_result();
@@ -131,8 +147,8 @@ impl Match {
             Ty::Sample => overload.opencl_shape(result) == Some(call.result),
             _ => overload.adapts(result, call.result) || call.result == Shape::VOID,
         };
-        let lanes_fit = holes.lanes.is_none_or(|lanes| overload.t.is_some_and(|t| t.lanes == lanes));
-        let found = Self { row, holes, overload, unsigned };
+        let lanes_fit = parts.lanes.is_none_or(|lanes| overload.t.is_some_and(|t| t.lanes == lanes));
+        let found = Self { row, parts, overload, unsigned };
         (signs_fit && arguments_fit && result_fits && lanes_fit && found.is_possible(call)).then_some(found)
     }
 
@@ -161,56 +177,57 @@ impl Match {
 
     fn typed(row: &'static Row, signature: Signature, fits: fn(&Overload, Ty, Shape) -> bool) -> Option<Self> {
         let pairs = row.pair(signature.operands)?;
-        let typed = pairs.clone().filter_map(|(operand, fact)| Some((operand.ty()?, fact)));
+        let typed = pairs.clone().filter_map(|(operand, info)| Some((operand.ty()?, info)));
         let mut overload = Overload::new(signature.size_width);
         learn(&mut overload, typed.clone(), (row.result, signature.result));
         let mut unsigned = row.generic.class == Class::Unsigned;
-        for (operand, fact) in pairs {
+        for (operand, info) in pairs {
             match operand {
-                Operand::ImageOperands(mask) if fact.constant? & !image_operands::FLAGS != mask => return None,
-                Operand::ImageOperands(_) => unsigned = fact.constant? & image_operands::ZERO_EXTEND != 0,
-                Operand::LaneCount if fact.constant != Some(overload.t?.lanes) => return None,
+                Operand::ImageOperands(mask) if info.constant? & !image_operands::FLAGS != mask => return None,
+                Operand::ImageOperands(_) => unsigned = info.constant? & image_operands::ZERO_EXTEND != 0,
+                Operand::LaneCount if info.constant != Some(overload.t?.lanes) => return None,
                 _ => {}
             }
         }
-        let valid = typed.clone().all(|(ty, fact)| fits(&overload, ty, fact.shape))
+        let valid = typed.clone().all(|(ty, info)| fits(&overload, ty, info.shape))
             && fits(&overload, row.result, signature.result)
             && overload.t.is_none_or(|t| row.generic.admits(t));
-        valid.then_some(Self { row, holes: Holes::default(), overload, unsigned })
+        valid.then_some(Self { row, parts: NameParts::default(), overload, unsigned })
     }
 
     /// The OpenCL C overload that does what the instruction does. `legacy` prefers the functions of OpenCL C 1.2.
     pub fn for_opencl(instruction: Instruction, signature: Signature, legacy: bool) -> Option<Self> {
-        let readable = rows_of(instruction).filter(|row| !row.name.is_empty() && row.era != Era::WriterOnly);
+        let readable = rows_of(instruction).filter(|row| !row.name.is_empty() && row.usage != Usage::WriterOnly);
         let matches = readable.filter_map(|row| Self::typed(row, signature, Overload::adapts)?.in_opencl(signature));
-        let rank = |(found, exact): &(Self, bool)| match (found.row.era, legacy) {
-            (Era::Legacy, true) => u8::from(!exact),
-            (Era::Legacy, false) if *exact => 3,
-            (Era::Legacy, false) => 5,
-            (Era::ReaderOnly, _) => 4,
-            _ => 2,
+        let rank = |(found, exact): &(Self, bool)| match (found.row.usage, legacy, exact) {
+            (Usage::Legacy, true, true) => Preference::WantedAndExact,
+            (Usage::Legacy, true, false) => Preference::Wanted,
+            (Usage::Legacy, false, true) => Preference::OlderButExact,
+            (Usage::Legacy, false, false) => Preference::Older,
+            (Usage::ReaderOnly, ..) => Preference::Equivalent,
+            _ => Preference::Ordinary,
         };
         matches.min_by_key(rank).map(|(found, _)| found)
     }
 
-    /// Fills the holes from the operands, and tells whether those that OpenCL C implies have the implied values.
+    /// Takes the variable parts of the name from the operands, and tells whether those that OpenCL C implies have the implied values.
     fn in_opencl(mut self, signature: Signature) -> Option<(Self, bool)> {
         let mut exact = true;
-        for (operand, fact) in self.row.pair(signature.operands)? {
+        for (operand, info) in self.row.pair(signature.operands)? {
             match operand {
                 Operand::Constant(_, value) | Operand::Literal(value) | Operand::Scope(Scope::Fixed(value)) => {
-                    (fact.constant? == value).then_some(())?;
+                    (info.constant? == value).then_some(())?;
                 }
-                Operand::Scope(Scope::Named) => self.holes.scope = Some(fact.constant?),
-                Operand::Scope(Scope::Implied(scope)) => exact &= fact.constant? == scope,
-                Operand::Semantics(Storage::Pointer, Order::Implied(_)) if fact.constant.is_none() => return None,
+                Operand::Scope(Scope::Named) => self.parts.scope = Some(info.constant?),
+                Operand::Scope(Scope::Implied(scope)) => exact &= info.constant? == scope,
+                Operand::Semantics(Storage::Pointer, Order::Implied(_)) if info.constant.is_none() => return None,
                 Operand::Semantics(_, Order::Implied(order)) => {
-                    exact &= fact.constant.map(|bits| bits & semantics::ORDERS) == Some(order);
+                    exact &= info.constant.map(|bits| bits & semantics::ORDERS) == Some(order);
                 }
-                Operand::Scan => self.holes.scan = Some(fact.constant?),
-                Operand::Rounding => self.holes.rounding = Some(fact.constant?),
+                Operand::Scan => self.parts.scan = Some(info.constant?),
+                Operand::Rounding => self.parts.rounding = Some(info.constant?),
                 Operand::Argument(_, Ty::Pointer(&inner, access)) => {
-                    let is_shared = matches!(fact.shape.kind, Kind::Pointer(space::GLOBAL | space::LOCAL));
+                    let is_shared = matches!(info.shape.kind, Kind::Pointer(space::GLOBAL | space::LOCAL));
                     (is_shared || access != Access::Volatile).then_some(())?;
                     self.overload.shape(inner)?;
                 }
@@ -220,11 +237,11 @@ impl Match {
         if let Some(t) = self.overload.t.filter(|t| t.kind != Kind::Bool) {
             let exists = t.kind != Kind::BFloat && t.kind.width()? <= 64 && [1, 2, 3, 4, 8, 16].contains(&t.lanes);
             (exists && self.row.declared.admits(t)).then_some(())?;
-            self.holes.element = Some(t.kind.primitive(self.unsigned)?);
-            self.holes.lanes = Some(t.lanes);
-            self.holes.wide = t.kind == Kind::Int(64);
+            self.parts.element = Some(t.kind.primitive(self.unsigned)?);
+            self.parts.lanes = Some(t.lanes);
+            self.parts.wide = t.kind == Kind::Int(64);
         }
-        self.holes.fill(self.row.name)?;
+        self.parts.fill(self.row.name)?;
         self.is_possible(signature).then_some((self, exact))
     }
 
@@ -234,12 +251,12 @@ impl Match {
         let mut found = Self::picked(signature.size_width, |row| row.form == Form::Convert)?;
         found.overload.t = Some(result);
         found.unsigned = from == Number::Unsigned;
-        found.holes = Holes {
+        found.parts = NameParts {
             element: Some(result.kind.primitive(to == Number::Unsigned)?),
             lanes: Some(result.lanes),
             saturated: postfixes.saturated && to != Number::Float || convert::saturates(op),
             rounding: postfixes.rounding,
-            ..Holes::default()
+            ..NameParts::default()
         };
         let is_standard =
             |shape: Shape| shape.kind != Kind::BFloat && shape.kind.width().is_some_and(|width| width <= 64);
@@ -264,6 +281,6 @@ impl Match {
     /// The first row that passes a test, for the forms that the reader picks by itself.
     pub fn picked(size_width: u32, wanted: impl Fn(&Row) -> bool) -> Option<Self> {
         let row = rows::named().find(|row| wanted(row))?;
-        Some(Self { row, holes: Holes::default(), overload: Overload::new(size_width), unsigned: false })
+        Some(Self { row, parts: NameParts::default(), overload: Overload::new(size_width), unsigned: false })
     }
 }

@@ -7,7 +7,6 @@
 
 pub mod convert;
 mod describe;
-mod exact;
 mod friendly;
 mod matching;
 pub mod minifloat;
@@ -22,14 +21,13 @@ mod types;
 mod variables;
 
 pub use describe::{manual, signatures};
-pub use exact::Exact;
 pub use friendly::{Friendly, Postfixes, friendly_name, friendly_opaque_name, is_callable};
-pub use matching::{Fact, Match, Signature};
-pub use pattern::Holes;
+pub use matching::{Match, OperandInfo, Signature};
+pub use pattern::NameParts;
 pub use row::{
-    BlockCall, Era, Extent, Form, Instruction, Operand, Order, Parameter, Role, Row, Scope, Storage, block_position,
+    BlockCall, Extent, Form, Instruction, Operand, Order, Parameter, Role, Row, Scope, Storage, Usage, block_position,
 };
-pub use shape::{Image, Kind, Opaque, Shape, space};
+pub use shape::{Image, Kind, Opaque, Shape};
 pub use spelling::{Name, Scheme};
 pub use types::{Access, Class, Generic, Images, Overload, Ty};
 pub use variables::{Variable, VariableType};

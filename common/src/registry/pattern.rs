@@ -1,10 +1,10 @@
-//! Names with holes, such as `{group}_{scan}_add` or `vstore_half{n}{rounding}`.
+//! Names with placeholders, such as `{group}_{scan}_add` or `vstore_half{n}{rounding}`.
 
 use crate::mangle::Primitive;
 
-/// What the holes of a name stand for.
+/// What the text in the placeholders of a name says.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Holes {
+pub struct NameParts {
     /// A SPIR-V scope.
     pub scope: Option<u32>,
     /// A SPIR-V group operation.
@@ -33,7 +33,7 @@ enum Value {
 type Choices = &'static [(&'static str, Value)];
 
 /// Where several choices fit, the first is printed.
-fn choices(hole: &str) -> Choices {
+fn choices(placeholder: &str) -> Choices {
     use Primitive::*;
     use Value::*;
     const LANES: Choices =
@@ -47,7 +47,7 @@ fn choices(hole: &str) -> Choices {
         ("_ui", Element(UnsignedInt)),
         ("_ul", Element(UnsignedLong)),
     ];
-    match hole {
+    match placeholder {
         "group" => &[("work_group", Scope(2)), ("sub_group", Scope(3))],
         "scope" => &[("device", Scope(1)), ("work_group", Scope(2)), ("sub_group", Scope(3))],
         "scan" => &[("reduce", Scan(0)), ("scan_inclusive", Scan(1)), ("scan_exclusive", Scan(2))],
@@ -83,19 +83,19 @@ fn choices(hole: &str) -> Choices {
     }
 }
 
-/// The spellings of a hole, for the documentation.
-pub fn spellings(hole: &str) -> Vec<&'static str> {
-    choices(hole).iter().map(|(text, _)| *text).collect()
+/// The spellings of a placeholder, for the documentation.
+pub fn spellings(placeholder: &str) -> Vec<&'static str> {
+    choices(placeholder).iter().map(|(text, _)| *text).collect()
 }
 
-/// The text before the first hole, that hole's choices, and the rest of the pattern.
-fn first_hole(pattern: &str) -> Option<(&str, Choices, &str)> {
+/// The text before the first placeholder, that placeholder's choices, and the rest of the pattern.
+fn first_placeholder(pattern: &str) -> Option<(&str, Choices, &str)> {
     let (before, rest) = pattern.split_once('{')?;
-    let (hole, after) = rest.split_once('}')?;
-    Some((before, choices(hole), after))
+    let (placeholder, after) = rest.split_once('}')?;
+    Some((before, choices(placeholder), after))
 }
 
-impl Holes {
+impl NameParts {
     /// Matches a name against a pattern.
     pub fn of(pattern: &str, name: &str) -> Option<Self> {
         let common =
@@ -103,14 +103,14 @@ impl Holes {
         if pattern.as_bytes().get(common) != Some(&b'{') {
             return (common == pattern.len() && common == name.len()).then(Self::default);
         }
-        let (_, choices, after) = first_hole(&pattern[common..])?;
+        let (_, choices, after) = first_placeholder(&pattern[common..])?;
         choices.iter().find_map(|(text, value)| Self::of(after, name[common..].strip_prefix(text)?)?.with(*value))
     }
 
-    /// Fills a pattern. Gives `None` if a hole has no spelling for its value.
+    /// Fills a pattern. Gives `None` if a placeholder has no spelling for its value.
     pub fn fill(&self, mut pattern: &str) -> Option<String> {
         let mut name = String::new();
-        while let Some((before, choices, after)) = first_hole(pattern) {
+        while let Some((before, choices, after)) = first_placeholder(pattern) {
             name += before;
             name += choices.iter().find(|(_, value)| self.has(*value))?.0;
             pattern = after;
@@ -143,24 +143,24 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_name_fills_the_holes_that_print_it() {
+    fn a_name_fills_the_placeholders_that_print_it() {
         let pattern = "convert_{type}{n?}{sat?}{rounding?}";
         for name in ["convert_int", "convert_uchar16_sat_rtn", "convert_half3_rtz", "convert_ulong_sat"] {
-            assert_eq!(Holes::of(pattern, name).and_then(|holes| holes.fill(pattern)).as_deref(), Some(name));
+            assert_eq!(NameParts::of(pattern, name).and_then(|parts| parts.fill(pattern)).as_deref(), Some(name));
         }
-        let holes = Holes::of(pattern, "convert_uchar16_sat_rtn");
+        let parts = NameParts::of(pattern, "convert_uchar16_sat_rtn");
         let element = Some(Primitive::UnsignedChar);
         assert_eq!(
-            holes,
-            Some(Holes { rounding: Some(3), lanes: Some(16), element, saturated: true, ..Holes::default() })
+            parts,
+            Some(NameParts { rounding: Some(3), lanes: Some(16), element, saturated: true, ..NameParts::default() })
         );
     }
 
     #[test]
     fn other_names_do_not_match() {
         for name in ["vload", "vload5", "vload16x", "vloa", "vload{n}", "vloadé"] {
-            assert_eq!(Holes::of("vload{n}", name), None, "{name}");
+            assert_eq!(NameParts::of("vload{n}", name), None, "{name}");
         }
-        assert_eq!(Holes::of("a{n}b{n}", "a2b4"), None);
+        assert_eq!(NameParts::of("a{n}b{n}", "a2b4"), None);
     }
 }

@@ -12,7 +12,7 @@ pub enum Instruction {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Row {
-    /// The OpenCL C name, perhaps with holes. Empty in a row that only says which types an instruction takes.
+    /// The OpenCL C name, perhaps with placeholders. Empty in a row that only says which types an instruction takes.
     pub name: &'static str,
     pub instruction: Instruction,
     /// What `T` may be in valid SPIR-V.
@@ -23,7 +23,7 @@ pub struct Row {
     /// In SPIR-V's order.
     pub operands: &'static [Operand],
     pub form: Form,
-    pub era: Era,
+    pub usage: Usage,
     /// `s` or `u` for each leading argument whose signedness picks this row, where `T` alone does not.
     pub signs: &'static str,
 }
@@ -131,9 +131,9 @@ pub enum BlockCall {
     Enqueue { events: bool, local_sizes: bool },
 }
 
-/// When the reader picks a row.
+/// Which direction uses a row, and when.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Era {
+pub enum Usage {
     Always,
     /// OpenCL C 1.x's way, for which 2.0 has a more general one.
     Legacy,
@@ -168,7 +168,17 @@ impl Row {
         operands: &'static [Operand],
     ) -> Self {
         let declared = Generic::of(Class::Any);
-        Self { name, instruction, generic, declared, result, operands, form: Form::Plain, era: Era::Always, signs: "" }
+        Self {
+            name,
+            instruction,
+            generic,
+            declared,
+            result,
+            operands,
+            form: Form::Plain,
+            usage: Usage::Always,
+            signs: "",
+        }
     }
 
     pub(super) const fn declared(self, declared: Generic) -> Self {
@@ -179,8 +189,8 @@ impl Row {
         Self { form, ..self }
     }
 
-    pub(super) const fn era(self, era: Era) -> Self {
-        Self { era, ..self }
+    pub(super) const fn usage(self, usage: Usage) -> Self {
+        Self { usage, ..self }
     }
 
     pub(super) const fn signs(self, signs: &'static str) -> Self {

@@ -1,7 +1,11 @@
 //! What the registry needs to know of a type. The writer and the reader each reduce their own types to this.
 
-use std::fmt::{self, Display, Formatter};
+use std::fmt;
+use std::fmt::{Display, Formatter};
 
+use spivot_llvm::handle_types::ACCESS_SUFFIXES;
+
+use crate::conventions::space;
 use crate::mangle::Primitive;
 use crate::spirv::Op;
 
@@ -47,29 +51,6 @@ pub struct Image {
     pub arrayed: bool,
     pub multisampled: bool,
     pub access: u32,
-}
-
-/// SPIR's address spaces.
-pub mod space {
-    use crate::spirv::StorageClass;
-
-    pub const PRIVATE: u32 = 0;
-    pub const GLOBAL: u32 = 1;
-    pub const CONSTANT: u32 = 2;
-    pub const LOCAL: u32 = 3;
-    pub const GENERIC: u32 = 4;
-
-    pub fn of(storage: StorageClass) -> u32 {
-        match storage {
-            StorageClass::CrossWorkgroup => GLOBAL,
-            StorageClass::UniformConstant => CONSTANT,
-            StorageClass::Workgroup => LOCAL,
-            StorageClass::Generic => GENERIC,
-            StorageClass::DeviceOnlyINTEL => 5,
-            StorageClass::HostOnlyINTEL => 6,
-            _ => PRIVATE,
-        }
-    }
 }
 
 impl Kind {
@@ -200,6 +181,15 @@ impl Image {
 
     /// Such as `image2d_array_depth_ro`.
     pub fn name(self) -> String {
+        self.name_with(ACCESS_SUFFIXES[self.access.min(2) as usize])
+    }
+
+    /// Such as `image2d_array_depth_t`.
+    pub fn type_name(self) -> String {
+        self.name_with("_t")
+    }
+
+    fn name_with(self, suffix: &str) -> String {
         let parts = [
             (self.is_buffer(), "_buffer"),
             (self.arrayed, "_array"),
@@ -207,8 +197,7 @@ impl Image {
             (self.depth, "_depth"),
         ];
         let middle: String = parts.iter().filter(|(present, _)| *present).map(|(_, part)| *part).collect();
-        let access = ["ro", "wo", "rw"][self.access.min(2) as usize];
-        format!("image{}d{middle}_{access}", self.dimensions())
+        format!("image{}d{middle}{suffix}", self.dimensions())
     }
 }
 
@@ -224,7 +213,7 @@ impl Display for Shape {
             (_, Some(primitive)) => out.write_str(primitive.spelling()),
             (Kind::Int(width), _) => write!(out, "i{width}_t"),
             (Kind::Pointer(number), _) => {
-                let name = ["private", "global", "constant", "local", "generic"].get(number as usize);
+                let name = space::NAMES.get(number as usize);
                 write!(out, "{} pointer", name.unwrap_or(&"vendor"))
             }
             (Kind::Image(image), _) => out.write_str(&image.name()),

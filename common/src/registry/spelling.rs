@@ -2,9 +2,11 @@
 
 use super::matching::Match;
 use super::row::{Form, Instruction, Operand};
-use super::shape::{Kind, Shape, space};
+use super::shape::{Kind, Shape};
 use super::types::{Access, Class, Ty};
-use crate::mangle::{self, Primitive, Qualifiers, Space, Symbol, Type};
+use crate::conventions::space;
+use crate::mangle;
+use crate::mangle::{Primitive, Qualifiers, Space, Symbol, Type};
 use crate::spirv::Op;
 
 /// A symbol in any spelling: `max`, `_Z3maxjj`, `_Z3max`, or `max.jj`.
@@ -81,7 +83,7 @@ impl Shape {
 impl Match {
     /// The symbol that clang gives the overload whose arguments have these shapes.
     pub fn symbol(&self, arguments: &[Shape], scheme: Scheme) -> Option<String> {
-        let name = self.holes.fill(self.row.name)?;
+        let name = self.parts.fill(self.row.name)?;
         if !self.row.is_mangled() {
             return Some(name);
         }
@@ -132,7 +134,7 @@ impl Match {
 
     pub fn returns_unsigned(&self) -> bool {
         match self.row.form {
-            Form::Convert => self.holes.element.is_some_and(Primitive::is_unsigned),
+            Form::Convert => self.parts.element.is_some_and(Primitive::is_unsigned),
             _ => self.is_unsigned(self.row.result) || self.row.result == Ty::Wider && self.unsigned,
         }
     }

@@ -1,6 +1,7 @@
 //! The types of a row's result and operands, in terms of the row's one type variable `T`.
 
-use super::shape::{Image, Kind, Opaque, Shape, space};
+use super::shape::{Image, Kind, Opaque, Shape};
+use crate::conventions::space;
 use crate::mangle::Primitive;
 
 /// The kinds of element that `T` may have.

@@ -2,15 +2,14 @@
 
 use std::borrow::Cow;
 
-use super::{Capability, Capability as C, Op, OperandKind, OperandKind as K, Version};
+use super::{Capability, Capability as C, InstructionClass, Op, OperandKind, OperandKind as K, Version};
 
 #[derive(Debug)]
 pub struct InstructionInfo {
     pub op: Op,
     /// Without the `Op` prefix.
     pub name: &'static str,
-    /// The section of the specification, such as `Atomic`.
-    pub class: &'static str,
+    pub class: InstructionClass,
     pub has_type: bool,
     pub has_result: bool,
     /// What follows the result type and the result.
@@ -81,6 +80,17 @@ impl Op {
     #[inline]
     pub fn info(self) -> Option<&'static InstructionInfo> {
         INSTRUCTIONS.get(usize::from(*ROW_OF_OPCODE.get(usize::from(self.0))?))
+    }
+
+    /// Whether it has a result type, and whether a result. An unknown opcode has neither.
+    #[inline]
+    pub fn results(self) -> (bool, bool) {
+        RESULTS_OF_OPCODE.get(usize::from(self.0)).copied().unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn is_of(self, class: InstructionClass) -> bool {
+        self.info().is_some_and(|info| info.class == class)
     }
 
     /// Finds an opcode by its name or an alias, without the `Op` prefix.
@@ -154,6 +164,18 @@ static ROW_OF_OPCODE: [u16; OPCODE_LIMIT] = {
         row += 1;
     }
     rows
+};
+
+/// Every pass over a module asks this of every instruction.
+static RESULTS_OF_OPCODE: [(bool, bool); OPCODE_LIMIT] = {
+    let mut results = [(false, false); OPCODE_LIMIT];
+    let mut row = 0;
+    while row < INSTRUCTIONS.len() {
+        let info = &INSTRUCTIONS[row];
+        results[info.op.0 as usize] = (info.has_type, info.has_result);
+        row += 1;
+    }
+    results
 };
 
 const fn one(kind: OperandKind, name: &'static str) -> OperandSpec {

@@ -43,7 +43,7 @@ macro_rules! value_enum {
                 Self::KIND.enumerant(self.0)
             }
 
-            pub fn from_name(name: &str) -> Option<Self> {
+            pub fn named(name: &str) -> Option<Self> {
                 Self::KIND.enumerant_named(name).map(|enumerant| Self(enumerant.value))
             }
         }
@@ -60,23 +60,9 @@ macro_rules! bit_enum {
     ($name:ident) => {
         value_enum!($name);
 
-        impl $name {
-            pub const fn contains(self, other: Self) -> bool {
-                self.0 & other.0 == other.0
-            }
-        }
-
-        impl std::ops::BitOr for $name {
-            type Output = Self;
-
-            fn bitor(self, other: Self) -> Self {
-                Self(self.0 | other.0)
-            }
-        }
-
-        impl std::ops::BitOrAssign for $name {
-            fn bitor_assign(&mut self, other: Self) {
-                self.0 |= other.0;
+        bitflags::bitflags! {
+            impl $name: u32 {
+                const _ = !0;
             }
         }
     };

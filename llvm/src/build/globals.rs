@@ -60,6 +60,25 @@ impl State {
         }
     }
 
+    pub(super) fn add_function(&mut self, function: Function, name: &[u8]) -> ConstantId {
+        let (signature, id) = (function.signature, self.module.functions.push(function));
+        let address = self.module.function_address(id);
+        self.requested.insert((name.into(), Some(signature), None), address);
+        self.wanted_names.insert(address, name.into());
+        self.give_name(address, name);
+        address
+    }
+
+    pub(super) fn add_variable(&mut self, variable: Variable) -> ConstantId {
+        let (name, initializer) = (variable.name.clone(), variable.initializer);
+        let id = self.module.variables.push(variable);
+        let address = self.module.variable_address(id);
+        self.requested.insert((name.clone(), None, initializer), address);
+        self.give_name(address, &name);
+        self.wanted_names.insert(address, name);
+        address
+    }
+
     pub(super) fn name_parameter(&mut self, function: FunctionId, index: usize, name: &[u8]) {
         let parameter = self.module.functions[function].parameters.get_mut(index);
         parameter.filter(|it| it.name.is_empty()).into_iter().for_each(|parameter| parameter.name = name.into());
@@ -113,10 +132,7 @@ impl Builder {
             .filter(|_| is_kernel_type || !convention.is_kernel());
         let function = function.ok_or(IllTyped("a function needs a function type, and a kernel's returns void"))?;
         let convention = if spec.name.starts_with(b"llvm.") { Convention::C } else { convention };
-        let id = state.module.functions.push(Function { linkage, space, convention, ..function });
-        let address = state.module.function_address(id);
-        state.give_name(address, spec.name);
-        Ok(Value::Constant(address))
+        Ok(Value::Constant(state.add_function(Function { linkage, space, convention, ..function }, spec.name)))
     }
 
     /// Adds a variable. Names are given as by [`Self::add_function`].
@@ -128,11 +144,7 @@ impl Builder {
         let is_object = types.is_data(variable.ty) || matches!(types.kind(variable.ty), TypeKind::Opaque(_));
         let rule = "a variable needs a type that fits in memory and an alignment that is a power of two";
         require(fits && is_object && variable.alignment & variable.alignment.wrapping_sub(1) == 0, rule)?;
-        let name = variable.name.clone();
-        let id = state.module.variables.push(variable);
-        let address = state.module.variable_address(id);
-        state.give_name(address, &name);
-        Ok(Value::Constant(address))
+        Ok(Value::Constant(state.add_variable(variable)))
     }
 
     pub fn set_initializer(&self, variable: Value, value: Value) -> Built<()> {

@@ -85,9 +85,9 @@ impl Builder {
     /// Sets `!kind` on an instruction, function or global variable. Any other holder is passed over.
     ///
     /// The node is not checked against what LLVM expects of that kind.
-    pub fn attach(&self, holder: Value, kind: &str, node: NodeId) {
+    pub fn attach(&self, holder: Value, kind: impl AsRef<str>, node: NodeId) {
         let state = &mut *self.state();
-        let attachment = Attachment { kind: state.metadata_kind(kind), node };
+        let attachment = Attachment { kind: state.metadata_kind(kind.as_ref()), node };
         let list = match (holder, state.module.constant(holder)) {
             (Value::Instruction(position), _) => {
                 let body = &mut state.draft.body;
@@ -105,7 +105,8 @@ impl Builder {
     }
 
     /// Appends to the module's `!name`, which is created even for no nodes.
-    pub fn add_named_metadata(&self, name: &str, nodes: &[NodeId]) {
+    pub fn add_named_metadata(&self, name: impl AsRef<str>, nodes: &[NodeId]) {
+        let name = name.as_ref();
         let is_bare = |node: NodeId| matches!(self.module().metadata[node].kind, Kind::Text | Kind::Constant);
         let nodes: Vec<_> =
             nodes.iter().map(|&node| if is_bare(node) { self.md_node(&[node]) } else { node }).collect();

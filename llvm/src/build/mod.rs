@@ -6,6 +6,7 @@
 //!
 //! One function is open at a time. Its instructions, blocks and parameters have a meaning only until it is closed.
 
+mod absorb;
 mod attributes;
 mod constants;
 mod debug;
@@ -27,7 +28,7 @@ pub use self::globals::FunctionSpec;
 pub use self::instructions::MemoryAccess;
 pub(crate) use self::names::UniqueNames;
 use crate::Error;
-use crate::ir::{Attributes, AttributesId, ConstantId, FunctionId, Module, TypeId, Value};
+use crate::ir::{Attributes, AttributesId, ConstantId, FunctionId, Module, Name, TypeId, Value};
 use crate::rules::Rule;
 
 /// A block of the open function.
@@ -61,6 +62,10 @@ struct State {
     draft: Draft,
     /// The address of each global that has a name.
     globals: UniqueNames<ConstantId>,
+    /// The name that each new global has asked for, which may have been taken.
+    wanted_names: FxHashMap<ConstantId, Name>,
+    /// Each new global by that name, and by its signature if it is a function, or else by its initializer.
+    requested: FxHashMap<(Name, Option<TypeId>, Option<ConstantId>), ConstantId>,
     struct_names: UniqueNames<()>,
     attribute_lists: FxHashMap<Attributes, AttributesId>,
     metadata: metadata::Known,

@@ -89,12 +89,12 @@ impl Module {
         &self.metadata_kinds[attachment.kind as usize]
     }
 
-    pub fn attached(&self, attachments: impl IntoIterator<Item = Attachment>, kind: &str) -> Option<NodeId> {
-        attachments.into_iter().find(|&attachment| self.kind_name(attachment) == kind).map(|found| found.node)
+    pub fn attached(&self, attachments: impl IntoIterator<Item = Attachment>, kind: impl AsRef<str>) -> Option<NodeId> {
+        attachments.into_iter().find(|&attachment| self.kind_name(attachment) == kind.as_ref()).map(|found| found.node)
     }
 
-    pub fn named(&self, name: &str) -> Option<&[NodeId]> {
-        self.named_metadata.iter().find(|(known, _)| known == name).map(|(_, nodes)| nodes.as_slice())
+    pub fn named(&self, name: impl AsRef<str>) -> Option<&[NodeId]> {
+        self.named_metadata.iter().find(|(known, _)| known == name.as_ref()).map(|(_, nodes)| nodes.as_slice())
     }
 
     /// Empty for what is no tuple.

@@ -158,6 +158,16 @@ impl IndexMut<Link> for Node {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct NodeId(pub(crate) u32);
 
+impl crate::handle::Handle for NodeId {
+    fn from_index(index: usize) -> Self {
+        Self(index as u32)
+    }
+
+    fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
 impl NodeId {
     /// The null reference. It reads as an empty node, text, list or expression.
     pub const NONE: Self = Self(0);

@@ -33,6 +33,7 @@ impl Order {
 }
 
 /// Finds where a chain of nodes ends, such as the type under a pile of typedefs, and remembers it.
+#[derive(Clone)]
 pub struct Shortcuts {
     step: fn(&Node) -> Option<NodeId>,
     ends: Vec<Option<NodeId>>,

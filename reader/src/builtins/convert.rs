@@ -2,17 +2,16 @@
 
 use spivot_common::Result;
 use spivot_common::mangle::Symbol;
-use spivot_common::registry::convert::{self, Number};
+use spivot_common::registry::convert::Number;
 use spivot_common::registry::minifloat::{Conversion, Format};
-use spivot_common::registry::{Match, Postfixes};
+use spivot_common::registry::{Match, Postfixes, convert};
 use spivot_common::spirv::{Decoration, Op};
 use spivot_llvm::ir::Value;
 
 use super::Site;
-use super::callees::Callee;
-use crate::types::{TypeInfo, TypeKind};
+use crate::module::{Callee, TypeInfo, TypeKind};
 
-impl<'a> Site<'_, 'a> {
+impl<'a> Site<'_, '_, 'a> {
     pub(super) fn conversion(&mut self, op: Op) -> Result<Value> {
         let (reader, operand) = (&*self.reader, [self.values[0]]);
         let has = |decoration| reader.decoration(self.inst.id, decoration);
@@ -34,7 +33,7 @@ impl<'a> Site<'_, 'a> {
             rounding: has(Decoration::FPRoundingMode).map(|decorated| decorated.operand(0)).transpose()?,
             ..Postfixes::default()
         };
-        let (given, result) = (self.facts[0].shape, self.result);
+        let (given, result) = (self.infos[0].shape, self.result);
         let found = self.in_opencl().then(|| Match::for_conversion(op, postfixes, self.signature())).flatten();
         match found.and_then(|found| self.unless_defined(found)) {
             Some(found) => self.call(&mut None, &operand, |site| site.opencl_callee(&found, &[given], result)),

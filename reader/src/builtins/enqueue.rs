@@ -1,8 +1,9 @@
 //! Device-side enqueue.
 
 use spivot_common::Result;
+use spivot_common::conventions::space;
 use spivot_common::mangle::Type;
-use spivot_common::registry::{BlockCall, Form, Kind, Match, Postfixes, block_position, space};
+use spivot_common::registry::{BlockCall, Form, Kind, Match, Postfixes, block_position};
 use spivot_common::spirv::Op;
 use spivot_llvm::build::MemoryAccess;
 use spivot_llvm::ir::{Cast, Opcode, Value};
@@ -10,10 +11,10 @@ use spivot_llvm::ir::{Cast, Opcode, Value};
 use super::Site;
 use super::friendly::in_space;
 use super::values::{is_null, to_generic};
-use crate::reader::Values;
-use crate::types::TypeKind;
+use crate::function::Values;
+use crate::module::TypeKind;
 
-impl<'a> Site<'_, 'a> {
+impl<'a> Site<'_, '_, 'a> {
     /// The operands are the global size, the local size and the offset. OpenCL C leaves out the last ones if they are 0.
     pub(super) fn range(&mut self) -> Result<Value> {
         let size = Kind::Int(self.reader.pointer_bits()).scalar();
@@ -33,7 +34,7 @@ impl<'a> Site<'_, 'a> {
             sizes = sizes.into_iter().map(|sizes| self.by_pointer(sizes)).collect::<Result<_>>()?;
         }
         let shapes = vec![
-            if dimensions > 1 { Kind::Pointer(space::PRIVATE).scalar() } else { self.facts[0].shape };
+            if dimensions > 1 { Kind::Pointer(space::PRIVATE).scalar() } else { self.infos[0].shape };
             sizes.len()
         ];
         let found = Match::picked(self.reader.pointer_bits(), |row| {
@@ -67,7 +68,7 @@ impl<'a> Site<'_, 'a> {
 
         let leading = if let BlockCall::Enqueue { events: false, .. } = call { 3 } else { kernel };
         let mut arguments = Values::from_slice(&self.values[..leading]);
-        if let Some(range) = leading.min(3).checked_sub(1).filter(|&range| self.facts[range].shape.kind == Kind::Other)
+        if let Some(range) = leading.min(3).checked_sub(1).filter(|&range| self.infos[range].shape.kind == Kind::Other)
         {
             arguments[range] = self.by_pointer(arguments[range])?;
         }
@@ -86,7 +87,7 @@ impl<'a> Site<'_, 'a> {
     fn local_sizes(&mut self, first: usize) -> Result<Value> {
         let (b, size, sizes) =
             (self.reader.builder, self.reader.size_type(), Values::from_slice(&self.values[first..]));
-        if let Kind::Pointer(_) = self.facts[first].shape.kind {
+        if let Kind::Pointer(_) = self.infos[first].shape.kind {
             let is_offset = |&&address: &&Value| {
                 b.instruction(address)
                     .is_some_and(|it| matches!(it.opcode, Opcode::ElementPointer { .. } | Opcode::Cast(_)))

@@ -1,18 +1,18 @@
 //! Calls by SPIR-V friendly names: the arguments are the instruction's operands.
 
 use spivot_common::Result;
+use spivot_common::conventions::space;
 use spivot_common::mangle::{Expression, Primitive, Qualifiers, Space, Symbol, Type};
 use spivot_common::registry::{
-    Instruction, Kind, Match, Postfixes, Scheme, Shape, block_position, friendly_name, friendly_opaque_name, space,
+    Instruction, Kind, Match, Postfixes, Scheme, Shape, block_position, friendly_name, friendly_opaque_name,
 };
 use spivot_common::spirv::{ClOp, Op};
 use spivot_llvm::ir::Value;
 
-use super::Site;
-use super::callees::{self, Callee};
 use super::values::{adapt, shape_of, type_of};
-use crate::reader::{Reader, Values};
-use crate::types::{TypeInfo, TypeKind};
+use super::{Site, calls};
+use crate::function::{FunctionReader, Values};
+use crate::module::{Callee, TypeInfo, TypeKind};
 
 /// How many pointers deep a name spells a type out. Pointers may form a cycle.
 const POINTER_DEPTH: u32 = 4;
@@ -22,27 +22,27 @@ fn passed_as(shape: Shape) -> Shape {
     if shape.kind == Kind::Bool && shape.lanes > 1 { Kind::Int(8).vector(shape.lanes) } else { shape }
 }
 
-impl<'a> Site<'_, 'a> {
+impl<'a> Site<'_, '_, 'a> {
     pub(super) fn friendly(&mut self, cached: &mut Option<Value>) -> Result<Value> {
         let has_bytes = Match::has_booleans_as_bytes(self.instruction);
         let shape = |shape| if has_bytes { passed_as(shape) } else { shape };
         let passed = self
             .values
             .iter()
-            .zip(&self.facts)
-            .map(|(&value, fact)| adapt(self.reader, value, fact.shape, shape(fact.shape)));
+            .zip(&self.infos)
+            .map(|(&value, info)| adapt(self.reader, value, info.shape, shape(info.shape)));
         let (arguments, result) = (passed.collect::<Result<Values>>()?, shape(self.result));
         let call = self.call(cached, &arguments, |site| {
             let found = Match::of_instruction(site.instruction, site.signature());
-            let parameters = (0..site.ids.len()).map(|index| match site.facts[index].shape {
+            let parameters = (0..site.ids.len()).map(|index| match site.infos[index].shape {
                 given if shape(given) != given => Ok(shape(given).mangled(false).unwrap_or(Primitive::Void.into())),
                 _ => site.mangled_operand(index, found.is_some_and(|found| found.has_unsigned_operand(index))),
             });
             let parameters = parameters.collect::<Result<_>>()?;
             let storage = site
-                .facts
+                .infos
                 .get(1)
-                .and_then(|fact| fact.constant)
+                .and_then(|info| info.constant)
                 .filter(|_| site.inst.op == Op::GenericCastToPtrExplicit);
             let unsigned_result = found.is_some_and(|found| found.returns_unsigned())
                 || matches!(site.inst.op, Op::UDot | Op::UDotAccSat);
@@ -52,7 +52,7 @@ impl<'a> Site<'_, 'a> {
                 callee.result = type_of(site.reader, result)?;
             }
             let names_pointee = found.is_none_or(|found| found.row.is_typed_by_pointee());
-            callee.is_ambiguous = names_pointee && site.facts.iter().any(|fact| fact.pointee.is_some());
+            callee.is_ambiguous = names_pointee && site.infos.iter().any(|info| info.pointee.is_some());
             Ok(callee)
         })?;
         adapt(self.reader, call, result, self.result)
@@ -67,7 +67,7 @@ impl<'a> Site<'_, 'a> {
         };
         let is_variadic = self.instruction == Instruction::Std(ClOp::printf);
         if is_variadic {
-            let space = if let Kind::Pointer(space) = self.facts[0].shape.kind { space } else { space::CONSTANT };
+            let space = if let Kind::Pointer(space) = self.infos[0].shape.kind { space } else { space::CONSTANT };
             let qualifiers = Qualifiers { constant: true, ..in_space(self.reader, space) };
             parameters = vec![Type::from(Primitive::Char).qualified(qualifiers).pointer(), Primitive::Ellipsis.into()];
         }
@@ -88,8 +88,8 @@ impl<'a> Site<'_, 'a> {
     }
 }
 
-pub fn in_space(reader: &Reader, number: u32) -> Qualifiers {
-    let space = match callees::scheme(reader) {
+pub fn in_space(reader: &FunctionReader, number: u32) -> Qualifiers {
+    let space = match calls::scheme(reader) {
         Scheme::Numbered => Some(Space::Numbered(number)).filter(|_| number != space::PRIVATE),
         named => Some(named.space(number)),
     };
@@ -97,7 +97,7 @@ pub fn in_space(reader: &Reader, number: u32) -> Qualifiers {
 }
 
 /// An opaque type is mangled as the pointer to a struct that it was before LLVM had target types.
-fn mangled<'a>(reader: &Reader<'a>, ty: TypeInfo<'a>, unsigned: bool, depth: u32) -> Result<Type> {
+fn mangled<'a>(reader: &FunctionReader<'_, 'a>, ty: TypeInfo<'a>, unsigned: bool, depth: u32) -> Result<Type> {
     let inner = |id| mangled(reader, reader.ty(id)?, unsigned, depth + 1);
     let pointer = |pointee: Type, space| Ok(pointee.qualified(in_space(reader, space)).pointer());
     let inst = reader.definition(ty.id)?;

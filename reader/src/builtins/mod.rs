@@ -1,6 +1,6 @@
 //! Instructions and builtin variables that become calls.
 
-mod callees;
+mod calls;
 mod carries;
 mod convert;
 mod enqueue;
@@ -9,53 +9,36 @@ mod opencl;
 mod values;
 mod variables;
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use spivot_common::registry::{self, Exact, Fact, Match, Shape, Signature, block_position};
+use spivot_common::conventions::{CallNote, Sampler};
+use spivot_common::registry::{Match, OperandInfo, Shape, Signature, block_position};
 use spivot_common::spirv::binary::{Id, Instruction};
 use spivot_common::spirv::grammar::OPENCL_STD;
 use spivot_common::spirv::{ClOp, Op, SamplerFilterMode};
-use spivot_common::{Error, Result};
+use spivot_common::{Error, Result, registry};
 use spivot_llvm::ir::Value;
 pub use variables::{claims_variable, declare_unread_variables, intercept, leave_function};
 
-use self::callees::Callees;
 use crate::Builtins;
-use crate::reader::{Reader, Values};
-
-/// All that decides how an instruction is called: its opcode, its types, and the constants that pick a name.
-type Key = SmallVec<[u64; 8]>;
-
-#[derive(Default)]
-pub struct State<'a> {
-    callees: Callees,
-    plans: FxHashMap<Key, Plan>,
-    variables: variables::Variables<'a>,
-}
-
-#[derive(Clone, Copy)]
-struct Plan {
-    /// The OpenCL C overload, unless the call has a SPIR-V friendly name.
-    opencl: Option<Match>,
-    callee: Option<Value>,
-}
+use crate::function::{FunctionReader, Values};
+use crate::module::{Callee, Plan, PlanKey};
 
 /// The translation of one instruction.
-struct Site<'r, 'a> {
-    reader: &'r mut Reader<'a>,
+struct Site<'r, 'm, 'a> {
+    reader: &'r mut FunctionReader<'m, 'a>,
     inst: Instruction<'a>,
     instruction: registry::Instruction,
     result: Shape,
-    /// For each operand: its id, or 0 for a literal; its value, which for a literal is an `i32`; and its facts.
+    /// For each operand: its id, or 0 for a literal; its value, which for a literal is an `i32`; and its infos.
     ids: SmallVec<[Id; 8]>,
     values: Values,
-    facts: SmallVec<[Fact; 8]>,
-    exact: Exact,
+    infos: SmallVec<[OperandInfo; 8]>,
+    note: CallNote,
 }
 
 /// Translates what LLVM has no instruction for, and defines its result: OpenCL.std, rounded, saturated and 8-bit float
 /// conversions, operations on cooperative matrices, `OpConstantSampler`, and any other opcode of the grammar.
-pub fn instruction<'a>(reader: &mut Reader<'a>, inst: &Instruction<'a>) -> Result<()> {
+pub fn instruction<'a>(reader: &mut FunctionReader<'_, 'a>, inst: &Instruction<'a>) -> Result<()> {
     if variables::compute(reader, inst)? {
         return Ok(());
     }
@@ -64,8 +47,8 @@ pub fn instruction<'a>(reader: &mut Reader<'a>, inst: &Instruction<'a>) -> Resul
     if inst.id == 0 { Ok(()) } else { reader.define(inst, value) }
 }
 
-impl<'r, 'a> Site<'r, 'a> {
-    fn new(reader: &'r mut Reader<'a>, inst: &Instruction<'a>) -> Result<Self> {
+impl<'r, 'm, 'a> Site<'r, 'm, 'a> {
+    fn new(reader: &'r mut FunctionReader<'m, 'a>, inst: &Instruction<'a>) -> Result<Self> {
         let (instruction, operands) = match inst.op {
             Op::ExtInst | Op::ExtInstWithForwardRefsKHR => {
                 let number = inst.operand(1)?;
@@ -81,8 +64,8 @@ impl<'r, 'a> Site<'r, 'a> {
             return Err(Error::unsupported("this instruction has no translation"));
         }
         let result = if inst.ty == 0 { Shape::VOID } else { values::shape_of(reader, reader.ty(inst.ty)?)? };
-        let (ids, values, facts) = Default::default();
-        let mut site = Self { reader, inst: *inst, instruction, result, ids, values, facts, exact: Exact::default() };
+        let (ids, values, infos) = Default::default();
+        let mut site = Self { reader, inst: *inst, instruction, result, ids, values, infos, note: CallNote::default() };
         for operand in operands {
             if operand.is_id() {
                 site.add_value(operand.word())?;
@@ -96,26 +79,26 @@ impl<'r, 'a> Site<'r, 'a> {
     fn add_literal(&mut self, word: u32) {
         self.ids.push(0);
         self.values.push(self.reader.builder.const_i32(word));
-        self.facts.push(Fact::literal(word));
+        self.infos.push(OperandInfo::literal(word));
     }
 
     fn add_value(&mut self, id: Id) -> Result<()> {
         let reader = &mut *self.reader;
-        let (value, fact) = match self.inst.op {
+        let (value, info) = match self.inst.op {
             Op::CooperativeMatrixLengthKHR => {
-                (reader.builder.poison(reader.llvm_type(id)?)?, Fact::of(registry::Kind::Other.scalar()))
+                (reader.builder.poison(reader.llvm_type(id)?)?, OperandInfo::of(registry::Kind::Other.scalar()))
             }
             op if block_position(op) == Some(self.ids.len()) => {
-                (values::function(reader, id)?, Fact::of(registry::Kind::Pointer(0).scalar()))
+                (values::function(reader, id)?, OperandInfo::of(registry::Kind::Pointer(0).scalar()))
             }
             _ => {
                 let value = reader.value(id)?;
-                (value, values::fact_of(reader, id, value)?)
+                (value, values::info_of(reader, id, value)?)
             }
         };
         self.ids.push(id);
         self.values.push(value);
-        self.facts.push(fact);
+        self.infos.push(info);
         Ok(())
     }
 
@@ -124,7 +107,7 @@ impl<'r, 'a> Site<'r, 'a> {
     }
 
     fn signature(&self) -> Signature<'_> {
-        Signature { result: self.result, operands: &self.facts, size_width: self.reader.pointer_bits() }
+        Signature { result: self.result, operands: &self.infos, size_width: self.reader.pointer_bits() }
     }
 
     fn translate(&mut self) -> Result<Value> {
@@ -146,15 +129,15 @@ impl<'r, 'a> Site<'r, 'a> {
         }
     }
 
-    fn key(&self) -> Key {
+    fn key(&self) -> PlanKey {
         let (number, constants_matter) = match self.instruction {
             registry::Instruction::Core(op) => (u32::from(op.0), true),
             registry::Instruction::Std(op) => (op.0 | 1 << 16, false),
         };
         let pair = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
-        let mut key = Key::from_slice(&[pair(number, self.inst.ty)]);
-        for (&id, fact) in self.ids.iter().zip(&self.facts) {
-            let constant = fact.constant.filter(|_| constants_matter || id == 0);
+        let mut key = PlanKey::from_slice(&[pair(number, self.inst.ty)]);
+        for (&id, info) in self.ids.iter().zip(&self.infos) {
+            let constant = info.constant.filter(|_| constants_matter || id == 0);
             let ty = if self.inst.op == Op::CooperativeMatrixLengthKHR { id } else { self.reader.layout.entry(id).ty };
             key.extend([pair(ty, constant.is_some().into())].into_iter().chain(constant.map(u64::from)));
         }
@@ -167,14 +150,14 @@ impl<'r, 'a> Site<'r, 'a> {
             return self.friendly(&mut None);
         }
         let key = self.key();
-        let known = self.reader.builtins.plans.get(&key).copied();
+        let known = self.reader.state.plans.get(&key).copied();
         let mut plan = known.unwrap_or_else(|| Plan { opencl: self.opencl_overload(), callee: None });
         let value = match plan.opencl {
             Some(found) => self.opencl(&found, &mut plan.callee)?,
             None => self.friendly(&mut plan.callee)?,
         };
         if known.is_none() {
-            self.reader.builtins.plans.insert(key, plan);
+            self.reader.state.plans.insert(key, plan);
         }
         Ok(value)
     }
@@ -192,9 +175,10 @@ impl<'r, 'a> Site<'r, 'a> {
 
     fn sampler(&mut self) -> Result<Value> {
         let [addressing, normalized, filter] = self.inst.exactly()?;
-        let filter = if SamplerFilterMode(filter) == SamplerFilterMode::Linear { 0x20 } else { 0x10 };
-        let bits = self.reader.builder.const_i32(filter | (addressing & 7) << 1 | normalized & 1);
-        let callee = callees::Callee::pure("__translate_sampler_initializer".to_owned(), self.result_type()?);
+        let is_linear = SamplerFilterMode(filter) == SamplerFilterMode::Linear;
+        let bits =
+            self.reader.builder.const_i32(Sampler { addressing, is_normalized: normalized & 1 != 0, is_linear }.bits());
+        let callee = Callee::pure(Sampler::INITIALIZER.to_owned(), self.result_type()?);
         self.call(&mut None, &[bits], |_| Ok(callee))
     }
 }

@@ -1,25 +1,27 @@
 //! Calls by OpenCL C names: the row says which argument each operand becomes.
 
 use smallvec::SmallVec;
-use spivot_common::registry::recode::{self, FENCE_FLAGS, ORDER, Recoding, SCOPE};
+use spivot_common::conventions::space;
+use spivot_common::registry::recode::{FENCE_FLAGS, ORDER, Recoding, SCOPE};
 use spivot_common::registry::{
-    Extent, Form, Kind, Match, Opaque, Operand, Order, Scope, Shape, Storage, semantics, space,
+    Extent, Form, Kind, Match, Opaque, Operand, Order, Scope, Shape, Storage, recode, semantics,
 };
 use spivot_common::{Error, Result};
 use spivot_llvm::build::MemoryAccess;
 use spivot_llvm::ir::{IntOp, Value};
 
 use super::Site;
-use super::callees::{self, Callee, extension};
+use super::calls::{self, extension};
 use super::values::{adapt, gather, recoded, to_generic, type_of};
-use crate::reader::Values;
+use crate::function::Values;
+use crate::module::{Callee, is_defined};
 
 const GENERIC: Shape = Kind::Pointer(space::GENERIC).scalar();
 
 /// The arguments of a call, with their positions.
 type Arguments = SmallVec<[(usize, Value, Shape); 8]>;
 
-impl<'a> Site<'_, 'a> {
+impl<'a> Site<'_, '_, 'a> {
     pub(super) fn opencl(&mut self, found: &Match, cached: &mut Option<Value>) -> Result<Value> {
         let (b, row) = (self.reader.builder, found.row);
         if let Form::Extent(_) = row.form {
@@ -42,7 +44,7 @@ impl<'a> Site<'_, 'a> {
     }
 
     pub(super) fn opencl_callee(&self, found: &Match, arguments: &[Shape], result: Shape) -> Result<Callee> {
-        let symbol = found.symbol(arguments, callees::scheme(self.reader));
+        let symbol = found.symbol(arguments, calls::scheme(self.reader));
         let symbol = symbol.ok_or_else(|| Error::invalid("the operands have no types of OpenCL C"))?;
         let ty = if result == self.result { self.result_type()? } else { type_of(self.reader, result)? };
         let mut callee = Callee::new(symbol, ty, self.effects());
@@ -57,16 +59,16 @@ impl<'a> Site<'_, 'a> {
 
     /// The overload, unless the module defines a function of its name: a library that implements it by the instruction.
     pub(super) fn unless_defined(&self, found: Match) -> Option<Match> {
-        let shapes: Vec<_> = self.facts.iter().map(|fact| fact.shape).collect();
-        let symbol = found.symbol(&shapes, callees::scheme(self.reader));
-        (!symbol.is_some_and(|symbol| callees::is_defined(self.reader, &symbol))).then_some(found)
+        let shapes: Vec<_> = self.infos.iter().map(|info| info.shape).collect();
+        let symbol = found.symbol(&shapes, calls::scheme(self.reader));
+        (!symbol.is_some_and(|symbol| is_defined(self.reader, &symbol))).then_some(found)
     }
 
     fn arguments(&mut self, found: &Match, expected: Option<Value>) -> Result<Arguments> {
         let b = self.reader.builder;
         let mut arguments = Arguments::new();
         for (index, &operand) in found.row.operands.iter().enumerate().take(self.values.len()) {
-            let (value, given) = (self.values[index], self.facts[index].shape);
+            let (value, given) = (self.values[index], self.infos[index].shape);
             let mut add = |position, value, shape| arguments.push((position, value, shape));
             match operand {
                 Operand::Argument(position, ty) | Operand::Splat(position, ty) => {
@@ -100,14 +102,14 @@ impl<'a> Site<'_, 'a> {
                     }
                 }
                 Operand::Rest => {
-                    (index..self.values.len()).for_each(|index| add(index, self.values[index], self.facts[index].shape))
+                    (index..self.values.len()).for_each(|index| add(index, self.values[index], self.infos[index].shape))
                 }
                 _ => {}
             }
         }
         if found.row.form == Form::ByOne {
             arguments.push((1, b.const_bits(self.result_type()?, 1)?, self.result));
-            self.exact.step = true;
+            self.note.step = true;
         }
         self.note_unsaid_constants(found);
         Ok(arguments)
@@ -118,9 +120,9 @@ impl<'a> Site<'_, 'a> {
         let there_and_back =
             |recoding: Recoding, bits| recode::evaluate(recoding.to_spirv, recode::evaluate(recoding.to_opencl, bits));
         let (mut constants, mut differs) = (Vec::new(), false);
-        for (&operand, fact) in found.row.operands.iter().zip(&self.facts) {
+        for (&operand, info) in found.row.operands.iter().zip(&self.infos) {
             let (Operand::Scope(_) | Operand::Semantics(..)) = operand else { continue };
-            let Some(bits) = fact.constant else { return };
+            let Some(bits) = info.constant else { return };
             let rewritten = match operand {
                 Operand::Scope(Scope::Implied(scope)) => scope,
                 Operand::Scope(Scope::Argument(..)) => there_and_back(SCOPE, bits),
@@ -138,13 +140,13 @@ impl<'a> Site<'_, 'a> {
             constants.push(bits);
         }
         if differs {
-            self.exact.constants = constants;
+            self.note.constants = constants;
         }
     }
 
     /// OpenCL C asks for each extent by itself.
     fn image_size(&mut self, any: &Match) -> Result<Value> {
-        let (image, shape) = (self.values[0], self.facts[0].shape);
+        let (image, shape) = (self.values[0], self.infos[0].shape);
         let dimensions = shape.kind.image().map_or(0, |image| image.dimensions());
         let mut lanes = Values::new();
         for lane in 0..self.result.lanes {

@@ -1,7 +1,8 @@
 //! The registry's view of values, and the conversions between an instruction's types and a function's.
 
-use spivot_common::registry::recode::{self, Step};
-use spivot_common::registry::{Fact, Kind, Shape, space};
+use spivot_common::conventions::space;
+use spivot_common::registry::recode::Step;
+use spivot_common::registry::{Kind, OperandInfo, Shape, recode};
 use spivot_common::spirv::binary::Id;
 use spivot_common::spirv::{FPEncoding, Op};
 use spivot_common::{Error, Result};
@@ -9,10 +10,10 @@ use spivot_llvm::build::MemoryAccess;
 use spivot_llvm::ir::{Cast, Float, IntPredicate, Opcode, TypeId, Value};
 
 use super::Site;
-use crate::reader::Reader;
-use crate::types::{TypeInfo, TypeKind, not_a};
+use crate::function::FunctionReader;
+use crate::module::{ModuleReader, TypeInfo, TypeKind, not_a};
 
-pub fn shape_of<'a>(reader: &Reader<'a>, ty: TypeInfo<'a>) -> Result<Shape> {
+pub fn shape_of<'a>(reader: &ModuleReader<'_, 'a>, ty: TypeInfo<'a>) -> Result<Shape> {
     let opaque = |id: Id| reader.definition(id).map(|inst| Kind::of_opaque(inst.op, inst.operands));
     let scalar = reader.scalar(ty)?;
     let kind = match scalar.kind {
@@ -32,28 +33,28 @@ pub fn shape_of<'a>(reader: &Reader<'a>, ty: TypeInfo<'a>) -> Result<Shape> {
     })
 }
 
-pub fn fact_of<'a>(reader: &Reader<'a>, id: Id, value: Value) -> Result<Fact> {
+pub fn info_of<'a>(reader: &FunctionReader<'_, 'a>, id: Id, value: Value) -> Result<OperandInfo> {
     let (b, ty) = (reader.builder, reader.type_of(id)?);
-    let mut fact = Fact::of(shape_of(reader, ty)?);
+    let mut info = OperandInfo::of(shape_of(reader, ty)?);
     match ty.kind {
-        TypeKind::Pointer { pointee: Some(pointee), .. } => fact.pointee = Some(shape_of(reader, reader.ty(pointee)?)?),
-        TypeKind::Int { .. } => fact.constant = b.integer_of(value).and_then(|number| number.try_into().ok()),
-        TypeKind::Float { .. } if is_null(reader, value) => fact.constant = Some(0),
+        TypeKind::Pointer { pointee: Some(pointee), .. } => info.pointee = Some(shape_of(reader, reader.ty(pointee)?)?),
+        TypeKind::Int { .. } => info.constant = b.integer_of(value).and_then(|number| number.try_into().ok()),
+        TypeKind::Float { .. } if is_null(reader, value) => info.constant = Some(0),
         _ => {}
     }
-    Ok(fact)
+    Ok(info)
 }
 
-pub fn is_null<'a>(reader: &Reader<'a>, value: Value) -> bool {
+pub fn is_null<'a>(reader: &FunctionReader<'_, 'a>, value: Value) -> bool {
     value.constant().is_some_and(|constant| reader.builder.module().constants.is_zero(constant))
 }
 
-pub fn function<'a>(reader: &Reader<'a>, id: Id) -> Result<Value> {
+pub fn function<'a>(reader: &FunctionReader<'_, 'a>, id: Id) -> Result<Value> {
     reader.function_value(id).ok_or_else(|| not_a(id, "function"))
 }
 
 /// The type of a scalar, vector or pointer shape.
-pub fn type_of<'a>(reader: &Reader<'a>, shape: Shape) -> Result<TypeId> {
+pub fn type_of<'a>(reader: &FunctionReader<'_, 'a>, shape: Shape) -> Result<TypeId> {
     let b = reader.builder;
     let scalar = match shape.kind {
         Kind::Void => TypeId::VOID,
@@ -70,7 +71,7 @@ pub fn type_of<'a>(reader: &Reader<'a>, shape: Shape) -> Result<TypeId> {
 
 /// Converts between booleans and integers, integers of two widths, address spaces, or numbers of lanes.
 /// A true lane of a vector is -1.
-pub fn adapt<'a>(reader: &Reader<'a>, value: Value, from: Shape, to: Shape) -> Result<Value> {
+pub fn adapt<'a>(reader: &FunctionReader<'_, 'a>, value: Value, from: Shape, to: Shape) -> Result<Value> {
     let b = reader.builder;
     if from == to {
         return Ok(value);
@@ -95,13 +96,13 @@ pub fn adapt<'a>(reader: &Reader<'a>, value: Value, from: Shape, to: Shape) -> R
     })
 }
 
-pub fn to_generic<'a>(reader: &Reader<'a>, pointer: Value) -> Result<Value> {
+pub fn to_generic<'a>(reader: &FunctionReader<'_, 'a>, pointer: Value) -> Result<Value> {
     let (b, generic) = (reader.builder, reader.builder.pointer_type(space::GENERIC));
     Ok(if b.type_of(pointer) == generic { pointer } else { b.cast(Cast::AddrSpaceCast, pointer, generic)? })
 }
 
 /// Applies the steps to a 32-bit value.
-pub fn recoded<'a>(reader: &Reader<'a>, value: Value, steps: &[Step]) -> Result<Value> {
+pub fn recoded<'a>(reader: &FunctionReader<'_, 'a>, value: Value, steps: &[Step]) -> Result<Value> {
     let b = reader.builder;
     if let Some(number) = b.integer_of(value) {
         return Ok(b.const_i32(recode::evaluate(steps, number as u32)));
@@ -114,18 +115,18 @@ pub fn recoded<'a>(reader: &Reader<'a>, value: Value, steps: &[Step]) -> Result<
 }
 
 fn binary_op(op: Op) -> Opcode {
-    crate::instructions::binary_op(op).expect("each step of a recoding is a binary operation")
+    crate::function::binary_op(op).expect("each step of a recoding is a binary operation")
 }
 
 /// A vector of these lanes.
-pub fn gather<'a>(reader: &Reader<'a>, ty: TypeId, lanes: &[Value]) -> Result<Value> {
+pub fn gather<'a>(reader: &FunctionReader<'_, 'a>, ty: TypeId, lanes: &[Value]) -> Result<Value> {
     let b = reader.builder;
     Ok((0..)
         .zip(lanes)
         .try_fold(b.poison(ty)?, |whole, (index, &lane)| b.insert_element(whole, lane, b.const_i32(index)))?)
 }
 
-impl<'a> Site<'_, 'a> {
+impl<'a> Site<'_, '_, 'a> {
     pub(super) fn result_type(&self) -> Result<TypeId> {
         if self.inst.ty == 0 { Ok(TypeId::VOID) } else { self.reader.llvm_type(self.inst.ty) }
     }
@@ -137,7 +138,7 @@ impl<'a> Site<'_, 'a> {
         b.move_after_allocas(self.reader.body.entry());
         let variable = b.alloca(ty, None, 0);
         b.move_to(position);
-        self.exact.temporaries = true;
+        self.note.temporaries = true;
         Ok(variable?)
     }
 

@@ -1,85 +1,51 @@
 //! Builtin variables. A lane of one becomes a call where it is used; for any other use a function makes its own copy.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
 use spivot_common::Result;
+use spivot_common::conventions::space;
 use spivot_common::mangle::{Primitive, Symbol};
-use spivot_common::registry::{Kind, Shape, Variable, VariableType};
+use spivot_common::registry::{Kind, Shape, Variable};
 use spivot_common::spirv::binary::{Id, Instruction};
 use spivot_common::spirv::{BuiltIn, Decoration, Op, StorageClass};
 use spivot_llvm::build::MemoryAccess;
 use spivot_llvm::ir;
 use spivot_llvm::ir::{TypeId, Value};
 
-use super::callees::{self, Callee};
 use super::values::{adapt, gather, is_null, shape_of, type_of};
-use crate::reader::{Reader, Values};
-use crate::types::TypeInfo;
-use crate::{Builtins, extensions};
-
-/// The address space of the Input storage class.
-const INPUT_SPACE: u32 = 7;
-
-#[derive(Default)]
-pub struct Variables<'a> {
-    /// What the variables, and the lazy values that come from them, are.
-    parts: FxHashMap<Id, Part<'a>>,
-    /// The loads in the present function that nothing has used.
-    unused: BTreeSet<Id>,
-    /// The function for each variable and shape.
-    callees: FxHashMap<(BuiltIn, Shape), Value>,
-}
-
-#[derive(Clone, Copy)]
-struct Part<'a> {
-    builtin: BuiltIn,
-    /// Of the whole variable.
-    ty: TypeInfo<'a>,
-    shape: Shape,
-    view: View,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum View {
-    Address,
-    LaneAddress(u32),
-    Loaded,
-}
-
-impl Part<'_> {
-    /// Whether its function takes a dimension.
-    fn has_dimensions(self) -> bool {
-        self.shape.lanes == 3
-            && Variable::of(self.builtin).is_none_or(|variable| matches!(variable.ty, VariableType::Dimensions { .. }))
-    }
-}
+use crate::Builtins;
+use crate::function::{FunctionReader, Values};
+use crate::module::{Callee, ModuleReader, Part, View, declare, decorate, is_defined};
 
 /// Whether a module-level variable is a builtin. Its id is then lazy: if a function needs its address,
 /// [`super::instruction`] is called with the variable's own instruction, at the end of the entry block.
-pub fn claims_variable<'a>(reader: &mut Reader<'a>, variable: &Instruction<'a>) -> Result<bool> {
+pub fn claims_variable<'a>(reader: &mut ModuleReader<'_, 'a>, variable: &Instruction<'a>) -> Result<bool> {
     let Some(decorated) = reader.decoration(variable.id, Decoration::BuiltIn) else { return Ok(false) };
     let ty = reader.variable(variable)?.ty;
     let part = Part { builtin: BuiltIn(decorated.operand(0)?), ty, shape: shape_of(reader, ty)?, view: View::Address };
-    reader.builtins.variables.parts.insert(variable.id, part);
+    reader.state.builtin_variables.insert(variable.id, part);
     Ok(true)
 }
 
 /// Has the first look at every instruction in a function, and says whether it has translated it.
 #[inline]
-pub fn intercept<'a>(reader: &mut Reader<'a>, inst: &Instruction<'a>) -> Result<bool> {
+pub fn intercept<'a>(reader: &mut FunctionReader<'_, 'a>, inst: &Instruction<'a>) -> Result<bool> {
     match (inst.op, inst.operands) {
         (Op::Load | Op::CompositeExtract | Op::VectorExtractDynamic | Op::Bitcast, &[base, ..])
         | (Op::AccessChain | Op::InBoundsAccessChain | Op::PtrAccessChain | Op::InBoundsPtrAccessChain, &[base, ..])
             if reader.is_lazy(base) && !reader.options.builtin_globals =>
         {
-            reader.builtins.variables.parts.get(&base).copied().map_or(Ok(false), |part| use_part(reader, inst, part))
+            part_of(reader, base).map_or(Ok(false), |part| use_part(reader, inst, part))
         }
         _ => Ok(false),
     }
 }
 
-fn use_part<'a>(reader: &mut Reader<'a>, inst: &Instruction<'a>, part: Part<'a>) -> Result<bool> {
+fn part_of<'a>(reader: &FunctionReader<'_, 'a>, id: Id) -> Option<Part<'a>> {
+    reader.builtin_parts.get(&id).or_else(|| reader.state.builtin_variables.get(&id)).copied()
+}
+
+fn use_part<'a>(reader: &mut FunctionReader<'_, 'a>, inst: &Instruction<'a>, part: Part<'a>) -> Result<bool> {
     let (b, ty, element) = (reader.builder, reader.llvm_type(inst.ty)?, reader.scalar(part.ty)?.llvm);
     let lane_of = |index: Id| reader.word(index).ok().filter(|&lane| lane < 3 && reader.layout.entry(index).block == 0);
     let is_zero = |index: Id| {
@@ -123,30 +89,35 @@ fn use_part<'a>(reader: &mut Reader<'a>, inst: &Instruction<'a>, part: Part<'a>)
         }
         _ => return Ok(false),
     };
-    reader.builtins.variables.unused.remove(&inst.operands[0]);
+    reader.unused_loads.remove(&inst.operands[0]);
     let value = read(reader, part, Some(lane))?;
     reader.define(inst, value).map(|()| true)
 }
 
-fn defer_lane<'a>(reader: &mut Reader<'a>, inst: &Instruction<'a>, part: Part<'a>, lane: Option<u32>) -> bool {
+fn defer_lane<'a>(
+    reader: &mut FunctionReader<'_, 'a>,
+    inst: &Instruction<'a>,
+    part: Part<'a>,
+    lane: Option<u32>,
+) -> bool {
     defer(reader, inst, part, lane.map(View::LaneAddress))
 }
 
-fn defer<'a>(reader: &mut Reader<'a>, inst: &Instruction<'a>, part: Part<'a>, view: Option<View>) -> bool {
+fn defer<'a>(reader: &mut FunctionReader<'_, 'a>, inst: &Instruction<'a>, part: Part<'a>, view: Option<View>) -> bool {
     if let Some(view) = view {
-        reader.builtins.variables.parts.insert(inst.id, Part { view, ..part });
-        reader.builtins.variables.unused.extend((view == View::Loaded).then_some(inst.id));
+        reader.builtin_parts.insert(inst.id, Part { view, ..part });
+        reader.unused_loads.extend((view == View::Loaded).then_some(inst.id));
         reader.define_lazy(inst);
     }
     view.is_some()
 }
 
 /// Computes a builtin variable's address or its whole value. Tells whether the instruction is either.
-pub fn compute<'a>(reader: &mut Reader<'a>, inst: &Instruction<'a>) -> Result<bool> {
+pub fn compute<'a>(reader: &mut FunctionReader<'_, 'a>, inst: &Instruction<'a>) -> Result<bool> {
     if !matches!(inst.op, Op::Load | Op::Variable | Op::UntypedVariableKHR) {
         return Ok(false);
     }
-    let Some(part) = reader.builtins.variables.parts.get(&inst.id).copied() else { return Ok(false) };
+    let Some(part) = part_of(reader, inst.id) else { return Ok(false) };
     let b = reader.builder;
     let value = if inst.op == Op::Load {
         whole(reader, part)?
@@ -162,22 +133,20 @@ pub fn compute<'a>(reader: &mut Reader<'a>, inst: &Instruction<'a>) -> Result<bo
 }
 
 /// Makes the calls of the loads that nothing has used, so that the function still reads the same variables.
-pub fn leave_function(reader: &mut Reader) -> Result<()> {
-    std::mem::take(&mut reader.builtins.variables.unused).into_iter().try_for_each(|load| reader.value(load).map(drop))
+pub fn leave_function(reader: &mut FunctionReader) -> Result<()> {
+    std::mem::take(&mut reader.unused_loads).into_iter().try_for_each(|load| reader.value(load).map(drop))
 }
 
 /// Declares the variables that no call stands for, and those with annotations, which a call cannot carry.
-pub fn declare_unread_variables(reader: &mut Reader) -> Result<()> {
-    let Variables { parts, callees, .. } = &reader.builtins.variables;
-    let called: BTreeSet<_> = callees.keys().map(|&(builtin, _)| builtin).collect();
+pub fn declare_unread_variables(reader: &mut ModuleReader) -> Result<()> {
     let is_annotated = |id| reader.decoration(id, Decoration::UserSemantic).is_some();
-    let is_needed = |&(&id, part): &(&Id, &Part)| {
-        reader.layout.entry(id).block == 0 && (!called.contains(&part.builtin) || is_annotated(id))
-    };
-    let needed: BTreeMap<_, _> = parts.iter().filter(is_needed).map(|(&id, &part)| (id, part)).collect();
+    let is_needed =
+        |&(&id, part): &(&Id, &Part)| !reader.state.read_builtins.contains(&part.builtin) || is_annotated(id);
+    let needed: BTreeMap<_, _> =
+        reader.state.builtin_variables.iter().filter(is_needed).map(|(&id, &part)| (id, part)).collect();
     for (id, part) in needed {
-        let global = global(reader, part, INPUT_SPACE)?;
-        extensions::decorate(reader, id, global)?;
+        let global = global(reader, part, space::INPUT)?;
+        decorate(reader, id, global, None)?;
     }
     Ok(())
 }
@@ -187,14 +156,14 @@ fn friendly_name(builtin: BuiltIn) -> String {
     first_name.map_or_else(|| format!("__spirv_BuiltIn{builtin:?}"), |name| format!("__spirv_BuiltIn{name}"))
 }
 
-fn global<'a>(reader: &Reader<'a>, part: Part<'a>, address_space: u32) -> Result<Value> {
+fn global<'a>(reader: &ModuleReader<'_, 'a>, part: Part<'a>, address_space: u32) -> Result<Value> {
     let (b, name) = (reader.builder, friendly_name(part.builtin));
     let variable =
         ir::Variable { is_constant: true, ..ir::Variable::new(name.as_bytes(), part.ty.llvm, address_space) };
     Ok(b.find_global(name.as_bytes()).map_or_else(|| b.add_variable(variable), Ok)?)
 }
 
-fn whole<'a>(reader: &mut Reader<'a>, part: Part<'a>) -> Result<Value> {
+fn whole<'a>(reader: &mut FunctionReader<'_, 'a>, part: Part<'a>) -> Result<Value> {
     if !part.has_dimensions() {
         return read(reader, part, None);
     }
@@ -204,12 +173,12 @@ fn whole<'a>(reader: &mut Reader<'a>, part: Part<'a>) -> Result<Value> {
 }
 
 /// Calls the variable's function.
-fn read<'a>(reader: &mut Reader<'a>, part: Part<'a>, dimension: Option<Value>) -> Result<Value> {
+fn read<'a>(reader: &mut FunctionReader<'_, 'a>, part: Part<'a>, dimension: Option<Value>) -> Result<Value> {
     let of_lane = |shape: Shape| if dimension.is_some() { shape.kind.scalar() } else { shape };
     let is_alike = |shape: &Shape| shape.lanes == part.shape.lanes && matches!(part.shape.kind, Kind::Int(_));
     let variable = Variable::of(part.builtin).filter(|variable| is_alike(&variable.shape(reader.pointer_bits())));
     let returned = of_lane(variable.map_or(part.shape, |variable| variable.shape(reader.pointer_bits())));
-    let function = match reader.builtins.variables.callees.get(&(part.builtin, returned)) {
+    let function = match reader.state.builtin_readers.get(&(part.builtin, returned)) {
         Some(&function) => function,
         None => {
             let symbol = |name: &str, index: Primitive| {
@@ -218,11 +187,13 @@ fn read<'a>(reader: &mut Reader<'a>, part: Part<'a>, dimension: Option<Value>) -
             let opencl = variable
                 .filter(|_| reader.options.builtins != Builtins::Spirv)
                 .map(|variable| symbol(variable.name, Primitive::UnsignedInt));
-            let opencl = opencl.filter(|symbol| !callees::is_defined(reader, symbol));
+            let opencl = opencl.filter(|symbol| !is_defined(reader, symbol));
             let symbol = opencl.unwrap_or_else(|| symbol(&friendly_name(part.builtin), Primitive::Int));
-            callees::declare(reader, Callee::pure(symbol, type_of(reader, returned)?), dimension.as_slice())?
+            let callee = Callee::pure(symbol, type_of(reader, returned)?);
+            declare(reader, callee, dimension.as_slice())?
         }
     };
-    reader.builtins.variables.callees.insert((part.builtin, returned), function);
+    reader.state.builtin_readers.insert((part.builtin, returned), function);
+    reader.state.read_builtins.insert(part.builtin);
     adapt(reader, reader.builder.call(function, dimension.as_slice())?, returned, of_lane(part.shape))
 }

@@ -10,9 +10,9 @@ use spivot_llvm::ir::Attribute;
 use spivot_llvm::metadata::NodeId;
 use spivot_llvm::print::parse_function_attribute;
 
-use crate::reader::Reader;
+use crate::module::ModuleReader;
 
-pub fn restore(reader: &mut Reader<'_>) -> Result<()> {
+pub fn restore_auxdata(reader: &mut ModuleReader<'_, '_>) -> Result<()> {
     let layout = reader.layout;
     let is_set = |inst: &&Instruction| {
         inst.op == Op::ExtInstImport && inst.string(0).is_ok_and(|(name, _)| name == SET_NAME.as_bytes())
@@ -26,12 +26,12 @@ pub fn restore(reader: &mut Reader<'_>) -> Result<()> {
 }
 
 /// What makes no sense is passed over, as any non-semantic instruction may be.
-fn restore_one(reader: &mut Reader<'_>, inst: &Instruction<'_>) -> Result<()> {
+fn restore_one(reader: &mut ModuleReader<'_, '_>, inst: &Instruction<'_>) -> Result<()> {
     let &[_, number, target, name, ref rest @ ..] = inst.operands else { return Ok(()) };
-    let (Some(object), Ok(name)) = (reader.value_so_far(target), reader.string(name)) else { return Ok(()) };
+    let (Some(object), Ok(name)) = (reader.global_value(target), reader.string(name)) else { return Ok(()) };
     let texts = rest.iter().filter_map(|&id| reader.string(id).ok());
     let length = name.len() + texts.map(<[u8]>::len).sum::<usize>();
-    reader.budget.spend(length as u64 / 16)?;
+    reader.state.budget.spend(length as u64 / 16)?;
     match number {
         // An intrinsic has the attributes that LLVM gives it.
         FUNCTION_ATTRIBUTE | VARIABLE_ATTRIBUTE if !reader.builder.name_of(object).starts_with(b"llvm.") => {
@@ -53,9 +53,9 @@ fn restore_one(reader: &mut Reader<'_>, inst: &Instruction<'_>) -> Result<()> {
     Ok(())
 }
 
-fn operand<'a>(reader: &Reader<'a>, id: Id) -> Option<NodeId> {
+fn operand<'a>(reader: &ModuleReader<'_, 'a>, id: Id) -> Option<NodeId> {
     match reader.string(id) {
         Ok(text) => Some(reader.builder.md_string(text)),
-        Err(_) => reader.builder.md_constant(reader.value_so_far(id)?).ok(),
+        Err(_) => reader.builder.md_constant(reader.global_value(id)?).ok(),
     }
 }

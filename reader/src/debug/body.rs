@@ -11,12 +11,13 @@ use spivot_llvm::metadata::{Kind, Link, Location, Node, NodeId};
 
 use super::expression::Expression;
 use super::nodes::Nodes;
-use super::section::Entry;
-use crate::reader::Reader;
+use super::section::{Entry, Section};
+use crate::function::FunctionReader;
+use crate::module::ModuleReader;
 
-pub struct Debug<'a> {
+#[derive(Clone)]
+pub struct DebugReader<'a> {
     nodes: Nodes<'a>,
-    builder: &'a Builder,
     copier: DebugCopier,
     /// Whether a function gets a subprogram from its first `OpLine`, because the module describes none.
     has_only_lines: bool,
@@ -57,22 +58,27 @@ struct Made {
     names_value: bool,
 }
 
-impl<'a> Debug<'a> {
-    pub fn new(nodes: Nodes<'a>, reader: &Reader<'a>) -> Self {
+impl<'a> DebugReader<'a> {
+    /// When all globals and functions are declared. `None` for a module that cannot have debug information.
+    pub fn new(reader: &ModuleReader<'_, 'a>) -> Option<Self> {
+        let layout = reader.layout;
+        if layout.extended.is_empty() && layout.sources.iter().all(|inst| inst.op != spirv::Op::String) {
+            return None;
+        }
+        let nodes = Nodes::new(Section::scan(layout.binary), reader.pointer_bits().into());
         let (builder, mut copier) = (reader.builder, DebugCopier::default());
         copier.catch_up(builder, &nodes.graph);
         let mut subprograms = FxHashMap::default();
         for &(id, node) in &nodes.attachments {
             if nodes.graph[node].kind == Kind::Subprogram {
                 subprograms.entry(id).or_insert(node);
-            } else if let Some(variable) = reader.value_so_far(id) {
+            } else if let Some(variable) = reader.global_value(id) {
                 builder.attach_debug(variable, copier.copy(node));
             }
         }
-        Self {
+        Some(Self {
             has_only_lines: nodes.graph.ids().all(|id| nodes.graph[id].kind != Kind::Subprogram),
             nodes,
-            builder,
             copier,
             subprograms,
             attached: FxHashSet::default(),
@@ -85,49 +91,61 @@ impl<'a> Debug<'a> {
             line: Default::default(),
             location: None,
             next_code: (0, false),
-        }
+        })
     }
 
-    pub fn enter_function(&mut self, id: Id, function: Value) {
+    pub fn has_only_lines(&self) -> bool {
+        self.has_only_lines
+    }
+
+    /// Takes over the subprograms that a copy has attached. Tells whether none of them has two functions now.
+    pub fn join(&mut self, copy: Self) -> bool {
+        copy.attached.into_iter().all(|subprogram| self.attached.insert(subprogram))
+    }
+
+    pub fn enter_function(&mut self, builder: &Builder, id: Id, function: Value) {
         (self.function, self.subprogram) = (Some((id, function)), NodeId::NONE);
-        self.attach(self.subprograms.get(&id).copied().unwrap_or_default());
+        self.attach(builder, self.subprograms.get(&id).copied().unwrap_or_default());
     }
 
-    pub fn enter_block(&mut self) {
+    /// A scope and a line end with their block.
+    pub fn enter_block(&mut self, builder: &Builder) {
+        builder.set_debug_location(None);
         (self.scope, self.line, self.location, self.next_code) = Default::default();
     }
 
-    pub fn finish(&self) {
+    pub fn finish(&self, builder: &Builder) {
         if !self.nodes.first_unit.is_none() {
-            self.builder.finish_debug_info(self.nodes.dwarf_version);
+            builder.finish_debug_info(self.nodes.dwarf_version);
         }
     }
 
-    fn attach(&mut self, subprogram: NodeId) {
+    fn attach(&mut self, builder: &Builder, subprogram: NodeId) {
         if let Some((_, function)) = self.function
             && self.subprogram.is_none()
             && !subprogram.is_none()
             && self.attached.insert(subprogram)
         {
-            self.builder.attach_debug(function, self.copier.copy(subprogram));
+            builder.attach_debug(function, self.copier.copy(subprogram));
             self.subprogram = subprogram;
         }
     }
 
-    pub fn instruction(&mut self, reader: &Reader<'a>, inst: &Instruction<'a>) {
+    pub fn instruction(&mut self, reader: &FunctionReader<'_, 'a>, inst: &Instruction<'a>) {
+        let builder = reader.builder;
         match (inst.op, inst.operands) {
-            (spirv::Op::Line, &[file, line, column]) => self.set_line(file, line, column),
+            (spirv::Op::Line, &[file, line, column]) => self.set_line(builder, file, line, column),
             (spirv::Op::NoLine, _) => self.line = Default::default(),
             _ => {
                 let Some(entry) = self.nodes.section.decode(inst) else { return };
                 match entry.op {
-                    Op::Line => self.set_line(entry[Field::Source], entry[Field::Line], entry[Field::Column]),
+                    Op::Line => self.set_line(builder, entry[Field::Source], entry[Field::Line], entry[Field::Column]),
                     Op::NoLine => self.line = Default::default(),
                     Op::Scope | Op::NoScope => self.set_scope(entry[Field::Parent], entry[Field::Target]),
                     Op::Declare | Op::Value => return self.record(reader, inst, &entry),
                     Op::FunctionDefinition if self.function.is_some_and(|(id, _)| id == entry[Field::Value]) => {
                         let is_definition = |node: &Node| node.kind == Kind::Subprogram && node.is_definition();
-                        self.attach(self.nodes.node(entry[Field::Target], is_definition));
+                        self.attach(builder, self.nodes.node(entry[Field::Target], is_definition));
                     }
                     _ => return,
                 }
@@ -141,18 +159,18 @@ impl<'a> Debug<'a> {
             next.op == spirv::Op::Line && next.operands.len() == 3 || is_debug_line()
         };
         if !next.is_some_and(is_line) {
-            self.location = self.locate(self.present_scope());
+            self.location = self.locate(builder, self.present_scope());
             reader.builder.set_debug_location(self.location);
         }
     }
 
-    fn set_line(&mut self, source: Id, line: u32, column: u32) {
+    fn set_line(&mut self, builder: &Builder, source: Id, line: u32, column: u32) {
         let file = *self.files.entry(source).or_insert_with(|| self.nodes.file(source));
         self.line = (file, line, column);
         if let Some((_, function)) = self.function.filter(|_| self.has_only_lines && self.subprogram.is_none()) {
-            let subprogram = self.nodes.bare_function(&self.builder.name_of(function), file, line);
-            self.copier.catch_up(self.builder, &self.nodes.graph);
-            self.attach(subprogram);
+            let subprogram = self.nodes.bare_function(&builder.name_of(function), file, line);
+            self.copier.catch_up(builder, &self.nodes.graph);
+            self.attach(builder, subprogram);
         }
     }
 
@@ -176,19 +194,19 @@ impl<'a> Debug<'a> {
         Scope { node: self.subprogram, function: self.subprogram, ..self.scope }
     }
 
-    fn locate(&mut self, scope: Scope) -> Option<Location> {
+    fn locate(&mut self, builder: &Builder, scope: Scope) -> Option<Location> {
         let ((file, line, column), Scope { node: mut scope, inlined_at, .. }) = (self.line, scope);
         if !scope.is_none() && !file.is_none() && file != self.nodes.graph[scope][Link::File] {
             scope = *self.scopes_in_files.entry((scope, file)).or_insert_with(|| {
                 self.nodes.graph.add(Node::new(Kind::BlockFile, 0).with(Link::Scope, scope).with(Link::File, file))
             });
-            self.copier.catch_up(self.builder, &self.nodes.graph);
+            self.copier.catch_up(builder, &self.nodes.graph);
         }
         self.copier.location(Location { line, column, scope, inlined_at })
     }
 
-    fn record(&mut self, reader: &Reader<'a>, inst: &Instruction<'a>, entry: &Entry) {
-        let variable = self.nodes.made(entry[Field::Target]);
+    fn record(&mut self, reader: &FunctionReader<'_, 'a>, inst: &Instruction<'a>, entry: &Entry) {
+        let (builder, variable) = (reader.builder, self.nodes.made(entry[Field::Target]));
         let node = self.nodes.graph[variable.node];
         if node.kind != Kind::LocalVariable || self.precedes_phi(reader, inst) {
             return;
@@ -196,16 +214,18 @@ impl<'a> Debug<'a> {
         let location = if self.present_scope().function == variable.function {
             self.location
         } else if self.subprogram == variable.function {
-            self.locate(Scope { node: node[Link::Scope], ..Scope::default() })
+            self.locate(builder, Scope { node: node[Link::Scope], ..Scope::default() })
         } else {
             None
         };
         let Some(location) = location else { return };
-        let mut expression = self.expression(entry[Field::Expression], true);
+        let mut expression = self.expression(builder, entry[Field::Expression], true);
         if let Some(Fragment { offset, size }) = expression.fragment {
             // LLVM wants a fragment to be a proper part of its variable.
             match self.nodes.size_of(node[Link::Type]) {
-                whole if offset == 0 && size == whole => expression = self.expression(entry[Field::Expression], false),
+                whole if offset == 0 && size == whole => {
+                    expression = self.expression(builder, entry[Field::Expression], false)
+                }
                 whole if size == 0 || offset.checked_add(size).is_none_or(|end| whole != 0 && end > whole) => return,
                 _ => {}
             }
@@ -214,7 +234,7 @@ impl<'a> Debug<'a> {
         let is_known = expression.is_known && entry.list.is_empty() && (declares || entry.op == Op::Value);
         let is_undefined = || reader.definition(entry[Field::Value]).is_ok_and(|it| it.op == spirv::Op::Undef);
         let value = reader.value_so_far(entry[Field::Value]).filter(|_| is_known && !is_undefined());
-        self.builder.debug_record(
+        builder.debug_record(
             self.copier.copy(variable.node),
             self.copier.copy(expression.node),
             location,
@@ -224,7 +244,7 @@ impl<'a> Debug<'a> {
     }
 
     /// LLVM has no place for a record among the phis of a block.
-    fn precedes_phi(&mut self, reader: &Reader<'a>, inst: &Instruction<'a>) -> bool {
+    fn precedes_phi(&mut self, reader: &FunctionReader<'_, 'a>, inst: &Instruction<'a>) -> bool {
         if self.next_code.0 <= inst.offset {
             let is_code = |next: &Instruction| {
                 !matches!(next.op, spirv::Op::Line | spirv::Op::NoLine | spirv::Op::Nop | spirv::Op::Undef)
@@ -236,7 +256,7 @@ impl<'a> Debug<'a> {
         self.next_code.1
     }
 
-    fn expression(&mut self, id: Id, with_fragment: bool) -> Made {
+    fn expression(&mut self, builder: &Builder, id: Id, with_fragment: bool) -> Made {
         *self.expressions.entry((id, with_fragment)).or_insert_with(|| {
             let Expression { body, fragment } = Expression::decode(&self.nodes.section, id).unwrap_or_default();
             let (is_known, mut words) = (body.is_some(), body.unwrap_or_default());
@@ -245,7 +265,7 @@ impl<'a> Debug<'a> {
                 words.extend([op::FRAGMENT, offset, size]);
             }
             let node = self.nodes.graph.add_expression(&words);
-            self.copier.catch_up(self.builder, &self.nodes.graph);
+            self.copier.catch_up(builder, &self.nodes.graph);
             Made { node, fragment, is_known, names_value }
         })
     }

@@ -24,6 +24,7 @@ pub struct Made {
     pub function: NodeId,
 }
 
+#[derive(Clone)]
 pub struct Nodes<'a> {
     pub section: Section<'a>,
     pub graph: Graph,
@@ -37,7 +38,8 @@ pub struct Nodes<'a> {
     pub(super) absorbed: Vec<NodeId>,
     made: Vec<Made>,
     files: FxHashMap<&'a [u8], NodeId>,
-    texts: FxHashMap<*const [u8], NodeId>,
+    /// By the address and the length of the text.
+    texts: FxHashMap<(usize, usize), NodeId>,
     /// The lists that are set last, because cycles run through them.
     lists: Vec<(NodeId, Link, NodeId)>,
     parameters: FxHashSet<(NodeId, u32)>,
@@ -147,7 +149,7 @@ impl<'a> Nodes<'a> {
 
     /// One node for each string of the module, however many name it.
     fn shared_text(&mut self, text: &'a [u8]) -> NodeId {
-        *self.texts.entry(std::ptr::from_ref(text)).or_insert_with(|| self.graph.add_text(text))
+        *self.texts.entry((text.as_ptr().addr(), text.len())).or_insert_with(|| self.graph.add_text(text))
     }
 
     /// The file that a `DebugSource` or an `OpString` names.

@@ -38,7 +38,7 @@ enum Definition<'a> {
 }
 
 /// What the module says of a path.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Notes<'a> {
     /// LLVM's number for its kind, and its digits.
     pub checksum: Option<(u32, &'a [u8])>,
@@ -47,7 +47,7 @@ pub struct Notes<'a> {
     pub producer: &'a [u8],
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Section<'a> {
     sets: Vec<(Id, Set)>,
     definitions: FxHashMap<Id, Definition<'a>>,

@@ -6,13 +6,13 @@ use spivot_common::{Error, Result};
 use spivot_llvm::build::AttributeRequest;
 use spivot_llvm::ir::{Asm, Attr, Attribute, Convention};
 
-use crate::reader::Reader;
-use crate::types::not_a;
+use crate::function::FunctionReader;
+use crate::module::not_a;
 
 /// `ArgumentAttributeINTEL` of SPV_INTEL_function_pointers, which the grammar lacks: an index and an attribute.
 const ARGUMENT_ATTRIBUTE: Decoration = Decoration(6409);
 
-impl<'a> Reader<'a> {
+impl<'a> FunctionReader<'_, 'a> {
     pub(super) fn call_function(&mut self, inst: &Instruction<'a>) -> Result<()> {
         let b = self.builder;
         let ([callee], ids) = inst.split()?;
@@ -20,7 +20,7 @@ impl<'a> Reader<'a> {
         let span = &self.layout.functions[index];
         let signature = self.llvm_type(span.header.operand(1)?)?;
         let call = b.call_as(signature, Convention::SPIR_FUNCTION, self.value(callee)?, &self.values(ids)?)?;
-        if self.functions[index].signature != Some(signature) {
+        if self.state.functions[index].signature != Some(signature) {
             b.add_attributes(call, &self.attributes(span)?);
         }
         self.define(inst, call)
@@ -54,7 +54,7 @@ impl<'a> Reader<'a> {
         if definition.op != Op::AsmINTEL {
             return Err(not_a(id, "piece of inline assembly"));
         }
-        self.budget.spend(definition.operands.len() as u64 / 16)?;
+        self.state.budget.spend(definition.operands.len() as u64 / 16)?;
         let (code, rest) = definition.string(2)?;
         let side_effects = self.decoration(id, Decoration::SideEffectsINTEL).is_some();
         let signature = self.llvm_type(definition.operand(0)?)?;

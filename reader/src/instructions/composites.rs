@@ -5,10 +5,10 @@ use spivot_common::spirv::binary::{Id, Instruction};
 use spivot_common::{Error, Result};
 use spivot_llvm::ir::{UNDEFINED_LANE, Value};
 
-use crate::reader::Reader;
-use crate::types::{TypeInfo, TypeKind, not_a};
+use crate::function::FunctionReader;
+use crate::module::{TypeInfo, TypeKind, not_a};
 
-impl<'a> Reader<'a> {
+impl<'a> FunctionReader<'_, 'a> {
     /// Splits indexes into those for `extractvalue` and a last one that picks a vector's component.
     fn split_path(&self, composite: Id, path: &'a [u32]) -> Result<(&'a [u32], Option<Value>)> {
         let (&last, outer) = path.split_last().ok_or_else(|| Error::invalid("the instruction has no index"))?;
@@ -47,18 +47,18 @@ impl<'a> Reader<'a> {
         if inst.op == Op::CompositeConstructReplicateEXT {
             let [member] = self.operands(inst)?;
             if self.body.is_open() {
-                self.budget.spend(length)?;
+                self.state.budget.spend(length)?;
             }
             return self.assemble(ty, &vec![member; length as usize]);
         }
         let ids = self.layout.continued_operands(inst);
-        self.budget.spend(ids.len() as u64)?;
+        self.state.budget.spend(ids.len() as u64)?;
         let mut members = Vec::with_capacity(ids.len());
         for id in ids {
             let value = self.value(id)?;
             match (ty.kind, self.type_of(id)?.kind) {
                 (TypeKind::Vector { .. }, TypeKind::Vector { count, .. }) => {
-                    self.budget.spend(count.into())?;
+                    self.state.budget.spend(count.into())?;
                     for lane in 0..count {
                         members.push(b.extract_element(value, b.const_i32(lane))?);
                     }
@@ -86,7 +86,7 @@ impl<'a> Reader<'a> {
     /// A vector of the given type with the scalar in every component.
     pub fn splat(&mut self, scalar: Value, ty: TypeInfo<'a>) -> Result<Value> {
         let (b, count) = (self.builder, self.lanes(ty)?);
-        self.budget.spend(count.into())?;
+        self.state.budget.spend(count.into())?;
         let poison = b.poison(ty.llvm)?;
         Ok(b.shuffle(b.insert_element(poison, scalar, b.const_i32(0))?, poison, &vec![0; count as usize])?)
     }
@@ -97,7 +97,7 @@ impl<'a> Reader<'a> {
             return self.splat(scalar, ty);
         }
         let count = self.lanes(ty)?;
-        self.budget.spend(count.into())?;
+        self.state.budget.spend(count.into())?;
         Ok(self.builder.const_aggregate(ty.llvm, &vec![scalar; count as usize])?)
     }
 
@@ -118,7 +118,7 @@ impl<'a> Reader<'a> {
         }
         // LLVM shuffles vectors of one length only, so the shorter is padded.
         let lanes = left_lanes.max(right_lanes);
-        self.budget.spend(lanes.into())?;
+        self.state.budget.spend(lanes.into())?;
         let pad = |vector, own: u32| {
             let mask: Vec<_> = (0..lanes).map(|lane| if lane < own { lane } else { UNDEFINED_LANE }).collect();
             if own == lanes { Ok(vector) } else { b.shuffle(vector, b.poison(b.type_of(vector))?, &mask) }
@@ -143,7 +143,7 @@ impl<'a> Reader<'a> {
         if self.length(from)? != length {
             return Err(Error::invalid(format!("the types %{} and %{} differ in shape", from.id, to.id)));
         }
-        self.budget.spend(length)?;
+        self.state.budget.spend(length)?;
         let mut members = Vec::new();
         for index in 0..length {
             let member = self.builder.extract_value(value, &[index as u32])?;

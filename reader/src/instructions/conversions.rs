@@ -5,10 +5,10 @@ use spivot_common::spirv::binary::Instruction;
 use spivot_common::spirv::{Decoration, Op};
 use spivot_llvm::ir::{Cast, Float, TypeId, Value};
 
-use crate::reader::Reader;
-use crate::types::{TypeInfo, TypeKind};
+use crate::function::FunctionReader;
+use crate::module::{TypeInfo, TypeKind};
 
-impl<'a> Reader<'a> {
+impl<'a> FunctionReader<'_, 'a> {
     pub(super) fn convert(&mut self, inst: &Instruction<'a>) -> Result<()> {
         let b = self.builder;
         if !matches!(inst.op, Op::Bitcast | Op::CopyObject) && self.needs_builtin(inst)? {

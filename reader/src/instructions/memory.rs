@@ -1,5 +1,6 @@
 //! Variables, addresses, loads, stores and copies.
 
+use spivot_common::conventions::Metadata;
 use spivot_common::spirv::binary::{Id, Instruction};
 use spivot_common::spirv::grammar::set_bits;
 use spivot_common::spirv::{Decoration, MemoryAccess, Op, StorageClass};
@@ -8,9 +9,8 @@ use spivot_llvm::build;
 use spivot_llvm::build::AttributeRequest;
 use spivot_llvm::ir::{Attr, Attribute, Cast, IntOp, TypeId, Value};
 
-use crate::extensions;
-use crate::reader::{Reader, Values};
-use crate::types::{TypeKind, not_a};
+use crate::function::{FunctionReader, Values};
+use crate::module::{TypeKind, decorate_member, memory_access, not_a};
 
 /// One set of memory operands.
 #[derive(Clone, Copy, Default)]
@@ -43,7 +43,7 @@ impl MemoryOperands {
     }
 }
 
-impl<'a> Reader<'a> {
+impl<'a> FunctionReader<'_, 'a> {
     #[inline]
     pub(super) fn load(&mut self, inst: &Instruction<'a>) -> Result<()> {
         let ([pointer], mut rest) = inst.split()?;
@@ -74,10 +74,10 @@ impl<'a> Reader<'a> {
     #[inline]
     fn describe_access(&mut self, access: Value, operands: &MemoryOperands) -> Result<()> {
         if operands.nontemporal {
-            self.builder.attach(access, "nontemporal", self.builder.md_numbers(&[1]));
+            self.builder.attach(access, Metadata::Nontemporal, self.builder.md_numbers(&[1]));
         }
         if operands.alias_scopes.is_some() || operands.no_alias.is_some() {
-            extensions::memory_access(self, access, operands.alias_scopes, operands.no_alias)?;
+            memory_access(self, access, operands.alias_scopes, operands.no_alias)?;
         }
         Ok(())
     }
@@ -216,7 +216,9 @@ impl<'a> Reader<'a> {
         let has_size = !matches!(source.kind, TypeKind::Void | TypeKind::Opaque { .. } | TypeKind::Function { .. });
         let address = b.gep(if has_size { source.llvm } else { TypeId::I8 }, base, &indices, in_bounds)?;
         self.define(inst, address)?;
-        field.map_or(Ok(()), |(structure, member)| extensions::decorate_member(self, structure, member, address))
+        field
+            .filter(|_| self.body.is_open())
+            .map_or(Ok(()), |(structure, member)| decorate_member(self, structure, member, address))
     }
 
     pub(super) fn pointer_difference(&mut self, inst: &Instruction<'a>) -> Result<Value> {

@@ -3,21 +3,33 @@
 mod arithmetic;
 mod calls;
 mod composites;
+mod constants;
+mod control;
 mod conversions;
+mod loops;
 mod memory;
+mod vendors;
+
+use std::ops::Range;
 
 use spivot_common::spirv::Op;
 use spivot_common::spirv::binary::Instruction;
 use spivot_common::{Error, Result};
 use spivot_llvm::ir::{TypeId, Value};
 
-pub use self::arithmetic::binary_op;
+pub use self::constants::{is_replication, operation_of};
+use crate::builtins;
+use crate::function::FunctionReader;
 use crate::layout::is_terminator;
-use crate::reader::{ExtendedSet, Reader, Slot};
-use crate::types::{TypeKind, not_a};
-use crate::{builtins, debug, extensions};
+use crate::module::{ExtendedSet, ModuleReader, Slot, TypeKind, not_a};
 
-impl<'a> Reader<'a> {
+/// A reader for the function whose results have these slots.
+pub fn reader<'m, 'a>(module: ModuleReader<'m, 'a>, slots: Range<u32>) -> FunctionReader<'m, 'a> {
+    FunctionReader::new(module, slots, |reader, inst| reader.compute_constant(inst))
+}
+
+impl<'a> FunctionReader<'_, 'a> {
+    /// Any but a debug instruction.
     #[inline]
     pub fn translate_instruction(&mut self, inst: &Instruction<'a>) -> Result<()> {
         if builtins::intercept(self, inst)? {
@@ -46,7 +58,6 @@ impl<'a> Reader<'a> {
             Op::Undef => self.define_alias(inst, self.builder.undef(self.llvm_type(inst.ty)?)?),
             Op::PoisonKHR => self.define_alias(inst, self.builder.poison(self.llvm_type(inst.ty)?)?),
             Op::Nop | Op::SelectionMerge | Op::CompositeConstructContinuedINTEL => Ok(()),
-            Op::Line | Op::NoLine => debug::instruction(self, inst),
             Op::ExtInst | Op::ExtInstWithForwardRefsKHR => self.extended_instruction(inst),
             _ => self.translate_operation(inst),
         }
@@ -55,11 +66,11 @@ impl<'a> Reader<'a> {
     /// An instruction that may also stand in a constant.
     #[inline]
     pub fn translate_operation(&mut self, inst: &Instruction<'a>) -> Result<()> {
-        if self.types.has_matrices && self.works_on_matrix(inst) {
+        if self.state.types.has_matrices && self.works_on_matrix(inst) {
             return self.call_builtin(inst);
         }
         let b = self.builder;
-        if let Some(op) = arithmetic::binary_op(inst.op) {
+        if let Some(op) = crate::function::binary_op(inst.op) {
             return self.binary(inst, op);
         }
         let value = match inst.op {
@@ -121,7 +132,12 @@ impl<'a> Reader<'a> {
         if !self.body.is_open() {
             return Err(Error::unsupported("LLVM cannot compute this instruction outside a function"));
         }
-        if extensions::instruction(self, inst)? { Ok(()) } else { builtins::instruction(self, inst) }
+        match inst.op {
+            // These are read where they are used.
+            Op::AliasDomainDeclINTEL | Op::AliasScopeDeclINTEL | Op::AliasScopeListDeclINTEL => Ok(()),
+            Op::FPGARegALTERA if vendors::fpga_register(self, inst)? => Ok(()),
+            _ => builtins::instruction(self, inst),
+        }
     }
 
     /// LLVM can move a cooperative matrix, but only a builtin can look into one.
@@ -139,7 +155,6 @@ impl<'a> Reader<'a> {
         let set = inst.operand(0)?;
         match self.slot(set) {
             Slot::Set(ExtendedSet::OpenCl) => self.call_builtin(inst),
-            Slot::Set(ExtendedSet::NonSemantic) => debug::instruction(self, inst),
             Slot::Set(ExtendedSet::Unknown) => {
                 let name = String::from_utf8_lossy(self.definition(set)?.string(0)?.0);
                 Err(Error::unsupported(format!("the extended instruction set `{name}` is not one of OpenCL's")))
@@ -164,7 +179,7 @@ impl<'a> Reader<'a> {
         if inst.id == 0 {
             return self.call_intrinsic(name, TypeId::VOID, &arguments).map(drop);
         }
-        let call = self.call_intrinsic(name, self.llvm_type(inst.ty)?, &arguments)?;
+        let call = self.module.call_intrinsic(name, self.module.llvm_type(inst.ty)?, &arguments)?;
         self.define(inst, call)
     }
 }

@@ -74,7 +74,7 @@ impl<'a> Layout<'a> {
         for decorated in all.extract_if(.., |decorated| is_group(decorated.target)) {
             groups.entry(decorated.target).or_default().push(decorated);
         }
-        let mut budget = Budget::for_words(self.binary.words().len());
+        let budget = Budget::for_words(self.binary.words().len());
         for inst in applications {
             let ([group], targets) = inst.split()?;
             if !is_group(group) {

@@ -1,6 +1,7 @@
 //! An index of the module: where each id is defined, how it is named and decorated, and where functions and blocks lie.
 
 mod decorations;
+mod print;
 mod scan;
 
 use std::ops::Range;
@@ -27,6 +28,8 @@ pub struct Layout<'a> {
     pub functions: Vec<FunctionSpan<'a>>,
     /// Of all functions.
     pub blocks: Vec<BlockSpan>,
+    /// One more than the highest [`Entry::slot`] outside functions.
+    pub global_slots: u32,
     /// For each id, its place in `entries`. Untouched pages cost nothing, so sparse ids are cheap.
     rows: Vec<u32>,
     /// The first stands for every id that the module never mentions.
@@ -42,6 +45,8 @@ pub struct Entry {
     /// One more than the index in `blocks` of the defining block; 0 outside functions. Parameters count as part of
     /// the entry block.
     pub block: u32,
+    /// A dense number among the results outside functions, or among those inside.
+    pub slot: u32,
     /// Its offset, and its length in bytes.
     name: (u32, u32),
     decorations: (u32, u32),
@@ -52,6 +57,8 @@ pub struct FunctionSpan<'a> {
     pub parameters: Vec<Id>,
     /// Empty for a declaration.
     pub blocks: Range<usize>,
+    /// The [`Entry::slot`]s of its parameters, labels and results.
+    pub slots: Range<u32>,
     /// How many `OpFunctionCall`s name it.
     pub calls: u32,
 }
@@ -73,14 +80,9 @@ pub fn is_terminator(op: Op) -> bool {
 }
 
 impl<'a> Layout<'a> {
-    /// The number of rows, for tables that are indexed by [`Self::row`].
-    pub fn row_count(&self) -> usize {
-        self.entries.len()
-    }
-
     /// A dense number for the id; 0 if the module never mentions it.
     #[inline]
-    pub fn row(&self, id: Id) -> usize {
+    fn row(&self, id: Id) -> usize {
         self.rows.get(id as usize).map_or(0, |&row| row as usize)
     }
 

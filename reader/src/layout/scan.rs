@@ -18,6 +18,7 @@ enum Place {
 struct Scanner<'a> {
     layout: Layout<'a>,
     place: Place,
+    local_slots: u32,
     has_memory_model: bool,
     annotations: Vec<Instruction<'a>>,
     callees: Vec<Id>,
@@ -45,12 +46,20 @@ impl<'a> Layout<'a> {
             extended: Vec::new(),
             functions: Vec::new(),
             blocks: Vec::new(),
+            // The first stands for every id that has no definition.
+            global_slots: 1,
             rows: vec![0; id_count],
             entries,
             decorations: Vec::new(),
         };
-        let mut scanner =
-            Scanner { layout, place: Place::Module, has_memory_model: false, annotations: vec![], callees: vec![] };
+        let mut scanner = Scanner {
+            layout,
+            place: Place::Module,
+            local_slots: 0,
+            has_memory_model: false,
+            annotations: vec![],
+            callees: vec![],
+        };
         for inst in binary.instructions() {
             scanner.visit(&inst).map_err(|error| inst.locate(error))?;
         }
@@ -67,11 +76,13 @@ impl<'a> Scanner<'a> {
                 Place::Function => self.layout.blocks.len() + 1,
                 Place::Block => self.layout.blocks.len(),
             };
+            let slots = if block == 0 { &mut self.layout.global_slots } else { &mut self.local_slots };
+            let slot = std::mem::replace(slots, *slots + 1);
             let entry = self.layout.entry_mut(inst.id)?;
             if entry.offset != 0 {
                 return Err(Error::invalid(format!("%{} is already defined at word {}", inst.id, entry.offset)));
             }
-            (entry.offset, entry.ty, entry.block) = (inst.offset, inst.ty, block as u32);
+            (entry.offset, entry.ty, entry.block, entry.slot) = (inst.offset, inst.ty, block as u32, slot);
         }
         match self.place {
             Place::Module => self.visit_in_module(inst),
@@ -113,7 +124,8 @@ impl<'a> Scanner<'a> {
             Op::ExtInst | Op::ExtInstWithForwardRefsKHR => layout.extended.push(*inst),
             Op::Function => {
                 let blocks = layout.blocks.len()..layout.blocks.len();
-                layout.functions.push(FunctionSpan { header: *inst, parameters: Vec::new(), blocks, calls: 0 });
+                let slots = self.local_slots..self.local_slots;
+                layout.functions.push(FunctionSpan { header: *inst, parameters: Vec::new(), blocks, slots, calls: 0 });
                 self.place = Place::Function;
             }
             _ => layout.globals.push(*inst),
@@ -131,7 +143,7 @@ impl<'a> Scanner<'a> {
                 self.layout.blocks.push(BlockSpan { label: inst.id, start: inst.offset + 2, terminator: 0 });
                 self.place = Place::Block;
             }
-            Op::FunctionEnd => self.place = Place::Module,
+            Op::FunctionEnd => (self.place, function.slots.end) = (Place::Module, self.local_slots),
             Op::Nop | Op::Line | Op::NoLine | Op::ExtInst | Op::ExtInstWithForwardRefsKHR => {}
             _ => return Err(Error::invalid("the instruction is in a function but not in a block")),
         }

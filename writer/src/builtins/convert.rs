@@ -29,16 +29,16 @@ fn with_component(types: &mut Types, ty: Ty, component: Ty) -> Ty {
     }
 }
 
-impl Site<'_, '_> {
+impl Site<'_, '_, '_> {
     pub(super) fn opencl_conversion(&mut self, found: &Match) -> Result<Id> {
-        let (value, holes, code) = (self.arguments[0], found.holes, &self.lowerer.code);
+        let (value, parts, code) = (self.arguments[0], found.parts, &self.lowerer.code);
         let from = Number::of(shape_of(&code.types, code.ty(value)).kind, found.unsigned);
         let to = Number::of(
             shape_of(&code.types, self.result).kind,
-            holes.element.is_some_and(|element| element.is_unsigned()),
+            parts.element.is_some_and(|element| element.is_unsigned()),
         );
-        let postfixes = Postfixes { saturated: holes.saturated, rounding: holes.rounding, ..Postfixes::default() };
-        self.friendly_conversion(convert::instruction(from, to, holes.saturated), postfixes)
+        let postfixes = Postfixes { saturated: parts.saturated, rounding: parts.rounding, ..Postfixes::default() };
+        self.friendly_conversion(convert::instruction(from, to, parts.saturated), postfixes)
     }
 
     pub(super) fn friendly_conversion(&mut self, op: Op, postfixes: Postfixes) -> Result<Id> {

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use spivot_common::mangle::Type;
 use spivot_common::registry::minifloat::Conversion;
 use spivot_common::registry::motion::Estimation;
-use spivot_common::registry::{self, Fact, Friendly, Match, Name, Opaque, Shape, Variable};
+use spivot_common::registry::{self, Friendly, Match, Name, Opaque, OperandInfo, Shape, Variable};
 use spivot_common::spirv::BuiltIn;
 use spivot_llvm::ir;
 
@@ -24,11 +24,12 @@ pub enum Meaning {
 /// The types of a call's arguments, then of its result.
 type Types = SmallVec<[Ty; 6]>;
 
+#[derive(Clone)]
 pub struct Declaration {
     pub identifier: String,
     pub meaning: Meaning,
     /// The signedness and pointee of each mangled parameter.
-    pub parameters: Vec<Fact>,
+    pub parameters: Vec<OperandInfo>,
     /// The parameters that are mangled as samplers. SPIR 1.2 passes those as integers.
     pub samplers: Vec<usize>,
     /// If no overload fits, it is more likely a function of the user's than a mistake.
@@ -47,15 +48,15 @@ impl Declaration {
             .or_else(|| Estimation::of(identifier, function.parameters.len()).map(Meaning::Estimation))
             .or_else(|| registry::is_opencl_name(identifier).then_some(Meaning::OpenCl))?;
         let types = name.parameters();
-        let fact = |ty: &Type| {
+        let info = |ty: &Type| {
             let pointee = ty.pointee().and_then(Shape::of_mangled).filter(|&pointee| pointee != Shape::VOID);
-            Fact { pointee, unsigned: ty.is_unsigned(), ..Fact::of(Shape::VOID) }
+            OperandInfo { pointee, unsigned: ty.is_unsigned(), ..OperandInfo::of(Shape::VOID) }
         };
         let is_word = !name.is_mangled && !identifier.contains('_');
         Some(Self {
             identifier: identifier.to_owned(),
             meaning,
-            parameters: types.iter().map(fact).collect(),
+            parameters: types.iter().map(info).collect(),
             samplers: (0..types.len())
                 .filter(|&index| types[index].name() == Some(Opaque::Sampler.names().0))
                 .collect(),

@@ -5,8 +5,8 @@ use spivot_common::spirv::{BuiltIn, ClOp, GroupOperation, Op, Scope};
 
 use super::Site;
 use super::values::{resize, truth, with_constant};
-use crate::code::{Code, Id, Ids, Ty};
-use crate::lower::Int;
+use crate::builder::{Builder, Int};
+use crate::code::{Id, Ids, Ty};
 
 /// A sub-group whose invocations all take part can use the non-uniform instruction.
 const NON_UNIFORM: [(Op, Op); 5] = [
@@ -17,15 +17,15 @@ const NON_UNIFORM: [(Op, Op); 5] = [
     (Op::GroupBitwiseXorKHR, Op::GroupNonUniformBitwiseXor),
 ];
 
-impl Site<'_, '_> {
+impl Site<'_, '_, '_> {
     /// Gives `None` where nothing that the target has can do the job.
     pub(super) fn emulated(&mut self, op: Op, ty: Ty, values: &[Id]) -> Option<Id> {
-        let address = self.lowerer.size_type;
+        let address = self.lowerer.code.size_type;
         let code = self.code();
         Some(match (op, values) {
             (Op::BitReverse, &[value]) => {
                 let int = Int { bits: code.types.scalar_bits(ty), lanes: code.types.lanes(ty) };
-                self.lowerer.reverse_groups(int, 1, value)
+                self.lowerer.code.reverse_groups(int, 1, value)
             }
             (Op::BitFieldInsert, &[base, field, offset, count]) => insert_field(code, base, field, offset, count),
             (Op::BitFieldSExtract, &[base, offset, count]) => {
@@ -182,24 +182,24 @@ impl Site<'_, '_> {
 }
 
 /// An offset or a count in every lane of `ty`.
-fn spread(code: &mut Code, count: Id, ty: Ty) -> Id {
+fn spread(code: &mut Builder, count: Id, ty: Ty) -> Id {
     let count = resize(code, count, code.types.scalar(ty));
     code.splat(count, code.types.lanes(ty))
 }
 
 /// Selects `empty` for a field of no bits, for which `value` has shifted by its whole width.
-fn unless_empty(code: &mut Code, count: Id, empty: Id, value: Id) -> Id {
+fn unless_empty(code: &mut Builder, count: Id, empty: Id, value: Id) -> Id {
     let zero = code.null(code.ty(count));
     let is_empty = code.test(Op::IEqual, &[count, zero]);
     code.select(is_empty, empty, value)
 }
 
-fn bits_beyond(code: &mut Code, count: Id) -> Id {
+fn bits_beyond(code: &mut Builder, count: Id) -> Id {
     let width = code.constant(code.ty(count), code.types.scalar_bits(code.ty(count)).into());
     code.binary(Op::ISub, width, count)
 }
 
-fn extract_field(code: &mut Code, shift_right: Op, base: Id, offset: Id, count: Id) -> Id {
+fn extract_field(code: &mut Builder, shift_right: Op, base: Id, offset: Id, count: Id) -> Id {
     let ty = code.ty(base);
     let [offset, count] = [offset, count].map(|number| spread(code, number, ty));
     let beyond = bits_beyond(code, count);
@@ -209,7 +209,7 @@ fn extract_field(code: &mut Code, shift_right: Op, base: Id, offset: Id, count: 
     unless_empty(code, count, zero, field)
 }
 
-fn insert_field(code: &mut Code, base: Id, field: Id, offset: Id, count: Id) -> Id {
+fn insert_field(code: &mut Builder, base: Id, field: Id, offset: Id, count: Id) -> Id {
     let ty = code.ty(base);
     let [offset, count] = [offset, count].map(|number| spread(code, number, ty));
     let (ones, beyond) = (code.constant(ty, u64::MAX), bits_beyond(code, count));
@@ -219,13 +219,14 @@ fn insert_field(code: &mut Code, base: Id, field: Id, offset: Id, count: Id) -> 
     unless_empty(code, count, base, merged)
 }
 
-fn dot(code: &mut Code, op: Op, ty: Ty, values: &[Id]) -> Id {
+fn dot(code: &mut Builder, op: Op, ty: Ty, values: &[Id]) -> Id {
     let signs = [op != Op::UDot && op != Op::UDotAccSat, op == Op::SDot || op == Op::SDotAccSat];
     let [left, right] = [0, 1].map(|side| {
         let bytes = code.types.vector(Ty::U8, 4);
         let vector =
             if code.types.lanes(code.ty(values[side])) == 1 { code.bitcast(values[side], bytes) } else { values[side] };
-        let wide = code.types.shaped_like(ty, code.ty(vector));
+        let shape = code.ty(vector);
+        let wide = code.types.shaped_like(ty, shape);
         if wide == code.ty(vector) {
             vector
         } else {
@@ -237,8 +238,9 @@ fn dot(code: &mut Code, op: Op, ty: Ty, values: &[Id]) -> Id {
 }
 
 /// The bits of a `float`, rounded to nearest even so that the lowest `dropped` can go. A NaN stays one.
-fn round_fraction(code: &mut Code, value: Id, dropped: u64) -> Id {
-    let words = code.types.shaped_like(Ty::U32, code.ty(value));
+fn round_fraction(code: &mut Builder, value: Id, dropped: u64) -> Id {
+    let shape = code.ty(value);
+    let words = code.types.shaped_like(Ty::U32, shape);
     let bits = code.bitcast(value, words);
     let kept = with_constant(code, Op::ShiftRightLogical, bits, dropped);
     let odd = with_constant(code, Op::BitwiseAnd, kept, 1);

@@ -11,10 +11,10 @@ use super::Site;
 use super::values::to_generic;
 use crate::code::{Id, Ids, Ty, Type};
 
-impl Site<'_, '_> {
+impl Site<'_, '_, '_> {
     /// The parameters are the global size; that and the local size; or the offset and both sizes.
     pub(super) fn opencl_range(&mut self, dimensions: u32) -> Result<Id> {
-        let size = self.lowerer.size_type;
+        let size = self.lowerer.code.size_type;
         let ty = if dimensions == 1 { size } else { self.code().types.array(size, dimensions.into()) };
         let given = self.arguments.clone().into_iter();
         let mut sizes: Ids =
@@ -28,7 +28,7 @@ impl Site<'_, '_> {
     }
 
     pub(super) fn friendly_range(&mut self, dimensions: Option<u32>) -> Result<Id> {
-        let (size, given) = (self.lowerer.size_type, self.arguments.clone());
+        let (size, given) = (self.lowerer.code.size_type, self.arguments.clone());
         let array = self.code().types.array(size, dimensions.unwrap_or(1).into());
         let is_pointer =
             |site: &Self, sizes: Id| site.lowerer.code.types.storage(site.lowerer.code.ty(sizes)).is_some();
@@ -71,7 +71,7 @@ impl Site<'_, '_> {
         if let &[count, sizes] = &given[kernel + 2..] {
             let count = self.code().known_bits(count).filter(|&count| (1..256).contains(&count));
             let count = count.ok_or_else(|| self.refused("the number of local sizes must be a small constant"))?;
-            let size = self.lowerer.size_type;
+            let size = self.lowerer.code.size_type;
             operands.push(sizes);
             for index in 1..count {
                 let index = self.code().constant(size, index);
@@ -96,7 +96,7 @@ impl Site<'_, '_> {
     }
 
     pub(super) fn friendly_block_call(&mut self, op: Op) -> Result<Id> {
-        let (mut operands, size) = (self.arguments.clone(), self.lowerer.size_type);
+        let (mut operands, size) = (self.arguments.clone(), self.lowerer.code.size_type);
         let code = &mut self.lowerer.code;
         let kernel = block_position(op)
             .filter(|&kernel| operands.len() >= kernel + 4 && code[operands[kernel]].op == Op::Function);

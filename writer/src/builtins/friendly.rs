@@ -1,14 +1,14 @@
 //! A call by a `__spirv_*` name: its arguments are the instruction's operands.
 
 use spivot_common::registry::{Instruction, Match, Postfixes, Signature, block_position, convert, image_operands};
-use spivot_common::spirv::{Decoration, Op};
+use spivot_common::spirv::{Decoration, InstructionClass, Op};
 use spivot_common::{Error, Result};
 
 use super::Site;
 use super::values::shape_of;
-use crate::code::{Id, Ids, Operand, Ty, Type};
+use crate::code::{Id, Ids, Operand, Symbol, Ty, Type};
 
-impl Site<'_, '_> {
+impl Site<'_, '_, '_> {
     pub(super) fn friendly(&mut self, instruction: Instruction, postfixes: Postfixes) -> Result<Id> {
         if let Instruction::Core(op) = instruction {
             if let Some(value) = self.on_matrices(op)? {
@@ -31,7 +31,9 @@ impl Site<'_, '_> {
                 Op::BuildNDRange => return self.friendly_range(postfixes.dimensions),
                 _ if convert::numbers(op).is_some() => return self.friendly_conversion(op, postfixes),
                 _ if block_position(op).is_some() => return self.friendly_block_call(op),
-                _ if op.info().is_some_and(|info| info.class == "Constant-Creation") => return self.constant(op),
+                _ if op.info().is_some_and(|info| info.class == InstructionClass::ConstantCreation) => {
+                    return self.constant(op);
+                }
                 _ => {}
             }
         }
@@ -40,12 +42,12 @@ impl Site<'_, '_> {
             self.point_as_mangled(&mut operands);
             return self.instruction(instruction, self.result, &operands);
         }
-        let facts = self.facts();
+        let infos = self.infos();
         let result = shape_of(&self.lowerer.code.types, self.result);
-        let signature = Signature { result, operands: &facts, size_width: self.size_width() };
+        let signature = Signature { result, operands: &infos, size_width: self.size_width() };
         let found = Match::of_instruction(instruction, signature).ok_or_else(|| self.impossible())?;
-        for ((operand, source), fact) in operands.iter_mut().zip(found.row.operands).zip(facts) {
-            if let Some(wanted) = source.ty().filter(|&ty| !found.overload.admits(ty, fact.shape))
+        for ((operand, source), info) in operands.iter_mut().zip(found.row.operands).zip(infos) {
+            if let Some(wanted) = source.ty().filter(|&ty| !found.overload.admits(ty, info.shape))
                 && let Some(ty) = self.type_in(&found, wanted)
             {
                 *operand = self.adapt(*operand, ty);
@@ -92,8 +94,9 @@ impl Site<'_, '_> {
         else {
             return Err(self.expected("T __spirv_SpecConstant(constant int id, constant T value); T: scalar"));
         };
-        let value = *self.lowerer.builtins.specialized.entry((number as u32, ty, bits)).or_insert_with(|| {
-            let default = code.constant(ty, bits);
+        let default = code.constant(ty, bits);
+        let symbol = Symbol::Specialization { number: number as u32, default };
+        let value = code.symbol(symbol).unwrap_or_else(|| {
             let op = match code[default].op {
                 Op::ConstantTrue => Op::SpecConstantTrue,
                 Op::ConstantFalse => Op::SpecConstantFalse,
@@ -103,6 +106,7 @@ impl Site<'_, '_> {
             let value = code.create_global(op, ty, &words);
             code.decorate(value, Decoration::SpecId, &[Operand::Literal(number as u32)]);
             code.roots.push(value);
+            code.add_symbol(symbol, value);
             value
         });
         Ok(value)

@@ -10,7 +10,7 @@ use spivot_common::{Error, Result};
 use super::Site;
 use crate::code::{Id, Operand, Operands, Ty};
 
-impl Site<'_, '_> {
+impl Site<'_, '_, '_> {
     pub(super) fn by_grammar(&mut self, instruction: Instruction, values: &[Id]) -> Result<Operands> {
         let specs = instruction.operands();
         let is_plain = |spec: &OperandSpec| spec.kind == OperandKind::IdRef && spec.quantifier == Quantifier::One;

@@ -1,15 +1,15 @@
 //! Where every spelling of a builtin meets: one instruction, with what it demands beyond its grammar.
 
-use spivot_common::Result;
-use spivot_common::registry::{self, Instruction, Match, Operand as Source, image_operands, semantics};
-use spivot_common::spirv::{Capability, ClOp, GroupOperation, Op, Scope, StorageClass, Version};
+use spivot_common::registry::{Instruction, Match, Operand as Source, image_operands, semantics};
+use spivot_common::spirv::{Capability, ClOp, GroupOperation, InstructionClass, Op, Scope, StorageClass, Version};
 use spivot_common::target::{Extension, needs_extension};
+use spivot_common::{Result, registry};
 
 use super::Site;
 use super::values::{image_of, to_generic, ty_of};
 use crate::code::{Id, Ids, Need, Operand, Operands, Ty, pseudo};
 
-impl Site<'_, '_> {
+impl Site<'_, '_, '_> {
     /// Says what each pointer operand points to.
     pub(super) fn point(&mut self, found: &Match, operands: &mut [Id]) {
         for (operand, source) in operands.iter_mut().zip(found.row.operands) {
@@ -180,7 +180,7 @@ impl Site<'_, '_> {
             Op::ImageQuerySizeLod if image_of(code, ids[0]).is_some_and(|image| !image.has_levels()) => {
                 code.op(Op::ImageQuerySize, ty, &ids[..1])
             }
-            _ if op.info().is_some_and(|info| info.class == "Atomic") => self.atomic(op, ty, &ids)?,
+            _ if op.info().is_some_and(|info| info.class == InstructionClass::Atomic) => self.atomic(op, ty, &ids)?,
             _ => return Ok(None),
         }))
     }

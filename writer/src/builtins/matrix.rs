@@ -56,7 +56,7 @@ fn type_behind(code: &Code, mut pointer: Id) -> Option<Ty> {
     }
 }
 
-impl Site<'_, '_> {
+impl Site<'_, '_, '_> {
     /// Gives `None` for an instruction that has nothing to do with matrices.
     pub(super) fn on_matrices(&mut self, op: Op) -> Result<Option<Id>> {
         let (code, arguments, ty) = (&self.lowerer.code, self.arguments.clone(), self.result);
@@ -183,12 +183,13 @@ impl Site<'_, '_> {
         if !path.is_empty() {
             let start = (!has_element).then(|| self.code().u32(0));
             let steps: Ids = start.into_iter().chain(path.iter().copied()).collect();
-            base = self.lowerer.access_chain(held, base, &steps, in_bounds);
+            base = self.lowerer.code.access_chain(held, base, &steps, in_bounds);
         }
         let (ty, code) = (self.result, self.code());
         let base = code.pointer_to(base, matrix);
         let address = code.op(if in_bounds { Op::InBoundsAccessChain } else { Op::AccessChain }, ty, &[base, index]);
-        code.fixed_pointees.extend(Matrix::of(&code.types, matrix).map(|matrix| (address, matrix.component)));
+        let pointee = Matrix::of(&code.types, matrix).map(|matrix| (address, matrix.component));
+        code.fixed_pointees.extend(pointee);
         Ok(address)
     }
 }

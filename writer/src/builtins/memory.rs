@@ -1,12 +1,13 @@
 //! What builtins need of the rest of lowering: arguments, memory and atomics.
 
 use spivot_common::Result;
+use spivot_common::conventions::Sampler;
 use spivot_common::spirv::{BuiltIn, Op};
 use spivot_llvm::ir::{AtomicOp, Cast, ConstantKind, Opcode, TypeId, Value};
 
 use super::Site;
+use crate::builder::{Atomic, MemoryOptions};
 use crate::code::{Id, Ty};
-use crate::lower::{Atomic, MemoryOptions};
 
 const READ_MODIFY_WRITES: [(Op, AtomicOp); 15] = [
     (Op::AtomicExchange, AtomicOp::Exchange),
@@ -26,14 +27,14 @@ const READ_MODIFY_WRITES: [(Op, AtomicOp); 15] = [
     (Op::AtomicFMaxEXT, AtomicOp::FMax),
 ];
 
-impl Site<'_, '_> {
+impl Site<'_, '_, '_> {
     /// `by_value` is the type of a number that clang passes in memory.
     pub(super) fn argument(&mut self, source: Value, by_value: Option<TypeId>, is_sampler: bool) -> Result<Id> {
         let module = self.lowerer.module;
         if let Some(function) = module.direct_callee(source) {
-            return self.lowerer.function_id(function);
+            return self.lowerer.globals().function_id(function);
         }
-        let wants_constant = is_sampler || self.identifier == "__translate_sampler_initializer";
+        let wants_constant = is_sampler || self.identifier == Sampler::INITIALIZER;
         let value = self.lowerer.value(if wants_constant { self.initializer_behind(source) } else { source })?;
         match by_value {
             Some(ty) => self.lowerer.load(ty, value, MemoryOptions::aligned(module.types[ty].alignment)),
@@ -82,28 +83,28 @@ impl Site<'_, '_> {
 
     pub(super) fn load(&mut self, pointer: Id, ty: Ty) -> Id {
         self.note_temporary(pointer);
-        self.lowerer.load_direct(ty, pointer, self.natural(ty))
+        self.lowerer.code.load_direct(ty, pointer, self.natural(ty))
     }
 
     /// Returns the value.
     pub(super) fn store(&mut self, pointer: Id, value: Id) -> Id {
         self.note_temporary(pointer);
         let options = self.natural(self.lowerer.code.ty(value));
-        self.lowerer.store_direct(pointer, value, options);
+        self.lowerer.code.store_direct(pointer, value, options);
         value
     }
 
     fn note_temporary(&mut self, pointer: Id) {
         let code = &self.lowerer.code;
         let variable = if code[pointer].op == Op::PtrCastToGeneric { code.id_operand(pointer, 0) } else { pointer };
-        if self.exact.temporaries && code[variable].op == Op::Variable && !code[variable].is_global {
-            self.folds().temporaries.push(variable);
+        if self.note.temporaries && code[variable].op == Op::Variable && !code[variable].is_global {
+            self.readback().temporaries.push(variable);
         }
     }
 
     /// The address `count` elements further on.
     pub(super) fn offset(&mut self, pointer: Id, element: Ty, count: Id) -> Id {
-        self.lowerer.access_chain(element, pointer, &[count], true)
+        self.lowerer.code.access_chain(element, pointer, &[count], true)
     }
 
     pub(super) fn builtin_variable(&mut self, builtin: BuiltIn) -> Result<Id> {
@@ -116,16 +117,16 @@ impl Site<'_, '_> {
     /// An atomic instruction, or a loop where the target has none for the type.
     pub(super) fn atomic(&mut self, op: Op, ty: Ty, operands: &[Id]) -> Result<Id> {
         let &[pointer, scope, semantics, ref rest @ ..] = operands else { return Err(self.impossible()) };
-        let at = Atomic { pointer: self.lowerer.atomic_pointer(pointer), scope, semantics };
+        let at = Atomic { pointer: self.lowerer.code.atomic_pointer(pointer), scope, semantics, is_builtin: true };
         let update = READ_MODIFY_WRITES.iter().find(|row| row.0 == op).map(|row| row.1);
         match (op, rest, update) {
-            (Op::AtomicLoad, [], _) => self.lowerer.atomic_load(ty, at),
-            (Op::AtomicStore, &[value], _) => self.lowerer.atomic_store(at, value).map(|()| value),
-            (_, &[failure, desired, expected], _) => self.lowerer.compare_exchange(at, failure, expected, desired),
-            (_, &[value], Some(update)) => self.lowerer.read_modify_write(update, at, value),
+            (Op::AtomicLoad, [], _) => self.lowerer.code.atomic_load(ty, at),
+            (Op::AtomicStore, &[value], _) => self.lowerer.code.atomic_store(at, value).map(|()| value),
+            (_, &[failure, desired, expected], _) => self.lowerer.code.compare_exchange(at, failure, expected, desired),
+            (_, &[value], Some(update)) => self.lowerer.code.read_modify_write(update, at, value),
             (_, [], Some(update)) if ty != Ty::U32 && ty != Ty::U64 => {
                 let one = self.code().constant(ty, 1);
-                self.lowerer.read_modify_write(update, at, one)
+                self.lowerer.code.read_modify_write(update, at, one)
             }
             _ => Ok(self.code().op(op, ty, &[at.pointer, scope, semantics])),
         }

@@ -7,7 +7,6 @@ mod convert;
 mod declaration;
 mod emulate;
 mod enqueue;
-mod fold;
 mod friendly;
 mod grammar;
 mod instruction;
@@ -20,105 +19,97 @@ mod structure;
 mod values;
 mod work_items;
 
-use std::rc::Rc;
-
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use spivot_common::registry::{self, Exact, Fact, Friendly, Match, Signature};
+use spivot_common::conventions::CallNote;
+use spivot_common::registry::{Friendly, Match, OperandInfo, Signature};
+use spivot_common::spirv::Op;
 use spivot_common::target::{Extension, Target, needs_extension};
-use spivot_common::{Error, Result};
-use spivot_llvm::ir::{self, Attr, Float, FunctionId, Opcode, TypeId, TypeKind, Value};
+use spivot_common::{Error, Result, registry};
+use spivot_llvm::ir;
+use spivot_llvm::ir::{Attr, Float, FunctionId, Opcode, TypeId, TypeKind, Value};
 
-use self::declaration::{Declaration, Meaning};
-use self::values::{fact_of, shape_of};
-use crate::code::{Code, Id, Ids, Ty};
-use crate::lower::Lowerer;
-
-#[derive(Default)]
-pub struct State {
-    /// `None` for a function that is no builtin.
-    declarations: FxHashMap<FunctionId, Option<Rc<Declaration>>>,
-    /// By their number, type and default.
-    specialized: FxHashMap<(u32, Ty, u64), Id>,
-    pub folds: fold::Folds,
-}
+pub use self::declaration::Declaration;
+use self::declaration::Meaning;
+use self::values::{info_of, shape_of};
+use crate::builder::Builder;
+use crate::code::{Id, Ids, Operand, Ty};
+use crate::function::FunctionLowerer;
+use crate::readback::Readback;
 
 /// The lowering of one call.
-struct Site<'s, 'm> {
-    lowerer: &'s mut Lowerer<'m>,
+struct Site<'s, 'f, 'm> {
+    lowerer: &'s mut FunctionLowerer<'f, 'm>,
     identifier: &'s str,
     /// What the mangled name says of each parameter.
-    declared: &'s [Fact],
+    declared: &'s [OperandInfo],
     /// A hidden parameter for the result is in neither.
     sources: &'m [Value],
     arguments: Ids,
     result: Ty,
-    exact: Exact,
+    note: CallNote,
 }
 
-impl<'m> Lowerer<'m> {
-    /// Lowers a call of a declared function. Gives `None` if that is no builtin.
-    pub fn call_builtin(&mut self, callee: FunctionId, call: &'m ir::Instruction) -> Result<Option<Id>> {
-        let (module, known) = (self.module, self.builtins.declarations.entry(callee));
-        let (function, arguments) = (&module.functions[callee], &call.operands[1..]);
-        let Opcode::Call { attributes, .. } = call.opcode else { return Ok(None) };
-        let Some(declaration) = known.or_insert_with(|| Declaration::of(function).map(Rc::new)).clone() else {
-            return Ok(None);
-        };
-        let [attributes, declared] = [attributes, function.attributes].map(|id| &module.attributes[id]);
-        let pointee = |index, kind| [attributes, declared].into_iter().find_map(|all| all.parameter(index).ty(kind));
-        let returned = pointee(0, Attr::StructRet).filter(|_| !arguments.is_empty());
-        let first = usize::from(returned.is_some());
-        let (sources, result) = (&arguments[first..], returned.map_or(call.ty, |ty| unwrapped(module, ty)));
+/// Lowers a call of a builtin. Gives `None` if the callee turns out to be the user's own function.
+pub fn call<'m>(
+    lowerer: &mut FunctionLowerer<'_, 'm>,
+    declaration: &Declaration,
+    callee: FunctionId,
+    call: &'m ir::Instruction,
+) -> Result<Option<Id>> {
+    let module = lowerer.module;
+    let (function, arguments) = (&module.functions[callee], &call.operands[1..]);
+    let Opcode::Call { attributes, .. } = call.opcode else { return Ok(None) };
+    let [attributes, declared] = [attributes, function.attributes].map(|id| &module.attributes[id]);
+    let pointee = |index, kind| [attributes, declared].into_iter().find_map(|all| all.parameter(index).ty(kind));
+    let returned = pointee(0, Attr::StructRet).filter(|_| !arguments.is_empty());
+    let first = usize::from(returned.is_some());
+    let (sources, result) = (&arguments[first..], returned.map_or(call.ty, |ty| unwrapped(module, ty)));
 
-        let types = sources.iter().map(|&source| self.type_of(source)).chain([result]).collect::<SmallVec<[_; 8]>>();
-        if let Err(error) = types.into_iter().try_for_each(|ty| self.check_native(ty, &declaration.identifier)) {
-            return if declaration.may_be_users { Ok(None) } else { Err(error) };
-        }
-        let mut site = Site {
-            identifier: &declaration.identifier,
-            declared: &declaration.parameters,
-            sources,
-            arguments: Ids::new(),
-            result: self.value_type(result)?,
-            exact: attributes
-                .own
-                .text(Exact::ATTRIBUTE)
-                .map(|exact| Exact::parse(&ir::display(exact)))
-                .unwrap_or_default(),
-            lowerer: self,
-        };
-        for (index, &source) in sources.iter().enumerate() {
-            let by_value = pointee(first + index, Attr::ByVal).map(|ty| unwrapped(module, ty));
-            let by_value = by_value.filter(|&ty| module.types.scalar_bits(ty) != 0);
-            let argument = site.argument(source, by_value, declaration.samplers.contains(&index))?;
-            site.arguments.push(argument);
-        }
-        let Some(value) = site.lower(&declaration)? else { return Ok(None) };
-        if returned.is_some() {
-            let address = site.lowerer.pointer(arguments[0])?;
-            site.store(address, value);
-        }
-        Ok(Some(value))
+    let types = sources.iter().map(|&source| lowerer.type_of(source)).chain([result]).collect::<SmallVec<[_; 8]>>();
+    if let Err(error) = types.into_iter().try_for_each(|ty| check_native(lowerer, ty, &declaration.identifier)) {
+        return if declaration.may_be_users { Ok(None) } else { Err(error) };
     }
+    let mut site = Site {
+        identifier: &declaration.identifier,
+        declared: &declaration.parameters,
+        sources,
+        arguments: Ids::new(),
+        result: lowerer.value_type(result)?,
+        note: attributes
+            .own
+            .text(CallNote::ATTRIBUTE)
+            .map(|exact| CallNote::parse(&ir::display(exact)))
+            .unwrap_or_default(),
+        lowerer,
+    };
+    for (index, &source) in sources.iter().enumerate() {
+        let by_value = pointee(first + index, Attr::ByVal).map(|ty| unwrapped(module, ty));
+        let by_value = by_value.filter(|&ty| module.types.scalar_bits(ty) != 0);
+        let argument = site.argument(source, by_value, declaration.samplers.contains(&index))?;
+        site.arguments.push(argument);
+    }
+    let Some(value) = site.lower(declaration)? else { return Ok(None) };
+    if returned.is_some() {
+        let address = site.lowerer.pointer(arguments[0])?;
+        site.store(address, value);
+    }
+    Ok(Some(value))
+}
 
-    /// A builtin takes SPIR-V's own types: none that is held in another.
-    fn check_native(&mut self, ty: TypeId, name: &str) -> Result<()> {
-        let (module, lowered) = (self.module, self.value_type(ty)?);
-        let types = &self.code.types;
-        let missing = match *module.types.kind(module.types.scalar(ty)) {
-            _ if module.types.lanes(ty).is_some_and(|lanes| lanes != types.lanes(lowered)) => {
-                Extension::SPV_EXT_long_vector
-            }
-            TypeKind::Int(4) if types.scalar_bits(lowered) != 4 => Extension::SPV_INTEL_int4,
-            TypeKind::Int(bits) if types.scalar_bits(lowered) != bits => {
-                Extension::SPV_INTEL_arbitrary_precision_integers
-            }
-            TypeKind::Float(Float::BFloat) if !types.is_float(lowered) => Extension::SPV_KHR_bfloat16,
-            _ => return Ok(()),
-        };
-        Err(needs_extension(&format!("`{name}` on `{}`", module.types.spell(ty)), missing))
-    }
+/// A builtin takes SPIR-V's own types: none that is held in another.
+fn check_native(lowerer: &mut FunctionLowerer, ty: TypeId, name: &str) -> Result<()> {
+    let (module, lowered) = (lowerer.module, lowerer.value_type(ty)?);
+    let types = &lowerer.code.types;
+    let missing = match *module.types.kind(module.types.scalar(ty)) {
+        _ if module.types.lanes(ty).is_some_and(|lanes| lanes != types.lanes(lowered)) => {
+            Extension::SPV_EXT_long_vector
+        }
+        TypeKind::Int(4) if types.scalar_bits(lowered) != 4 => Extension::SPV_INTEL_int4,
+        TypeKind::Int(bits) if types.scalar_bits(lowered) != bits => Extension::SPV_INTEL_arbitrary_precision_integers,
+        TypeKind::Float(Float::BFloat) if !types.is_float(lowered) => Extension::SPV_KHR_bfloat16,
+        _ => return Ok(()),
+    };
+    Err(needs_extension(&format!("`{name}` on `{}`", module.types.spell(ty)), missing))
 }
 
 /// What a class with a single member wraps, as SYCL's `half` and `vec` do.
@@ -131,17 +122,26 @@ fn unwrapped(module: &ir::Module, mut ty: TypeId) -> TypeId {
     ty
 }
 
-impl Site<'_, '_> {
-    fn code(&mut self) -> &mut Code {
-        &mut self.lowerer.code
+impl<'m> Site<'_, '_, 'm> {
+    fn code(&mut self) -> &mut Builder<'m> {
+        self.lowerer.code
     }
 
-    fn folds(&mut self) -> &mut fold::Folds {
-        &mut self.lowerer.builtins.folds
+    fn readback(&mut self) -> &mut Readback {
+        &mut self.lowerer.function.readback
+    }
+
+    /// Notes that `op glue rest...` is `original`. Returns `glue`.
+    fn undone_by(&mut self, glue: Id, op: Op, rest: &[Operand], original: Id) -> Id {
+        if !self.code()[glue].is_global {
+            self.code().glue(glue);
+            self.readback().undoings.insert(glue, (op, rest.into(), original));
+        }
+        glue
     }
 
     fn target(&self) -> &Target {
-        self.lowerer.target
+        self.lowerer.code.target
     }
 
     fn size_width(&self) -> u32 {
@@ -168,21 +168,21 @@ impl Site<'_, '_> {
         let code = &self.lowerer.code;
         let types = self.arguments.iter().map(|&argument| code.ty(argument)).chain([self.result]).collect();
         declaration.overload(types, || {
-            let (operands, result) = (&self.facts(), shape_of(&code.types, self.result));
+            let (operands, result) = (&self.infos(), shape_of(&code.types, self.result));
             Match::of_call(self.identifier, Signature { result, operands, size_width: self.size_width() })
         })
     }
 
-    fn facts(&self) -> SmallVec<[Fact; 8]> {
-        let facts = self.arguments.iter().enumerate().map(|(index, &argument)| {
-            let fact = fact_of(&self.lowerer.code, argument);
-            self.declared.get(index).map_or(fact, |declared| Fact {
+    fn infos(&self) -> SmallVec<[OperandInfo; 8]> {
+        let infos = self.arguments.iter().enumerate().map(|(index, &argument)| {
+            let info = info_of(self.lowerer.code, argument);
+            self.declared.get(index).map_or(info, |declared| OperandInfo {
                 pointee: declared.pointee,
                 unsigned: declared.unsigned,
-                ..fact
+                ..info
             })
         });
-        facts.collect()
+        infos.collect()
     }
 
     /// The error for types that fit no overload, with the signatures that would.
@@ -193,7 +193,7 @@ impl Site<'_, '_> {
     }
 
     fn expected(&self, signatures: &str) -> Error {
-        let given = self.facts().iter().map(|fact| fact.shape.to_string()).collect::<Vec<_>>().join(", ");
+        let given = self.infos().iter().map(|info| info.shape.to_string()).collect::<Vec<_>>().join(", ");
         let result = shape_of(&self.lowerer.code.types, self.result);
         let message = format!("no overload of `{}` takes ({given}) and returns {result}", self.identifier);
         Error::invalid(message).with_help(format!("expected {signatures}"))

@@ -8,7 +8,7 @@ use super::Site;
 use super::values::image_of;
 use crate::code::{Id, Operand};
 
-impl Site<'_, '_> {
+impl Site<'_, '_, '_> {
     pub(super) fn estimation(&mut self, estimation: Estimation) -> Result<Id> {
         let mut operands = self.arguments.clone();
         let code = self.code();
@@ -17,7 +17,8 @@ impl Site<'_, '_> {
             let sampler = operands.remove(position);
             for image in &mut operands {
                 if image_of(code, *image).is_some() {
-                    let ty = code.types.other(Op::TypeVmeImageINTEL, &[Operand::Type(code.ty(*image))]);
+                    let image_type = code.ty(*image);
+                    let ty = code.types.other(Op::TypeVmeImageINTEL, &[Operand::Type(image_type)]);
                     *image = code.op(Op::VmeImageINTEL, ty, &[*image, sampler]);
                 }
             }

@@ -1,17 +1,20 @@
 //! A call by an OpenCL C name: the row says where each operand comes from.
 
-use spivot_common::registry::recode::{self, Recoding, Step};
+use spivot_common::conventions::Sampler;
+use spivot_common::registry::recode::{Recoding, Step};
 use spivot_common::registry::{
-    self, Extent, Form, Instruction, Match, Operand as Source, Order, Scope, Storage, image_operands, semantics,
+    Extent, Form, Instruction, Match, Operand as Source, Order, Scope, Storage, image_operands, recode, semantics,
 };
 use spivot_common::spirv::{Op, OperandKind};
-use spivot_common::{Error, Result};
+use spivot_common::{Error, Result, registry};
 
 use super::Site;
-use super::values::{first_lanes, image_of, truth, ty_of, unpadded, with_constant};
-use crate::code::{Code, Id, Ids, Operand, Ty};
+use super::values::{first_lanes, image_of, truth, ty_of, with_constant};
+use crate::builder::Builder;
+use crate::code::{Id, Ids, Operand, Ty};
+use crate::readback::{undo, unpadded};
 
-impl Site<'_, '_> {
+impl Site<'_, '_, '_> {
     pub(super) fn opencl(&mut self, found: &Match) -> Result<Id> {
         let row = found.row;
         match row.form {
@@ -28,7 +31,7 @@ impl Site<'_, '_> {
             let ty = self.code().ty(operands[3]);
             operands[3] = self.code().op(Op::FNegate, ty, &operands[3..]);
         }
-        if self.exact.step && operands.get(3).is_some_and(|&amount| self.lowerer.code.known_bits(amount) == Some(1)) {
+        if self.note.step && operands.get(3).is_some_and(|&amount| self.lowerer.code.known_bits(amount) == Some(1)) {
             let steps = [(Op::AtomicIAdd, Op::AtomicIIncrement), (Op::AtomicISub, Op::AtomicIDecrement)];
             if let Some((_, step)) = steps.into_iter().find(|&(op, _)| instruction == Instruction::Core(op)) {
                 instruction = Instruction::Core(step);
@@ -58,15 +61,15 @@ impl Site<'_, '_> {
 
     fn operands(&mut self, found: &Match) -> Result<Ids> {
         let mut operands = Ids::new();
-        let mut exact = self.exact.constants.clone().into_iter();
+        let mut exact = self.note.constants.clone().into_iter();
         for &source in found.row.operands {
             let t = found.overload.t;
             let literal = match source {
                 Source::Scope(_) | Source::Semantics(..) if exact.len() > 0 => exact.next(),
                 Source::Scope(Scope::Fixed(word) | Scope::Implied(word)) | Source::Literal(word) => Some(word),
-                Source::Scope(Scope::Named) => found.holes.scope,
-                Source::Scan => found.holes.scan,
-                Source::Rounding => found.holes.rounding,
+                Source::Scope(Scope::Named) => found.parts.scope,
+                Source::Scan => found.parts.scan,
+                Source::Rounding => found.parts.rounding,
                 Source::LaneCount => t.map(|t| t.lanes),
                 Source::ByteCount => t.and_then(|t| Some(t.lanes * t.kind.width()? / 8)),
                 Source::ImageOperands(mask) if found.unsigned => Some(mask | image_operands::ZERO_EXTEND),
@@ -85,11 +88,9 @@ impl Site<'_, '_> {
     fn operand(&mut self, found: &Match, source: Source) -> Result<Id> {
         let ty = source.ty().and_then(|ty| self.type_in(found, ty));
         Ok(match (source, ty) {
-            (Source::Argument(index, registry::Ty::Signs), _) => {
-                truth(&mut self.lowerer.code, self.arguments[index], true)
-            }
+            (Source::Argument(index, registry::Ty::Signs), _) => truth(self.lowerer.code, self.arguments[index], true),
             (Source::Argument(index, registry::Ty::Coordinate(_)), _) => {
-                unpadded(&mut self.lowerer.code, self.arguments[index])
+                unpadded(self.lowerer.code, self.arguments[index])
             }
             (Source::Argument(index, registry::Ty::Gradient), Some(ty)) => {
                 let (gradient, code) = (self.arguments[index], self.code());
@@ -113,16 +114,15 @@ impl Site<'_, '_> {
             (Source::Expected(index), Some(ty)) => self.load(self.arguments[index], ty),
             (Source::Sampled, _) => {
                 let (image, sampler, code) = (self.arguments[0], self.arguments[1], self.code());
-                let ty = code.types.other(Op::TypeSampledImage, &[Operand::Type(code.ty(image))]);
+                let image_type = code.ty(image);
+                let ty = code.types.other(Op::TypeSampledImage, &[Operand::Type(image_type)]);
                 code.op(Op::SampledImage, ty, &[image, sampler])
             }
             (Source::Scope(Scope::Argument(index, default)), _) => match self.word(index) {
-                Some(scope) => recoded(self.code(), scope, recode::SCOPE).unwrap_or_else(|original| original),
+                Some(scope) => recoded(self.code(), scope, recode::SCOPE).id(),
                 None => self.code().u32(default),
             },
-            (Source::Semantics(storage, order), _) => {
-                self.semantics(storage, order).unwrap_or_else(|original| original)
-            }
+            (Source::Semantics(storage, order), _) => self.semantics(storage, order),
             _ => return Err(self.impossible()),
         })
     }
@@ -133,28 +133,31 @@ impl Site<'_, '_> {
         Some(self.adapt(argument, Ty::U32))
     }
 
-    /// `Err` has the semantics that the reader derived the arguments from.
-    fn semantics(&mut self, storage: Storage, order: Order) -> Result<Id, Id> {
+    fn semantics(&mut self, storage: Storage, order: Order) -> Id {
         // Before any return, so that the reader's steps for the flags go with those for the order.
         let flags = if storage == Storage::Flags { self.word(0) } else { None };
         let flags = flags.map(|flags| recoded(self.code(), flags, recode::FENCE_FLAGS));
         let order = match order {
             Order::Implied(bits) => self.code().u32(bits),
             Order::Argument(index) => match self.word(index) {
-                Some(order) => recoded(self.code(), order, recode::ORDER)?,
+                Some(order) => match recoded(self.code(), order, recode::ORDER) {
+                    Recoded::Computed(order) => order,
+                    Recoded::Original(semantics) => return semantics,
+                },
                 None => self.code().u32(semantics::SEQUENTIAL),
             },
         };
         let code = self.code();
         let storage = match flags {
-            Some(flags) => flags?,
+            Some(Recoded::Computed(flags)) => flags,
+            Some(Recoded::Original(semantics)) => return semantics,
             None if code.is_zero(order) => order,
             None => code.u32(semantics::ALL_MEMORY),
         };
-        Ok(match (code.known_bits(order), code.known_bits(storage)) {
+        match (code.known_bits(order), code.known_bits(storage)) {
             (Some(order), Some(storage)) => code.constant(Ty::U32, order | storage),
             _ => code.binary(Op::BitwiseOr, order, storage),
-        })
+        }
     }
 
     fn undoable(&mut self, value: Id, op: Op, inverse: Op, number: u32) -> Id {
@@ -167,7 +170,8 @@ impl Site<'_, '_> {
     fn exchanged(&mut self, found: Id, expected: Id) -> Id {
         self.store(self.arguments[1], found);
         let code = self.code();
-        let bits = code.types.int(code.types.scalar_bits(code.ty(found)));
+        let width = code.types.scalar_bits(code.ty(found));
+        let bits = code.types.int(width);
         let sides = [found, expected].map(|side| code.bitcast(side, bits));
         let equal = code.test(Op::IEqual, &sides);
         code.glue(equal)
@@ -177,14 +181,14 @@ impl Site<'_, '_> {
         let image = self.arguments[0];
         let shape = image_of(self.code(), image).ok_or_else(|| self.impossible())?;
         let key = (self.code().current_block(), image);
-        let size = match self.folds().sizes.get(&key) {
+        let size = match self.readback().sizes.get(&key) {
             Some(&size) => size,
             None => {
                 let (operands, ty) = (self.operands(found)?, self.code().types.vector(Ty::U32, shape.extents()));
                 self.instruction(found.row.instruction, ty, &operands)?
             }
         };
-        self.folds().sizes.insert(key, size);
+        self.readback().sizes.insert(key, size);
         let (result, code) = (self.result, self.code());
         let part = match extent {
             Extent::Axis(_) if shape.extents() == 1 => size,
@@ -202,13 +206,13 @@ impl Site<'_, '_> {
             return Err(Error::unsupported("a sampler's initializer must be a constant")
                 .with_help("choose between whole calls, or pass the sampler to the kernel"));
         };
-        let (normalized, addressing, is_linear) = (bits & 1, bits >> 1 & 7, bits & 0x20 != 0);
+        let Sampler { addressing, is_normalized, is_linear } = Sampler::from_bits(bits);
         if OperandKind::SamplerAddressingMode.enumerant(addressing).is_none() {
             return Err(Error::invalid(format!("the sampler {bits:#x} has no known addressing mode")));
         }
         let operands = [
             Operand::Enum(OperandKind::SamplerAddressingMode, addressing),
-            Operand::Literal(normalized),
+            Operand::Literal(is_normalized.into()),
             Operand::Enum(OperandKind::SamplerFilterMode, is_linear.into()),
         ];
         let ty = self.code().types.other(Op::TypeSampler, &[]);
@@ -216,34 +220,30 @@ impl Site<'_, '_> {
     }
 }
 
-/// Takes an OpenCL C number to SPIR-V's. `Err` has the SPIR-V value that the reader derived the number from.
-fn recoded(code: &mut Code, value: Id, recoding: Recoding) -> Result<Id, Id> {
+enum Recoded {
+    Computed(Id),
+    /// The whole SPIR-V operand that the reader has derived the number from.
+    Original(Id),
+}
+
+impl Recoded {
+    fn id(self) -> Id {
+        let (Self::Computed(id) | Self::Original(id)) = self;
+        id
+    }
+}
+
+/// Takes an OpenCL C number to SPIR-V's.
+fn recoded(code: &mut Builder, value: Id, recoding: Recoding) -> Recoded {
     if let Some(bits) = code.known_bits(value) {
-        return Ok(code.u32(recode::evaluate(recoding.to_spirv, bits as u32)));
+        return Recoded::Computed(code.u32(recode::evaluate(recoding.to_spirv, bits as u32)));
     }
     if let Some(original) = undo(code, value, recoding.to_opencl) {
-        return Err(original);
+        return Recoded::Original(original);
     }
-    Ok(recoding.to_spirv.iter().fold(value, |value, &step| {
+    Recoded::Computed(recoding.to_spirv.iter().fold(value, |value, &step| {
         let (op, number) = step.operation();
         let number = code.u32(number);
         if matches!(step, Step::LookUp(_)) { code.binary(op, number, value) } else { code.binary(op, value, number) }
     }))
-}
-
-/// The value that these steps made `value` from.
-fn undo(code: &mut Code, mut value: Id, steps: &[Step]) -> Option<Id> {
-    let mut chain = Ids::new();
-    for &step in steps.iter().rev() {
-        let ((op, number), is_swapped) = (step.operation(), matches!(step, Step::LookUp(_)));
-        if code[value].op != op
-            || code.known_bits(code.id_operand(value, usize::from(!is_swapped))) != Some(number.into())
-        {
-            return None;
-        }
-        chain.push(value);
-        value = code.id_operand(value, usize::from(is_swapped));
-    }
-    chain.into_iter().for_each(|link| _ = code.glue(link));
-    Some(value)
 }

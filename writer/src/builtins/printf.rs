@@ -25,7 +25,7 @@ fn literal(module: &ir::Module, mut pointer: Value) -> Option<&[u8]> {
     }
 }
 
-impl Site<'_, '_> {
+impl Site<'_, '_, '_> {
     /// Without the extension that allows strings anywhere, literals are copied to constant memory.
     pub(super) fn printf_operands(&mut self, values: &[Id]) -> Result<Ids> {
         let (module, mut values) = (self.lowerer.module, Ids::from_slice(values));
@@ -61,7 +61,7 @@ impl Site<'_, '_> {
         let content = code.constant_composite(array, &bytes);
         let variable = code.create_global(Op::Variable, ty, &[Operand::Type(array), content.into()]);
         code.decorate(variable, Decoration::Constant, &[]);
-        self.lowerer.align(variable, 1);
+        self.lowerer.code.align(variable, 1);
         variable
     }
 }

@@ -19,7 +19,7 @@ const UNCALLABLE: [(&[Op], &str); 7] = [
 
 const NAMED_SPACES: [StorageClass; 3] = [StorageClass::Function, StorageClass::Workgroup, StorageClass::CrossWorkgroup];
 
-impl Site<'_, '_> {
+impl Site<'_, '_, '_> {
     pub(super) fn check_structure(&self, op: Op) -> Result<()> {
         if let Some((_, instead)) = UNCALLABLE.iter().find(|(ops, _)| ops.contains(&op)) {
             return Err(Error::unsupported(format!("{op:?} cannot be called")).with_help(*instead));

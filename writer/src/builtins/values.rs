@@ -1,9 +1,11 @@
 //! The registry's view of lowered values, and the conversions between a call's types and an instruction's.
 
-use spivot_common::registry::{Fact, Image, Kind, Opaque, Shape, space};
+use spivot_common::conventions::space;
+use spivot_common::registry::{Image, Kind, Opaque, OperandInfo, Shape};
 use spivot_common::spirv::{FPEncoding, Op, StorageClass};
 
 use super::Site;
+use crate::builder::Builder;
 use crate::code::{Code, Id, Operand, Ty, Type, Types};
 
 pub fn shape_of(types: &Types, ty: Ty) -> Shape {
@@ -45,12 +47,12 @@ pub fn ty_of(types: &mut Types, shape: Shape) -> Option<Ty> {
     Some(types.vector(scalar, shape.lanes))
 }
 
-pub fn fact_of(code: &Code, value: Id) -> Fact {
+pub fn info_of(code: &Code, value: Id) -> OperandInfo {
     if code[value].op == Op::Function {
-        return Fact::of(Kind::Pointer(space::PRIVATE).scalar());
+        return OperandInfo::of(Kind::Pointer(space::PRIVATE).scalar());
     }
     let constant = code.known_bits(value).map(|bits| bits as u32);
-    Fact { constant, ..Fact::of(shape_of(&code.types, code.ty(value))) }
+    OperandInfo { constant, ..OperandInfo::of(shape_of(&code.types, code.ty(value))) }
 }
 
 pub fn image_of(code: &Code, value: Id) -> Option<Image> {
@@ -58,7 +60,7 @@ pub fn image_of(code: &Code, value: Id) -> Option<Image> {
 }
 
 /// Extends with zeros, or truncates.
-pub fn resize(code: &mut Code, value: Id, ty: Ty) -> Id {
+pub fn resize(code: &mut Builder, value: Id, ty: Ty) -> Id {
     match code.known_bits(value) {
         _ if code.ty(value) == ty => value,
         Some(bits) => code.constant(ty, bits),
@@ -67,13 +69,13 @@ pub fn resize(code: &mut Code, value: Id, ty: Ty) -> Id {
 }
 
 /// `value op number`, with the number in every lane.
-pub fn with_constant(code: &mut Code, op: Op, value: Id, number: u64) -> Id {
+pub fn with_constant(code: &mut Builder, op: Op, value: Id, number: u64) -> Id {
     let number = code.constant(code.ty(value), number);
     code.binary(op, value, number)
 }
 
 /// Whether each lane is not zero or, with `by_sign`, is negative.
-pub fn truth(code: &mut Code, value: Id, by_sign: bool) -> Id {
+pub fn truth(code: &mut Builder, value: Id, by_sign: bool) -> Id {
     let (ty, width) = (code.ty(value), code.types.scalar_bits(code.ty(value)));
     let is_true = |bits: u64| if by_sign { bits >> (width - 1).min(63) != 0 } else { bits != 0 };
     let booleans = code.types.shaped_like(Ty::BOOL, ty);
@@ -97,28 +99,13 @@ pub fn truth(code: &mut Code, value: Id, by_sign: bool) -> Id {
 }
 
 /// As many lanes as `ty` has, with zeros for those that the vector lacks.
-pub fn first_lanes(code: &mut Code, vector: Id, ty: Ty) -> Id {
+pub fn first_lanes(code: &mut Builder, vector: Id, ty: Ty) -> Id {
     let mut operands = vec![vector.into(), code.null(code.ty(vector)).into()];
     operands.extend((0..code.types.lanes(ty)).map(Operand::Literal));
     code.emit(Op::VectorShuffle, ty, &operands)
 }
 
-/// The vector of three lanes that this one only pads to four, or else itself.
-pub fn unpadded(code: &mut Code, vector: Id) -> Id {
-    const PADDING: [Operand; 4] =
-        [Operand::Literal(0), Operand::Literal(1), Operand::Literal(2), Operand::Literal(u32::MAX)];
-    if code[vector].op != Op::VectorShuffle || code.operands(vector)[2..] != PADDING {
-        return vector;
-    }
-    let source = code.id_operand(vector, 0);
-    if code.types.lanes(code.ty(source)) != 3 {
-        return vector;
-    }
-    code.glue(vector);
-    source
-}
-
-pub fn to_generic(code: &mut Code, pointer: Id) -> Id {
+pub fn to_generic(code: &mut Builder, pointer: Id) -> Id {
     let generic = code.types.pointer(StorageClass::Generic);
     match code[pointer].op {
         _ if code.ty(pointer) == generic => pointer,
@@ -127,7 +114,7 @@ pub fn to_generic(code: &mut Code, pointer: Id) -> Id {
     }
 }
 
-impl Site<'_, '_> {
+impl Site<'_, '_, '_> {
     /// Converts between integers of two widths, or between integers and booleans. A true lane of a vector is -1.
     pub(super) fn adapt(&mut self, value: Id, ty: Ty) -> Id {
         let code = self.code();

@@ -6,9 +6,10 @@ use spivot_common::spirv::{BuiltIn, Op};
 
 use super::Site;
 use super::values::resize;
-use crate::code::{Code, Id, Ids, Operand};
+use crate::builder::Builder;
+use crate::code::{Id, Ids, Operand};
 
-impl Site<'_, '_> {
+impl Site<'_, '_, '_> {
     /// `lane` is the dimension that the name says. Only OpenCL C's functions define what lies beyond the third.
     pub(super) fn work_item(&mut self, builtin: BuiltIn, lane: Option<u32>, in_opencl: bool) -> Result<Id> {
         let (result, variable, whole) = (self.result, Variable::of(builtin), self.builtin_variable(builtin)?);
@@ -32,7 +33,7 @@ impl Site<'_, '_> {
     }
 }
 
-fn lane_of(code: &mut Code, whole: Id, dimension: Id, beyond: u32, checked: bool) -> Id {
+fn lane_of(code: &mut Builder, whole: Id, dimension: Id, beyond: u32, checked: bool) -> Id {
     let ty = code.ty(whole);
     let (scalar, lanes) = (code.types.scalar(ty), u64::from(code.types.lanes(ty)));
     let beyond = code.constant(scalar, beyond.into());

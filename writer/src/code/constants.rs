@@ -1,3 +1,5 @@
+//! Constants, each of which exists once.
+
 use spivot_common::spirv::{MAX_INSTRUCTION_WORDS, Op};
 
 use super::{Code, Id, Operand, Operands, Ty, Type};
@@ -15,8 +17,8 @@ impl Code {
                 let lane = self.constant(scalar, bits);
                 self.constant_composite(ty, &vec![lane; lanes as usize])
             }
-            Type::Bool => self.create_global(if bits == 0 { Op::ConstantFalse } else { Op::ConstantTrue }, ty, &[]),
-            _ => self.create_global(Op::Constant, ty, &literal_words(&[bits], width)),
+            Type::Bool => self.intern(if bits == 0 { Op::ConstantFalse } else { Op::ConstantTrue }, ty, &[]),
+            _ => self.intern(Op::Constant, ty, &literal_words(&[bits], width)),
         };
         self.scalars.insert((ty, bits), id);
         id

@@ -3,33 +3,28 @@
 //! Every instruction is in one arena and is its own result. What is never used (a type, a constant, an import) is
 //! never emitted, and emission works out capabilities, extensions and the version from the grammar.
 
-mod builder;
+mod absorb;
 mod constants;
 mod dead;
+mod place;
+mod print;
 mod types;
 
 pub use constants::literal_words;
+pub use place::Place;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use spivot_common::spirv::{Capability, Decoration, ExecutionMode, Op, OperandKind, SourceLanguage, Version};
+use spivot_common::spirv::{BuiltIn, Capability, Decoration, ExecutionMode, Op, OperandKind, SourceLanguage, Version};
 use spivot_common::target::Extension;
 use spivot_llvm::handle;
 use spivot_llvm::handle::Table;
-use spivot_llvm::ir::{FunctionId, Name};
-pub use types::{Ty, Type, Types};
+use spivot_llvm::ir::{FunctionId, Module, Name, VariableId};
+pub use types::{TYPED_BYTES, Ty, Type, Types};
 
 handle!(
     /// An instruction, and its result if it has one.
     Id
 );
-
-/// Where the source has an instruction: the `location` of the LLVM instruction that it comes from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Place(pub u32);
-
-impl Place {
-    pub const NONE: Self = Self(0);
-}
 
 pub type Ids = SmallVec<[Id; 4]>;
 pub type Operands = SmallVec<[Operand; 8]>;
@@ -77,7 +72,7 @@ pub struct Inst {
     /// Outside any function: a constant, a variable, a function or a declaration. An ordinary opcode there is
     /// emitted as an `OpSpecConstantOp`.
     pub is_global: bool,
-    /// Made up by lowering, and dropped if nothing uses it.
+    /// Glue is an instruction without effects that lowering has made up. It is dropped if nothing uses it.
     pub is_glue: bool,
     pub ty: Ty,
     pub place: Place,
@@ -86,7 +81,7 @@ pub struct Inst {
 }
 
 /// The arena's `OpFunction` has the function control as its operand, and the result's type as its own.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Function {
     pub id: Id,
     /// `None` for a function that lowering made up.
@@ -96,7 +91,7 @@ pub struct Function {
     pub body: Vec<Id>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Decorate {
     pub target: Id,
     pub decoration: Decoration,
@@ -105,11 +100,20 @@ pub struct Decorate {
     pub is_hint: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Mode {
     pub entry_point: Id,
     pub mode: ExecutionMode,
     pub operands: SmallVec<[Operand; 3]>,
+}
+
+/// What a module has only once, however many functions ask for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Symbol {
+    Function(FunctionId),
+    Variable(VariableId),
+    Builtin(BuiltIn),
+    Specialization { number: u32, default: Id },
 }
 
 /// What the grammar cannot tell from the instructions alone.
@@ -120,26 +124,24 @@ pub enum Need {
     Version(Version),
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Code {
     pub types: Types,
     insts: Table<Id, Inst>,
     operands: Vec<Operand>,
     scalars: FxHashMap<(Ty, u64), Id>,
     interned: FxHashMap<(Op, Ty, Box<[Operand]>), Id>,
-    /// The members of what `compose` has built.
-    composed: FxHashMap<Id, Ids>,
-
+    symbols: FxHashMap<Symbol, Id>,
+    /// Where `functions` has each `OpFunction`.
+    function_positions: FxHashMap<Id, usize>,
     pub functions: Vec<Function>,
-    /// What each global variable became.
-    pub variables: Vec<(spivot_llvm::ir::VariableId, Id)>,
     /// Global instructions that are emitted even if nothing uses them.
     pub roots: Vec<Id>,
     pub entry_points: Vec<(Id, Name)>,
     pub modes: Vec<Mode>,
     pub decorations: Vec<Decorate>,
-    /// Each struct type, member and decoration.
-    pub member_decorations: Vec<(Ty, u32, Decoration, Operands)>,
+    /// Those that metadata or annotations state. They join the others at the end, and replace any that they contradict.
+    pub stated_decorations: Vec<Decorate>,
     pub names: Vec<(Id, Name)>,
     pub strings: Vec<Name>,
     pub source: (SourceLanguage, u32),
@@ -150,14 +152,8 @@ pub struct Code {
     /// What a pointer points to if its own uses do not say.
     pub pointee_hints: Vec<(Id, Ty)>,
 
-    /// The instructions of the function that is being built, in order.
-    pub body: Vec<Id>,
-    /// The block that is being built.
-    pub block: Option<Id>,
     /// Where the source has the instruction that is being lowered.
     pub place: Place,
-    /// While set, instructions become global ones, for an initializer.
-    pub in_initializer: bool,
 }
 
 impl std::ops::Index<Id> for Code {
@@ -181,9 +177,39 @@ impl Code {
         self.insts.len()
     }
 
-    pub fn reserve(&mut self, instructions: usize, operands: usize) {
-        self.insts.reserve(instructions);
-        self.operands.reserve(operands);
+    /// Makes room for what so many of LLVM's instructions usually become.
+    pub fn reserve_for(&mut self, instructions: usize) {
+        self.insts.reserve(instructions + instructions / 2);
+        self.operands.reserve(5 * instructions);
+    }
+
+    /// What a symbol has become, if anything has needed it.
+    #[inline]
+    pub fn symbol(&self, symbol: Symbol) -> Option<Id> {
+        self.symbols.get(&symbol).copied()
+    }
+
+    pub fn add_symbol(&mut self, symbol: Symbol, id: Id) {
+        self.symbols.insert(symbol, id);
+    }
+
+    /// Each global variable of the module that has become an instruction.
+    pub fn global_variables(&self, module: &Module) -> Vec<(VariableId, Id)> {
+        module.variables.handles().filter_map(|id| Some((id, self.symbol(Symbol::Variable(id))?))).collect()
+    }
+
+    /// By its `OpFunction`.
+    pub fn function(&self, id: Id) -> &Function {
+        &self.functions[self.function_positions[&id]]
+    }
+
+    pub fn set_body(&mut self, function: Id, body: Vec<Id>) {
+        self.functions[self.function_positions[&function]].body = body;
+    }
+
+    pub fn add_function(&mut self, function: Function) {
+        self.function_positions.insert(function.id, self.functions.len());
+        self.functions.push(function);
     }
 
     #[inline]
@@ -270,6 +296,16 @@ impl Code {
 
     pub fn hint(&mut self, target: Id, decoration: Decoration, operands: &[Operand]) {
         self.decorations.push(Decorate { target, decoration, operands: operands.into(), is_hint: true });
+    }
+
+    /// Lets an instruction without effects go if nothing uses it.
+    pub fn glue(&mut self, id: Id) -> Id {
+        self[id].is_glue = true;
+        id
+    }
+
+    pub fn label(&mut self) -> Id {
+        self.create(Op::Label, Ty::VOID, &[])
     }
 
     pub fn need(&mut self, need: Need) {

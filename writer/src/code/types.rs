@@ -47,10 +47,13 @@ impl Ty {
     pub const F64: Self = Self(8);
 }
 
+/// Among untyped pointers, the pointee of a pointer that really is typed, and points to bytes.
+pub const TYPED_BYTES: Ty = Ty::VOID;
+
 const WITHOUT_NULL: [Op; 6] =
     [Op::TypeImage, Op::TypeSampler, Op::TypeSampledImage, Op::TypePipe, Op::TypePipeStorage, Op::TypeNamedBarrier];
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Types {
     all: Table<Ty, Type>,
     known: FxHashMap<Type, Ty>,

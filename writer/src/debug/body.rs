@@ -12,18 +12,15 @@ use spivot_llvm::metadata::{Link, Location, NodeId};
 
 use super::entities::Entities;
 use super::expression::{Rewriter, Steps};
+use super::parts::{Content, Cutter};
 use super::record::{Bits, arguments, principal_value};
-use super::records::{Content, Cutter};
 use super::section::Section;
 use super::{Ids, Plan};
-use crate::code::{Function, Id, Operand, Place, Ty, Type, pseudo};
-use crate::emit::{self, Emitter};
+use crate::code::{Function, Id, Operand, Place, Ty, pseudo};
+use crate::emitter;
+use crate::emitter::Emitter;
 
-/// Empty while no debug information is written.
-#[derive(Default)]
-pub struct Emission<'a>(Option<Box<State<'a>>>);
-
-struct State<'a> {
+pub struct DebugWriter<'a> {
     entities: Entities<'a>,
     rewriter: Rewriter,
     /// By the steps, whether they are dereferenced, and the fragment.
@@ -44,35 +41,36 @@ struct State<'a> {
 }
 
 /// The emitter, with its first error set aside.
-struct Output<'e, 'a> {
+struct Sink<'e, 'a> {
     emitter: &'e mut Emitter<'a>,
     error: Option<Error>,
 }
 
-impl<'a> Emitter<'a> {
+impl<'a> DebugWriter<'a> {
     /// After the global variables, and before any function.
-    pub fn begin_debug(&mut self, info: &'a Plan) -> Result<()> {
-        let (module, set) = (self.module, info.set);
+    pub fn begin(emitter: &mut Emitter<'a>, info: &'a Plan) -> Result<Self> {
+        let (module, set) = (emitter.module, info.set);
         if set.is_non_semantic() {
-            self.needs.non_semantic_instructions();
+            emitter.needs.non_semantic_instructions();
         }
         let mut entities = Entities::new(
             &module.metadata,
             info,
-            Section::new(set, self.instruction_set(set.name())?, self.ty(Ty::VOID)?),
+            Section::new(set, emitter.instruction_set(set.name())?, emitter.ty(Ty::VOID)?),
         );
-        for &(variable, id) in &self.code.variables {
-            if let Some(number) = self.number(id).filter(|_| self.is_typed_variable(id)) {
+        for (variable, id) in emitter.code.global_variables(module) {
+            if let Some(number) = emitter.number(id).filter(|_| is_typed_variable(emitter, id)) {
                 module.variables[variable].debug.iter().for_each(|&placed| entities.attach(placed, number));
             }
         }
-        for position in 0..self.code.functions.len() {
-            let Function { id, source, ref body, .. } = self.code.functions[position];
+        for position in 0..emitter.code.functions.len() {
+            let Function { id, source, ref body, .. } = emitter.code.functions[position];
             if let Some(source) = source.filter(|_| !body.is_empty()) {
-                entities.attach(info.subprograms[source.index()], self.id(id)?);
+                entities.attach(info.subprograms[source.index()], emitter.id(id)?);
             }
         }
-        self.debug.0 = Some(Box::new(State {
+        Sink::run(emitter, |out| entities.start(module, out))?;
+        Ok(Self {
             entities,
             expressions: FxHashMap::default(),
             rewriter: Rewriter::new(info.allows_extra_operations),
@@ -84,50 +82,27 @@ impl<'a> Emitter<'a> {
             scope: [0; 2],
             line: [0; 3],
             follows_merge: false,
-        }));
-        self.with_debug(|state, out| state.entities.start(module, out))
+        })
     }
 
-    /// After a function's `OpFunction` and parameters.
-    pub fn begin_function_debug(&mut self, function: &Function) -> Result<()> {
-        self.with_debug(|state, out| state.begin_function(function, out))
+    /// After a function's `OpFunction` and parameters. Tells whether the function has debug information.
+    pub fn begin_function(&mut self, emitter: &mut Emitter<'a>, function: &Function) -> Result<bool> {
+        Sink::run(emitter, |out| self.enter(function, out))?;
+        Ok(!self.subprogram.is_none())
     }
 
-    /// Before each instruction of a body, labels included. A `pseudo::DEBUG_RECORD` gets this call alone.
+    /// Before each instruction of such a function, labels included. A `pseudo::DEBUG_RECORD` gets this call alone.
     #[inline]
-    pub fn before_instruction_debug(&mut self, instruction: Id) -> Result<()> {
-        match &self.debug.0 {
-            Some(state) if !state.subprogram.is_none() => self.with_debug(|state, out| state.before(instruction, out)),
-            _ => Ok(()),
-        }
+    pub fn before_instruction(&mut self, emitter: &mut Emitter<'a>, instruction: Id) -> Result<()> {
+        Sink::run(emitter, |out| self.before(instruction, out))
     }
 
     /// After all functions.
-    pub fn finish_debug(&mut self) -> Result<()> {
-        if let Some(state) = self.debug.0.take() {
-            *self.section(emit::Section::Debug) = state.entities.section.words;
-        }
-        self.emit_auxdata()
+    pub fn finish(self, emitter: &mut Emitter) {
+        *emitter.section(emitter::Section::Debug) = self.entities.section.words;
     }
 
-    fn with_debug(&mut self, work: impl FnOnce(&mut State<'a>, &mut Output<'_, 'a>)) -> Result<()> {
-        let Some(mut state) = self.debug.0.take() else { return Ok(()) };
-        let mut out = Output { emitter: self, error: None };
-        work(&mut state, &mut out);
-        let error = out.error;
-        self.debug.0 = Some(state);
-        error.map_or(Ok(()), Err)
-    }
-
-    /// The validator knows no untyped variable in debug instructions.
-    fn is_typed_variable(&self, id: Id) -> bool {
-        self.code[id].op == Op::Variable
-            && !(self.untyped_pointers && matches!(self.code.types[self.code.ty(id)], Type::Pointer(_, Ty::U8)))
-    }
-}
-
-impl<'a> State<'a> {
-    fn begin_function(&mut self, function: &Function, out: &mut Output<'_, 'a>) {
+    fn enter(&mut self, function: &Function, out: &mut Sink<'_, 'a>) {
         self.source = function.source.map(|source| &out.emitter.module.functions[source]);
         let subprograms = &self.entities.info.subprograms;
         self.subprogram = function.source.map_or(NodeId::NONE, |source| subprograms[source.index()]);
@@ -143,7 +118,7 @@ impl<'a> State<'a> {
         }
     }
 
-    fn before(&mut self, id: Id, out: &mut Output) {
+    fn before(&mut self, id: Id, out: &mut Sink) {
         let code = &*out.emitter.code;
         let (op, place) = (code[id].op, code[id].place);
         let is_located = match op {
@@ -171,7 +146,7 @@ impl<'a> State<'a> {
         }
     }
 
-    fn move_to(&mut self, location: Location, out: &mut Output) {
+    fn move_to(&mut self, location: Location, out: &mut Sink) {
         let scope = [location.scope, location.inlined_at].map(|node| self.entities.id(node, out).unwrap_or(0));
         if std::mem::replace(&mut self.scope, scope) != scope {
             match scope {
@@ -199,7 +174,7 @@ impl<'a> State<'a> {
         }
     }
 
-    fn record(&mut self, id: Id, out: &mut Output) {
+    fn record(&mut self, id: Id, out: &mut Sink) {
         let (module, emitter) = (out.emitter.module, &*out.emitter);
         let (Some(source), [Operand::Literal(position), operands @ ..]) = (self.source, emitter.code.operands(id))
         else {
@@ -232,7 +207,7 @@ impl<'a> State<'a> {
             let emitter = &*out.emitter;
             let is_parameter = |id| emitter.code[id].op == Op::FunctionParameter;
             let is_declarable =
-                matches!(content, Content::Value(id) if emitter.is_typed_variable(id) || is_parameter(id));
+                matches!(content, Content::Value(id) if is_typed_variable(emitter, id) || is_parameter(id));
             let (instruction, dereferences) =
                 if declares && is_declarable { (Debug::Declare, false) } else { (Debug::Value, declares) };
             let (value, body, dereferences) = match content {
@@ -253,7 +228,7 @@ impl<'a> State<'a> {
         body: Steps,
         dereferences: bool,
         fragment: Option<Fragment>,
-        out: &mut Output,
+        out: &mut Sink,
     ) -> Option<u32> {
         if let Some(&known) = self.expressions.get(&(body, dereferences, fragment)) {
             return Some(known);
@@ -278,17 +253,28 @@ impl<'a> State<'a> {
         Some(id)
     }
 
-    fn write(&self, instruction: Debug, operands: &[u32], out: &mut Output) {
+    fn write(&self, instruction: Debug, operands: &[u32], out: &mut Sink) {
         let mut words: SmallVec<[u32; 8]> = smallvec![instruction as u32];
         words.extend_from_slice(operands);
         let header = self.entities.section.header(out.fresh(), &words);
-        let section = out.emitter.section(emit::Section::Definitions);
+        let section = out.emitter.section(emitter::Section::Definitions);
         section.extend_from_slice(&header);
         section.extend_from_slice(&words);
     }
 }
 
-impl Output<'_, '_> {
+/// The validator knows no untyped variable in debug instructions.
+fn is_typed_variable(emitter: &Emitter, id: Id) -> bool {
+    emitter.code[id].op == Op::Variable && !emitter.is_untyped_pointer(emitter.code.ty(id))
+}
+
+impl<'a> Sink<'_, 'a> {
+    #[inline]
+    fn run(emitter: &mut Emitter<'a>, work: impl FnOnce(&mut Sink<'_, 'a>)) -> Result<()> {
+        let mut sink = Sink { emitter, error: None };
+        work(&mut sink);
+        sink.error.map_or(Ok(()), Err)
+    }
     fn settle<T: Default>(&mut self, result: Result<T>) -> T {
         result.unwrap_or_else(|error| {
             self.error.get_or_insert(error);
@@ -313,12 +299,12 @@ impl Output<'_, '_> {
     }
 
     fn write(&mut self, op: Op, words: &[u32]) {
-        let result = self.emitter.write(emit::Section::Definitions, op, words);
+        let result = self.emitter.write(emitter::Section::Definitions, op, words);
         self.settle(result);
     }
 }
 
-impl Ids for Output<'_, '_> {
+impl Ids for Sink<'_, '_> {
     fn fresh(&mut self) -> u32 {
         self.emitter.fresh()
     }

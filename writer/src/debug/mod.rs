@@ -1,28 +1,27 @@
-//! Debug information, and auxiliary data.
+//! Debug information.
 //!
-//! `plan` says what is written. `records` puts each record among the lowered
-//! instructions, where it uses nothing and so keeps nothing alive. While the code is emitted, `body` adds scopes,
-//! lines and records, and asks `entities` for the instructions that they name, which `section` orders and encodes.
+//! `plan` says what is written. While the code is numbered, `body` adds scopes, lines and records to it. It asks
+//! `entities` for the instructions that those name, which `section` orders and encodes.
 //!
 //! Whatever loses detail does so once: a module that is read back is written the same again.
 
-mod auxdata;
 mod body;
 mod cycles;
 mod entities;
 mod entry;
 mod expression;
+mod parts;
 mod plan;
 mod record;
-mod records;
 mod section;
 mod types;
 
 use spivot_common::debug::layout::Set;
 use spivot_common::spirv::StorageClass;
 
-pub use self::body::Emission;
+pub use self::body::DebugWriter;
 pub use self::plan::Plan;
+pub use self::record::principal_value;
 
 /// What debug instructions need from the rest of the module.
 trait Ids {

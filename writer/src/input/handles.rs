@@ -7,19 +7,19 @@
 use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
-use spivot_common::mangle::{self, Symbol};
-use spivot_common::{Error, Result};
-use spivot_llvm::handle_types::{of_opencl_name, of_spirv_name};
-use spivot_llvm::ir::{
-    self, Cast, ConstantKind, FunctionId, Module, Opcode, TargetType, TypeId, TypeKind, Types, Value,
-};
+use spivot_common::conventions::kernels::ACCESSES;
+use spivot_common::conventions::{Metadata, Sampler};
+use spivot_common::mangle::Symbol;
+use spivot_common::{Error, Result, mangle};
+use spivot_llvm::handle_types::{ACCESS_SUFFIXES, of_opencl_name, of_spirv_name};
+use spivot_llvm::ir;
+use spivot_llvm::ir::{Cast, ConstantKind, FunctionId, Module, Opcode, TargetType, TypeId, TypeKind, Types, Value};
 
 use crate::code::Place;
-use crate::locate::locate;
 
 /// Functions that give a handle, by a part of their names.
 const RESULTS: [(&str, &str); 7] = [
-    ("__translate_sampler_initializer", "sampler"),
+    (Sampler::INITIALIZER, "sampler"),
     ("async_work_group_", "event"),
     ("__spirv_GroupAsyncCopy", "event"),
     ("get_default_queue", "queue"),
@@ -27,8 +27,6 @@ const RESULTS: [(&str, &str); 7] = [
     ("reserve_read_pipe", "reserveid"),
     ("reserve_write_pipe", "reserveid"),
 ];
-
-const ACCESSES: [(&str, &str); 3] = [("_ro", "read_only"), ("_wo", "write_only"), ("_rw", "read_write")];
 
 /// Of `ocl_image2d_ro`, `sampler_t`, `__spirv_Image__void_1_0_0_0_0_0_0` and their kin.
 fn handle_named(name: &str) -> Option<TargetType> {
@@ -58,12 +56,13 @@ fn declared_handles(module: &Module, function: &ir::Function, name: &str) -> Vec
             module.attached(function.attachments.iter().copied(), kind).map_or(&[][..], |node| module.tuple(node));
         nodes.iter().map(|&node| ir::display(module.metadata_string(node).unwrap_or_default()))
     };
-    if strings("kernel_arg_base_type").next().is_some() {
+    if strings(Metadata::ArgumentBaseTypes).next().is_some() {
         let padded = |kind| strings(kind).chain(std::iter::repeat(Cow::Borrowed("")));
-        let arguments =
-            strings("kernel_arg_base_type").zip(padded("kernel_arg_access_qual")).zip(padded("kernel_arg_type_qual"));
+        let arguments = strings(Metadata::ArgumentBaseTypes)
+            .zip(padded(Metadata::ArgumentAccesses))
+            .zip(padded(Metadata::ArgumentQualifiers));
         let handle = |((ty, access), qualifiers): ((Cow<'_, str>, Cow<'_, str>), Cow<'_, str>)| {
-            let suffix = ACCESSES.iter().find(|(_, known)| *known == access).map_or("", |(suffix, _)| suffix);
+            let suffix = ACCESSES.iter().position(|known| *known == access).map_or("", |known| ACCESS_SUFFIXES[known]);
             let base = if qualifiers.contains("pipe") { "pipe" } else { ty.strip_suffix("_t")? };
             handle_named(&format!("{base}{suffix}"))
         };
@@ -270,7 +269,7 @@ fn check_uses(module: &Module, found: &FxHashMap<Slot, TypeId>) -> Result<()> {
                 _ => [operands, &own],
             };
             if let Some(&ty) = pointers.into_iter().flatten().find_map(|&value| found.get(&Slot::Value(id, value))) {
-                return Err(locate(not_a_pointer(module, ty), module, function, Place(instruction.location)));
+                return Err(Place(instruction.location).locate(not_a_pointer(module, ty), module, function));
             }
         }
     }

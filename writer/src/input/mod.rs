@@ -2,10 +2,10 @@
 
 mod handles;
 
-use spivot_common::phases::Phases;
-use spivot_common::{Error, Result, Warning};
+use spivot_common::{Error, Log, Result, Warning};
 use spivot_llvm::bitcode::read::{Container, Decoded, decode};
-use spivot_llvm::ir::{self, Module};
+use spivot_llvm::ir;
+use spivot_llvm::ir::Module;
 use spivot_llvm::verify::{Typing, Verified, verify};
 
 /// SPIR-V's own limit on the nesting of structs. It also bounds every recursion over a type.
@@ -13,28 +13,31 @@ const MAX_TYPE_DEPTH: u32 = 255;
 /// Bounds every recursion over a constant.
 const MAX_CONSTANT_DEPTH: u32 = 300;
 
-pub fn load(container: &Container, threads: usize, phases: &mut Phases, warnings: &mut Vec<Warning>) -> Result<Module> {
+pub fn load(container: &Container, threads: usize, log: &mut Log) -> Result<Module> {
     let Decoded { mut module, unknown_attributes, unreadable_debug_info } =
-        phases.time("decode", || decode(container, threads))?;
+        log.time("decode", |_| decode(container, threads))?;
     let producer = container.producer.0.escape_debug();
     if !unknown_attributes.is_empty() {
         let codes: Vec<_> = unknown_attributes.iter().map(u64::to_string).collect();
         let message = format!("`{producer}` wrote unknown attributes, which are dropped: {}", codes.join(", "));
-        warnings.push(Warning::new(message));
+        log.warnings.push(Warning::new(message));
     }
     if let Some(reason) = unreadable_debug_info {
         let message = format!("the debug information from `{producer}` cannot be read, and is dropped: {reason}");
-        warnings.push(Warning::new(message));
+        log.warnings.push(Warning::new(message));
     }
-    let verified = phases.time("verify", || verify(&module, Typing::Trusted, threads));
+    let verified = log.time("verify", |_| verify(&module, Typing::Trusted, threads));
     if let Verified::BrokenDebugInfo(rule) = verified.map_err(|error| container.producer.explain(error))? {
-        warnings.push(Warning::new(format!("the debug information is invalid, and is dropped: {rule}")));
+        log.warnings.push(Warning::new(format!("the debug information is invalid, and is dropped: {rule}")));
         module.strip_debug_info();
     }
-    module.types.pointer_bits = pointer_bits(&module)?;
-    check_expressible(&module)?;
-    handles::recover(&mut module)?;
     Ok(module)
+}
+
+pub fn prepare(module: &mut Module) -> Result<()> {
+    module.types.pointer_bits = pointer_bits(module)?;
+    check_expressible(module)?;
+    handles::recover(module)
 }
 
 /// The triple tells the width of a pointer. A module without one has that of its data layout.

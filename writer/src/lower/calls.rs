@@ -3,58 +3,78 @@
 use spivot_common::spirv::Op;
 use spivot_common::target::{Extension, needs_extension};
 use spivot_common::{Error, ErrorKind, Result};
-use spivot_llvm::ir::{self, ConstantKind, FunctionId, TypeId, TypeKind, Value};
+use spivot_llvm::handle::Table;
+use spivot_llvm::ir;
+use spivot_llvm::ir::{Attr, ConstantKind, FunctionId, TypeId, TypeKind, Value};
 
-use super::Lowerer;
-use super::instructions::variadic_arguments;
-use super::intrinsics::{self, Intrinsic};
-use crate::code::{Id, Ids, Ty};
+use crate::builtins::Declaration;
+use crate::code::{Id, Ids, Operand, Ty, Type};
+use crate::function::{FunctionLowerer, variadic_arguments};
+use crate::intrinsics::Intrinsic;
+use crate::module::without_nul;
+use crate::{builtins, intrinsics};
 
 /// What a call to a function becomes.
-#[derive(Clone, Copy)]
-pub enum Callee {
+#[derive(Clone)]
+enum Callee {
     Function,
-    /// A builtin, or else an import.
-    Declared,
+    /// It may still turn out to be an import, if no overload fits.
+    Builtin(Box<Declaration>),
     Intrinsic(Intrinsic),
-    /// An intrinsic that `extensions` lowers.
+    /// An annotation, or an intrinsic of a vendor.
     Extension,
 }
 
-impl<'a> Lowerer<'a> {
+/// What each function has turned out to be at its first call.
+pub struct Callees(Table<FunctionId, Option<Callee>>);
+
+impl Callees {
+    pub fn new(module: &ir::Module) -> Self {
+        Self(Table::filled(None, module.functions.len()))
+    }
+}
+
+impl<'a> FunctionLowerer<'_, 'a> {
     /// `None` for a call that gives nothing.
-    pub(super) fn lower_call(&mut self, call: &'a ir::Instruction, signature: TypeId) -> Result<Option<Id>> {
+    pub(super) fn lower_call(
+        &mut self,
+        call: &'a ir::Instruction,
+        signature: TypeId,
+        callees: &mut Callees,
+    ) -> Result<Option<Id>> {
         let operands = &call.operands[..];
         let (callee, arguments) = (operands[0], &operands[1..]);
         let Some(function) = self.module.direct_callee(callee) else {
             return self.call_indirectly(call.ty, signature, callee, arguments).map(Some);
         };
-        match self.callee(function)? {
+        let known = match &mut callees.0[function] {
+            Some(known) => known,
+            unknown => unknown.insert(self.callee(function)?),
+        };
+        match known {
             Callee::Function
                 if signature != self.module.functions[function].signature
+                    && self.module.functions[function].is_defined
                     && self.allows(Extension::SPV_INTEL_function_pointers) =>
             {
                 self.call_indirectly(call.ty, signature, callee, arguments).map(Some)
             }
             Callee::Function => self.call_function(function, call.ty, arguments).map(Some),
-            Callee::Declared => match self.call_builtin(function, call)? {
+            Callee::Builtin(declaration) => match builtins::call(self, declaration, function, call)? {
                 Some(value) => Ok(Some(value)),
                 None => self.call_function(function, call.ty, arguments).map(Some),
             },
             Callee::Extension => self.lower_extension_intrinsic(function, arguments),
-            Callee::Intrinsic(intrinsic) => self.lower_intrinsic(intrinsic, call.ty, arguments),
+            Callee::Intrinsic(intrinsic) => self.lower_intrinsic(*intrinsic, call.ty, arguments),
         }
     }
 
-    fn callee(&mut self, id: FunctionId) -> Result<Callee> {
-        if let Some(known) = self.callees[id] {
-            return Ok(known);
-        }
+    fn callee(&self, id: FunctionId) -> Result<Callee> {
         let function = &self.module.functions[id];
         let name = ir::display(&function.name);
-        let callee = if !function.is_declaration() {
+        Ok(if !function.is_declaration() {
             Callee::Function
-        } else if crate::extensions::is_extension_intrinsic(&name) {
+        } else if intrinsics::is_extension_intrinsic(&name) {
             Callee::Extension
         } else if name.starts_with("llvm.") {
             match intrinsics::named(&function.name) {
@@ -62,10 +82,8 @@ impl<'a> Lowerer<'a> {
                 None => self.unknown_intrinsic(&name)?,
             }
         } else {
-            Callee::Declared
-        };
-        self.callees[id] = Some(callee);
-        Ok(callee)
+            Declaration::of(function).map_or(Callee::Function, |declaration| Callee::Builtin(Box::new(declaration)))
+        })
     }
 
     fn unknown_intrinsic(&self, name: &str) -> Result<Callee> {
@@ -78,7 +96,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// An ordinary call. Opaque pointers let a call's types differ from its callee's.
-    pub fn call_function(&mut self, id: FunctionId, result: TypeId, arguments: &[Value]) -> Result<Id> {
+    fn call_function(&mut self, id: FunctionId, result: TypeId, arguments: &[Value]) -> Result<Id> {
         let function = &self.module.functions[id];
         let is_variadic =
             matches!(self.module.types.kind(function.signature), TypeKind::Function { variadic: true, .. });
@@ -87,11 +105,10 @@ impl<'a> Lowerer<'a> {
         if has_extra && is_variadic && function.is_declaration() {
             return Err(variadic_arguments());
         }
-        let position = self.declared(id)?;
-        let callee = self.code.functions[position].id;
+        let callee = self.globals().function_id(id)?;
         let mut operands = Ids::from_elem(callee, 1);
         for (index, parameter) in function.parameters.iter().enumerate() {
-            let ty = self.code.ty(self.code.functions[position].parameters[index]);
+            let ty = self.code.ty(self.code.function(callee).parameters[index]);
             operands.push(match arguments.get(index) {
                 Some(&argument) => {
                     let value = self.pointer(argument)?;
@@ -114,9 +131,9 @@ impl<'a> Lowerer<'a> {
         if from == to || self.code.ty(value) == ty {
             self.coerce(value, ty)
         } else if is_pointer(from) && is_pointer(to) {
-            Ok(self.cast_pointer(value, ty))
+            Ok(self.code.cast_pointer(value, ty))
         } else if [from, to].iter().all(|&one| matches!(self.module.types.kind(one), TypeKind::Int(_))) {
-            Ok(self.int_resize(self.int_of(from, 1), self.module.types.scalar_bits(to), false, value))
+            Ok(self.code.int_resize(self.int_of(from, 1), self.module.types.scalar_bits(to), false, value))
         } else if self.total_bits(from) == self.total_bits(to) && self.total_bits(to) != 0 {
             let words = self.value_to_words(value, from)?;
             let value = self.value_from_words(&words, to)?;
@@ -154,14 +171,31 @@ impl<'a> Lowerer<'a> {
         Ok(self.code.op(op, ty, &operands))
     }
 
-    /// Of the call that is being lowered.
-    pub(super) fn argument_attributes(&self, index: usize) -> Option<&'a ir::AttributeSet> {
-        let ir::Opcode::Call { attributes, .. } = self.current().opcode else { return None };
-        Some(self.module.attributes[attributes].parameter(index))
-    }
-
-    /// Whether a call goes to a function that another module defines.
-    pub(super) fn is_import(&self, function: FunctionId) -> bool {
-        self.module.functions[function].is_declaration() && self.functions[function].is_some()
+    /// An inline assembly's declaration.
+    pub(super) fn assembly(&mut self, assembly: &ir::Asm) -> Result<Id> {
+        let signature = self.value_type(assembly.signature)?;
+        let Type::Function(mut types) = self.code.types[signature].clone() else {
+            unreachable!("assembly has a function type")
+        };
+        let result = types[0];
+        for (index, ty) in types[1..].iter_mut().enumerate() {
+            let element = self.argument_attributes(index).and_then(|attributes| attributes.ty(Attr::ElementType));
+            if let (Some(storage), Some(element)) = (self.code.types.storage(*ty), element) {
+                let element = self.memory_type(element)?;
+                *ty = self.code.types.intern(Type::Pointer(storage, element));
+            }
+        }
+        let signature = self.code.types.intern(Type::Function(types));
+        let triple: Vec<_> = crate::code::string_operands(self.module.triple.as_bytes()).collect();
+        let target = self.code.intern(Op::AsmTargetINTEL, Ty::VOID, &triple);
+        let mut operands = vec![Operand::Type(signature), target.into()];
+        for text in [&assembly.text, &assembly.constraints] {
+            operands.extend(crate::code::string_operands(without_nul(text, "an assembly text")?));
+        }
+        let id = self.code.create_global(Op::AsmINTEL, result, &operands);
+        if assembly.side_effects {
+            self.code.decorate(id, spivot_common::spirv::Decoration::SideEffectsINTEL, &[]);
+        }
+        Ok(id)
     }
 }

@@ -1,34 +1,17 @@
 //! A function's body: the order of its blocks, their phis and their terminators.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use spivot_common::spirv::Op;
 use spivot_common::{Error, Result};
-use spivot_llvm::ir::{self, Flags, FunctionId, IntPredicate, Opcode, Value};
+use spivot_llvm::ir;
+use spivot_llvm::ir::{Flags, FunctionId, IntPredicate, Opcode, Value};
 
-use super::integer::LIMB_BITS;
-use super::{Binding, FunctionState, Int, Lowerer};
+use super::calls::Callees;
+use crate::builder::{Int, LIMB_BITS};
 use crate::code::{Id, Operand, Operands, Ty, literal_words};
+use crate::function::{Binding, FunctionLowerer, block_order};
 
 /// A value that a phi, known by its position, takes from some block.
 type Outgoing = (u32, Value);
-
-/// The reachable blocks, each after one of its predecessors and so after all its dominators, and otherwise in the
-/// source's order.
-pub(super) fn block_order(function: &ir::Function) -> Vec<u32> {
-    let mut is_reached = vec![false; function.body.blocks.len()];
-    let mut ready = BinaryHeap::from([Reverse(0)]);
-    let mut order = Vec::with_capacity(function.body.blocks.len());
-    is_reached[0] = true;
-    while let Some(Reverse(block)) = ready.pop() {
-        order.push(block);
-        let newly =
-            function.body.successors(block).filter(|&next| !std::mem::replace(&mut is_reached[next as usize], true));
-        ready.extend(newly.map(Reverse));
-    }
-    order
-}
 
 /// For each block, what it gives to phis.
 fn outgoing_values(function: &ir::Function, order: &[u32]) -> Vec<Vec<Outgoing>> {
@@ -49,22 +32,14 @@ fn outgoing_values(function: &ir::Function, order: &[u32]) -> Vec<Vec<Outgoing>>
     outgoing
 }
 
-impl Lowerer<'_> {
-    pub(super) fn lower_body(&mut self, id: FunctionId) -> Result<()> {
-        let (module, position) = (self.module, self.declared(id)?);
-        let function = &module.functions[id];
-        let labels: Vec<Id> = function.body.blocks.iter().map(|_| self.code.label()).collect();
-        let entry = labels[0];
-        self.function = FunctionState {
-            source: Some(function),
-            result: Some(self.code.ty(self.code.functions[position].id)),
-            parameters: self.code.functions[position].parameters.clone(),
-            bindings: vec![None; function.body.instructions.len()],
-            labels,
-            ..Default::default()
-        };
-
-        self.extensions.alias_declarations.clear();
+impl FunctionLowerer<'_, '_> {
+    pub(super) fn lower_body(&mut self, id: FunctionId, callees: &mut Callees) -> Result<()> {
+        let (function, lowered) = (self.source(), self.globals().function_id(id)?);
+        self.function.labels = function.body.blocks.iter().map(|_| self.code.label()).collect();
+        self.function.result = Some(self.code.ty(lowered));
+        self.function.parameters.clone_from(&self.code.function(lowered).parameters);
+        self.function.bindings = vec![None; function.body.instructions.len()];
+        let entry = self.function.labels[0];
         let order = block_order(function);
         let outgoing = outgoing_values(function, &order);
         let mut incoming = Vec::new();
@@ -80,7 +55,7 @@ impl Lowerer<'_> {
                 }
                 if position + 1 < positions.end {
                     let start = self.code.body.len();
-                    self.function.bindings[position as usize] = self.lower_instruction(instruction)?;
+                    self.function.bindings[position as usize] = self.lower_instruction(instruction, callees)?;
                     if instruction.flags.contains(Flags::HAS_METADATA) {
                         self.extend_instruction(start)?;
                     }
@@ -96,17 +71,17 @@ impl Lowerer<'_> {
 
         let mut builtin_loads = std::mem::take(&mut self.function.builtin_loads);
         builtin_loads.sort();
-        let mut body = Vec::with_capacity(self.code.body.len() + self.function.variables.len() + 4);
+        let mut body = Vec::with_capacity(self.code.body.len() + self.code.variables.len() + 4);
         body.push(entry);
-        body.append(&mut self.function.variables);
+        body.append(&mut self.code.variables);
         body.extend(builtin_loads.into_iter().map(|(_, load)| load));
         body.append(&mut self.function.prologue);
         body.extend(self.code.body.drain(..).skip(1));
-        self.builtins.folds.apply(&mut self.code, &mut body);
-        super::sampled_images::place(&mut self.code, &mut body)?;
+        std::mem::take(&mut self.function.readback).apply(self.code, &mut body);
+        super::sampled_images::place(self.code, &mut body)?;
         self.code.remove_unused_glue(&mut body, entry);
         self.place_loop_hints(&mut body);
-        self.code.functions[position].body = body;
+        self.code.set_body(lowered, body);
         Ok(())
     }
 
@@ -125,9 +100,9 @@ impl Lowerer<'_> {
             (Opcode::Return, &[value]) => {
                 let value = self.pointer(value)?;
                 let value = self.coerce(value, self.function.result.unwrap_or(Ty::VOID))?;
-                self.return_value(Some(value));
+                self.code.return_value(Some(value));
             }
-            (Opcode::Return, _) => self.return_value(None),
+            (Opcode::Return, _) => self.code.return_value(None),
             (Opcode::Unreachable, _) => drop(self.code.op(Op::Unreachable, Ty::VOID, &[])),
             (Opcode::Branch, &[condition, if_true, if_false]) if if_true != if_false => {
                 let mut operands: Operands =
@@ -151,12 +126,13 @@ impl Lowerer<'_> {
         let is_wide = int.bits > LIMB_BITS;
         // A wide selector is replaced by the number of the case that it equals.
         let held = if is_wide { Int::scalar(32) } else { int.container() };
-        let mut key = if is_wide { self.int_constant(held, -1) } else { self.int_resize(int, held.bits, false, value) };
+        let mut key =
+            if is_wide { self.code.int_constant(held, -1) } else { self.code.int_resize(int, held.bits, false, value) };
         let mut arms = Vec::with_capacity(cases.len());
         for (index, case) in (0..).zip(cases.chunks(2)) {
             if is_wide {
                 let (wanted, number) = (self.value(case[0])?, self.code.constant(Ty::U32, index));
-                let is_taken = self.int_compare(IntPredicate::Eq, int, value, wanted);
+                let is_taken = self.code.int_compare(IntPredicate::Eq, int, value, wanted);
                 key = self.code.select(is_taken, number, key);
             }
             let literal = if is_wide { index } else { self.module.integer(case[0]).unwrap_or_default() };

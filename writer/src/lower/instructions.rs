@@ -1,16 +1,20 @@
 //! Sends each instruction other than a terminator to its lowering.
 
-use smallvec::SmallVec;
+use spivot_common::Result;
 use spivot_common::spirv::Op;
-use spivot_common::{Error, Result};
-use spivot_llvm::ir::{self, Flags, Opcode, Ordering, TypeKind, Value};
+use spivot_llvm::ir;
+use spivot_llvm::ir::{Opcode, Ordering};
 
-use super::{Binding, Lowerer};
-use crate::code::Id;
+use super::calls::Callees;
+use crate::function::{Binding, FunctionLowerer};
 
-impl<'a> Lowerer<'a> {
+impl<'a> FunctionLowerer<'_, 'a> {
     #[inline]
-    pub(super) fn lower_instruction(&mut self, instruction: &'a ir::Instruction) -> Result<Option<Binding>> {
+    pub(super) fn lower_instruction(
+        &mut self,
+        instruction: &'a ir::Instruction,
+        callees: &mut Callees,
+    ) -> Result<Option<Binding>> {
         let (ty, operands) = (instruction.ty, &instruction.operands[..]);
         if let Some(address) = self.derived_builtin_address(instruction) {
             return Ok(Some(Binding::BuiltinAddress(address)));
@@ -20,7 +24,9 @@ impl<'a> Lowerer<'a> {
                 let ty = self.value_type(ty)?;
                 self.code.emit(Op::Phi, ty, &[])
             }
-            Opcode::Call { signature, .. } => return Ok(self.lower_call(instruction, signature)?.map(Binding::Id)),
+            Opcode::Call { signature, .. } => {
+                return Ok(self.lower_call(instruction, signature, callees)?.map(Binding::Id));
+            }
             Opcode::Alloca { content, alignment_log2 } => self.allocate(content, operands[0], 1 << alignment_log2)?,
             Opcode::Load(access) => {
                 if let Some(address) = self.builtin_address(operands[0])
@@ -42,7 +48,7 @@ impl<'a> Lowerer<'a> {
                     self.store(self.type_of(operands[0]), pointer, value, options)?;
                 } else {
                     let at = self.atomic_site(operands[1], access)?;
-                    self.atomic_store(at, value)?;
+                    self.code.atomic_store(at, value)?;
                 }
                 return Ok(None);
             }
@@ -55,7 +61,7 @@ impl<'a> Lowerer<'a> {
             }
             Opcode::ReadModifyWrite(access, op) => {
                 let (at, value) = (self.atomic_site(operands[0], access)?, self.value(operands[1])?);
-                self.read_modify_write(op, at, value)?
+                self.code.read_modify_write(op, at, value)?
             }
             _ => {
                 let result = self.lower_expression(instruction)?;
@@ -65,58 +71,4 @@ impl<'a> Lowerer<'a> {
         };
         Ok(Some(Binding::Id(result)))
     }
-
-    /// An instruction without effects, or a constant expression.
-    #[inline]
-    pub(super) fn lower_expression(&mut self, instruction: &ir::Instruction) -> Result<Id> {
-        let (ty, operands) = (instruction.ty, &instruction.operands[..]);
-        match instruction.opcode {
-            Opcode::Int(op) => self
-                .lanewise(ty, operands, |this, ids, lanes| Ok(this.int_op(op, this.int_of(ty, lanes), ids[0], ids[1]))),
-            Opcode::Float(op) => self.lanewise(ty, operands, |this, ids, lanes| {
-                Ok(this.float_op(op, this.real_of(ty, lanes), ids[0], ids[1]))
-            }),
-            Opcode::FloatNegate => {
-                self.lanewise(ty, operands, |this, ids, lanes| Ok(this.float_negate(this.real_of(ty, lanes), ids[0])))
-            }
-            Opcode::IntCompare(predicate) => {
-                let compared = self.type_of(operands[0]);
-                let is_pointer =
-                    matches!(self.module.types.kind(self.module.types.scalar(compared)), TypeKind::Pointer(_));
-                self.lanewise(ty, operands, |this, ids, lanes| {
-                    let int = this.int_of(compared, lanes);
-                    let [left, right] =
-                        [ids[0], ids[1]].map(|id| if is_pointer { this.pointer_to_int(int.bits, id) } else { id });
-                    Ok(this.int_compare(predicate, int, left, right))
-                })
-            }
-            Opcode::FloatCompare(predicate) => {
-                let compared = self.type_of(operands[0]);
-                self.lanewise(ty, operands, |this, ids, lanes| {
-                    Ok(this.float_compare(predicate, this.real_of(compared, lanes), ids[0], ids[1]))
-                })
-            }
-            Opcode::Cast(cast) => self.lower_cast(cast, operands[0], ty),
-            Opcode::Select => self.lanewise(ty, operands, |this, ids, _| Ok(this.choose(ids[0], ids[1], ids[2]))),
-            Opcode::Freeze => self.freeze(operands[0]),
-            Opcode::ElementPointer { source } => {
-                self.element_pointer(source, ty, operands, instruction.flags.contains(Flags::IN_BOUNDS))
-            }
-            Opcode::ExtractElement => self.extract_element(operands[0], operands[1]),
-            Opcode::InsertElement => self.insert_element(operands[0], operands[1], operands[2]),
-            Opcode::Shuffle => self.shuffle(ty, [operands[0], operands[1]], operands[2]),
-            Opcode::ExtractValue => self.extract_value(operands[0], &indices(operands)),
-            Opcode::InsertValue => self.insert_value(operands[0], operands[1], &indices(operands)),
-            Opcode::VariadicArgument => Err(variadic_arguments()),
-            _ => Err(Error::invalid("the LLVM IR is invalid: a terminator stands inside a block")),
-        }
-    }
-}
-
-fn indices(operands: &[Value]) -> SmallVec<[u32; 16]> {
-    operands.iter().filter_map(|operand| if let &Value::Index(index) = operand { Some(index) } else { None }).collect()
-}
-
-pub(super) fn variadic_arguments() -> Error {
-    Error::unsupported("SPIR-V cannot express variadic arguments").with_help("pass the arguments in an array")
 }

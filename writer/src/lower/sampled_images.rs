@@ -1,7 +1,7 @@
 //! SPIR-V wants each `OpSampledImage` in the block of the image instruction that uses it, and nothing else to use it.
 //! The optimiser hoists such calls out of loops, and unoptimised code stores their results.
 
-use spivot_common::spirv::Op;
+use spivot_common::spirv::{InstructionClass, Op};
 use spivot_common::{Error, Result};
 
 use crate::code::{Code, Id, Operand, Operands, Type, pseudo};
@@ -31,7 +31,7 @@ pub(super) fn place(code: &mut Code, body: &mut Vec<Id>) -> Result<()> {
             code.glue(used);
             used = code.create(Op::SampledImage, ty, &Operands::from_slice(code.operands(used)));
             body.push(used);
-            if op.info().is_none_or(|info| info.class != "Image") {
+            if op.info().is_none_or(|info| info.class != InstructionClass::Image) {
                 used = code.create(Op::CopyObject, ty, &[used.into()]);
                 body.push(used);
             }

@@ -8,10 +8,7 @@ mod casts;
 mod demands;
 mod infer;
 
-use crate::code::{Code, Ty};
-
-/// Among untyped pointers, the pointee of a pointer that really is typed, and points to bytes.
-pub const TYPED_BYTES: Ty = Ty::VOID;
+use crate::code::{Code, TYPED_BYTES, Ty};
 
 fn typed(pointee: Ty) -> Ty {
     if pointee == Ty::U8 { TYPED_BYTES } else { pointee }

@@ -13,12 +13,12 @@ const SUB_GROUP: &[Operand] = &[Scope(At::Fixed(SUBGROUP)), Scope(At::Argument(1
 const FENCE: &[Operand] = &[Scope(At::Argument(2, DEVICE)), Semantics(Storage::Flags, Order::Argument(1))];
 
 pub const BARRIERS: &[Row] = &[
-    core("barrier", Op::ControlBarrier, ANY, VOID, &[GROUP, IN_GROUP, fenced(SEQUENTIAL)]).era(Era::Legacy),
+    core("barrier", Op::ControlBarrier, ANY, VOID, &[GROUP, IN_GROUP, fenced(SEQUENTIAL)]).usage(Usage::Legacy),
     core("work_group_barrier", Op::ControlBarrier, ANY, VOID, &[GROUP, WITHIN, fenced(SEQUENTIAL)]),
     core("sub_group_barrier", Op::ControlBarrier, ANY, VOID, SUB_GROUP),
-    core("mem_fence", Op::MemoryBarrier, ANY, VOID, &[IN_GROUP, fenced(ACQUIRE_RELEASE)]).era(Era::Legacy),
-    core("read_mem_fence", Op::MemoryBarrier, ANY, VOID, &[IN_GROUP, fenced(ACQUIRE)]).era(Era::Legacy),
-    core("write_mem_fence", Op::MemoryBarrier, ANY, VOID, &[IN_GROUP, fenced(RELEASE)]).era(Era::Legacy),
+    core("mem_fence", Op::MemoryBarrier, ANY, VOID, &[IN_GROUP, fenced(ACQUIRE_RELEASE)]).usage(Usage::Legacy),
+    core("read_mem_fence", Op::MemoryBarrier, ANY, VOID, &[IN_GROUP, fenced(ACQUIRE)]).usage(Usage::Legacy),
+    core("write_mem_fence", Op::MemoryBarrier, ANY, VOID, &[IN_GROUP, fenced(RELEASE)]).usage(Usage::Legacy),
     core("atomic_work_item_fence", Op::MemoryBarrier, ANY, VOID, FENCE),
     core(
         "intel_work_group_barrier_arrive",
@@ -55,7 +55,7 @@ const FLAG: &[Operand] = &[Argument(0, Ty::Pointer(&INT, Access::Atomic)), scope
 const WORDS: Generic = NUMBER.widths(&[32, 64]);
 
 const fn old(name: &'static str, op: Op, generic: Generic, operands: &'static [Operand]) -> Row {
-    core(name, op, generic.scalar(), T, operands).era(Era::Legacy).declared(WORDS)
+    core(name, op, generic.scalar(), T, operands).usage(Usage::Legacy).declared(WORDS)
 }
 
 const fn c11(name: &'static str, op: Op, generic: Generic, operands: &'static [Operand]) -> Row {
@@ -66,7 +66,7 @@ pub const ATOMICS: &[Row] = &[
     old("{atom}_add", Op::AtomicIAdd, INTEGER, OLD_UPDATE),
     old("{atom}_add", Op::AtomicFAddEXT, FLOAT, OLD_UPDATE),
     old("{atom}_sub", Op::AtomicISub, INTEGER, OLD_UPDATE),
-    old("{atom}_sub", Op::AtomicFAddEXT, FLOAT, OLD_UPDATE).form(Form::Negated).era(Era::WriterOnly),
+    old("{atom}_sub", Op::AtomicFAddEXT, FLOAT, OLD_UPDATE).form(Form::Negated).usage(Usage::WriterOnly),
     old("{atom}_min", Op::AtomicSMin, SIGNED, OLD_UPDATE),
     old("{atom}_min", Op::AtomicUMin, UNSIGNED, OLD_UPDATE),
     old("{atom}_min", Op::AtomicFMinEXT, FLOAT, OLD_UPDATE),
@@ -83,10 +83,10 @@ pub const ATOMICS: &[Row] = &[
     old("{atom}_cmpxchg", Op::AtomicCompareExchange, NUMBER, OLD_COMPARE),
     c11("atomic_fetch_add{explicit?}", Op::AtomicIAdd, INTEGER, UPDATE),
     c11("atomic_fetch_add{explicit?}", Op::AtomicFAddEXT, FLOAT, UPDATE),
-    c11("atomic_fetch_add_explicit", Op::AtomicIIncrement, INTEGER, STEP).form(Form::ByOne).era(Era::ReaderOnly),
+    c11("atomic_fetch_add_explicit", Op::AtomicIIncrement, INTEGER, STEP).form(Form::ByOne).usage(Usage::ReaderOnly),
     c11("atomic_fetch_sub{explicit?}", Op::AtomicISub, INTEGER, UPDATE),
-    c11("atomic_fetch_sub{explicit?}", Op::AtomicFAddEXT, FLOAT, UPDATE).form(Form::Negated).era(Era::WriterOnly),
-    c11("atomic_fetch_sub_explicit", Op::AtomicIDecrement, INTEGER, STEP).form(Form::ByOne).era(Era::ReaderOnly),
+    c11("atomic_fetch_sub{explicit?}", Op::AtomicFAddEXT, FLOAT, UPDATE).form(Form::Negated).usage(Usage::WriterOnly),
+    c11("atomic_fetch_sub_explicit", Op::AtomicIDecrement, INTEGER, STEP).form(Form::ByOne).usage(Usage::ReaderOnly),
     c11("atomic_fetch_min{explicit?}", Op::AtomicSMin, SIGNED, UPDATE),
     c11("atomic_fetch_min{explicit?}", Op::AtomicUMin, UNSIGNED, UPDATE),
     c11("atomic_fetch_min{explicit?}", Op::AtomicFMinEXT, FLOAT, UPDATE),
@@ -101,7 +101,7 @@ pub const ATOMICS: &[Row] = &[
     c11("atomic_compare_exchange_{strength}{explicit?}", Op::AtomicCompareExchange, NUMBER, COMPARE)
         .form(Form::CompareExchange),
     core("atomic_store{explicit?}", Op::AtomicStore, NUMBER.scalar(), VOID, UPDATE),
-    core("atomic_init", Op::Store, NUMBER.scalar(), VOID, &[OBJECT, Argument(1, T)]).era(Era::WriterOnly),
+    core("atomic_init", Op::Store, NUMBER.scalar(), VOID, &[OBJECT, Argument(1, T)]).usage(Usage::WriterOnly),
     core("atomic_flag_test_and_set{explicit?}", Op::AtomicFlagTestAndSet, ANY, BOOL, FLAG),
     core("atomic_flag_clear{explicit?}", Op::AtomicFlagClear, ANY, VOID, FLAG),
 ];

@@ -123,7 +123,7 @@ pub const INTEL: &[Row] = &[
         VOID,
         &[SOURCE, ByteCount],
     )
-    .era(Era::WriterOnly),
+    .usage(Usage::WriterOnly),
     core("intel_sub_group_media_block_read{media}{n?}", Op::SubgroupImageMediaBlockReadINTEL, BLOCK, T, MEDIA_READ),
     core(
         "intel_sub_group_media_block_write{media}{n?}",

@@ -51,7 +51,7 @@ pub const ROWS: &[Row] = &[
     unlevelled("get_image_width", Extent::Axis(0)),
     // Khronos's translator asks multisampled images for a level too.
     Row { operands: &[image(Images::Unlevelled), Constant(INT, 0)], ..levelled("get_image_width", Extent::Axis(0)) }
-        .era(Era::ReaderOnly),
+        .usage(Usage::ReaderOnly),
     levelled("get_image_height", Extent::Axis(1)),
     unlevelled("get_image_height", Extent::Axis(1)),
     levelled("get_image_depth", Extent::Axis(2)),

@@ -41,7 +41,7 @@ pub const FLOAT_ROWS: &[Row] = same_name! {
         POINTS, ANY, UNARY => normalize;
         POINTS, FLOAT32, UNARY => fast_normalize;
     ]
-    core("fma", Op::FmaKHR, FLOAT, T, TERNARY).era(Era::ReaderOnly),
+    core("fma", Op::FmaKHR, FLOAT, T, TERNARY).usage(Usage::ReaderOnly),
     std("ilogb", Std::ilogb, FLOAT, INTS, UNARY),
     std("clamp", Std::fclamp, FLOAT, T, BOUNDS),
     std("max", Std::fmax_common, FLOAT, T, BOUND),
@@ -50,7 +50,7 @@ pub const FLOAT_ROWS: &[Row] = same_name! {
     std("distance", Std::distance, POINTS, Ty::Element, BINARY),
     std("fast_length", Std::fast_length, POINTS, Ty::Element, UNARY).declared(FLOAT32),
     std("fast_distance", Std::fast_distance, POINTS, Ty::Element, BINARY).declared(FLOAT32),
-    core("dot", Op::FMul, FLOAT.scalar(), T, BINARY).era(Era::WriterOnly),
+    core("dot", Op::FMul, FLOAT.scalar(), T, BINARY).usage(Usage::WriterOnly),
     core("dot", Op::Dot, FLOAT, Ty::Element, BINARY).declared(POINTS),
     core("clock_read_{scope}", Op::ReadClockKHR, ANY, Ty::Fixed(Primitive::UnsignedLong, 1), CLOCK),
     core("clock_read_hilo_{scope}", Op::ReadClockKHR, ANY, Ty::Fixed(Primitive::UnsignedInt, 2), CLOCK),

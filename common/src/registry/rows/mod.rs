@@ -36,7 +36,7 @@ pub fn all() -> impl Iterator<Item = &'static Row> {
 /// The words that rows are written in.
 mod words {
     pub use super::super::row::Operand::*;
-    pub(in super::super) use super::super::row::{Era, Form, Instruction, Operand, Row, Scope as At, VOID};
+    pub(in super::super) use super::super::row::{Form, Instruction, Operand, Row, Scope as At, Usage, VOID};
     pub use super::super::types::Ty::T;
     pub use super::super::types::{Access, Class, Generic, Ty};
     pub use crate::mangle::Primitive;

@@ -179,7 +179,8 @@ pub fn split_string(words: &[u32]) -> Result<(&[u8], &[u32])> {
 
 #[inline]
 fn leading_ids(op: Op) -> usize {
-    op.info().map_or(0, |info| usize::from(info.has_type) + usize::from(info.has_result))
+    let (has_type, has_result) = op.results();
+    usize::from(has_type) + usize::from(has_result)
 }
 
 fn check_lengths(words: &[u32]) -> Result<()> {

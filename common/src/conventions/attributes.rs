@@ -1,0 +1,58 @@
+//! Attributes of functions and parameters, linkage, and the flags and metadata of instructions.
+
+use spivot_llvm::ir::{Attr, Flags, Linkage};
+
+use super::Metadata;
+use crate::spirv::{
+    Decoration, FPFastMathMode, FunctionControl, FunctionParameterAttribute as Passing, LinkageType, MemoryAccess,
+};
+use crate::target::Extension;
+
+pub const FUNCTION_CONTROLS: &[(Attr, FunctionControl)] = &[
+    (Attr::OptNone, FunctionControl::OptNoneEXT),
+    (Attr::NoInline, FunctionControl::DontInline),
+    (Attr::AlwaysInline, FunctionControl::Inline),
+];
+
+pub const INTEGER_PASSING: &[(Attr, Passing)] = &[(Attr::ZeroExt, Passing::Zext), (Attr::SignExt, Passing::Sext)];
+
+/// `NoCapture` is `captures(none)`, which has an operand and so no row.
+pub const POINTER_PASSING: &[(Attr, Passing)] = &[
+    (Attr::ByVal, Passing::ByVal),
+    (Attr::StructRet, Passing::Sret),
+    (Attr::NoAlias, Passing::NoAlias),
+    (Attr::ReadOnly, Passing::NoWrite),
+    (Attr::ReadNone, Passing::NoReadWrite),
+];
+
+/// The linkages of definitions that several modules may have, each with the extension that SPIR-V needs for it.
+pub const MERGED_LINKAGES: &[(Linkage, LinkageType, Extension)] = &[
+    (Linkage::LinkOnceOdr, LinkageType::LinkOnceODR, Extension::SPV_KHR_linkonce_odr),
+    (Linkage::WeakOdr, LinkageType::LinkOnceODR, Extension::SPV_KHR_linkonce_odr),
+    (Linkage::Weak, LinkageType::WeakAMD, Extension::SPV_AMD_weak_linkage),
+    (Linkage::LinkOnce, LinkageType::WeakAMD, Extension::SPV_AMD_weak_linkage),
+    (Linkage::Common, LinkageType::WeakAMD, Extension::SPV_AMD_weak_linkage),
+];
+
+pub const WRAPPING: &[(Flags, Decoration)] =
+    &[(Flags::NO_SIGNED_WRAP, Decoration::NoSignedWrap), (Flags::NO_UNSIGNED_WRAP, Decoration::NoUnsignedWrap)];
+
+pub const FAST_MATH: &[(Flags, FPFastMathMode)] = &[
+    (Flags::NO_NANS, FPFastMathMode::NotNaN),
+    (Flags::NO_INFINITIES, FPFastMathMode::NotInf),
+    (Flags::NO_SIGNED_ZEROS, FPFastMathMode::NSZ),
+    (Flags::ALLOW_RECIPROCAL, FPFastMathMode::AllowRecip),
+    (Flags::FAST, FPFastMathMode::Fast),
+];
+
+/// The modes that need an extension.
+pub const EXTENDED_FAST_MATH: &[(Flags, FPFastMathMode)] = &[
+    (Flags::ALLOW_CONTRACTION, FPFastMathMode::AllowContract),
+    (Flags::ALLOW_REASSOCIATION, FPFastMathMode::AllowReassoc),
+];
+
+/// Each list of alias scopes as an operand of a load or a store, in the order of those, and as a decoration of a call.
+pub const ALIAS_LISTS: [(Metadata, MemoryAccess, Decoration); 2] = [
+    (Metadata::AliasScopes, MemoryAccess::AliasScopeINTELMask, Decoration::AliasScopeINTEL),
+    (Metadata::NoAlias, MemoryAccess::NoAliasINTELMask, Decoration::NoAliasINTEL),
+];

@@ -1,0 +1,109 @@
+//! Entry points, each with the variables that it reaches: the inputs, and from SPIR-V 1.4 on all of them.
+
+use std::collections::hash_map::Entry;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use spivot_common::Result;
+use spivot_common::spirv::{ExecutionModel, Op, StorageClass, Version};
+
+use crate::code::{Code, Id, Ids, pseudo};
+use crate::emitter::{Emitter, Section, with_text};
+
+/// What reaches no more variables than this is walked once, however many entry points share it.
+const MAX_SUMMARY: usize = 32;
+
+/// Functions, variables and the constants between them.
+struct Reach<'c> {
+    code: &'c Code,
+    lists_all: bool,
+    /// What each function's body refers to.
+    referenced: FxHashMap<Id, Vec<Id>>,
+    /// All that a global reaches; `None` if that is too much, or leads back to it.
+    summaries: FxHashMap<Id, Option<Ids>>,
+}
+
+impl<'c> Reach<'c> {
+    fn new(code: &'c Code, lists_all: bool) -> Self {
+        let mut referenced = FxHashMap::default();
+        for function in &code.functions {
+            let may_refer = |&&id: &&Id| match code[id].op {
+                pseudo::DEBUG_RECORD => false,
+                op => lists_all || op == Op::Load || op == Op::FunctionCall || op >= Op::EnqueueKernel,
+            };
+            let mut globals: Vec<Id> = function.body.iter().filter(may_refer).flat_map(|&id| leads(code, id)).collect();
+            globals.sort_unstable();
+            globals.dedup();
+            referenced.insert(function.id, globals);
+        }
+        Self { code, lists_all, referenced, summaries: FxHashMap::default() }
+    }
+
+    fn successors(&self, id: Id) -> impl Iterator<Item = Id> {
+        leads(self.code, id).chain(self.referenced.get(&id).into_iter().flatten().copied())
+    }
+
+    fn is_listed(&self, id: Id) -> bool {
+        let is_input = || self.code.types.storage(self.code.ty(id)) == Some(StorageClass::Input);
+        self.code[id].op == Op::Variable && (self.lists_all || is_input())
+    }
+
+    fn summarize(&mut self, root: Id) {
+        let mut pending = vec![(root, false)];
+        while let Some((id, is_ready)) = pending.pop() {
+            if is_ready {
+                self.summaries.insert(id, self.summary(id));
+            } else if let Entry::Vacant(unseen) = self.summaries.entry(id) {
+                unseen.insert(None);
+                pending.push((id, true));
+                pending.extend(self.successors(id).map(|next| (next, false)));
+            }
+        }
+    }
+
+    fn summary(&self, id: Id) -> Option<Ids> {
+        let mut variables = Ids::from_iter(self.is_listed(id).then_some(id));
+        for next in self.successors(id) {
+            variables.extend_from_slice(self.summaries[&next].as_ref()?);
+        }
+        variables.sort_unstable();
+        variables.dedup();
+        (variables.len() <= MAX_SUMMARY).then_some(variables)
+    }
+
+    /// Some of them more than once.
+    fn variables(&mut self, entry_point: Id) -> Vec<Id> {
+        self.summarize(entry_point);
+        let (mut pending, mut seen, mut variables) = (vec![entry_point], FxHashSet::default(), Vec::new());
+        while let Some(id) = pending.pop() {
+            if let Some(summary) = &self.summaries[&id] {
+                variables.extend_from_slice(summary);
+            } else if seen.insert(id) {
+                variables.extend(self.is_listed(id).then_some(id));
+                pending.extend(self.successors(id));
+            }
+        }
+        variables
+    }
+}
+
+/// The operands through which an instruction may reach a variable.
+fn leads(code: &Code, id: Id) -> impl Iterator<Item = Id> {
+    code.uses(id).filter(|&used| code[used].is_global && !code.is_plain_constant(used))
+}
+
+impl Emitter<'_> {
+    pub(super) fn emit_entry_points(&mut self) -> Result<()> {
+        let mut reach = Reach::new(self.code, self.needs.version() >= Version::V1_4);
+        let mut entry_points = Vec::new();
+        for (entry_point, name) in &self.code.entry_points {
+            let mut interface: Vec<_> =
+                reach.variables(*entry_point).into_iter().filter_map(|variable| self.number(variable)).collect();
+            interface.sort_unstable();
+            interface.dedup();
+            let mut words = with_text(&[ExecutionModel::Kernel.0, self.number(*entry_point).unwrap_or_default()], name);
+            words.extend(interface);
+            entry_points.push(words);
+        }
+        entry_points.iter().try_for_each(|words| self.write(Section::EntryPoints, Op::EntryPoint, words))
+    }
+}

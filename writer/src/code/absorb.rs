@@ -1,0 +1,177 @@
+//! Joins what two threads have added to copies of the same code.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use spivot_common::spirv::Op;
+use spivot_llvm::handle::Handle;
+
+use super::{Code, Decorate, Function, Id, Inst, Operand, Operands, Symbol, Ty, Type, Types};
+
+/// How long the lists of the code were when it was copied. Bodies add to no others.
+#[derive(Clone, Copy)]
+pub struct ForkPoint {
+    insts: usize,
+    types: usize,
+    functions: usize,
+    roots: usize,
+    decorations: usize,
+    stated_decorations: usize,
+    names: usize,
+    fixed_pointees: usize,
+}
+
+/// What the instructions and the types that a copy has added are called in the original.
+struct Renaming {
+    at: ForkPoint,
+    ids: Vec<Id>,
+    types: Vec<Option<Ty>>,
+}
+
+impl Renaming {
+    #[inline]
+    fn id(&self, id: Id) -> Id {
+        id.index().checked_sub(self.at.insts).map_or(id, |added| self.ids[added])
+    }
+
+    #[inline]
+    fn ty(&mut self, ty: Ty, from: &Types, to: &mut Types) -> Ty {
+        let Some(added) = ty.index().checked_sub(self.at.types) else { return ty };
+        self.types[added].unwrap_or_else(|| {
+            let renamed = self.new_type(&from[ty], from, to);
+            *self.types[added].insert(to.intern(renamed))
+        })
+    }
+
+    #[cold]
+    fn new_type(&mut self, ty: &Type, from: &Types, to: &mut Types) -> Type {
+        let mut ty = ty.clone();
+        match &mut ty {
+            Type::Void | Type::Bool | Type::Int(_) | Type::Float(..) => {}
+            Type::Vector(inner, _) | Type::Array(inner, _) | Type::Pointer(_, inner) => {
+                *inner = self.ty(*inner, from, to)
+            }
+            Type::SpecializedArray(element, length) => {
+                (*element, *length) = (self.ty(*element, from, to), self.id(*length))
+            }
+            Type::Struct { members: parts, .. } | Type::Function(parts) => {
+                parts.iter_mut().for_each(|part| *part = self.ty(*part, from, to));
+            }
+            Type::Other(_, operands) => operands.iter_mut().for_each(|it| *it = self.operand(*it, from, to)),
+        }
+        ty
+    }
+
+    #[inline]
+    fn operand(&mut self, operand: Operand, from: &Types, to: &mut Types) -> Operand {
+        match operand {
+            Operand::Id(id) => Operand::Id(self.id(id)),
+            Operand::Type(ty) => Operand::Type(self.ty(ty, from, to)),
+            _ => operand,
+        }
+    }
+}
+
+impl Code {
+    pub fn fork_point(&self) -> ForkPoint {
+        ForkPoint {
+            insts: self.insts.len(),
+            types: self.types.len(),
+            functions: self.functions.len(),
+            roots: self.roots.len(),
+            decorations: self.decorations.len(),
+            stated_decorations: self.stated_decorations.len(),
+            names: self.names.len(),
+            fixed_pointees: self.fixed_pointees.len(),
+        }
+    }
+
+    /// Adds what a copy has gained since it was made. A type, a constant or a symbol that both have gained stays one.
+    pub fn absorb(&mut self, mut copy: Code, at: ForkPoint) {
+        let mut renaming = self.absorb_instructions(&copy, at);
+        for (position, mut function) in std::mem::take(&mut copy.functions).into_iter().enumerate() {
+            function.parameters.iter_mut().chain(&mut function.body).for_each(|id| *id = renaming.id(*id));
+            function.id = renaming.id(function.id);
+            if position < at.functions && !function.body.is_empty() {
+                self.functions[position] = function;
+            } else if !self.function_positions.contains_key(&function.id) {
+                self.add_function(function);
+            }
+        }
+        self.roots.extend(copy.roots[at.roots..].iter().map(|&id| renaming.id(id)));
+        self.names.extend(copy.names.drain(at.names..).map(|(id, name)| (renaming.id(id), name)));
+        for &(pointer, pointee) in &copy.fixed_pointees[at.fixed_pointees..] {
+            self.fixed_pointees.push((renaming.id(pointer), renaming.ty(pointee, &copy.types, &mut self.types)));
+        }
+        let mut renamed = |mut one: Decorate| {
+            one.operands.iter_mut().for_each(|it| *it = renaming.operand(*it, &copy.types, &mut self.types));
+            Decorate { target: renaming.id(one.target), ..one }
+        };
+        self.decorations.extend(copy.decorations.drain(at.decorations..).map(&mut renamed));
+        self.stated_decorations.extend(copy.stated_decorations.drain(at.stated_decorations..).map(renamed));
+        copy.needs.into_iter().for_each(|need| self.need(need));
+    }
+
+    fn absorb_instructions(&mut self, copy: &Code, at: ForkPoint) -> Renaming {
+        let added = (at.insts as u32..copy.len() as u32).map(Id);
+        let types = vec![None; copy.types.len() - at.types];
+        let mut renaming = Renaming { at, ids: Vec::with_capacity(added.len()), types };
+        let symbols: FxHashMap<Id, Symbol> = copy.symbols.iter().map(|(&symbol, &id)| (id, symbol)).collect();
+        let interned: FxHashSet<Id> = copy.interned.values().copied().collect();
+        let parameters = self.parameters_of_shared_imports(copy, &symbols, at);
+        let (first_new, mut operands) = (self.operands.len(), Operands::new());
+        let mut spans = Vec::new();
+        for id in added {
+            let inst = Inst { ty: renaming.ty(copy.ty(id), &copy.types, &mut self.types), ..copy[id] };
+            let symbol = inst.is_global.then(|| symbols.get(&id)).flatten().map(|&symbol| match symbol {
+                Symbol::Specialization { number, default } => {
+                    Symbol::Specialization { number, default: renaming.id(default) }
+                }
+                symbol => symbol,
+            });
+            let known = if inst.op == Op::FunctionParameter {
+                parameters.get(&id).copied()
+            } else {
+                symbol.and_then(|it| self.symbol(it))
+            };
+            let new = if let Some(known) = known {
+                known
+            } else if inst.is_global && interned.contains(&id) {
+                operands.clear();
+                operands.extend(copy.operands(id).iter().map(|&it| renaming.operand(it, &copy.types, &mut self.types)));
+                let start = self.operands.len();
+                let new = self.intern(inst.op, inst.ty, &operands);
+                spans.push(start..self.operands.len());
+                new
+            } else {
+                let start = self.operands.len() as u32;
+                self.operands.extend_from_slice(copy.operands(id));
+                self.insts.push(Inst { start, ..inst })
+            };
+            self.symbols.extend(symbol.map(|symbol| (symbol, new)));
+            renaming.ids.push(new);
+        }
+        // An operand may name a later instruction, so all but those of interned constants are renamed last.
+        let mut start = first_new;
+        let end = self.operands.len();
+        for renamed in spans.into_iter().chain(std::iter::once(end..end)) {
+            for operand in &mut self.operands[start..renamed.start] {
+                *operand = renaming.operand(*operand, &copy.types, &mut self.types);
+            }
+            start = renamed.end;
+        }
+        renaming
+    }
+
+    /// Pairs the parameters of the imports that both have declared.
+    fn parameters_of_shared_imports(
+        &self,
+        copy: &Code,
+        symbols: &FxHashMap<Id, Symbol>,
+        at: ForkPoint,
+    ) -> FxHashMap<Id, Id> {
+        let pairs = |theirs: &Function| {
+            let ours = self.function(self.symbol(*symbols.get(&theirs.id)?)?);
+            Some(theirs.parameters.clone().into_iter().zip(ours.parameters.iter().copied()))
+        };
+        copy.functions[at.functions..].iter().filter_map(pairs).flatten().collect()
+    }
+}

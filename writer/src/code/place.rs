@@ -1,0 +1,29 @@
+//! Where in the source an instruction comes from.
+
+use spivot_common::Error;
+use spivot_llvm::ir::{self, Function, Module};
+use spivot_llvm::metadata::{Link, Location};
+
+/// Where the source has an instruction: the `location` of the LLVM instruction that it comes from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Place(pub u32);
+
+impl Place {
+    pub const NONE: Self = Self(0);
+
+    pub fn location(self, function: &Function) -> Location {
+        function.body.locations.get((self.0 as usize).wrapping_sub(1)).copied().unwrap_or_default()
+    }
+
+    /// Tells an error that it lies here.
+    pub fn locate(self, error: Error, module: &Module, function: &Function) -> Error {
+        let (graph, error) = (&module.metadata, error.in_function(ir::display(&function.name)));
+        match self.location(function) {
+            Location { line: 0, .. } => error,
+            Location { line, column, scope, .. } => {
+                let file = &graph[graph[scope][Link::File]];
+                error.in_file(ir::display(graph.text(file[Link::Name]))).at_line(line, column)
+            }
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! Instructions without effects, which may also be constant expressions.
+
+use smallvec::SmallVec;
+use spivot_common::spirv::Op;
+use spivot_common::{Error, Result};
+use spivot_llvm::ir;
+use spivot_llvm::ir::{Cast, Flags, Opcode, TypeId, TypeKind, Value};
+
+use super::FunctionLowerer;
+use crate::code::Id;
+
+impl FunctionLowerer<'_, '_> {
+    /// An instruction without effects, or a constant expression.
+    #[inline]
+    pub fn lower_expression(&mut self, instruction: &ir::Instruction) -> Result<Id> {
+        let (ty, operands) = (instruction.ty, &instruction.operands[..]);
+        match instruction.opcode {
+            Opcode::Int(op) => self.lanewise(ty, operands, |this, ids, lanes| {
+                Ok(this.code.int_op(op, this.int_of(ty, lanes), ids[0], ids[1]))
+            }),
+            Opcode::Float(op) => self.lanewise(ty, operands, |this, ids, lanes| {
+                Ok(this.code.float_op(op, this.real_of(ty, lanes), ids[0], ids[1]))
+            }),
+            Opcode::FloatNegate => self
+                .lanewise(ty, operands, |this, ids, lanes| Ok(this.code.float_negate(this.real_of(ty, lanes), ids[0]))),
+            Opcode::IntCompare(predicate) => {
+                let compared = self.type_of(operands[0]);
+                let is_pointer =
+                    matches!(self.module.types.kind(self.module.types.scalar(compared)), TypeKind::Pointer(_));
+                self.lanewise(ty, operands, |this, ids, lanes| {
+                    let int = this.int_of(compared, lanes);
+                    let [left, right] =
+                        [ids[0], ids[1]].map(|id| if is_pointer { this.code.pointer_to_int(int.bits, id) } else { id });
+                    Ok(this.code.int_compare(predicate, int, left, right))
+                })
+            }
+            Opcode::FloatCompare(predicate) => {
+                let compared = self.type_of(operands[0]);
+                self.lanewise(ty, operands, |this, ids, lanes| {
+                    Ok(this.code.float_compare(predicate, this.real_of(compared, lanes), ids[0], ids[1]))
+                })
+            }
+            Opcode::Cast(cast) => self.lower_cast(cast, operands[0], ty),
+            Opcode::Select => self.lanewise(ty, operands, |this, ids, _| Ok(this.code.choose(ids[0], ids[1], ids[2]))),
+            Opcode::Freeze => self.freeze(operands[0]),
+            Opcode::ElementPointer { source } => {
+                self.element_pointer(source, ty, operands, instruction.flags.contains(Flags::IN_BOUNDS))
+            }
+            Opcode::ExtractElement => self.extract_element(operands[0], operands[1]),
+            Opcode::InsertElement => self.insert_element(operands[0], operands[1], operands[2]),
+            Opcode::Shuffle => self.shuffle(ty, [operands[0], operands[1]], operands[2]),
+            Opcode::ExtractValue => self.extract_value(operands[0], &indices(operands)),
+            Opcode::InsertValue => self.insert_value(operands[0], operands[1], &indices(operands)),
+            Opcode::VariadicArgument => Err(variadic_arguments()),
+            _ => Err(Error::invalid("the LLVM IR is invalid: a terminator stands inside a block")),
+        }
+    }
+
+    pub fn lower_cast(&mut self, cast: Cast, operand: Value, to: TypeId) -> Result<Id> {
+        let from = self.type_of(operand);
+        if cast == Cast::BitCast {
+            let value = self.value(operand)?;
+            return self.reinterpret(value, from, to);
+        }
+        let signed = matches!(cast, Cast::SExt | Cast::FPToSI | Cast::SIToFP);
+        let convert = |this: &mut Self, value: Id, lanes: u32| {
+            let (from_int, to_int) = (this.int_of(from, lanes), this.int_of(to, lanes));
+            Ok(match cast {
+                Cast::Trunc | Cast::ZExt | Cast::SExt => this.code.int_resize(from_int, to_int.bits, signed, value),
+                Cast::FPToUI | Cast::FPToSI => {
+                    this.code.float_to_int(this.real_of(from, lanes), to_int.bits, signed, value)
+                }
+                Cast::UIToFP | Cast::SIToFP => {
+                    this.code.int_to_float(from_int, this.real_of(to, lanes).float, signed, value)
+                }
+                Cast::FPTrunc | Cast::FPExt => {
+                    this.code.float_resize(this.real_of(from, lanes), this.real_of(to, lanes).float, value)
+                }
+                Cast::PtrToInt => this.code.pointer_to_int(to_int.bits, value),
+                Cast::IntToPtr => {
+                    let size = this.module.types.pointer_bits;
+                    let address =
+                        if from_int.is_standard() { value } else { this.code.int_resize(from_int, size, false, value) };
+                    let ty = this.value_type(this.module.types.scalar(to))?;
+                    this.code.op(Op::ConvertUToPtr, ty, &[address])
+                }
+                Cast::AddrSpaceCast | Cast::BitCast => {
+                    let ty = this.value_type(this.module.types.scalar(to))?;
+                    this.code.cast_pointer(value, ty)
+                }
+            })
+        };
+        if cast == Cast::AddrSpaceCast && self.module.types.lanes(to).is_none() {
+            let pointer = self.pointer(operand)?;
+            return convert(self, pointer, 1);
+        }
+        self.lanewise(to, &[operand], |this, operands, lanes| convert(this, operands[0], lanes))
+    }
+}
+
+fn indices(operands: &[Value]) -> SmallVec<[u32; 16]> {
+    operands.iter().filter_map(|operand| if let &Value::Index(index) = operand { Some(index) } else { None }).collect()
+}
+
+pub fn variadic_arguments() -> Error {
+    Error::unsupported("SPIR-V cannot express variadic arguments").with_help("pass the arguments in an array")
+}

@@ -1,0 +1,39 @@
+//! Control flow around code that needs the whole lowerer. The builder has the blocks and branches.
+
+use spivot_common::Result;
+
+use super::FunctionLowerer;
+use crate::code::Id;
+
+impl FunctionLowerer<'_, '_> {
+    /// Runs `body` only if the condition holds.
+    pub fn when(&mut self, condition: Id, body: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let skipping = self.code.begin_when(condition);
+        body(self)?;
+        self.code.end_when(skipping, None);
+        Ok(())
+    }
+
+    /// Computes a value only if the condition holds.
+    pub fn value_when(
+        &mut self,
+        condition: Id,
+        otherwise: Id,
+        body: impl FnOnce(&mut Self) -> Result<Id>,
+    ) -> Result<Id> {
+        let skipping = self.code.begin_when(condition);
+        let value = body(self)?;
+        Ok(self.code.end_when(skipping, Some((value, otherwise))).unwrap_or(otherwise))
+    }
+
+    /// As [`crate::builder::Builder::repeat`].
+    pub fn repeat<const N: usize>(
+        &mut self,
+        initial: [Id; N],
+        step: impl FnOnce(&mut Self, [Id; N]) -> ([Id; N], Id),
+    ) -> [Id; N] {
+        let open = self.code.begin_loop(initial);
+        let (next, goes_on) = step(self, open.state);
+        self.code.end_loop(open, next, goes_on)
+    }
+}

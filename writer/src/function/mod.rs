@@ -1,0 +1,217 @@
+//! The state of one function while it is lowered, and what LLVM's values, constants and memory accesses become.
+//!
+//! Every LLVM value becomes exactly one SPIR-V value: a narrow integer sits zero-extended in a wider one, and a wide
+//! integer or an odd vector is an array of limbs or lanes (see `module::types`). Operations take such an array apart
+//! and put it together again, which [`Builder::compose`] folds away between neighbours.
+
+mod address;
+mod atomic;
+mod bits;
+mod blocks;
+mod builtin_variables;
+mod constants;
+mod expressions;
+mod flow;
+mod hints;
+mod initializers;
+mod late_allocas;
+mod loops;
+mod memory;
+mod vector;
+
+use rustc_hash::FxHashMap;
+use spivot_common::spirv::{BuiltIn, Op, StorageClass};
+use spivot_common::target::Extension;
+use spivot_common::{Error, Result};
+use spivot_llvm::ir;
+use spivot_llvm::ir::{TypeId, TypeKind, Value, VariableId};
+use spivot_llvm::metadata::NodeId;
+
+pub use self::blocks::block_order;
+pub use self::expressions::variadic_arguments;
+use crate::Options;
+use crate::builder::{Builder, Int, Real};
+use crate::code::{Id, Ty};
+use crate::module::{ModuleLowerer, ModuleState, Representation};
+use crate::readback::Readback;
+
+pub struct FunctionLowerer<'m, 'a> {
+    pub module: &'a ir::Module,
+    pub options: &'a Options,
+    pub code: &'m mut Builder<'a>,
+    state: &'m mut ModuleState,
+    pub function: FunctionState<'a>,
+}
+
+/// Initializers are lowered with the default, which is no function.
+#[derive(Default)]
+pub struct FunctionState<'a> {
+    pub source: Option<&'a ir::Function>,
+    /// That of the instruction that is being lowered.
+    pub position: u32,
+    pub result: Option<Ty>,
+    pub parameters: Vec<Id>,
+    /// By the positions of the source's instructions.
+    pub bindings: Vec<Option<Binding>>,
+    pub labels: Vec<Id>,
+    pub builtin_loads: Vec<(BuiltIn, Id)>,
+    /// Runs before the source's first instruction.
+    pub prologue: Vec<Id>,
+    pub readback: Readback,
+    pub alias_declarations: FxHashMap<(NodeId, Op), Id>,
+    pub dominators: Option<spivot_llvm::dominators::Dominators>,
+    builtin_copies: Vec<(VariableId, Id)>,
+    loop_hints: Vec<loops::LoopHint>,
+    repeated_allocas: Option<Vec<(u32, late_allocas::Escape)>>,
+}
+
+/// What an instruction's result became.
+#[derive(Clone, Copy)]
+pub enum Binding {
+    Id(Id),
+    /// A pointer into a builtin variable, which SPIR-V has no way to pass around.
+    BuiltinAddress(builtin_variables::BuiltinAddress),
+}
+
+impl<'m, 'a> FunctionLowerer<'m, 'a> {
+    pub fn new(globals: ModuleLowerer<'m, 'a>) -> Self {
+        let ModuleLowerer { module, options, code, state, within } = globals;
+        Self { module, options, code, state, function: FunctionState { source: within, ..FunctionState::default() } }
+    }
+
+    /// For declaring what the function needs outside itself.
+    #[inline]
+    pub fn globals(&mut self) -> ModuleLowerer<'_, 'a> {
+        let (module, options, within) = (self.module, self.options, self.function.source);
+        ModuleLowerer { module, options, code: self.code, state: self.state, within }
+    }
+
+    #[inline]
+    pub fn representation(&mut self, ty: TypeId) -> Result<Representation> {
+        self.globals().representation(ty)
+    }
+
+    #[inline]
+    pub fn value_type(&mut self, ty: TypeId) -> Result<Ty> {
+        self.globals().value_type(ty)
+    }
+
+    pub fn memory_type(&mut self, ty: TypeId) -> Result<Ty> {
+        self.globals().memory_type(ty)
+    }
+
+    /// Whether a vector stays one, and is no array of its lanes or the single lane itself.
+    #[inline]
+    pub fn is_native_vector(&mut self, ty: TypeId) -> Result<bool> {
+        let value = self.value_type(ty)?;
+        Ok(self.code.types.lanes(value) > 1)
+    }
+
+    pub fn allows(&self, extension: Extension) -> bool {
+        self.code.allows(extension)
+    }
+
+    pub fn int_of(&self, ty: TypeId, lanes: u32) -> Int {
+        Int { bits: self.module.types.scalar_bits(ty), lanes }
+    }
+
+    pub fn real_of(&self, ty: TypeId, lanes: u32) -> Real {
+        match *self.module.types.kind(self.module.types.scalar(ty)) {
+            TypeKind::Float(float) => Real { float, lanes },
+            // Lowering a value of any other floating-point type has failed already.
+            _ => unreachable!("`{}` is no float", self.module.types.spell(ty)),
+        }
+    }
+
+    /// The function that is being lowered.
+    pub fn source(&self) -> &'a ir::Function {
+        self.function.source.expect("a function is being lowered")
+    }
+
+    /// The instruction that is being lowered.
+    pub fn current(&self) -> &'a ir::Instruction {
+        &self.source().body.instructions[self.function.position as usize]
+    }
+
+    /// The instruction or constant expression that gives a value.
+    pub fn definition(&self, value: Value) -> Option<&'a ir::Instruction> {
+        match (value, self.module.constant(value)) {
+            (Value::Instruction(position), _) => Some(&self.source().body.instructions[position as usize]),
+            (_, Some(ir::ConstantKind::Expression(expression))) => Some(expression),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn type_of(&self, value: Value) -> TypeId {
+        match value {
+            Value::Constant(constant) => self.module.constants[constant].ty,
+            _ => self.module.type_in(self.source(), value),
+        }
+    }
+
+    /// A value, with the type that `value_type` gives its LLVM type.
+    #[inline]
+    pub fn value(&mut self, value: Value) -> Result<Id> {
+        let id = self.pointer(value)?;
+        if self.code.types.storage(self.code.ty(id)).is_none() {
+            return Ok(id);
+        }
+        let ty = self.value_type(self.type_of(value))?;
+        self.coerce(id, ty)
+    }
+
+    /// The same, but a pointer keeps the storage class of what it is known to point into. This is the better form
+    /// for a pointer that is only accessed.
+    #[inline]
+    pub fn pointer(&mut self, value: Value) -> Result<Id> {
+        match value {
+            Value::Parameter(index) => Ok(self.function.parameters[index as usize]),
+            Value::Instruction(position) => match self.function.bindings[position as usize] {
+                Some(Binding::Id(id)) => Ok(id),
+                Some(Binding::BuiltinAddress(address)) => self.pointer_into_builtin_copy(address),
+                None => Err(Error::invalid("the LLVM IR is invalid: a value is used before its definition")),
+            },
+            Value::Constant(constant) => self.constant(constant),
+            Value::Block(block) => Ok(self.function.labels[block as usize]),
+            Value::Index(index) => Ok(self.code.u32(index)),
+            Value::Metadata(_) => Err(Error::unsupported("SPIR-V cannot pass metadata to a function")),
+        }
+    }
+
+    pub fn values(&mut self, values: &[Value]) -> Result<crate::code::Ids> {
+        values.iter().map(|&value| self.value(value)).collect()
+    }
+
+    /// A value that needs no new code, if there is one.
+    pub fn lowered_already(&mut self, value: Value) -> Option<Id> {
+        match value {
+            Value::Instruction(position) => match self.function.bindings[position as usize]? {
+                Binding::Id(id) => Some(id),
+                Binding::BuiltinAddress(_) => None,
+            },
+            Value::Constant(constant) if !self.is_plain(constant) => None,
+            _ => self.pointer(value).ok(),
+        }
+    }
+
+    /// Gives a pointer the storage class of the pointer type `ty`, where the IR has no cast because it knows one
+    /// address space only. Other values are right already.
+    #[inline]
+    pub fn coerce(&mut self, value: Id, ty: Ty) -> Result<Id> {
+        let types = &self.code.types;
+        let (Some(from), Some(to)) = (types.storage(self.code.ty(value)), types.storage(ty)) else { return Ok(value) };
+        if from == to || from == StorageClass::Generic || to == StorageClass::Generic {
+            return Ok(self.code.cast_pointer(value, ty));
+        }
+        self.state.must_widen = Some(to);
+        Err(Error::unsupported(format!("a pointer into {from:?} storage is used as one into {to:?} storage"))
+            .with_help("put the variable in address space 1 (global), and pass generic pointers"))
+    }
+
+    /// Of the call that is being lowered.
+    pub fn argument_attributes(&self, index: usize) -> Option<&'a ir::AttributeSet> {
+        let ir::Opcode::Call { attributes, .. } = self.current().opcode else { return None };
+        Some(self.module.attributes[attributes].parameter(index))
+    }
+}

@@ -1,0 +1,87 @@
+//! Intrinsics that compute nothing.
+
+use spivot_common::spirv::Op;
+use spivot_common::target::Extension;
+use spivot_common::{Error, Result};
+use spivot_llvm::ir::{TypeId, Value};
+
+use crate::code::{Id, Operand, Ty};
+use crate::function::{FunctionLowerer, variadic_arguments};
+
+#[derive(Clone, Copy)]
+pub enum Hint {
+    Nothing,
+    /// Gives its first argument.
+    Identity,
+    /// Gives this, which is always a right answer.
+    Answer(i64),
+    ObjectSize,
+    Assume,
+    Expect,
+    ArithmeticFence,
+    Lifetime {
+        starts: bool,
+    },
+    SaveStack,
+    RestoreStack,
+    Trap,
+    Variadic,
+}
+
+impl FunctionLowerer<'_, '_> {
+    pub(super) fn lower_hint(&mut self, hint: Hint, ty: TypeId, arguments: &[Value]) -> Result<Option<Id>> {
+        let keeps_expectations = self.allows(Extension::SPV_KHR_expect_assume);
+        let has_stack = self.allows(Extension::SPV_INTEL_variable_length_array);
+        let result = self.value_type(ty)?;
+        let is_number = self.code.types.scalar_bits(result) != 0;
+        Ok(Some(match hint {
+            Hint::Assume if keeps_expectations => self.apply(Op::AssumeTrueKHR, result, arguments)?,
+            Hint::Expect if keeps_expectations && is_number => self.apply(Op::ExpectKHR, result, &arguments[..2])?,
+            Hint::ArithmeticFence
+                if self.allows(Extension::SPV_EXT_arithmetic_fence) && self.code.types.is_float(result) =>
+            {
+                self.apply(Op::ArithmeticFenceEXT, result, arguments)?
+            }
+            Hint::SaveStack if has_stack => self.apply(Op::SaveMemoryINTEL, result, &[])?,
+            Hint::RestoreStack if has_stack => self.apply(Op::RestoreMemoryINTEL, result, arguments)?,
+            Hint::Nothing | Hint::Assume | Hint::RestoreStack => return Ok(None),
+            Hint::Identity | Hint::Expect | Hint::ArithmeticFence => self.pointer(arguments[0])?,
+            Hint::SaveStack | Hint::Answer(0) => self.code.null(result),
+            Hint::Answer(answer) => self.code.int_constant(self.int_of(ty, 1), answer),
+            Hint::ObjectSize => {
+                let wants_minimum = self.module.integer(arguments[1]) == Some(1);
+                self.code.int_constant(self.int_of(ty, 1), if wants_minimum { 0 } else { -1 })
+            }
+            Hint::Lifetime { starts } => {
+                let object = self.pointer(arguments[arguments.len() - 1])?;
+                let is_untyped = self.allows(Extension::SPV_KHR_untyped_pointers);
+                if self.code[object].op != Op::Variable || self.code[object].is_global || is_untyped {
+                    return Ok(None);
+                }
+                let op = if starts { Op::LifetimeStart } else { Op::LifetimeStop };
+                self.code.emit(op, Ty::VOID, &[object.into(), Operand::Literal(0)])
+            }
+            Hint::Trap => {
+                self.trap();
+                return Ok(None);
+            }
+            Hint::Variadic => return Err(variadic_arguments()),
+        }))
+    }
+
+    fn apply(&mut self, op: Op, ty: Ty, arguments: &[Value]) -> Result<Id> {
+        let operands = self.values(arguments)?;
+        Ok(self.code.op(op, ty, &operands))
+    }
+
+    /// Were a trap just dropped, the `unreachable` after it would let a driver delete the check that leads there.
+    fn trap(&mut self) {
+        self.globals().warn(Error::unsupported("OpenCL kernels cannot trap; the function returns instead"));
+        let (always, leave, rest) = (self.code.constant(Ty::BOOL, 1), self.code.label(), self.code.label());
+        self.code.branch_if(always, leave, rest);
+        self.code.start_block(leave);
+        let value = self.function.result.filter(|&ty| ty != Ty::VOID).map(|ty| self.code.undef(ty));
+        self.code.return_value(value);
+        self.code.start_block(rest);
+    }
+}

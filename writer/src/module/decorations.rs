@@ -1,0 +1,124 @@
+//! Adding decorations, by number or from a list of them.
+
+use rustc_hash::FxHashSet;
+use spivot_common::spirv::{Decoration, LinkageType, Op};
+use spivot_common::{Error, Result};
+use spivot_llvm::metadata::NodeId;
+
+use super::ModuleLowerer;
+use super::arguments::Argument;
+use crate::code::{Decorate, Id};
+
+/// Those that a program's results, or a host's calls, depend on. All others are hints.
+const BINDING: &[Decoration] = &[
+    Decoration::ConditionalINTEL,
+    Decoration::HostAccessINTEL,
+    Decoration::IOPipeStorageALTERA,
+    Decoration::FunctionRoundingModeINTEL,
+    Decoration::FunctionDenormModeINTEL,
+    Decoration::FunctionFloatingPointModeINTEL,
+];
+
+impl ModuleLowerer<'_, '_> {
+    pub fn can_decorate(&self, decoration: Decoration) -> bool {
+        decoration.info().is_some_and(|info| self.code.target.meets(&info.needs))
+    }
+
+    /// A decoration without operands may be given one, which says whether it holds.
+    pub fn add_decoration(&mut self, target: Id, decoration: Decoration, arguments: &[Argument]) -> Result<()> {
+        let Some(info) = decoration.info() else {
+            self.warn(Error::unsupported(format!("the unknown decoration {} is dropped", decoration.0)));
+            return Ok(());
+        };
+        let is_denied = info.parameters.is_empty() && arguments.first().is_some_and(|flag| flag.word() == Some(0));
+        // Constants are shared, so what is said of one use must not reach the others.
+        let is_constant = self.code[target].is_global && !matches!(self.code[target].op, Op::Variable | Op::Function);
+        if is_denied || is_constant || matches!(decoration, Decoration::NonWritable | Decoration::NonReadable) {
+            return Ok(());
+        }
+        if !self.may_stand_on(target, decoration, arguments) {
+            let error = Error::unsupported(format!("the decoration {} does not apply to what has it", info.name));
+            if BINDING.contains(&decoration) {
+                return Err(error);
+            }
+            self.warn(error.with_help("it is dropped"));
+        } else if self.code.target.meets(&info.needs) {
+            if let Some(operands) = self.operands_for(info, arguments)? {
+                self.code.stated_decorations.push(Decorate {
+                    target,
+                    decoration,
+                    operands: operands[..].into(),
+                    is_hint: false,
+                });
+            }
+        } else if BINDING.contains(&decoration) {
+            return Err(self.code.target.unmet(&format!("the decoration {}", info.name), &info.needs));
+        } else if decoration == Decoration::UserSemantic {
+            self.warn(self.code.target.unmet("an annotation is dropped: it", &info.needs));
+        }
+        Ok(())
+    }
+
+    /// The rules of SPIR-V that the grammar does not hold.
+    fn may_stand_on(&self, target: Id, decoration: Decoration, arguments: &[Argument]) -> bool {
+        use Decoration as D;
+        let (code, op) = (&self.code, self.code[target].op);
+        match decoration {
+            D::SpecId | D::CPacked | D::CounterBuffer | D::ConditionalINTEL => false,
+            D::AliasScopeINTEL | D::NoAliasINTEL => false,
+            D::Restrict | D::Aliased | D::Volatile | D::Coherent => {
+                matches!(op, Op::Variable | Op::FunctionParameter) && code.types.storage(code.ty(target)).is_some()
+            }
+            D::Constant => op == Op::Variable,
+            D::FPRoundingMode => (Op::ConvertFToU..=Op::ConvertUToF).contains(&op) || op == Op::FConvert,
+            D::NoSignedWrap | D::NoUnsignedWrap => matches!(op, Op::IAdd | Op::ISub | Op::IMul | Op::ShiftLeftLogical),
+            D::UniformId | D::AlignmentId | D::MaxByteOffsetId => !code[target].is_global,
+            D::LinkageAttributes => {
+                let is_defined = match op {
+                    Op::Function => code.functions.iter().any(|one| one.id == target && !one.body.is_empty()),
+                    _ => code.uses(target).next().is_some(),
+                };
+                let is_import = arguments.get(1).and_then(|kind| kind.word()) == Some(LinkageType::Import.0);
+                code[target].is_global && !(is_defined && is_import)
+            }
+            _ => true,
+        }
+    }
+
+    /// Each node of the list holds a decoration's number, and then its operands.
+    pub fn add_decorations(&mut self, target: Id, list: NodeId) -> Result<()> {
+        for &node in self.module.tuple(list) {
+            let arguments = Argument::all(self.module, self.module.tuple(node));
+            let number = arguments.first().and_then(|number| number.word());
+            let number =
+                number.ok_or_else(|| Error::invalid("a decoration in metadata does not start with its number"))?;
+            self.add_decoration(target, Decoration(number), &arguments[1..])?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn merge_decorations(&mut self) {
+        let key = |one: &Decorate| {
+            // How many operands tell apart the decorations of one kind on one target.
+            let distinguishing = match one.decoration {
+                Decoration::UserSemantic | Decoration::FuncParamAttr => one.operands.len(),
+                Decoration::CacheControlLoadINTEL
+                | Decoration::CacheControlStoreINTEL
+                | Decoration::FunctionRoundingModeINTEL
+                | Decoration::FunctionDenormModeINTEL
+                | Decoration::FunctionFloatingPointModeINTEL => 1,
+                _ => 0,
+            };
+            (one.target, one.decoration, one.operands[..distinguishing].to_vec())
+        };
+        let (mut added, mut keys) = (std::mem::take(&mut self.code.stated_decorations), FxHashSet::default());
+        if !added.is_empty() {
+            // The last word counts.
+            added.reverse();
+            added.retain(|one| keys.insert(key(one)));
+            added.reverse();
+            self.code.decorations.retain(|one| !keys.contains(&key(one)));
+            self.code.decorations.append(&mut added);
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! Entry points, and the execution modes that OpenCL C has attributes for.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use spivot_common::conventions::kernels::{SCALARS, SIZE_MODES, SizeMode, VectorTypeHint, string_key};
+use spivot_common::conventions::{Metadata, SpecialVariable};
+use spivot_common::spirv::{Decoration, ExecutionMode, Op};
+use spivot_common::{Error, Result};
+use spivot_llvm::ir;
+use spivot_llvm::ir::{FunctionId, TypeKind, Value};
+use spivot_llvm::metadata::NodeId;
+
+use super::ModuleLowerer;
+use super::functions::without_nul;
+use crate::code::{Id, Mode, Operand, Ty};
+
+const STRUCTORS: [(SpecialVariable, ExecutionMode); 2] = [
+    (SpecialVariable::Constructors, ExecutionMode::Initializer),
+    (SpecialVariable::Destructors, ExecutionMode::Finalizer),
+];
+
+impl ModuleLowerer<'_, '_> {
+    pub(super) fn lower_kernels(&mut self) -> Result<()> {
+        let structors = self.structors();
+        let forbidding = self.functions_that_forbid_contraction();
+        let called = self.called_functions();
+        for (id, function) in self.module.functions.iter().filter(|(_, function)| !function.is_declaration()) {
+            let roles = structors.get(&id).into_iter().flatten().copied();
+            if function.is_kernel() || roles.clone().next().is_some() {
+                let own = self.function_id(id)?;
+                // SPIR-V lets nothing call or export an entry point.
+                let is_entered = function.is_kernel() && !called.contains(&own);
+                let entry_point = if is_entered { own } else { self.forwarder(id)? };
+                for mode in roles.chain(forbidding[id].then_some(ExecutionMode::ContractionOff)) {
+                    self.execution_mode(entry_point, mode, &[]);
+                }
+                self.lower_kernel(function, entry_point)
+                    .map_err(|error| error.in_function(ir::display(&function.name)))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn called_functions(&self) -> FxHashSet<Id> {
+        let code = &self.code;
+        let refers = |&id: &Id| matches!(code[id].op, Op::FunctionCall | Op::ConstantFunctionPointerINTEL);
+        (0..code.len() as u32).map(Id).filter(refers).map(|id| code.id_operand(id, 0)).collect()
+    }
+
+    fn structors(&self) -> FxHashMap<FunctionId, Vec<ExecutionMode>> {
+        let module = self.module;
+        let mut found: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for (list, mode) in STRUCTORS {
+            let functions =
+                list.entries(module).filter_map(|entry| module.direct_callee(Value::Constant(*entry.get(1)?)));
+            functions.for_each(|function| found.entry(function).or_default().push(mode));
+        }
+        found
+    }
+
+    pub fn execution_mode(&mut self, entry_point: Id, mode: ExecutionMode, operands: &[Operand]) {
+        self.code.modes.push(Mode { entry_point, mode, operands: operands.into() });
+    }
+
+    fn lower_kernel(&mut self, kernel: &ir::Function, entry_point: Id) -> Result<()> {
+        let module = self.module;
+        if self.code.ty(entry_point) != Ty::VOID {
+            return Err(Error::invalid("a kernel must return void"));
+        }
+        if kernel.name.is_empty() {
+            return Err(Error::unsupported("a kernel has no name, by which a host could find it"));
+        }
+        self.code.entry_points.push((entry_point, without_nul(&kernel.name, "a kernel's name")?.into()));
+        let attached = |kind| module.attached(kernel.attachments.iter().copied(), kind).map(|node| module.tuple(node));
+        for SizeMode { metadata: kind, mode, count, .. } in SIZE_MODES {
+            let Some(numbers) = attached(kind) else { continue };
+            let number = |index: usize| match numbers.get(index) {
+                None => Ok(Operand::Literal(1)),
+                Some(&node) => module
+                    .metadata_integer(node)
+                    .filter(|&number| number as u32 != 0 || mode != ExecutionMode::LocalSize)
+                    .map(|number| Operand::Literal(number as u32))
+                    .ok_or_else(|| Error::invalid(format!("`!{}` must hold positive integers", kind.name()))),
+            };
+            self.execution_mode(entry_point, mode, &(0..count).map(number).collect::<Result<Vec<_>>>()?);
+        }
+        if let Some(hint) = attached(Metadata::VectorTypeHint).and_then(|hint| self.vector_type_hint(hint)) {
+            self.execution_mode(entry_point, ExecutionMode::VecTypeHint, &[Operand::Literal(hint)]);
+        }
+
+        let strings = |kind| {
+            attached(kind).unwrap_or_default().iter().map(|&node| module.metadata_string(node).unwrap_or_default())
+        };
+        let parameters = self.code.function(entry_point).parameters.clone();
+        for (&parameter, name) in parameters.iter().zip(strings(Metadata::ArgumentNames)) {
+            self.name(parameter, name);
+        }
+        for (&parameter, qualifiers) in parameters.iter().zip(strings(Metadata::ArgumentQualifiers)) {
+            if qualifiers.split(|&byte| byte == b' ').any(|qualifier| qualifier == b"volatile") {
+                self.code.decorate(parameter, Decoration::Volatile, &[]);
+            }
+        }
+        for (&parameter, spelling) in parameters.iter().zip(strings(Metadata::ArgumentBaseTypes)) {
+            if let Some(pointee) = self.spelled_pointee(&ir::display(spelling)) {
+                self.code.pointee_hints.push((parameter, pointee));
+            }
+        }
+        for kind in [Metadata::ArgumentTypes, Metadata::ArgumentQualifiers] {
+            if self.options.kernel_argument_type_strings && attached(kind).is_some() {
+                let list = strings(kind).flat_map(|text| [text, b","]);
+                let start = string_key(kind, &kernel.name).into_iter().chain([b'.']);
+                self.code.strings.push(start.chain(list.flatten().copied()).collect());
+            }
+        }
+        Ok(())
+    }
+
+    fn vector_type_hint(&self, hint: &[NodeId]) -> Option<u32> {
+        let ty = self.module.constants[self.module.metadata_constant(*hint.first()?)?].ty;
+        VectorTypeHint { scalar: self.module.types.scalar_kind(ty), lanes: self.module.types.lanes(ty) }.word()
+    }
+
+    /// Of `uint*`, `float4*` or `float __attribute__((ext_vector_type(4)))*`.
+    fn spelled_pointee(&mut self, spelling: &str) -> Option<Ty> {
+        let pointee = spelling.strip_suffix('*')?.replace(" __attribute__((ext_vector_type(", "").replace(")))", "");
+        let name = pointee.trim_end_matches(|letter: char| letter.is_ascii_digit());
+        let scalar = match SCALARS.iter().find(|(known, _)| *known == name.trim_start_matches('u'))?.1 {
+            TypeKind::Int(bits) => self.code.types.int(bits),
+            TypeKind::Float(float) => self.code.float_type(float),
+            _ => return None,
+        };
+        let lanes = if name == pointee { 1 } else { pointee[name.len()..].parse().ok()? };
+        matches!(lanes, 1..=4 | 8 | 16).then(|| self.code.types.vector(scalar, lanes))
+    }
+}

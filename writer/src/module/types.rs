@@ -1,0 +1,261 @@
+//! How each LLVM type is held as a value, and how in memory.
+
+use spivot_common::conventions::{space, spirv_side};
+use spivot_common::spirv::grammar::Category;
+use spivot_common::spirv::{Op, OperandKind, StorageClass};
+use spivot_common::target::Extension;
+use spivot_common::{Error, Result};
+use spivot_llvm::ir;
+use spivot_llvm::ir::{Float, TypeId, TypeKind};
+
+use super::ModuleLowerer;
+use crate::builder::{Int, MAX_INT_BITS};
+use crate::code::{Operand, Operands, Ty, Type};
+
+/// Bounds the code for one operation, which grows with the lanes.
+const MAX_LANES: u32 = 4096;
+const CORE_LANE_COUNTS: [u32; 5] = [2, 3, 4, 8, 16];
+
+#[derive(Clone, Copy)]
+pub struct Representation {
+    pub value: Ty,
+    /// Has the size of the LLVM type, and its members at their offsets.
+    pub memory: Ty,
+    /// The alignment that a driver gives `memory`.
+    pub alignment: u64,
+    /// One load or store moves the value.
+    pub is_regular: bool,
+    /// The members of `memory` have the indices of the LLVM type's.
+    pub is_indexable: bool,
+}
+
+impl Representation {
+    fn regular(ty: Ty, alignment: u64) -> Self {
+        Self { value: ty, memory: ty, alignment, is_regular: true, is_indexable: true }
+    }
+}
+
+impl ModuleLowerer<'_, '_> {
+    #[inline]
+    pub fn value_type(&mut self, ty: TypeId) -> Result<Ty> {
+        Ok(self.representation(ty)?.value)
+    }
+
+    pub fn memory_type(&mut self, ty: TypeId) -> Result<Ty> {
+        Ok(self.representation(ty)?.memory)
+    }
+
+    #[inline]
+    pub fn representation(&mut self, ty: TypeId) -> Result<Representation> {
+        if let Some(known) = self.state.representations[ty] {
+            return Ok(known);
+        }
+        let representation = self.represent(ty)?;
+        self.state.representations[ty] = Some(representation);
+        Ok(representation)
+    }
+
+    /// The storage class that an address space stands for at the module's boundary.
+    pub fn declared_storage(&self, space: u32) -> Result<StorageClass> {
+        let usm = [Extension::SPV_INTEL_usm_storage_classes, Extension::SPV_ALTERA_usm_storage_classes];
+        let has_usm = usm.into_iter().any(|extension| self.allows(extension));
+        Ok(match spirv_side(space::STORAGE_CLASSES, space) {
+            // Pointers to inputs only ever point to private copies.
+            Some(StorageClass::Input | StorageClass::Private) => StorageClass::Function,
+            Some(StorageClass::DeviceOnlyALTERA | StorageClass::HostOnlyALTERA) if !has_usm => {
+                StorageClass::CrossWorkgroup
+            }
+            Some(StorageClass::CodeSectionINTEL) if !self.allows(Extension::SPV_INTEL_function_pointers) => {
+                StorageClass::Function
+            }
+            Some(storage) if storage != StorageClass::Output => storage,
+            _ => {
+                return Err(Error::unsupported(format!("address space {space} has no storage class in SPIR-V"))
+                    .with_help("use 0 (private), 1 (global), 2 (constant), 3 (local) or 4 (generic)"));
+            }
+        })
+    }
+
+    pub fn storage(&self, space: u32) -> Result<StorageClass> {
+        let declared = self.declared_storage(space)?;
+        Ok(if self.state.widened.contains(&declared) { StorageClass::Generic } else { declared })
+    }
+
+    fn represent(&mut self, ty: TypeId) -> Result<Representation> {
+        let module = self.module;
+        let ir::Type { ref kind, size, alignment, .. } = module.types[ty];
+        let pointer_size = u64::from(module.types.pointer_bits / 8);
+        let unknown = || Error::unsupported(format!("SPIR-V has no type for `{}`", module.types.spell(ty)));
+        Ok(match *kind {
+            TypeKind::Void | TypeKind::Label | TypeKind::Metadata | TypeKind::Token => {
+                Representation::regular(Ty::VOID, 1)
+            }
+            TypeKind::Float(Float::Quad | Float::X86Extended | Float::DoubleDouble) => return Err(unknown()),
+            TypeKind::Array(..) | TypeKind::Struct(_) if alignment == 0 => {
+                return Err(Error::unsupported(format!(
+                    "`{}` has no size, or one that is too large",
+                    module.types.spell(ty)
+                )));
+            }
+            TypeKind::Int(bits) if bits > MAX_INT_BITS && !self.code.is_exact(bits) => {
+                return Err(Error::limit(format!("`i{bits}` is wider than the limit of {MAX_INT_BITS} bits")));
+            }
+            TypeKind::Int(bits) => {
+                let value = self.code.int_type(Int::scalar(bits));
+                match bits {
+                    8 | 16 | 32 | 64 => Representation::regular(value, size),
+                    _ if self.code.is_exact(bits) => Representation::regular(value, alignment),
+                    _ => self.irregular(value, size, alignment),
+                }
+            }
+            TypeKind::Float(float) => Representation::regular(self.code.float_type(float), size),
+            TypeKind::Pointer(space) => {
+                let storage = self.storage(space)?;
+                if size != pointer_size {
+                    let message =
+                        format!("the data layout's pointers have {size} bytes, and the triple's {pointer_size}");
+                    self.warn(Error::unsupported(message).with_help("offsets in bytes past a pointer may be wrong"));
+                }
+                Representation::regular(self.code.types.pointer(storage), pointer_size)
+            }
+            TypeKind::Vector(element, lanes) => self.represent_vector(ty, element, lanes)?,
+            TypeKind::Array(element, length) => {
+                let element = self.representation(element)?;
+                Representation {
+                    value: self.code.types.array(element.value, length),
+                    memory: self.code.types.array(element.memory, length),
+                    alignment: if length == 0 { 1 } else { element.alignment },
+                    is_regular: element.is_regular || length == 0,
+                    is_indexable: length != 0,
+                }
+            }
+            TypeKind::Struct(ref structure) => self.represent_struct(ty, structure)?,
+            TypeKind::Opaque(ir::Struct { ref name, .. }) => {
+                let name: Operands =
+                    crate::code::string_operands(name.split(|&byte| byte == 0).next().unwrap_or(b"")).collect();
+                Representation::regular(self.code.types.other(Op::TypeOpaque, &name), 1)
+            }
+            TypeKind::Function { result, ref parameters, .. } => {
+                let types = [result].into_iter().chain(parameters.iter().copied()).map(|one| self.value_type(one));
+                let signature = Type::Function(types.collect::<Result<_>>()?);
+                Representation::regular(self.code.types.intern(signature), 1)
+            }
+            TypeKind::Target(ir::TargetType { ref name, ref types, ref integers }) => {
+                let target_type = self.target_type(name, types, integers)?;
+                Representation::regular(target_type.ok_or_else(unknown)?, pointer_size)
+            }
+        })
+    }
+
+    /// Memory holds plain words.
+    fn irregular(&mut self, value: Ty, size: u64, alignment: u64) -> Representation {
+        let word_size = 1 << (size | alignment | 8).trailing_zeros();
+        let word = self.code.types.int(8 * word_size as u32);
+        let memory = if size == word_size { word } else { self.code.types.array(word, size / word_size) };
+        Representation { value, memory, alignment: word_size, is_regular: false, is_indexable: false }
+    }
+
+    fn represent_vector(&mut self, ty: TypeId, element: TypeId, lanes: u32) -> Result<Representation> {
+        if lanes > MAX_LANES {
+            return Err(Error::limit(format!("a vector has {lanes} lanes, more than the limit of {MAX_LANES}")));
+        }
+        let ir::Type { size, alignment, .. } = self.module.types[ty];
+        let lane_size = self.module.types[element].size;
+        let lane = self.representation(element)?;
+        let long_vectors = [Extension::SPV_EXT_long_vector, Extension::SPV_INTEL_vector_compute];
+        let is_native = self.code.types.scalar_bits(lane.value) != 0
+            && lanes > 1
+            && (CORE_LANE_COUNTS.contains(&lanes) || long_vectors.into_iter().any(|one| self.allows(one)));
+        let value = if is_native || lanes == 1 {
+            self.code.types.vector(lane.value, lanes)
+        } else {
+            self.code.types.array(lane.value, lanes.into())
+        };
+        let fills_bytes = u64::from(self.module.types.scalar_bits(element)) == 8 * lane_size;
+        Ok(if lane.is_regular && is_native {
+            Representation { is_indexable: fills_bytes, ..Representation::regular(value, size) }
+        } else if lane.is_regular && lanes == 1 && size == lane_size {
+            Representation { is_indexable: false, ..lane }
+        } else if lane.is_regular && fills_bytes {
+            let memory = self.code.types.array(lane.memory, size / lane_size);
+            Representation { value, memory, is_regular: memory == value, ..lane }
+        } else {
+            self.irregular(value, size, alignment)
+        })
+    }
+
+    fn represent_struct(&mut self, ty: TypeId, structure: &ir::Struct) -> Result<Representation> {
+        let ir::Type { size, ref offsets, .. } = self.module.types[ty];
+        let members: Vec<_> = structure.members.iter().map(|&one| self.representation(one)).collect::<Result<_>>()?;
+        let (mut end, mut alignment, mut is_natural) = (0u64, 1, true);
+        for ((member, &ty), &offset) in members.iter().zip(&structure.members).zip(offsets) {
+            let member_alignment = if structure.packed { 1 } else { member.alignment.max(1) };
+            is_natural &= end.next_multiple_of(member_alignment) == offset;
+            (end, alignment) = (offset + self.module.types[ty].size, alignment.max(member_alignment));
+        }
+        is_natural &= end.next_multiple_of(alignment) == size;
+
+        let name = structure.name.clone();
+        let memory = if is_natural {
+            Type::Struct { name, members: members.iter().map(|one| one.memory).collect(), packed: structure.packed }
+        } else {
+            let slot = |slot| match slot {
+                Slot::Member(index) => members[index].memory,
+                Slot::Padding(bytes) => self.code.types.array(Ty::U8, bytes),
+            };
+            Type::Struct { name, members: padded(&self.module.types, ty).map(slot).collect(), packed: true }
+        };
+        let memory = self.code.types.intern(memory);
+        let is_regular = is_natural && members.iter().all(|member| member.is_regular);
+        let values: Vec<_> = members.iter().map(|member| member.value).collect();
+        Ok(Representation {
+            value: if is_regular { memory } else { self.code.types.tuple(&values) },
+            memory,
+            alignment: if is_natural { alignment } else { 1 },
+            is_regular,
+            is_indexable: is_natural,
+        })
+    }
+
+    /// `target("spirv.X", types, integers)` is `OpTypeX` with those operands.
+    fn target_type(&mut self, name: &str, types: &[TypeId], integers: &[u32]) -> Result<Option<Ty>> {
+        let name = name.strip_prefix("spirv.").map(|name| if name == "SignedImage" { "Image" } else { name });
+        let Some(op) = name.and_then(|name| Op::from_name(&format!("Type{name}"))) else { return Ok(None) };
+        if matches!(op, Op::TypeSampledImage | Op::TypeVmeImageINTEL) {
+            let image = self.target_type("spirv.Image", types, integers)?;
+            return Ok(image.map(|image| self.code.types.other(op, &[Operand::Type(image)])));
+        }
+        let specs = op.info().map_or(&[][..], |info| info.operands);
+        let is_structural = op.0 < Op::TypeEvent.0 && !matches!(op, Op::TypeImage | Op::TypeSampler);
+        let omits_access = usize::from(op == Op::TypeImage && specs.len() == types.len() + integers.len() + 1);
+        if is_structural || specs.len() != types.len() + integers.len() + omits_access {
+            return Ok(None);
+        }
+        let mut operands: Operands =
+            types.iter().map(|&ty| self.value_type(ty).map(Operand::Type)).collect::<Result<_>>()?;
+        for (spec, &integer) in specs[types.len()..].iter().zip(integers) {
+            operands.push(match spec.kind.category() {
+                Category::Id => self.code.u32(integer).into(),
+                Category::Literal => Operand::Literal(integer),
+                _ => Operand::Enum(spec.kind, integer),
+            });
+        }
+        operands.extend((0..omits_access).map(|_| Operand::Enum(OperandKind::AccessQualifier, 0)));
+        Ok(Some(self.code.types.other(op, &operands)))
+    }
+}
+
+pub enum Slot {
+    Member(usize),
+    Padding(u64),
+}
+
+/// The members of a struct, with the gaps before, between and after them.
+pub fn padded(types: &ir::Types, structure: TypeId) -> impl Iterator<Item = Slot> {
+    let ir::Type { size, ref offsets, .. } = types[structure];
+    (0..offsets.len()).flat_map(move |index| {
+        let (member, offset) = types.member(structure, index as u64);
+        let gap = offsets.get(index + 1).unwrap_or(&size) - offset - types[member].size;
+        [Slot::Member(index)].into_iter().chain((gap != 0).then_some(Slot::Padding(gap)))
+    })
+}

@@ -1,0 +1,117 @@
+//! Variables outside functions, and linkage.
+
+use spivot_common::conventions::attributes::MERGED_LINKAGES;
+use spivot_common::registry::{Friendly, Variable, VariableType};
+use spivot_common::spirv::{BuiltIn, Decoration, LinkageType, Op, OperandKind, StorageClass};
+use spivot_common::{Error, Result, mangle};
+use spivot_llvm::ir;
+use spivot_llvm::ir::{ConstantKind, Linkage, Opcode, Value, VariableId};
+
+use super::ModuleLowerer;
+use super::functions::without_nul;
+use crate::code::{Id, Operand, Operands, Symbol, Ty, string_operands};
+
+impl ModuleLowerer<'_, '_> {
+    pub fn declare_variable(&mut self, id: VariableId) -> Result<Id> {
+        let variable = &self.module.variables[id];
+        let storage = match self.declared_storage(variable.space)? {
+            // SPIR-V has neither private nor generic variables outside functions.
+            StorageClass::Function if variable.is_constant && self.state.widened.is_empty() => {
+                StorageClass::UniformConstant
+            }
+            StorageClass::Function | StorageClass::Generic => StorageClass::CrossWorkgroup,
+            storage => storage,
+        };
+        let representation = self.representation(variable.ty)?;
+        let ty = self.code.types.pointer(storage);
+        let declaration = self.code.create_global(Op::Variable, ty, &[Operand::Type(representation.memory)]);
+        self.code.add_symbol(Symbol::Variable(id), declaration);
+
+        let natural = self.module.types[variable.ty].alignment;
+        if variable.alignment != 0 {
+            self.code.align(declaration, variable.alignment);
+        } else if representation.alignment < natural {
+            self.code.align(declaration, natural);
+        }
+        if variable.is_constant {
+            self.code.decorate(declaration, Decoration::Constant, &[]);
+        }
+        let is_defined = variable.initializer.is_some() && variable.linkage != Linkage::AvailableExternally;
+        self.name_and_link(declaration, &variable.name, variable.linkage, is_defined)?;
+        Ok(declaration)
+    }
+
+    pub(super) fn name_and_link(&mut self, id: Id, name: &[u8], linkage: Linkage, is_defined: bool) -> Result<()> {
+        self.name(id, name);
+        let kind = match linkage {
+            _ if !is_defined => LinkageType::Import,
+            // Nothing outside can name what has no name.
+            _ if name.is_empty() => return Ok(()),
+            Linkage::Internal | Linkage::Private | Linkage::AvailableExternally | Linkage::Appending => return Ok(()),
+            _ => {
+                let merged = MERGED_LINKAGES.iter().find(|row| row.0 == linkage && self.allows(row.2));
+                merged.map_or(LinkageType::Export, |row| row.1)
+            }
+        };
+        let mut operands: Operands = string_operands(without_nul(name, "a symbol's name")?).collect();
+        operands.push(Operand::Enum(OperandKind::LinkageType, kind.0));
+        self.code.decorate(id, Decoration::LinkageAttributes, &operands);
+        Ok(())
+    }
+
+    pub fn name(&mut self, id: Id, name: &[u8]) {
+        if !name.is_empty() {
+            self.code.names.push((id, name.into()));
+        }
+    }
+
+    /// SPIR-V gives a symbol one name: a function's other names become functions that call it.
+    pub(super) fn lower_exported_aliases(&mut self) -> Result<()> {
+        for &ir::Alias { ref name, target, .. } in self.module.aliases.iter().filter(|alias| !alias.linkage.is_local())
+        {
+            let is_whole = !matches!(&self.module.constants[target].kind, ConstantKind::Expression(offset) if !matches!(offset.opcode, Opcode::Cast(_)));
+            match self.module.underlying_global(Value::Constant(target)) {
+                Some(&ConstantKind::Function(function)) if is_whole => {
+                    let forwarder = self.forwarder(function)?;
+                    self.name_and_link(forwarder, name, Linkage::External, true)?;
+                }
+                _ => self.warn(
+                    Error::unsupported(format!("the alias `{}` is not exported", ir::display(name)))
+                        .with_help("SPIR-V gives a variable one name: have other modules use the variable's own"),
+                ),
+            }
+        }
+        Ok(())
+    }
+
+    /// The `OpVariable`.
+    pub fn builtin_variable(&mut self, builtin: BuiltIn) -> Result<Id> {
+        if let Some(known) = self.code.symbol(Symbol::Builtin(builtin)) {
+            return Ok(known);
+        }
+        let size = self.code.size_type;
+        let content = match Variable::of(builtin).map(|variable| variable.ty) {
+            Some(VariableType::Dimensions { .. }) => self.code.types.vector(size, 3),
+            Some(VariableType::Size) => size,
+            Some(VariableType::Uint4) => self.code.types.vector(Ty::U32, 4),
+            Some(VariableType::Uint) | None => Ty::U32,
+        };
+        let ty = self.code.types.pointer(StorageClass::Input);
+        let variable = self.code.create_global(Op::Variable, ty, &[Operand::Type(content)]);
+        self.code.decorate(variable, Decoration::BuiltIn, &[Operand::Enum(OperandKind::BuiltIn, builtin.0)]);
+        self.code.decorate(variable, Decoration::Constant, &[]);
+        self.name_and_link(variable, format!("__spirv_BuiltIn{builtin:?}").as_bytes(), Linkage::External, false)?;
+        self.code.add_symbol(Symbol::Builtin(builtin), variable);
+        Ok(variable)
+    }
+}
+
+/// The builtin variable that a variable of this name stands for.
+pub fn builtin_of(module: &ir::Module, variable: VariableId) -> Option<BuiltIn> {
+    let variable = &module.variables[variable];
+    let has_content = |&content: &_| !matches!(module.constants[content].kind, ConstantKind::Undefined { .. });
+    match Friendly::of(mangle::identifier(str::from_utf8(&variable.name).ok()?))? {
+        Friendly::Variable(builtin, None) if variable.initializer.filter(has_content).is_none() => Some(builtin),
+        _ => None,
+    }
+}
