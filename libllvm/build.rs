@@ -38,13 +38,17 @@ fn build_with(llvm_config: &Path) -> Option<()> {
     ask("--version", &[]).filter(|version| version.starts_with("22."))?;
     let (own, system) = (ask("--libs", COMPONENTS)?, ask("--system-libs", COMPONENTS)?);
 
-    println!("cargo::rustc-link-search=native={}", ask("--libdir", &[])?);
+    let folder = ask("--libdir", &[])?;
+    println!("cargo::rustc-link-search=native={folder}");
     for name in library_names(&own) {
         println!("cargo::rustc-link-lib=static:-bundle={name}");
     }
-    for name in library_names(&system).filter(|name| !UNUSED_LIBRARIES.contains(name)).chain(["stdc++"]) {
-        println!("cargo::rustc-link-lib=dylib={name}");
-    }
+    let shared: Vec<_> =
+        library_names(&system).filter(|name| !UNUSED_LIBRARIES.contains(name)).chain(["stdc++"]).collect();
+    shared.iter().for_each(|name| println!("cargo::rustc-link-lib=dylib={name}"));
+    // For the build script of the program.
+    println!("cargo::metadata=folder={folder}");
+    println!("cargo::metadata=shared={}", shared.join(" "));
     Some(())
 }
 

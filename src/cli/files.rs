@@ -4,6 +4,9 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
+#[cfg(target_os = "linux")]
+use rustix::fs::{CWD, RenameFlags, renameat_with};
+
 use super::report::{Failure, input_name, is_standard};
 use super::signals;
 
@@ -71,6 +74,12 @@ fn replace(path: &Path, permissions: Option<fs::Permissions>, bytes: &[u8]) -> i
     file.as_file_mut().write_all(bytes)?;
     if let Some(permissions) = permissions {
         file.as_file().set_permissions(permissions)?;
+        // An exchange is as atomic as a rename, which makes ext4 start writing to the disk and takes a quarter of a
+        // typical run. The old content then has the temporary name, and goes with it.
+        #[cfg(target_os = "linux")]
+        if renameat_with(CWD, file.path(), CWD, path, RenameFlags::EXCHANGE).is_ok() {
+            return Ok(());
+        }
     }
     file.persist(path)?;
     Ok(())

@@ -15,7 +15,6 @@ mod translate;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use clap::Parser;
 use report::{Failure, say};
@@ -86,19 +85,21 @@ enum Command {
     },
 }
 
-pub fn run(args: Vec<OsString>) -> ExitCode {
+/// Returns the exit status.
+pub fn run(args: Vec<OsString>) -> i32 {
+    signals::ignore_broken_pipes();
     let result = match &args[..] {
         [program, args @ ..] if khronos::is_named_so(program) => khronos::run(release::in_name(program), args),
         [_, command, args @ ..] if command == "llvm-spirv" => khronos::run(None, args),
         _ => parse(args).and_then(|command| command.map_or(Ok(()), Command::run)),
     };
     match result {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(()) => libc::EXIT_SUCCESS,
         Err(Failure(text)) => {
             if !text.is_empty() {
                 say(text.trim_end());
             }
-            ExitCode::FAILURE
+            libc::EXIT_FAILURE
         }
     }
 }

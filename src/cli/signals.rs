@@ -12,6 +12,12 @@ use super::report;
 
 static CRASH_MESSAGE: OnceLock<String> = OnceLock::new();
 
+/// Makes a write to a closed pipe an error instead of a signal.
+pub fn ignore_broken_pipes() {
+    // SAFETY: no handler is involved.
+    unsafe { libc::signal(libc::SIGPIPE, libc::SIG_IGN) };
+}
+
 /// From now on, a crash is reported as one of LLVM on this input, and ends the program with status 1.
 ///
 /// LLVM's parser is not safe against corrupt input. A handler costs nothing until then, unlike a child process.
@@ -26,16 +32,19 @@ pub fn expect_llvm_crash(input: &Path) {
     }
     CRASH_MESSAGE.get_or_init(|| {
         format!(
-            "error: crashed on this input, as LLVM's parser does on corrupt bitcode or extremely deep nesting\n  \
+            "error: crashed on this input, as LLVM's parser does on extremely deep nesting or corrupt old bitcode\n  \
              --> {}\n  help: if `opt-22 -disable-output` accepts the file, this is a bug in spivot; please report it\n",
             report::input_name(input)
         )
     });
-    // SAFETY: zeros are a valid `sigaction` with an empty mask.
+    let spare_stack = Vec::leak(vec![0u8; 64 << 10]);
+    // SAFETY: the spare stack is never freed, and zeros are a valid `sigaction` with an empty mask.
     unsafe {
+        let stack = libc::stack_t { ss_sp: spare_stack.as_mut_ptr().cast(), ss_flags: 0, ss_size: spare_stack.len() };
+        libc::sigaltstack(&stack, ptr::null_mut());
         let mut action: libc::sigaction = mem::zeroed();
         action.sa_sigaction = on_crash as extern "C" fn(c_int) as usize;
-        // Rust gives every thread a second stack, so a stack overflow is caught too.
+        // On the spare stack, so that a stack overflow is caught too.
         action.sa_flags = libc::SA_ONSTACK;
         for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGABRT, libc::SIGILL, libc::SIGFPE, libc::SIGTRAP] {
             libc::sigaction(signal, &action, ptr::null_mut());

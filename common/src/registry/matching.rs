@@ -66,7 +66,11 @@ enum Preference {
 }
 
 pub(super) fn rows_named(identifier: &str) -> impl Iterator<Item = (&'static Row, NameParts)> {
-    rows::named().filter_map(move |row| Some((row, NameParts::of(row.name, identifier)?)))
+    // Few rows start with the identifier's first letter, or with a placeholder.
+    let may_fit = move |row: &&Row| {
+        row.name.as_bytes().first().is_some_and(|first| *first == b'{' || identifier.as_bytes().first() == Some(first))
+    };
+    rows::named().filter(may_fit).filter_map(move |row| Some((row, NameParts::of(row.name, identifier)?)))
 }
 
 /// The rows whose operands are those of the instruction.

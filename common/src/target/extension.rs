@@ -34,6 +34,13 @@ macro_rules! extensions {
                 }
             }
 
+            pub fn from_name(name: &str) -> Option<Self> {
+                match name {
+                    $(stringify!($name) => Some(Self::$name),)*
+                    _ => None,
+                }
+            }
+
             #[cfg(test)]
             pub(super) fn description(self) -> (&'static str, Off) {
                 use Off::*;
@@ -43,12 +50,6 @@ macro_rules! extensions {
             }
         }
     };
-}
-
-impl Extension {
-    pub fn from_name(name: &str) -> Option<Self> {
-        Self::ALL.iter().copied().find(|extension| extension.name() == name)
-    }
 }
 
 extensions! {

@@ -30,7 +30,8 @@ impl<'c> Reach<'c> {
                 pseudo::DEBUG_RECORD => false,
                 op => lists_all || op == Op::Load || op == Op::FunctionCall || op >= Op::EnqueueKernel,
             };
-            let mut globals: Vec<Id> = function.body.iter().filter(may_refer).flat_map(|&id| leads(code, id)).collect();
+            let mut globals = Vec::new();
+            function.body.iter().filter(may_refer).for_each(|&id| globals.extend(leads(code, id)));
             globals.sort_unstable();
             globals.dedup();
             referenced.insert(function.id, globals);

@@ -75,10 +75,12 @@ impl Code {
     }
 
     /// Whether it is known without specialization or linking.
+    #[inline]
     pub fn is_plain_constant(&self, id: Id) -> bool {
-        const PLAIN: [Op; 6] =
-            [Op::Constant, Op::ConstantTrue, Op::ConstantFalse, Op::ConstantNull, Op::ConstantComposite, Op::Undef];
-        PLAIN.contains(&self[id].op)
+        matches!(
+            self[id].op,
+            Op::Constant | Op::ConstantTrue | Op::ConstantFalse | Op::ConstantNull | Op::ConstantComposite | Op::Undef
+        )
     }
 
     pub fn is_zero(&self, id: Id) -> bool {

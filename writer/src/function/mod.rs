@@ -31,7 +31,7 @@ pub use self::blocks::block_order;
 pub use self::expressions::variadic_arguments;
 use crate::Options;
 use crate::builder::{Builder, Int, Real};
-use crate::code::{Id, Ty};
+use crate::code::{Id, Ids, Ty};
 use crate::module::{ModuleLowerer, ModuleState, Representation};
 use crate::readback::Readback;
 
@@ -179,8 +179,13 @@ impl<'m, 'a> FunctionLowerer<'m, 'a> {
         }
     }
 
-    pub fn values(&mut self, values: &[Value]) -> Result<crate::code::Ids> {
-        values.iter().map(|&value| self.value(value)).collect()
+    #[inline]
+    pub fn values(&mut self, values: &[Value]) -> Result<Ids> {
+        let mut ids = Ids::new();
+        for &value in values {
+            ids.push(self.value(value)?);
+        }
+        Ok(ids)
     }
 
     /// A value that needs no new code, if there is one.
