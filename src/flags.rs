@@ -33,6 +33,12 @@ pub struct WriteFlags {
     /// The highest SPIR-V version to use [default: 1.6]
     #[arg(long, value_name = "VERSION")]
     pub max_version: Option<String>,
+    /// Keep the rules of an OpenCL environment: opencl1.2, opencl2.0, opencl2.2 or opencl3.0
+    #[arg(long, value_name = "ENV")]
+    pub env: Option<String>,
+    /// Add or remove optional features of the environment: +cl_khr_fp16,-cl_khr_fp64
+    #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
+    pub features: Vec<String>,
     /// Let hints such as nsw raise the version, up to --max-version, instead of dropping them
     #[arg(long)]
     pub keep_hints: bool,
@@ -83,6 +89,8 @@ impl WriteFlags {
             options = prefixes.fold(options, WriteOptions::allow_unknown_intrinsics);
         }
         options = self.max_version.iter().try_fold(options, |options, version| options.max_version(version))?;
+        options = self.env.iter().try_fold(options, |options, name| options.environment(name))?;
+        options = self.features.iter().try_fold(options, |options, list| options.features(list))?;
         self.ext.iter().try_fold(options, |options, list| options.extensions(list))
     }
 }

@@ -87,7 +87,7 @@ pub fn write(ir: &[u8], options: &WriteOptions) -> Result<Translation> {
     guarded(|| {
         let mut log = Log::default();
         let bitcode = input::as_bitcode(ir, &mut log)?;
-        let bytes = spivot_writer::write(&Container::open(&bitcode)?, &options.writer, &mut log);
+        let bytes = spivot_writer::write(&Container::open(&bitcode)?, &options.resolve()?, &mut log);
         let bytes =
             bytes.map_err(|error| if matches!(bitcode, Cow::Owned(_)) { error.without_byte() } else { error })?;
         Ok(Translation { bytes, log })

@@ -1,6 +1,8 @@
 //! The options of each direction.
 
 use spivot_common::Format;
+use spivot_common::spirv::Version;
+use spivot_common::target::{Environment, Feature, OpenCl, parse_features};
 use spivot_llvm::Release;
 use spivot_reader as reader;
 use spivot_writer as writer;
@@ -89,6 +91,9 @@ choice! {
 #[must_use]
 pub struct WriteOptions {
     pub(crate) writer: writer::Options,
+    max_version: Option<Version>,
+    opencl: Option<OpenCl>,
+    features: Vec<(Feature, bool)>,
 }
 
 impl WriteOptions {
@@ -106,7 +111,21 @@ impl WriteOptions {
 
     /// The highest SPIR-V version to use, such as `1.2`. A module gets the lowest that it needs.
     pub fn max_version(mut self, version: &str) -> Result<Self> {
-        self.writer.target.max_version = version.parse()?;
+        self.writer.target.max_version = *self.max_version.insert(version.parse()?);
+        Ok(self)
+    }
+
+    /// Keeps the rules of an OpenCL environment: `opencl1.2`, `opencl2.0`, `opencl2.2` or `opencl3.0`. The module is
+    /// adapted where its meaning stays, and refused elsewhere.
+    pub fn environment(mut self, name: &str) -> Result<Self> {
+        self.opencl = Some(name.parse()?);
+        Ok(self)
+    }
+
+    /// Adds and removes optional features of the [`Self::environment`], from left to right and by OpenCL's names:
+    /// `+__opencl_c_generic_address_space,-cl_khr_fp64`.
+    pub fn features(mut self, list: &str) -> Result<Self> {
+        self.features.extend(parse_features(list)?);
         Ok(self)
     }
 
@@ -169,6 +188,20 @@ impl WriteOptions {
     pub fn leak_memory(mut self) -> Self {
         self.writer.leak_memory = true;
         self
+    }
+
+    /// The writer's options, with the environment applied, so that the order of the calls above does not matter.
+    pub(crate) fn resolve(&self) -> Result<writer::Options> {
+        let mut options = self.writer.clone();
+        if let Some(opencl) = self.opencl {
+            let mut environment = Environment::new(opencl);
+            self.features.iter().for_each(|&(feature, on)| environment.set(feature, on));
+            options.target.enter(environment, self.max_version);
+        } else if !self.features.is_empty() {
+            return Err(Error::new(ErrorKind::InvalidOption, "features belong to an environment, and none is given")
+                .with_help("pass --env too, such as --env opencl3.0"));
+        }
+        Ok(options)
     }
 }
 

@@ -80,6 +80,12 @@ pub struct Flags {
     /// The highest SPIR-V version to write, or to accept
     #[arg(long, value_name = "VERSION")]
     spirv_max_version: Option<String>,
+    /// Write for an OpenCL environment: opencl1.2, opencl2.0, opencl2.2 or opencl3.0
+    #[arg(long, value_name = "ENV")]
+    env: Option<String>,
+    /// Add or remove optional features of the environment: +cl_khr_fp16,-cl_khr_fp64
+    #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
+    features: Vec<String>,
     /// Import intrinsics that have no translation: all, or those with a listed prefix
     #[arg(long, value_name = "PREFIX,...", num_args = 0..=1, require_equals = true, default_missing_value = "")]
     spirv_allow_unknown_intrinsics: Vec<String>,
@@ -184,7 +190,7 @@ fn with_two_dashes(args: &[OsString]) -> Result<Vec<OsString>, Failure> {
             flag.push(arg);
             result.push(flag);
             // The value of these may itself start with a dash.
-            if !text.contains('=') && ["o", "spirv-ext"].contains(&name) {
+            if !text.contains('=') && ["o", "spirv-ext", "features"].contains(&name) {
                 result.extend(args.next().cloned());
             }
         }
@@ -248,6 +254,8 @@ impl Flags {
         WriteFlags {
             ext: self.spirv_ext.clone(),
             max_version: self.spirv_max_version.clone(),
+            env: self.env.clone(),
+            features: self.features.clone(),
             keep_hints: true,
             allow_unknown_intrinsics: self.spirv_allow_unknown_intrinsics.clone(),
             debug_info: self.spirv_debug_info_version,

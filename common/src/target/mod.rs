@@ -1,10 +1,14 @@
-//! What the consumer of a module accepts: a highest version, and extensions.
+//! What the consumer of a module accepts: a highest version, extensions, and perhaps an OpenCL environment.
 
+mod environment;
 mod extension;
+mod feature;
 #[cfg(test)]
 mod manual;
 
+pub use environment::{Environment, OpenCl, parse_features};
 pub use extension::Extension;
+pub use feature::Feature;
 
 use crate::spirv::grammar::Needs;
 use crate::spirv::{Capability, Version};
@@ -13,6 +17,7 @@ use crate::{Error, ErrorKind, Result};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Target {
     pub max_version: Version,
+    pub environment: Option<Environment>,
     allowed: [bool; Extension::ALL.len()],
 }
 
@@ -25,7 +30,7 @@ pub enum Provider {
 
 impl Default for Target {
     fn default() -> Self {
-        Self { max_version: Version::LATEST, allowed: [false; Extension::ALL.len()] }
+        Self { max_version: Version::LATEST, environment: None, allowed: [false; Extension::ALL.len()] }
     }
 }
 

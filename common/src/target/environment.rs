@@ -1,0 +1,149 @@
+//! What the OpenCL SPIR-V Environment specification lets a module use: a version of OpenCL, and optional features.
+
+use std::str::FromStr;
+
+use super::{Feature, Target};
+use crate::spirv::{Capability, Version};
+use crate::{Error, ErrorKind, Result};
+
+/// A version of OpenCL.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum OpenCl {
+    V1_2,
+    V2_0,
+    V2_2,
+    V3_0,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Environment {
+    pub opencl: OpenCl,
+    /// A bit for each [`Feature`].
+    features: u64,
+}
+
+const _: () = assert!(Feature::ALL.len() <= u64::BITS as usize);
+
+/// What every device accepts.
+const BASIC_CAPABILITIES: &[Capability] = &[
+    Capability::Addresses,
+    Capability::Float16Buffer,
+    Capability::Int8,
+    Capability::Int16,
+    Capability::Kernel,
+    Capability::Linkage,
+    Capability::Vector16,
+];
+
+impl OpenCl {
+    pub const ALL: [Self; 4] = [Self::V1_2, Self::V2_0, Self::V2_2, Self::V3_0];
+
+    pub fn name(self) -> &'static str {
+        ["opencl1.2", "opencl2.0", "opencl2.2", "opencl3.0"][self as usize]
+    }
+
+    /// The highest version of SPIR-V that every device reads, if it reads any.
+    pub fn spirv_version(self) -> Version {
+        if self == Self::V2_2 { Version::V1_2 } else { Version::V1_0 }
+    }
+
+    /// Whether the feature is part of this version's core. Images and `double` are, though a device may lack them.
+    fn includes(self, feature: Feature) -> bool {
+        use Feature::*;
+        let since = match feature {
+            Int64 => return true,
+            Fp64 | Images => Self::V1_2,
+            GenericSpace | GlobalVariables | AcquireRelease | SequentialOrder | DeviceScope | AllDevicesScope
+            | ReadWriteImages | Image3dWrites | DepthImages | Pipes | DeviceEnqueue | WorkGroupFunctions => Self::V2_0,
+            Subgroups => Self::V2_2,
+            _ => return false,
+        };
+        (since..Self::V3_0).contains(&self)
+    }
+}
+
+impl FromStr for OpenCl {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        Self::ALL.into_iter().find(|known| known.name() == name).ok_or_else(|| {
+            Error::new(ErrorKind::InvalidOption, format!("unknown environment `{name}`"))
+                .with_help(format!("give one of {}", Self::ALL.map(Self::name).join(", ")))
+        })
+    }
+}
+
+impl Environment {
+    pub fn new(opencl: OpenCl) -> Self {
+        let included = Feature::ALL.iter().filter(|&&feature| opencl.includes(feature));
+        Self { opencl, features: included.map(|&feature| 1 << feature as u32).sum() }
+    }
+
+    pub fn has(self, feature: Feature) -> bool {
+        self.features >> feature as u32 & 1 != 0
+    }
+
+    pub fn features(self) -> impl Iterator<Item = Feature> {
+        Feature::ALL.iter().copied().filter(move |&feature| self.has(feature))
+    }
+
+    /// Adds a feature with those that it implies, or removes it with those that imply it.
+    pub fn set(&mut self, feature: Feature, on: bool) {
+        self.features = self.features & !(1 << feature as u32) | u64::from(on) << feature as u32;
+        for &other in Feature::ALL {
+            let (implying, implied) = if on { (feature, other) } else { (other, feature) };
+            if implying.info().implies.contains(&implied) {
+                self.set(other, on);
+            }
+        }
+    }
+
+    /// Whether a module may declare the capability without a SPIR-V extension.
+    pub fn has_capability(self, capability: Capability) -> bool {
+        BASIC_CAPABILITIES.contains(&capability)
+            || (capability == Capability::PipeStorage && self.opencl == OpenCl::V2_2)
+            || self.features().any(|feature| feature.info().capabilities.contains(&capability))
+    }
+
+    /// The error for `what`, which needs a feature that this environment lacks.
+    pub fn lacks(self, what: &str, feature: Feature) -> Error {
+        let (name, opencl) = (feature.name(), self.opencl.name());
+        Error::new(ErrorKind::NotEnabled, format!("{what} needs the feature {name}, which {opencl} lacks here"))
+            .with_help(format!("pass --features +{name} if the device has it"))
+    }
+}
+
+impl Target {
+    /// Narrows the target to an environment. Only in OpenCL 3.0, where each device has its own versions of SPIR-V,
+    /// can `max_version` raise the environment's.
+    pub fn enter(&mut self, environment: Environment, max_version: Option<Version>) {
+        let implied =
+            environment.features().map(Feature::spirv_version).fold(environment.opencl.spirv_version(), Ord::max);
+        self.max_version = match max_version {
+            Some(version) if environment.opencl == OpenCl::V3_0 || version < implied => version,
+            _ => implied,
+        };
+        environment.features().flat_map(|feature| feature.info().extensions).for_each(|&it| self.set(it, true));
+        self.environment = Some(environment);
+    }
+}
+
+/// The features of a list such as `+cl_khr_fp16,-cl_khr_fp64`, each with whether it is added.
+pub fn parse_features(list: &str) -> Result<Vec<(Feature, bool)>> {
+    let names =
+        || Feature::ALL.iter().flat_map(|&feature| feature.info().names.iter().map(move |&name| (name, feature)));
+    let parse = |item: &str| {
+        let invalid = |message: String, help: String| Error::new(ErrorKind::InvalidOption, message).with_help(help);
+        let Some((sign @ ("+" | "-"), name)) = item.split_at_checked(1) else {
+            let help = format!("write `+{item}` to add it, or `-{item}` to remove it");
+            return Err(invalid(format!("feature `{item}` has no sign"), help));
+        };
+        match names().min_by_key(|(known, _)| strsim::levenshtein(known, name)).expect("there are features") {
+            (known, feature) if known == name => Ok((feature, sign == "+")),
+            (nearest, _) => {
+                Err(invalid(format!("unknown feature `{name}`"), format!("the nearest name is `{nearest}`")))
+            }
+        }
+    };
+    list.split(',').map(str::trim).filter(|item| !item.is_empty()).map(parse).collect()
+}
