@@ -1,6 +1,6 @@
 //! LLVM IR to SPIR-V.
 //!
-//! The phases are `input`, `lower`, `pointee` and `assemble`. The folders stand in layers, and each imports only those
+//! The phases are `input`, `prepare`, `lower`, `pointee` and `assemble`. The folders stand in layers, and each imports only those
 //! before it: `code`, `builder`, `module`, `function`, `intrinsics` and `builtins`, `lower`; and `code`, `emitter`,
 //! `debug`, `assemble`.
 
@@ -17,6 +17,7 @@ mod lower;
 mod module;
 mod options;
 mod pointee;
+mod prepare;
 mod readback;
 
 pub use options::{Contraction, DebugInfo, Options, Phase};
@@ -32,7 +33,7 @@ pub fn write(bitcode: &Container, options: &Options, log: &mut Log) -> Result<Ve
     if stops_after(Phase::Decode) {
         return Ok(print(&module, Release::CURRENT).into_bytes());
     }
-    log.time("prepare", |_| input::prepare(&mut module))?;
+    log.time("prepare", |warnings| prepare::prepare(&mut module, options, warnings))?;
     if stops_after(Phase::Prepare) {
         return Ok(print(&module, Release::CURRENT).into_bytes());
     }

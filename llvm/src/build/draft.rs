@@ -1,6 +1,8 @@
 //! The body of the open function. Its instructions stand in the order in which they were made, and each block links
 //! its own, so one can be put anywhere at once. Closing the function puts them in order.
 
+use rustc_hash::FxHashMap;
+
 use super::{Block, Builder, Built, require};
 use crate::ir::{Body, ConstantKind, FunctionId, Instruction, Opcode, Value};
 use crate::metadata::Location;
@@ -30,7 +32,11 @@ pub struct Draft {
     links: Vec<[u32; 2]>,
     /// The last and the first instruction of each block.
     ends: Vec<[u32; 2]>,
+    /// The block of each instruction.
+    owners: Vec<Block>,
     cursor: Position,
+    /// What stands for each instruction that was replaced.
+    pub replacements: FxHashMap<u32, Value>,
     /// Instructions that go at the end if nothing uses them.
     provisional: Vec<u32>,
 }
@@ -67,8 +73,54 @@ impl Draft {
         let previous = std::mem::replace(&mut self.links_mut(block, before)[0], new);
         self.links_mut(block, previous)[1] = new;
         self.links.push([previous, before]);
+        self.owners.push(block);
         self.body.instructions.push(Instruction { location, ..instruction });
         Value::Instruction(new)
+    }
+
+    pub fn move_before(&mut self, position: u32) {
+        let (block, location) = (self.owners[position as usize], self.body.instructions[position as usize].location);
+        self.cursor = Position { block, before: position, location };
+    }
+
+    pub fn unlink(&mut self, position: u32) {
+        let (block, [previous, next]) = (self.owners[position as usize], self.links[position as usize]);
+        self.links_mut(block, previous)[1] = next;
+        self.links_mut(block, next)[0] = previous;
+        if self.cursor.before == position {
+            self.cursor.before = next;
+        }
+    }
+
+    /// `tail` is an empty block.
+    pub fn split_before(&mut self, position: u32, tail: Block) {
+        self.move_before(position);
+        self.cursor.before = NONE;
+        let head = self.cursor.block;
+        let previous = std::mem::replace(&mut self.links[position as usize][0], NONE);
+        let last = std::mem::replace(&mut self.ends[head as usize][0], previous);
+        self.links_mut(head, previous)[1] = NONE;
+        self.ends[tail as usize] = [last, position];
+        for moved in self.positions(tail).collect::<Vec<_>>() {
+            self.owners[moved as usize] = tail;
+        }
+        let is_phi = |&at: &u32| self.body.instructions[at as usize].opcode == Opcode::Phi;
+        let successors = self.body.instructions[last as usize].successors();
+        let phis: Vec<u32> = successors.flat_map(|next| self.positions(next).take_while(is_phi)).collect();
+        for phi in phis {
+            let edges = self.body.instructions[phi as usize].operands.iter_mut();
+            edges.filter(|edge| **edge == Value::Block(head)).for_each(|edge| *edge = Value::Block(tail));
+        }
+    }
+
+    fn apply_replacements(&mut self) {
+        for operand in self.body.instructions.iter_mut().flat_map(|user| &mut user.operands) {
+            while let Value::Instruction(used) = *operand
+                && let Some(&other) = self.replacements.get(&used)
+            {
+                *operand = other;
+            }
+        }
     }
 
     fn positions(&self, block: Block) -> impl Iterator<Item = u32> {
@@ -80,6 +132,7 @@ impl Draft {
         let mut draft = Self::default();
         for block in &body.blocks {
             let within = |position: u32| if block.contains(&position) { position } else { NONE };
+            draft.owners.resize(block.end as usize, draft.ends.len() as Block);
             draft.ends.push([within(block.end.wrapping_sub(1)), within(block.start)]);
             draft.links.extend(block.clone().map(|position| [within(position.wrapping_sub(1)), within(position + 1)]));
         }
@@ -87,6 +140,9 @@ impl Draft {
     }
 
     fn finish(mut self) -> Body {
+        if !self.replacements.is_empty() {
+            self.apply_replacements();
+        }
         let mut is_dropped = vec![false; if self.provisional.is_empty() { 0 } else { self.links.len() }];
         if !is_dropped.is_empty() {
             self.provisional.iter().for_each(|&position| is_dropped[position as usize] = true);
@@ -116,6 +172,7 @@ impl Builder {
         state.draft = Draft::of(std::mem::take(&mut state.module.functions[function].body));
         state.draft.body.instructions.reserve_exact(more);
         state.draft.links.reserve_exact(more);
+        state.draft.owners.reserve_exact(more);
         state.open = Some(function);
     }
 

@@ -11,6 +11,7 @@ mod attributes;
 mod constants;
 mod debug;
 mod draft;
+mod edit;
 mod globals;
 mod instructions;
 mod metadata;

@@ -1,47 +1,15 @@
-//! Turns bitcode into a module that lowering can trust: decoded, verified, and meant for a SPIR-V target.
+//! Whether a module is meant for a SPIR-V target, and within what the later phases can take.
 
-mod handles;
-
-use spivot_common::{Error, Log, Result, Warning};
-use spivot_llvm::bitcode::read::{Container, Decoded, decode};
-use spivot_llvm::ir;
-use spivot_llvm::ir::Module;
-use spivot_llvm::verify::{Typing, Verified, verify};
+use spivot_common::{Error, Result};
+use spivot_llvm::ir::{self, Module};
 
 /// SPIR-V's own limit on the nesting of structs. It also bounds every recursion over a type.
 const MAX_TYPE_DEPTH: u32 = 255;
 /// Bounds every recursion over a constant.
 const MAX_CONSTANT_DEPTH: u32 = 300;
 
-pub fn load(container: &Container, threads: usize, log: &mut Log) -> Result<Module> {
-    let Decoded { mut module, unknown_attributes, unreadable_debug_info } =
-        log.time("decode", |_| decode(container, threads))?;
-    let producer = container.producer.0.escape_debug();
-    if !unknown_attributes.is_empty() {
-        let codes: Vec<_> = unknown_attributes.iter().map(u64::to_string).collect();
-        let message = format!("`{producer}` wrote unknown attributes, which are dropped: {}", codes.join(", "));
-        log.warnings.push(Warning::new(message));
-    }
-    if let Some(reason) = unreadable_debug_info {
-        let message = format!("the debug information from `{producer}` cannot be read, and is dropped: {reason}");
-        log.warnings.push(Warning::new(message));
-    }
-    let verified = log.time("verify", |_| verify(&module, Typing::Trusted, threads));
-    if let Verified::BrokenDebugInfo(rule) = verified.map_err(|error| container.producer.explain(error))? {
-        log.warnings.push(Warning::new(format!("the debug information is invalid, and is dropped: {rule}")));
-        module.strip_debug_info();
-    }
-    Ok(module)
-}
-
-pub fn prepare(module: &mut Module) -> Result<()> {
-    module.types.pointer_bits = pointer_bits(module)?;
-    check_expressible(module)?;
-    handles::recover(module)
-}
-
 /// The triple tells the width of a pointer. A module without one has that of its data layout.
-fn pointer_bits(module: &Module) -> Result<u32> {
+pub fn pointer_bits(module: &Module) -> Result<u32> {
     let triple = &module.triple;
     let architecture = triple.split('-').next().unwrap_or_default();
     match (architecture.split_once("v1.").map_or(architecture, |(base, _)| base), module.types.pointer_bits) {
@@ -54,7 +22,7 @@ fn pointer_bits(module: &Module) -> Result<u32> {
     }
 }
 
-fn check_expressible(module: &Module) -> Result<()> {
+pub fn check_expressible(module: &Module) -> Result<()> {
     if module.has_assembly {
         return Err(Error::unsupported("SPIR-V cannot express module-level assembly"));
     }
