@@ -107,9 +107,21 @@ pub struct ReadFlags {
     /// Give images, samplers and events as pointers, and not as target types
     #[arg(long)]
     pub handles_as_pointers: bool,
-    /// The vocabulary in which the IR calls builtins
-    #[arg(long, value_name = "VOCABULARY", value_parser = one_of(Builtins::NAMES), default_value = "spirv")]
-    pub builtins: Builtins,
+    /// Give IR for a GPU: nvptx64-nvidia-nvcl, nvptx64-nvidia-cuda or amdgcn-amd-amdhsa
+    #[arg(long, value_name = "TRIPLE")]
+    pub target: Option<String>,
+    /// Keep only the named kernels and what they use
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    pub kernel: Vec<String>,
+    /// Give SPIR's address spaces other numbers: FROM:TO,...
+    #[arg(long, value_name = "LIST")]
+    pub address_space_map: Vec<String>,
+    /// Put all functions in this address space
+    #[arg(long, value_name = "N")]
+    pub function_address_space: Option<u32>,
+    /// The vocabulary in which the IR calls builtins [default: spirv; with --target, what its libclc defines]
+    #[arg(long, value_name = "VOCABULARY", value_parser = one_of(Builtins::NAMES))]
+    pub builtins: Option<Builtins>,
     /// How builtins are mangled: with numbered or named address spaces, or not at all
     #[arg(long, value_name = "SCHEME", value_parser = one_of(Mangling::NAMES), default_value = "spir")]
     pub mangling: Mangling,
@@ -141,7 +153,6 @@ impl ReadFlags {
         let mut options = ReadOptions::new()
             .text(self.text)
             .handles_as_pointers(self.handles_as_pointers)
-            .builtins(self.builtins)
             .mangling(self.mangling)
             .builtin_globals(self.builtin_globals)
             .kernel_argument_names(self.kernel_arg_names)
@@ -149,6 +160,11 @@ impl ReadFlags {
             .function_pointer_address_space(self.function_pointer_address_space)
             .threads(self.threads);
         options.reader.print_after = self.print_after;
+        options = self.builtins.into_iter().fold(options, ReadOptions::builtins);
+        options = self.kernel.iter().fold(options, |options, name| options.kernel(name));
+        options = self.target.iter().try_fold(options, |options, triple| options.target(triple))?;
+        options = self.address_space_map.iter().try_fold(options, |options, list| options.address_space_map(list))?;
+        options = self.function_address_space.into_iter().try_fold(options, ReadOptions::function_address_space)?;
         let options = self.llvm.into_iter().try_fold(options, ReadOptions::llvm)?;
         self.spec_const.iter().try_fold(options, |options, list| options.spec_constants(list))
     }

@@ -1,6 +1,7 @@
 //! The options of each direction.
 
 use spivot_common::Format;
+use spivot_common::conventions::space;
 use spivot_common::spirv::Version;
 use spivot_common::target::{Environment, Feature, OpenCl, parse_features};
 use spivot_llvm::Release;
@@ -251,9 +252,48 @@ impl ReadOptions {
         self
     }
 
+    /// Gives IR for a GPU: `nvptx64-nvidia-nvcl`, `nvptx64-nvidia-cuda` or `amdgcn-amd-amdhsa`. Unless
+    /// [`Self::builtins`] names a vocabulary, the IR then needs nothing but that target's libclc.
+    pub fn target(mut self, triple: &str) -> Result<Self> {
+        let known = reader::Target::ALL;
+        self.reader.target = Some(known.iter().find(|target| target.triple == triple).ok_or_else(|| {
+            let triples: Vec<_> = known.iter().map(|target| target.triple).collect();
+            Error::new(ErrorKind::InvalidOption, format!("unknown target `{triple}`"))
+                .with_help(format!("the targets are {}", triples.join(", ")))
+        })?);
+        Ok(self)
+    }
+
+    /// Keeps this kernel and what it uses. Once a kernel is named, all else is left out.
+    pub fn kernel(mut self, name: &str) -> Self {
+        self.reader.kernels.push(name.to_owned());
+        self
+    }
+
+    /// Gives SPIR's address spaces other numbers, from a list such as `0:5,4:0`.
+    pub fn address_space_map(mut self, list: &str) -> Result<Self> {
+        for pair in list.split(',').filter(|pair| !pair.is_empty()) {
+            let numbers = pair.split_once(':').and_then(|(from, to)| from.parse().ok().zip(to.parse().ok()));
+            let (from, to) = numbers
+                .filter(|&(from, _)| space::STORAGE_CLASSES.iter().any(|row| row.0 == from))
+                .ok_or_else(|| {
+                    Error::new(ErrorKind::InvalidOption, format!("`{pair}` maps no address space"))
+                        .with_help("write FROM:TO, where FROM is one of SPIR's numbers, from 0 to 10")
+                })?;
+            self.reader.address_spaces.push((from, address_space(to)?));
+        }
+        Ok(self)
+    }
+
+    /// Puts all functions in this address space, which becomes the program's in the data layout.
+    pub fn function_address_space(mut self, number: u32) -> Result<Self> {
+        self.reader.function_space = Some(address_space(number)?);
+        Ok(self)
+    }
+
     /// The vocabulary in which the IR calls builtins.
     pub fn builtins(mut self, builtins: Builtins) -> Self {
-        self.reader.builtins = builtins.inner();
+        (self.reader.builtins, self.reader.has_chosen_builtins) = (builtins.inner(), true);
         self
     }
 
@@ -308,6 +348,26 @@ impl ReadOptions {
 
     /// The reader's options, once the module has told the types of its specialization constants.
     pub(crate) fn resolve(&self, module: &[u8]) -> Result<reader::Options> {
+        self.check_target()?;
         Ok(reader::Options { spec_constants: spec_constants::resolve(&self.overrides, module)?, ..self.reader.clone() })
     }
+
+    fn check_target(&self) -> Result<()> {
+        let reader = &self.reader;
+        let Some(target) = reader.target else { return Ok(()) };
+        let clash = |what: &str| Error::new(ErrorKind::InvalidOption, format!("{} has {what}", target.triple));
+        if !reader.address_spaces.is_empty() || reader.function_space.is_some() {
+            return Err(clash("address spaces of its own").with_help("name either a target or address spaces"));
+        }
+        if reader.builtin_globals || !reader.has_chosen_builtins && reader.mangling != reader::Mangling::Spir {
+            let help = "leave out --builtin-globals; another --mangling needs --builtins too";
+            return Err(clash("its own way to name builtins").with_help(help));
+        }
+        Ok(())
+    }
+}
+
+fn address_space(number: u32) -> Result<u32> {
+    let unknown = || Error::new(ErrorKind::InvalidOption, format!("LLVM has no address space {number}"));
+    Some(number).filter(|&number| number < 1 << 24).ok_or_else(unknown)
 }

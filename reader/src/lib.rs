@@ -2,7 +2,7 @@
 //!
 //! One pass indexes the words. Then come the declarations, and then the bodies. The folders stand in layers, and each
 //! imports only those before it: `layout`, `module`, `function`, `builtins`, `instructions`, `debug`, `declarations`
-//! and `bodies`.
+//! and `bodies`. `target` then works on the finished IR, if the options name a GPU, kernels or address spaces.
 //!
 //! The builder checks types, and `bodies` the shape of functions. So the verifier runs only for modules with parts that
 //! neither can judge: see `ModuleReader::request_verifier`.
@@ -17,6 +17,7 @@ mod layout;
 mod limits;
 mod module;
 mod options;
+mod target;
 
 pub use options::{Builtins, Mangling, Options, Phase};
 use spivot_common::spirv::binary::Binary;
@@ -30,6 +31,7 @@ use crate::bodies::{Outcome, Worker};
 use crate::debug::DebugReader;
 use crate::layout::Layout;
 use crate::module::ModuleState;
+pub use crate::target::Target;
 
 /// Translates a SPIR-V module in either byte order.
 pub fn read(input: &[u8], options: &Options, log: &mut Log) -> Result<Vec<u8>> {
@@ -42,6 +44,9 @@ pub fn read(input: &[u8], options: &Options, log: &mut Log) -> Result<Vec<u8>> {
     drop(layout);
     if options.print_after == Some(Phase::Build) {
         return Ok(print::print(&module, Release::CURRENT).into_bytes());
+    }
+    if target::is_wanted(options) {
+        module = log.time("retarget", |_| target::retarget(module, options))?;
     }
     if needs_verifier {
         log.time("verify", |warnings| verify(&mut module, Typing::Trusted, options).map(|it| warnings.extend(it)))?;

@@ -3,6 +3,8 @@
 use spivot_common::Format;
 use spivot_llvm::Release;
 
+use crate::Target;
+
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub format: Format,
@@ -11,6 +13,16 @@ pub struct Options {
     pub handles_as_pointers: bool,
     /// The most threads to use; 0 chooses by the machine.
     pub threads: usize,
+    /// The GPU that the IR is for, in place of SPIR's own target.
+    pub target: Option<&'static Target>,
+    /// The kernels to keep. Without any, the whole module stays.
+    pub kernels: Vec<String>,
+    /// Numbers of SPIR's address spaces, each with the number that the IR is to have for it.
+    pub address_spaces: Vec<(u32, u32)>,
+    /// The address space of all functions.
+    pub function_space: Option<u32>,
+    /// Keep `builtins` for a GPU too, where the vocabulary is otherwise that of its libclc.
+    pub has_chosen_builtins: bool,
     pub builtins: Builtins,
     pub mangling: Mangling,
     /// Read builtin variables as `__spirv_BuiltIn*` globals instead of calls.

@@ -125,6 +125,12 @@ pub struct Flags {
     /// Put functions whose address is taken in an address space of their own
     #[arg(long)]
     spirv_emit_function_ptr_addr_space: bool,
+    /// Give SPIR's address spaces other numbers: FROM:TO,...
+    #[arg(long, value_name = "LIST")]
+    spirv_addrspace_map: Vec<String>,
+    /// Put all functions in this address space
+    #[arg(long, value_name = "N")]
+    spirv_function_program_addrspace: Option<u32>,
     /// Set specialization constants: "ID:TYPE:VALUE ..."
     #[arg(long, value_name = "LIST")]
     spec_const: Vec<String>,
@@ -278,7 +284,9 @@ impl Flags {
             // A driver that names its release links OpenCL C's builtins, which Khronos's translator gives pointers too.
             handles_as_pointers: release.is_some() && self.spirv_target_env != Builtins::Spirv,
             threads: self.threads,
-            builtins: self.spirv_target_env,
+            builtins: Some(self.spirv_target_env),
+            address_space_map: self.spirv_addrspace_map.clone(),
+            function_address_space: self.spirv_function_program_addrspace,
             builtin_globals: self.spirv_builtin_format == "global",
             spec_const: self.spec_const.clone(),
             kernel_arg_names: self.spirv_gen_kernel_arg_name_md,
