@@ -44,6 +44,7 @@ names! {
         WorkGroupSize "reqd_work_group_size",
         WorkGroupSizeHint "work_group_size_hint",
         SubGroupSize "intel_reqd_sub_group_size",
+        PortableSubGroupSize "reqd_sub_group_size",
         VectorTypeHint "vec_type_hint",
         Interface "ip_interface",
         ArgumentSpaces "kernel_arg_addr_space",

@@ -18,7 +18,40 @@ pub const METADATA: &[(&str, Decoration)] = &[
     ("max_concurrency", Decoration::MaxConcurrencyALTERA),
     ("pipeline_kernel", Decoration::PipelineEnableALTERA),
     ("io_pipe_id", Decoration::IOPipeStorageALTERA),
+    ("loop_fuse", Decoration::FuseLoopsInFunctionALTERA),
 ];
+
+/// Each decoration of a draft, and the one that has replaced it. Either stands for the other where the target lacks it.
+pub const DRAFT_DECORATIONS: &[[Decoration; 2]] = &[
+    [Decoration::DraftHostAccessINTEL, Decoration::HostAccessINTEL],
+    [Decoration::DraftInitModeINTEL, Decoration::InitModeALTERA],
+    [Decoration::ImplementInCSRINTEL, Decoration::ImplementInRegisterMapALTERA],
+];
+
+/// The draft's numbers for reading, writing, both and neither, each with that of `HostAccessINTEL`.
+pub const HOST_ACCESSES: &[[u32; 2]] = &[[0, 1], [1, 2], [2, 3], [3, 0]];
+
+/// The size of sub-group with which a kernel asks for the device's primary one.
+pub const PRIMARY_SUB_GROUP_SIZE: u32 = u32::MAX;
+
+/// The attribute of a variable that each hardware thread of explicit SIMD code has for itself, if it is private.
+pub const REGISTER_ATTRIBUTE: &str = "VCGlobalVariable";
+
+/// The attribute of such a variable that stands for `Volatile`.
+pub const VOLATILE_ATTRIBUTE: &str = "VCVolatile";
+
+/// How AMD's flavour of SPIR-V differs from the plain one.
+pub mod amd {
+    pub const TRIPLE: &str = "spirv64-amd-amdhsa";
+    /// The lower half of the header's word for the generator.
+    pub const GENERATOR_VERSION: u32 = 0xFFFF;
+    /// The length of a local array whose size the launch gives. LLVM 23 writes 2^64 - 1.
+    pub const UNSIZED: u64 = u32::MAX as u64;
+
+    pub fn is_target(triple: &str) -> bool {
+        triple.split('-').nth(1) == Some("amd")
+    }
+}
 
 /// The two operands of `MathOpDSPModeALTERA`, each in a function's metadata of its own.
 pub const DSP_METADATA: [&str; 2] = ["prefer_dsp", "propagate_dsp_preference"];
@@ -47,7 +80,7 @@ pub const ATTRIBUTES: &[(&str, Decoration)] = &[
     ("VCSIMTCall", Decoration::SIMTCallINTEL),
     ("VCArgumentIOKind", Decoration::FuncParamIOKindINTEL),
     ("VCMediaBlockIO", Decoration::MediaBlockIOINTEL),
-    ("VCGlobalVariable", Decoration::VectorComputeVariableINTEL),
+    (REGISTER_ATTRIBUTE, Decoration::VectorComputeVariableINTEL),
     ("VCByteOffset", Decoration::GlobalVariableOffsetINTEL),
 ];
 

@@ -89,6 +89,9 @@ pub fn friendly_name(instruction: Instruction, result: Option<&str>, postfixes: 
 
 /// Libraries define an instruction under the name that it had first, before a vendor's became everyone's.
 fn established_name(op: Op) -> &'static str {
+    if op == Op::JointMatrixGetElementCoordINTEL {
+        return "JointMatrixGetElementCoordINTEL";
+    }
     let age = |name: &&str| ["INTEL", "KHR"].iter().position(|vendor| name.ends_with(vendor)).unwrap_or(2);
     op.names().min_by_key(age).unwrap_or("Unknown")
 }
@@ -116,7 +119,7 @@ impl Instruction {
     }
 }
 
-const NAMED_RESULTS: [Op; 16] = [
+const NAMED_RESULTS: [Op; 19] = [
     Op::ImageRead,
     Op::ImageSampleExplicitLod,
     Op::ImageQuerySize,
@@ -132,6 +135,9 @@ const NAMED_RESULTS: [Op; 16] = [
     Op::SubgroupImageMediaBlockReadINTEL,
     Op::ReadClockKHR,
     Op::CooperativeMatrixLoadKHR,
+    Op::CooperativeMatrixLoadCheckedINTEL,
+    Op::CooperativeMatrixLoadOffsetINTEL,
+    Op::CooperativeMatrixConstructCheckedINTEL,
     Op::ConvertHandleToImageINTEL,
 ];
 

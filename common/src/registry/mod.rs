@@ -17,6 +17,7 @@ mod row;
 mod rows;
 mod shape;
 mod spelling;
+pub mod tiles;
 mod types;
 mod variables;
 

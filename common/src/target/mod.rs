@@ -19,6 +19,8 @@ pub struct Target {
     pub max_version: Version,
     pub environment: Option<Environment>,
     allowed: [bool; Extension::ALL.len()],
+    /// Those that are allowed by their own name, and not only by `+all`.
+    named: [bool; Extension::ALL.len()],
 }
 
 /// What makes a feature available.
@@ -30,7 +32,12 @@ pub enum Provider {
 
 impl Default for Target {
     fn default() -> Self {
-        Self { max_version: Version::LATEST, environment: None, allowed: [false; Extension::ALL.len()] }
+        Self {
+            max_version: Version::LATEST,
+            environment: None,
+            allowed: [false; Extension::ALL.len()],
+            named: [false; Extension::ALL.len()],
+        }
     }
 }
 
@@ -39,7 +46,13 @@ impl Target {
         self.allowed[extension as usize]
     }
 
+    /// Whether the extension is allowed by its own name. Only then does one that few drivers have replace core SPIR-V.
+    pub fn asks_for(&self, extension: Extension) -> bool {
+        self.named[extension as usize] && self.allows(extension)
+    }
+
     pub fn set(&mut self, extension: Extension, allowed: bool) {
+        self.named[extension as usize] = allowed;
         self.allowed[extension as usize] = allowed;
     }
 
@@ -60,6 +73,7 @@ impl Target {
                 None if name == "all" => {
                     let untyped = allowed && self.allows(Extension::SPV_KHR_untyped_pointers);
                     self.allowed.fill(allowed);
+                    self.named = self.named.map(|named| named && allowed);
                     self.set(Extension::SPV_KHR_untyped_pointers, untyped);
                 }
                 None => return Err(unknown_extension(name)),

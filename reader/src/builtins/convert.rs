@@ -13,19 +13,11 @@ use crate::module::{Callee, TypeInfo, TypeKind};
 
 impl<'a> Site<'_, '_, 'a> {
     pub(super) fn conversion(&mut self, op: Op) -> Result<Value> {
+        if let Some(value) = self.minifloat_conversion(op)? {
+            return Ok(value);
+        }
         let (reader, operand) = (&*self.reader, [self.values[0]]);
         let has = |decoration| reader.decoration(self.inst.id, decoration);
-        let (from, to) = (self.format(reader.type_of(self.ids[0])?)?, self.format(reader.ty(self.inst.ty)?)?);
-        if let Some((from, to)) =
-            from.zip(to).filter(|(from, to)| from.is_held_in_integers() || to.is_held_in_integers())
-        {
-            let clamps = has(Decoration::SaturatedToLargestFloat8NormalConversionEXT).is_some();
-            let symbol =
-                Symbol::function(&Conversion { from, to, clamps }.name(), vec![self.mangled_operand(0, false)?]);
-            return self.call(&mut None, &operand, |site| {
-                Ok(Callee::new(symbol.to_string(), site.result_type()?, site.effects()))
-            });
-        }
         let numbers = convert::numbers(op).unwrap_or((Number::Float, Number::Float));
         let postfixes = Postfixes {
             unsigned_result: numbers.1 == Number::Unsigned,
@@ -43,12 +35,32 @@ impl<'a> Site<'_, '_, 'a> {
         }
     }
 
-    /// The format of a float, or of the floats in a vector or matrix.
+    /// `None` if the instruction and its formats have no such name.
+    pub(super) fn minifloat_conversion(&mut self, op: Op) -> Result<Option<Value>> {
+        let reader = &*self.reader;
+        let (from, to) = (self.format(reader.type_of(self.ids[0])?)?, self.format(reader.ty(self.inst.ty)?)?);
+        let saturates =
+            reader.decoration(self.inst.id, Decoration::SaturatedToLargestFloat8NormalConversionEXT).is_some();
+        let Some(conversion) = from.zip(to).and_then(|(from, to)| Conversion::of_instruction(op, from, to, saturates))
+        else {
+            return Ok(None);
+        };
+        let parameters = (0..self.ids.len()).map(|index| self.mangled_operand(index, false));
+        let symbol = Symbol::function(&conversion.name(), parameters.collect::<Result<_>>()?);
+        let callee = Callee::new(symbol.to_string(), self.result_type()?, self.effects());
+        self.call(&mut None, &self.values.clone(), |_| Ok(callee)).map(Some)
+    }
+
+    /// The format of a number, or of the numbers in a vector or matrix.
     fn format(&self, ty: TypeInfo<'a>) -> Result<Option<Format>> {
         let component = match ty.kind {
             TypeKind::Vector { element, .. } | TypeKind::CooperativeMatrix { element } => self.reader.ty(element)?,
             _ => ty,
         };
-        Ok(if let TypeKind::Float { bits, encoding } = component.kind { Format::of(bits, encoding) } else { None })
+        Ok(match component.kind {
+            TypeKind::Float { bits, encoding } => Format::of_float(bits, encoding),
+            TypeKind::Int { bits } => Format::of_integer(bits),
+            _ => None,
+        })
     }
 }

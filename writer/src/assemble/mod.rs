@@ -9,6 +9,7 @@ mod functions;
 mod interface;
 mod limits;
 
+use spivot_common::conventions::vendors::amd;
 use spivot_common::spirv::{AddressingModel, Capability, MAGIC_NUMBER, MemoryModel, Op, Version};
 use spivot_common::{Result, Warning};
 use spivot_llvm::{ir, parallel};
@@ -79,7 +80,8 @@ impl<'a> Emitter<'a> {
     }
 
     fn bytes(&self, definitions: &[Definition]) -> Vec<u8> {
-        let header = [MAGIC_NUMBER, self.needs.version().word(), GENERATOR, self.bound(), 0];
+        let generator = GENERATOR | if amd::is_target(&self.module.triple) { amd::GENERATOR_VERSION } else { 0 };
+        let header = [MAGIC_NUMBER, self.needs.version().word(), generator, self.bound(), 0];
         let sections = self.sections();
         let deferred: usize = definitions.iter().map(|definition| definition.deferred_words).sum();
         let mut words = vec![[0; 4]; header.len() + sections.iter().map(Vec::len).sum::<usize>() + deferred];

@@ -1,11 +1,12 @@
-//! Floating-point operations. Those on bfloat are done in single precision.
+//! Floating-point operations. Those on bfloat are done in single precision, unless an extension has them.
 
-use spivot_common::spirv::{ClOp, FPEncoding, Op};
-use spivot_common::target::Extension;
+use spivot_common::Result;
+use spivot_common::spirv::{Capability, ClOp, FPEncoding, Op};
+use spivot_common::target::{Extension, needs_extension};
 use spivot_llvm::ir::{Float, FloatOp, FloatPredicate, IntOp, IntPredicate};
 
 use super::{Builder, Int};
-use crate::code::{Id, Ids, Ty, Type};
+use crate::code::{Id, Ids, Need, Operand, Ty, Type, pseudo};
 
 /// An LLVM float, or a vector of them that stays a vector.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,7 +79,39 @@ impl Builder<'_> {
         self.round_computed(real, result)
     }
 
+    /// Whether an operation on this type is one instruction. Declares what that needs.
+    fn computes_in(&mut self, real: Real) -> bool {
+        if real.float != Float::BFloat {
+            return true;
+        }
+        let has_arithmetic =
+            self.target.asks_for(Extension::SPV_INTEL_bfloat16_arithmetic) && self.allows(Extension::SPV_KHR_bfloat16);
+        if has_arithmetic {
+            self.code.need(Need::Capability(Capability::BFloat16ArithmeticINTEL));
+        }
+        has_arithmetic
+    }
+
+    /// These are the operations that an extension lets round in a chosen way.
+    pub fn is_division_or_root(&self, id: Id) -> bool {
+        let is_root = self[id].op == pseudo::OPENCL && self.operands(id)[0] == Operand::Literal(ClOp::sqrt.0);
+        (is_root || self[id].op == Op::FDiv) && matches!(self.types.scalar(self.ty(id)), Ty::F16 | Ty::F32 | Ty::F64)
+    }
+
+    pub fn need_rounded_division(&mut self) -> Result<()> {
+        let extension = Extension::SPV_INTEL_rounded_divide_sqrt;
+        if !self.allows(extension) {
+            return Err(needs_extension("a division or square root with a rounding mode", extension));
+        }
+        self.code.need(Need::Capability(Capability::RoundedDivideSqrtINTEL));
+        Ok(())
+    }
+
     pub fn opencl_math(&mut self, op: ClOp, real: Real, operands: &[Id]) -> Id {
+        if self.computes_in(real) {
+            let ty = self.real_type(real);
+            return self.opencl(op, ty, operands);
+        }
         self.float_math(real, operands, |this, operands, ty| this.opencl(op, ty, operands))
     }
 
@@ -92,14 +125,14 @@ impl Builder<'_> {
             // Some drivers lack OpFRem, which also leaves a zero divisor undefined.
             FloatOp::Rem => return self.opencl_math(ClOp::fmod, real, &[left, right]),
         };
-        if real.float != Float::BFloat {
+        if self.computes_in(real) {
             return self.binary(opcode, left, right);
         }
         self.float_math(real, &[left, right], |this, operands, ty| this.op(opcode, ty, operands))
     }
 
     pub fn float_negate(&mut self, real: Real, value: Id) -> Id {
-        if real.float != Float::BFloat {
+        if self.computes_in(real) {
             return self.op(Op::FNegate, self.code.ty(value), &[value]);
         }
         let bits = self.float_bits(real, value);
@@ -109,6 +142,7 @@ impl Builder<'_> {
 
     pub fn float_compare(&mut self, predicate: FloatPredicate, real: Real, left: Id, right: Id) -> Id {
         match COMPARISONS.get((predicate as usize).wrapping_sub(1)) {
+            Some(&opcode) if self.computes_in(real) => self.test(opcode, &[left, right]),
             Some(&opcode) => {
                 let operands = [left, right].map(|operand| self.computable(real, operand));
                 self.test(opcode, &operands)
@@ -261,6 +295,9 @@ impl Builder<'_> {
 
     /// A double holds the product exactly, and the sum closely enough for all but ties with a tiny addend.
     pub fn bfloat_fma(&mut self, real: Real, operands: &[Id]) -> Id {
+        if self.computes_in(real) {
+            return self.opencl_math(ClOp::fma, real, operands);
+        }
         let double = Real { float: Float::Double, ..real };
         let operands: Ids = operands.iter().map(|&operand| self.float_resize(real, Float::Double, operand)).collect();
         let result = self.opencl_math(ClOp::fma, double, &operands);

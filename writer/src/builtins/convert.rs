@@ -2,7 +2,6 @@
 
 use spivot_common::Result;
 use spivot_common::registry::convert::{self, Number};
-use spivot_common::registry::minifloat::{Conversion, Format};
 use spivot_common::registry::{Match, Postfixes};
 use spivot_common::spirv::{Decoration, FPRoundingMode, Op};
 
@@ -19,7 +18,7 @@ pub fn component(types: &Types, ty: Ty) -> Ty {
 }
 
 /// A scalar, vector or matrix like `ty`, of another component.
-fn with_component(types: &mut Types, ty: Ty, component: Ty) -> Ty {
+pub fn with_component(types: &mut Types, ty: Ty, component: Ty) -> Ty {
     match types[ty].clone() {
         Type::Other(Op::TypeCooperativeMatrixKHR, mut operands) => {
             operands[0] = Operand::Type(component);
@@ -64,39 +63,5 @@ impl Site<'_, '_, '_> {
             code.decorate(converted, Decoration::FPRoundingMode, &[Operand::Enum(FPRoundingMode::KIND, mode)]);
         }
         Ok(converted)
-    }
-
-    pub(super) fn minifloat_conversion(&mut self, conversion: Conversion) -> Result<Id> {
-        let &[value] = &self.arguments[..] else { return Err(self.expected("one operand")) };
-        let given = self.code().ty(value);
-        let (from, to) = (self.in_format(given, conversion.from)?, self.in_format(self.result, conversion.to)?);
-        let (result, code) = (self.result, self.code());
-        let source = component(&code.types, from);
-        if with_component(&mut code.types, to, source) != from || from == to {
-            return Err(self.expected("an operand and a result with the same number of components"));
-        }
-        let value = code.bitcast(value, from);
-        let converted = code.op(Op::FConvert, to, &[value]);
-        if conversion.clamps && conversion.to.width == 8 {
-            code.decorate(converted, Decoration::SaturatedToLargestFloat8NormalConversionEXT, &[]);
-        }
-        Ok(code.bitcast(converted, result))
-    }
-
-    /// The type that the bits of a `holder` have in this format. Several small floats may be packed in one integer.
-    fn in_format(&mut self, holder: Ty, format: Format) -> Result<Ty> {
-        let needs = format.encoding.and_then(|encoding| encoding.info()).map(|info| &info.needs);
-        if let Some(needs) = needs.filter(|needs| !self.target().meets(needs)) {
-            return Err(self.target().unmet(&format!("`{}`", self.identifier), needs));
-        }
-        let types = &mut self.code().types;
-        let (float, held) = (types.intern(Type::Float(format.width, format.encoding)), component(types, holder));
-        let packed = types.lanes(holder) * types.scalar_bits(holder) / format.width;
-        match format.is_held_in_integers() && types.is_int(held) {
-            true if types.scalar_bits(held) == format.width => Ok(with_component(types, holder, float)),
-            true if [2, 4, 8, 16].contains(&packed) => Ok(types.vector(float, packed)),
-            false if held == float => Ok(holder),
-            _ => Err(self.expected("the formats that its name says, with integers for those below 16 bits")),
-        }
     }
 }

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use spivot_common::mangle::Type;
 use spivot_common::registry::minifloat::Conversion;
 use spivot_common::registry::motion::Estimation;
+use spivot_common::registry::tiles::Tile;
 use spivot_common::registry::{self, Friendly, Match, Name, Opaque, OperandInfo, Shape, Variable};
 use spivot_common::spirv::BuiltIn;
 use spivot_llvm::ir;
@@ -19,6 +20,7 @@ pub enum Meaning {
     Friendly(Friendly),
     Minifloat(Conversion),
     Estimation(Estimation),
+    Tile(Tile),
 }
 
 /// The types of a call's arguments, then of its result.
@@ -45,6 +47,7 @@ impl Declaration {
         let meaning = (Friendly::of(identifier).map(Meaning::Friendly))
             .or_else(|| Variable::named(identifier).map(|variable| Meaning::WorkItem(variable.builtin)))
             .or_else(|| Conversion::named(identifier).map(Meaning::Minifloat))
+            .or_else(|| Tile::named(identifier).map(Meaning::Tile))
             .or_else(|| Estimation::of(identifier, function.parameters.len()).map(Meaning::Estimation))
             .or_else(|| registry::is_opencl_name(identifier).then_some(Meaning::OpenCl))?;
         let types = name.parameters();

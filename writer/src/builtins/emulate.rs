@@ -2,10 +2,11 @@
 
 use spivot_common::registry::semantics;
 use spivot_common::spirv::{BuiltIn, ClOp, GroupOperation, Op, Scope};
+use spivot_llvm::ir::Float;
 
 use super::Site;
 use super::values::{resize, truth, with_constant};
-use crate::builder::{Builder, Int};
+use crate::builder::{Builder, Int, Real};
 use crate::code::{Id, Ids, Ty};
 
 /// A sub-group whose invocations all take part can use the non-uniform instruction.
@@ -40,6 +41,18 @@ impl Site<'_, '_, '_> {
                 code.opencl(if op == Op::UDotAccSat { ClOp::u_add_sat } else { ClOp::s_add_sat }, ty, &[product, onto])
             }
             (Op::FmaKHR, _) => code.opencl(ClOp::fma, ty, values),
+            (Op::FSigmoidINTEL, &[value])
+                if let Some(float) = [(Ty::F16, Float::Half), (Ty::F32, Float::Single), (Ty::F64, Float::Double)]
+                    .iter()
+                    .find(|row| row.0 == code.types.scalar(ty)) =>
+            {
+                let one = code.power_of_two(Real { float: float.1, lanes: code.types.lanes(ty) }, 0, false);
+                let negated = code.op(Op::FNegate, ty, &[value]);
+                let power = code.opencl(ClOp::exp, ty, &[negated]);
+                let divisor = code.binary(Op::FAdd, one, power);
+                code.binary(Op::FDiv, one, divisor)
+            }
+            (Op::CooperativeMatrixPrefetchINTEL, &[first, ..]) => first,
             (Op::ExpectKHR, &[value, _]) => value,
             (Op::AssumeTrueKHR | Op::SubgroupBlockPrefetchINTEL | Op::Subgroup2DBlockPrefetchINTEL, &[first, ..]) => {
                 first

@@ -69,7 +69,12 @@ impl Site<'_, '_, '_> {
             return self.emulated(op, ty, &values).ok_or(unmet);
         }
         self.demand(op, ty, &operands)?;
-        Ok(self.code().emit(op, ty, &operands))
+        let value = self.code().emit(op, ty, &operands);
+        // Intel's GPU compiler has this cast for pointers to bytes only.
+        if op == Op::GenericCastToPtrExplicit && !self.lowerer.options.has_untyped_pointers() {
+            self.code().fixed_pointees.push((value, Ty::U8));
+        }
+        Ok(value)
     }
 
     pub(super) fn storage(&self, pointer: Id) -> Option<StorageClass> {
@@ -227,6 +232,12 @@ impl Site<'_, '_, '_> {
             }
             Op::Dot if code.types.scalar_bits(ty) == 16 && ty != Ty::F16 => {
                 Need::Capability(Capability::BFloat16DotProductKHR)
+            }
+            Op::ControlBarrier | Op::ControlBarrierArriveINTEL | Op::ControlBarrierWaitINTEL
+                if code.target.asks_for(Extension::SPV_INTEL_device_barrier)
+                    && id(0).and_then(|scope| code.known_bits(scope)) == Some(Scope::Device.0.into()) =>
+            {
+                Need::Capability(Capability::DeviceBarrierINTEL)
             }
             Op::ImageQueryLevels => Need::Capability(Capability::ImageMipmap),
             Op::GroupNonUniformBroadcast if id(2).is_some_and(|lane| !code[lane].is_global) => {

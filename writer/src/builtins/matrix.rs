@@ -1,37 +1,62 @@
 //! Instructions on cooperative matrices, whose types the registry does not describe.
 
 use spivot_common::Result;
-use spivot_common::spirv::Op;
+use spivot_common::spirv::{CooperativeMatrixOperands as Reading, Op};
+use spivot_common::target::Extension;
 
 use super::Site;
+use super::matrix_memory::parts_of;
 use super::values::resize;
 use crate::code::{Code, Id, Ids, Operand, Ty, Type, Types, pseudo};
 
 /// What `OpTypeCooperativeMatrixKHR` says.
 #[derive(Clone, Copy)]
-struct Matrix {
-    component: Ty,
+pub struct Matrix {
+    pub component: Ty,
     scope: Operand,
     rows: Operand,
     columns: Operand,
+    /// Whether it is the first factor, the second or a sum.
+    role: Operand,
 }
 
 impl Matrix {
-    fn of(types: &Types, ty: Ty) -> Option<Self> {
+    pub fn of(types: &Types, ty: Ty) -> Option<Self> {
         let Type::Other(Op::TypeCooperativeMatrixKHR, operands) = &types[ty] else { return None };
-        let &[Operand::Type(component), scope, rows, columns, ..] = &operands[..] else { return None };
-        Some(Self { component, scope, rows, columns })
+        let &[Operand::Type(component), scope, rows, columns, role] = &operands[..] else { return None };
+        Some(Self { component, scope, rows, columns, role })
     }
 }
 
 /// Whether there can be `a * b + c = d`.
-fn multiply(matrices: [Option<Matrix>; 4]) -> bool {
+fn multiply(code: &Code, matrices: [Option<Matrix>; 4]) -> bool {
     let [Some(a), Some(b), Some(c), Some(d)] = matrices else { return false };
     let is_sum = |sum: &Matrix| (sum.scope, sum.rows, sum.columns) == (a.scope, a.rows, b.columns);
-    a.scope == b.scope && a.columns == b.rows && [c, d].iter().all(is_sum)
+    let role = |matrix: Matrix| if let Operand::Id(role) = matrix.role { code.known_bits(role) } else { None };
+    let has_roles = [a, b, c, d].map(role) == [0, 1, 2, 2].map(Some);
+    has_roles && a.scope == b.scope && a.columns == b.rows && [c, d].iter().all(is_sum)
 }
 
-fn is_index(code: &Code, value: Id) -> bool {
+/// Whether each way to read components that a product states is for the components that its matrices have.
+fn readings_fit(types: &Types, stated: u64, matrices: [Option<Matrix>; 4]) -> bool {
+    const READINGS: [(Reading, &[usize], Option<Ty>); 9] = [
+        (Reading::MatrixASignedComponentsKHR, &[0], None),
+        (Reading::MatrixBSignedComponentsKHR, &[1], None),
+        (Reading::MatrixCSignedComponentsKHR, &[2], None),
+        (Reading::MatrixResultSignedComponentsKHR, &[3], None),
+        (Reading::SaturatingAccumulationKHR, &[3], None),
+        (Reading::MatrixAAndBTF32ComponentsINTEL, &[0, 1], Some(Ty::F32)),
+        (Reading::MatrixAAndBBFloat16ComponentsINTEL, &[0, 1], Some(Ty::U16)),
+        (Reading::MatrixCBFloat16ComponentsINTEL, &[2], Some(Ty::U16)),
+        (Reading::MatrixResultBFloat16ComponentsINTEL, &[3], Some(Ty::U16)),
+    ];
+    READINGS.iter().filter(|row| stated & u64::from(row.0.0) != 0).all(|&(_, positions, wanted)| {
+        let fits = |matrix: Matrix| wanted.map_or(types.is_int(matrix.component), |ty| ty == matrix.component);
+        positions.iter().all(|&position| matrices[position].is_some_and(fits))
+    })
+}
+
+pub fn is_index(code: &Code, value: Id) -> bool {
     code.types.is_int(code.ty(value)) && code.types.lanes(code.ty(value)) == 1
 }
 
@@ -62,11 +87,8 @@ impl Site<'_, '_, '_> {
         let (code, arguments, ty) = (&self.lowerer.code, self.arguments.clone(), self.result);
         let matrix = |value: Id| Matrix::of(&code.types, code.ty(value));
         let result = Matrix::of(&code.types, ty);
-        let is_layout = |rest: &[Id]| {
-            matches!(*rest, [layout, ..] if code.ty(layout) == Ty::U32 && code[layout].is_global)
-                && rest.get(1).is_none_or(|&stride| is_index(code, stride))
-        };
         let (fits, expected) = match (op, &arguments[..]) {
+            _ if let Some(parts) = parts_of(op) => return self.matrix_access(op, parts).map(Some),
             (Op::AccessChain | Op::InBoundsAccessChain, _) => return self.component_address(op, false).map(Some),
             (Op::PtrAccessChain | Op::InBoundsPtrAccessChain, _) => return self.component_address(op, true).map(Some),
             (Op::CooperativeMatrixLengthKHR, &[value]) if matrix(value).is_some() && code.types.is_int(ty) => {
@@ -82,19 +104,36 @@ impl Site<'_, '_, '_> {
             }
             (Op::CooperativeMatrixLengthKHR, _) => (false, "integer (matrix)"),
             (Op::MatrixTimesScalar, _) => (false, "matrix (matrix, component)"),
-            (Op::CooperativeMatrixLoadKHR, operands) => (
-                matches!(*operands, [pointer, ref rest @ ..] if self.storage(pointer).is_some() && is_layout(rest))
+            (Op::CooperativeMatrixMulAddKHR, &[a, b, c, ref rest @ ..])
+                if let matrices = [matrix(a), matrix(b), matrix(c), result]
+                    && multiply(code, matrices) =>
+            {
+                (
+                    readings_fit(
+                        &code.types,
+                        rest.first().and_then(|&mask| code.known_bits(mask)).unwrap_or(0),
+                        matrices,
+                    ),
+                    "integers where the last operand says signed or saturating, short for bfloat16, and float for TF32",
+                )
+            }
+            (Op::CooperativeMatrixMulAddKHR, _) => {
+                (false, "M x N (M x K, K x N, M x N), of one scope and the uses 2 (0, 1, 2)")
+            }
+            (Op::CooperativeMatrixConstructCheckedINTEL, operands) => (
+                matches!(*operands, [ref bounds @ .., value] if bounds.iter().all(|&bound| is_index(code, bound)) && result.is_some_and(|result| result.component == code.ty(value))),
+                "matrix (integer x, integer y, integer height, integer width, component)",
+            ),
+            (Op::JointMatrixGetElementCoordINTEL, operands) => (
+                matches!(*operands, [value, index] if matrix(value).is_some() && is_index(code, index))
+                    && code.types.is_int(ty)
+                    && code.types.lanes(ty) == 2,
+                "integer2 (matrix, integer)",
+            ),
+            (Op::CooperativeMatrixApplyFunctionINTEL, operands) => (
+                matches!(*operands, [function, value] if self.storage(function).is_some() && code.ty(value) == ty)
                     && result.is_some(),
-                "matrix (pointer, constant int layout, integer stride)",
-            ),
-            (Op::CooperativeMatrixStoreKHR, operands) => (
-                matches!(*operands, [pointer, value, ref rest @ ..]
-                    if self.storage(pointer).is_some() && matrix(value).is_some() && is_layout(rest)),
-                "void (pointer, matrix, constant int layout, integer stride)",
-            ),
-            (Op::CooperativeMatrixMulAddKHR, operands) => (
-                matches!(*operands, [a, b, c, ..] if multiply([matrix(a), matrix(b), matrix(c), result])),
-                "M x N (M x K, K x N, M x N), all matrices of one scope",
+                "matrix (pointer, matrix)",
             ),
             (Op::Bitcast, &[value]) if let (Some(from), Some(to)) = (matrix(value), result) => {
                 let layout = |it: Matrix| (it.scope, it.rows, it.columns, code.types.scalar_bits(it.component));
@@ -128,21 +167,7 @@ impl Site<'_, '_, '_> {
         if !fits {
             return Err(self.expected(expected));
         }
-        let mut operands = arguments;
-        if matches!(op, Op::CooperativeMatrixLoadKHR | Op::CooperativeMatrixStoreKHR) {
-            self.point_at_numbers(&mut operands);
-        }
-        self.core(op, ty, &operands).map(Some)
-    }
-
-    /// The stride counts what the name says that the pointer points to, or else the matrix's components.
-    fn point_at_numbers(&mut self, operands: &mut Ids) {
-        self.point_as_mangled(operands);
-        let code = &mut self.lowerer.code;
-        let matrix = [self.result, code.ty(operands[1])].into_iter().find_map(|ty| Matrix::of(&code.types, ty));
-        if let Some(matrix) = matrix.filter(|_| code[operands[0]].op != pseudo::POINTER_TO) {
-            operands[0] = code.pointer_to(operands[0], matrix.component);
-        }
+        self.core(op, ty, &arguments).map(Some)
     }
 
     fn length(&mut self, matrix: Id) -> Result<Id> {
@@ -150,7 +175,13 @@ impl Site<'_, '_, '_> {
         if code.types.lanes(ty) != 1 {
             return Err(self.expected("integer (matrix)"));
         }
-        let length = code.emit(Op::CooperativeMatrixLengthKHR, Ty::U32, &[Operand::Type(code.ty(matrix))]);
+        // SYCL declares the length as `size_t`, and Intel's drivers read no other.
+        let is_wide = ty == code.size_type && code.target.asks_for(Extension::SPV_INTEL_joint_matrix);
+        let length = code.emit(
+            Op::CooperativeMatrixLengthKHR,
+            if is_wide { ty } else { Ty::U32 },
+            &[Operand::Type(code.ty(matrix))],
+        );
         Ok(resize(code, length, ty))
     }
 

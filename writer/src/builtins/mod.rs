@@ -11,11 +11,14 @@ mod friendly;
 mod grammar;
 mod instruction;
 mod matrix;
+mod matrix_memory;
 mod memory;
+mod minifloat;
 mod motion;
 mod opencl;
 mod printf;
 mod structure;
+mod tiles;
 mod values;
 mod work_items;
 
@@ -159,6 +162,7 @@ impl<'m> Site<'_, '_, 'm> {
             Meaning::Friendly(Friendly::Variable(builtin, lane)) => self.work_item(builtin, lane, false),
             Meaning::Friendly(Friendly::Instruction(instruction, postfixes)) => self.friendly(instruction, postfixes),
             Meaning::Estimation(estimation) => self.estimation(estimation),
+            Meaning::Tile(tile) => return self.tile(tile),
             Meaning::Minifloat(conversion) => self.minifloat_conversion(conversion),
         }
         .map(Some)

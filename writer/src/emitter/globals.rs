@@ -145,6 +145,7 @@ impl Emitter<'_> {
                 let Operand::Type(component) = operands[0] else { return Ok(()) };
                 match self.code.types[component] {
                     Type::Int(4) => &[C::Int4CooperativeMatrixINTEL],
+                    Type::Float(4, Some(spirv::FPEncoding::Float4E2M1INTEL)) => &[C::Float4E2M1CooperativeMatrixINTEL],
                     Type::Float(8, _) => &[C::Float8CooperativeMatrixEXT],
                     Type::Float(16, Some(_)) => &[C::BFloat16CooperativeMatrixKHR],
                     _ => return Ok(()),

@@ -1,7 +1,7 @@
 //! The words of one instruction.
 
 use spivot_common::Result;
-use spivot_common::spirv::{Capability, Op};
+use spivot_common::spirv::{Capability, Op, StorageClass};
 
 use super::{Emitter, Words, first_word};
 use crate::code::{Id, Inst, Operand, Ty, pseudo};
@@ -80,13 +80,12 @@ impl Emitter<'_> {
         }
         if form.has_prefix {
             let set = || self.instruction_sets.iter().find(|row| row.0 == OPENCL_STD).map_or(0, |row| row.1);
-            push(
-                self.code
-                    .types
-                    .storage(inst.ty)
-                    .filter(|_| inst.op == Op::Variable)
-                    .map_or_else(set, |storage| storage.0),
-            );
+            push(match self.code.types.storage(inst.ty).filter(|_| inst.op == Op::Variable) {
+                // Intel's dialect for a variable in registers: its address is an ordinary private pointer.
+                Some(StorageClass::Function) if inst.is_global => StorageClass::Private.0,
+                Some(storage) => storage.0,
+                None => set(),
+            });
         }
         for &operand in &operands[form.skipped..] {
             push(match operand {

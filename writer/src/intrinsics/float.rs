@@ -149,12 +149,18 @@ impl<'a> FunctionLowerer<'_, 'a> {
         let rounds_once = matches!(intrinsic, FloatIntrinsic::Convert(_))
             && self.real_of(ty, 1).float != Float::BFloat
             && self.module.types.scalar_bits(self.type_of(operands[0])) <= 64;
+        let divides =
+            matches!(intrinsic, FloatIntrinsic::Arithmetic(FloatOp::Div) | FloatIntrinsic::OpenCl(ClOp::sqrt))
+                && self.real_of(ty, 1).float != Float::BFloat;
+        let is_default =
+            mode == Some(FPRoundingMode::RTE) && !self.code.target.asks_for(Extension::SPV_INTEL_rounded_divide_sqrt);
         match mode {
-            Some(mode) if rounds_once => {
-                for conversion in conversions {
-                    let operand = Operand::Enum(OperandKind::FPRoundingMode, mode.0);
-                    self.code.decorate(conversion, Decoration::FPRoundingMode, &[operand]);
-                }
+            Some(mode) if rounds_once => self.state_rounding(&conversions, mode),
+            Some(mode) if divides && !is_default => {
+                self.code.need_rounded_division()?;
+                let divisions: Ids =
+                    self.code.body[start..].iter().copied().filter(|&id| self.code.is_division_or_root(id)).collect();
+                self.state_rounding(&divisions, mode);
             }
             Some(FPRoundingMode::RTE) => {}
             _ if matches!(intrinsic, FloatIntrinsic::Arithmetic(FloatOp::Rem)) => {}
@@ -163,10 +169,22 @@ impl<'a> FunctionLowerer<'_, 'a> {
                     "SPIR-V cannot do this operation with `{}`",
                     ir::display(rounding)
                 ))
-                .with_help("only conversions to half, float and double take a rounding mode"));
+                .with_help(
+                    "only divisions, square roots and conversions take a rounding mode, on half, float and double",
+                ));
             }
         }
         Ok(result)
+    }
+
+    fn state_rounding(&mut self, results: &[Id], mode: FPRoundingMode) {
+        for &result in results {
+            self.code.decorate(
+                result,
+                Decoration::FPRoundingMode,
+                &[Operand::Enum(OperandKind::FPRoundingMode, mode.0)],
+            );
+        }
     }
 
     /// As an `int` for each lane. A wider one is clamped, which no result can tell.

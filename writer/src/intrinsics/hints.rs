@@ -1,6 +1,6 @@
 //! Intrinsics that compute nothing.
 
-use spivot_common::spirv::Op;
+use spivot_common::spirv::{Capability, Op};
 use spivot_common::target::Extension;
 use spivot_common::{Error, Result};
 use spivot_llvm::ir::{TypeId, Value};
@@ -38,7 +38,8 @@ impl FunctionLowerer<'_, '_> {
             Hint::Assume if keeps_expectations => self.apply(Op::AssumeTrueKHR, result, arguments)?,
             Hint::Expect if keeps_expectations && is_number => self.apply(Op::ExpectKHR, result, &arguments[..2])?,
             Hint::ArithmeticFence
-                if self.allows(Extension::SPV_EXT_arithmetic_fence) && self.code.types.is_float(result) =>
+                if self.code.target.allows_capability(Capability::ArithmeticFenceEXT)
+                    && self.code.types.is_float(result) =>
             {
                 self.apply(Op::ArithmeticFenceEXT, result, arguments)?
             }

@@ -1,7 +1,9 @@
 //! Adding decorations, by number or from a list of them.
 
 use rustc_hash::FxHashSet;
-use spivot_common::spirv::{Decoration, LinkageType, Op};
+use spivot_common::conventions::vendors::{DRAFT_DECORATIONS, HOST_ACCESSES};
+use spivot_common::spirv::{Decoration, FPRoundingMode, LinkageType, Op};
+use spivot_common::target::Extension;
 use spivot_common::{Error, Result};
 use spivot_llvm::metadata::NodeId;
 
@@ -13,6 +15,7 @@ use crate::code::{Decorate, Id};
 const BINDING: &[Decoration] = &[
     Decoration::ConditionalINTEL,
     Decoration::HostAccessINTEL,
+    Decoration::DraftHostAccessINTEL,
     Decoration::IOPipeStorageALTERA,
     Decoration::FunctionRoundingModeINTEL,
     Decoration::FunctionDenormModeINTEL,
@@ -27,18 +30,33 @@ impl ModuleLowerer<'_, '_> {
     /// A decoration without operands may be given one, which says whether it holds.
     pub fn add_decoration(&mut self, target: Id, decoration: Decoration, arguments: &[Argument]) -> Result<()> {
         let Some(info) = decoration.info() else {
-            self.warn(Error::unsupported(format!("the unknown decoration {} is dropped", decoration.0)));
-            return Ok(());
+            return Err(Error::unsupported(format!("the decoration {} is unknown", decoration.0))
+                .with_help("remove it from the IR if the program's results do not depend on it"));
         };
+        if let Some((twin, arguments)) = self.twin_of(decoration, arguments) {
+            return self.add_decoration(target, twin, &arguments);
+        }
+        if decoration == Decoration::FPRoundingMode && self.code.is_division_or_root(target) {
+            self.code.need_rounded_division()?;
+        }
         let is_denied = info.parameters.is_empty() && arguments.first().is_some_and(|flag| flag.word() == Some(0));
         // Constants are shared, so what is said of one use must not reach the others.
         let is_constant = self.code[target].is_global && !matches!(self.code[target].op, Op::Variable | Op::Function);
+        // The validator refuses its operands, which SPIR-V's grammar lacks.
+        let is_denied = is_denied
+            || decoration == Decoration::FuseLoopsInFunctionALTERA
+                && ![Extension::SPV_INTEL_loop_fuse, Extension::SPV_ALTERA_loop_fuse]
+                    .iter()
+                    .any(|&one| self.code.target.asks_for(one));
         if is_denied || is_constant || matches!(decoration, Decoration::NonWritable | Decoration::NonReadable) {
             return Ok(());
         }
         if !self.may_stand_on(target, decoration, arguments) {
             let error = Error::unsupported(format!("the decoration {} does not apply to what has it", info.name));
-            if BINDING.contains(&decoration) {
+            let rounds = decoration == Decoration::FPRoundingMode
+                && self.code.types.is_float(self.code.ty(target))
+                && arguments.first().and_then(|mode| mode.word()) != Some(FPRoundingMode::RTE.0);
+            if BINDING.contains(&decoration) || rounds {
                 return Err(error);
             }
             self.warn(error.with_help("it is dropped"));
@@ -59,6 +77,25 @@ impl ModuleLowerer<'_, '_> {
         Ok(())
     }
 
+    /// The same decoration of a draft or of its successor, if the target has only that.
+    fn twin_of<'t>(
+        &self,
+        decoration: Decoration,
+        arguments: &[Argument<'t>],
+    ) -> Option<(Decoration, Vec<Argument<'t>>)> {
+        let pair = DRAFT_DECORATIONS.iter().find(|pair| pair.contains(&decoration))?;
+        let other = usize::from(pair[0] == decoration);
+        if self.can_decorate(decoration) || !self.can_decorate(pair[other]) {
+            return None;
+        }
+        let mut arguments = arguments.to_vec();
+        if pair[1] == Decoration::HostAccessINTEL {
+            let access = arguments.first()?.word()?;
+            arguments[0] = Argument::Number(HOST_ACCESSES.iter().find(|row| row[1 - other] == access)?[other].into());
+        }
+        Some((pair[other], arguments))
+    }
+
     /// The rules of SPIR-V that the grammar does not hold.
     fn may_stand_on(&self, target: Id, decoration: Decoration, arguments: &[Argument]) -> bool {
         use Decoration as D;
@@ -70,7 +107,15 @@ impl ModuleLowerer<'_, '_> {
                 matches!(op, Op::Variable | Op::FunctionParameter) && code.types.storage(code.ty(target)).is_some()
             }
             D::Constant => op == Op::Variable,
-            D::FPRoundingMode => (Op::ConvertFToU..=Op::ConvertUToF).contains(&op) || op == Op::FConvert,
+            D::FPRoundingMode => {
+                (Op::ConvertFToU..=Op::ConvertUToF).contains(&op)
+                    || op == Op::FConvert
+                    || code.is_division_or_root(target)
+            }
+            D::CacheControlLoadINTEL | D::CacheControlStoreINTEL => {
+                code.types.storage(code.ty(target)).is_some() && op != Op::Function
+            }
+            D::DraftHostAccessINTEL | D::HostAccessINTEL => op == Op::Variable && code[target].is_global,
             D::NoSignedWrap | D::NoUnsignedWrap => matches!(op, Op::IAdd | Op::ISub | Op::IMul | Op::ShiftLeftLogical),
             D::UniformId | D::AlignmentId | D::MaxByteOffsetId => !code[target].is_global,
             D::LinkageAttributes => {

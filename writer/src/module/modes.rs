@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashMap;
 use spivot_common::conventions::Metadata;
-use spivot_common::conventions::vendors::{INTERFACES, MODE_ATTRIBUTES, MODE_METADATA, float_control};
+use spivot_common::conventions::vendors::{
+    INTERFACES, MODE_ATTRIBUTES, MODE_METADATA, PRIMARY_SUB_GROUP_SIZE, float_control,
+};
 use spivot_common::spirv::{Decoration, ExecutionMode, FPDenormMode, FPOperationMode};
 use spivot_common::target::Extension;
 use spivot_common::{Error, Result};
@@ -11,7 +13,7 @@ use spivot_llvm::ir::{FunctionId, Value};
 
 use super::ModuleLowerer;
 use super::arguments::Argument;
-use crate::code::Id;
+use crate::code::{Id, Operand};
 
 /// Those that change results or when a kernel runs, and that OpenCL does not give anyway. All others are hints.
 const BINDING: &[ExecutionMode] = &[
@@ -24,6 +26,8 @@ const BINDING: &[ExecutionMode] = &[
     ExecutionMode::Initializer,
     ExecutionMode::Finalizer,
     ExecutionMode::SubgroupSize,
+    ExecutionMode::NamedSubgroupSizeINTEL,
+    ExecutionMode::SubgroupLaneMappingINTEL,
     ExecutionMode::SubgroupsPerWorkgroup,
     ExecutionMode::SubgroupsPerWorkgroupId,
     ExecutionMode::LocalSizeId,
@@ -61,7 +65,22 @@ impl ModuleLowerer<'_, '_> {
             self.add_mode(entry_point, ExecutionMode(number), &Argument::all(module, operands))
                 .map_err(within(kernel))?;
         }
+        self.name_primary_sub_group_sizes();
         Ok(())
+    }
+
+    fn name_primary_sub_group_sizes(&mut self) {
+        if self.code.target.asks_for(Extension::SPV_INTEL_subgroup_requirements) {
+            let primary = [Operand::Literal(PRIMARY_SUB_GROUP_SIZE)];
+            for mode in self
+                .code
+                .modes
+                .iter_mut()
+                .filter(|one| one.mode == ExecutionMode::SubgroupSize && *one.operands == primary)
+            {
+                (mode.mode, mode.operands[0]) = (ExecutionMode::NamedSubgroupSizeINTEL, Operand::Literal(0));
+            }
+        }
     }
 
     fn add_mode(&mut self, entry_point: Id, mode: ExecutionMode, arguments: &[Argument]) -> Result<()> {
@@ -75,7 +94,10 @@ impl ModuleLowerer<'_, '_> {
                 return Err(self.code.target.unmet(&format!("the execution mode {}", info.name), &info.needs));
             }
             Some(_) => {}
-            None => self.warn(Error::unsupported(format!("the unknown execution mode {} is dropped", mode.0))),
+            None => {
+                return Err(Error::unsupported(format!("the execution mode {} is unknown", mode.0))
+                    .with_help("remove it from the IR if the program's results do not depend on it"));
+            }
         }
         Ok(())
     }
@@ -88,6 +110,8 @@ impl ModuleLowerer<'_, '_> {
                 let mut arguments = Argument::all(module, nodes);
                 arguments.resize(3, Argument::Number(1));
                 self.add_mode(entry_point, mode, &arguments)?;
+            } else if name == Metadata::PortableSubGroupSize.name() {
+                self.add_mode(entry_point, ExecutionMode::SubgroupSize, &Argument::all(module, nodes))?;
             } else if name == Metadata::Interface.name() {
                 let has = |word: &str| nodes.iter().any(|&node| module.metadata_string(node) == Some(word.as_bytes()));
                 for &([_, option], mode) in INTERFACES.iter().filter(|row| has(row.0[0])) {

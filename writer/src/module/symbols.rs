@@ -2,7 +2,7 @@
 
 use spivot_common::Result;
 use spivot_common::conventions::Metadata;
-use spivot_common::conventions::vendors::{ATTRIBUTES, DSP_METADATA, METADATA};
+use spivot_common::conventions::vendors::{ATTRIBUTES, DSP_METADATA, METADATA, VOLATILE_ATTRIBUTE};
 use spivot_common::spirv::{Decoration, FunctionParameterAttribute};
 use spivot_common::target::{Extension, needs_extension};
 use spivot_llvm::ir;
@@ -88,7 +88,9 @@ impl ModuleLowerer<'_, '_> {
                     self.warn(needs_extension(what, Extension::SPV_INTEL_vector_compute));
                 }
                 Some(&(_, decoration)) => self.add_decoration(target, decoration, &[Argument::Text(value)])?,
-                None if **name == *b"VCVolatile" => self.add_decoration(target, Decoration::Volatile, &[])?,
+                None if **name == *VOLATILE_ATTRIBUTE.as_bytes() => {
+                    self.add_decoration(target, Decoration::Volatile, &[])?
+                }
                 None => {}
             }
         }

@@ -87,6 +87,9 @@ impl ModuleLowerer<'_, '_> {
         let pointer_size = u64::from(module.types.pointer_bits / 8);
         let unknown = || Error::unsupported(format!("SPIR-V has no type for `{}`", module.types.spell(ty)));
         Ok(match *kind {
+            TypeKind::Token if self.allows(Extension::SPV_INTEL_token_type) => {
+                Representation::regular(self.code.types.other(Op::TypeTokenINTEL, &[]), 1)
+            }
             TypeKind::Void | TypeKind::Label | TypeKind::Metadata | TypeKind::Token => {
                 Representation::regular(Ty::VOID, 1)
             }
@@ -233,6 +236,9 @@ impl ModuleLowerer<'_, '_> {
         }
         let mut operands: Operands =
             types.iter().map(|&ty| self.value_type(ty).map(Operand::Type)).collect::<Result<_>>()?;
+        if op == Op::TypeCooperativeMatrixKHR {
+            self.check_matrix(&operands, integers)?;
+        }
         for (spec, &integer) in specs[types.len()..].iter().zip(integers) {
             operands.push(match spec.kind.category() {
                 Category::Id => self.code.u32(integer).into(),
@@ -242,6 +248,15 @@ impl ModuleLowerer<'_, '_> {
         }
         operands.extend((0..omits_access).map(|_| Operand::Enum(OperandKind::AccessQualifier, 0)));
         Ok(Some(self.code.types.other(op, &operands)))
+    }
+
+    fn check_matrix(&self, types: &[Operand], integers: &[u32]) -> Result<()> {
+        let is_number = |ty| matches!(self.code.types[ty], Type::Int(_) | Type::Float(..));
+        match (types, integers) {
+            (&[Operand::Type(component)], [0..=4, (1..), (1..), 0..=2]) if is_number(component) => Ok(()),
+            _ => Err(Error::invalid("a `spirv.CooperativeMatrixKHR` has impossible parameters")
+                .with_help("expected a type of number, a scope up to 4, rows, columns, and a use up to 2")),
+        }
     }
 }
 

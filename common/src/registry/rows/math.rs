@@ -63,6 +63,7 @@ const HALVES: &[Operand] = &[Argument(0, T), Argument(1, Ty::UnsignedT)];
 const FIELD: &[Operand] = &[Argument(0, T), Argument(1, UINT), Argument(2, UINT)];
 
 const BYTES: Generic = INTEGER.widths(&[8]).lanes(&[4]);
+const SHORTS: Generic = INTEGER.widths(&[16]).lanes(&[2]);
 const DOT_SWAPPED: &[Operand] = &[Argument(1, T), Argument(0, T)];
 const DOT_ONTO: &[Operand] = &[Argument(0, T), Argument(1, T), Argument(2, INT)];
 const DOT_ONTO_UINT: &[Operand] = &[Argument(0, T), Argument(1, T), Argument(2, UINT)];
@@ -73,6 +74,11 @@ const PACKED_SWAPPED: &[Operand] = &[Argument(1, UINT), Argument(0, UINT), PACKE
 const PACKED_ONTO: &[Operand] = &[Argument(0, UINT), Argument(1, UINT), Argument(2, INT), PACKED_4X8];
 const PACKED_ONTO_UINT: &[Operand] = &[Argument(0, UINT), Argument(1, UINT), Argument(2, UINT), PACKED_4X8];
 const PACKED_SWAPPED_ONTO: &[Operand] = &[Argument(1, UINT), Argument(0, UINT), Argument(2, INT), PACKED_4X8];
+
+/// Front ends call these, though no header of OpenCL C declares them.
+const fn short_dot(name: &'static str, op: Op, result: Ty, operands: &'static [Operand]) -> Row {
+    core(name, op, SHORTS, result, operands).usage(Usage::WriterOnly)
+}
 
 pub const INTEGER_ROWS: &[Row] = same_name! {
     [
@@ -121,7 +127,15 @@ pub const INTEGER_ROWS: &[Row] = same_name! {
     core("dot_acc_sat", Op::UDotAccSat, BYTES, UINT, DOT_ONTO_UINT).signs("uu"),
     core("dot_acc_sat", Op::SUDotAccSat, BYTES, INT, DOT_ONTO).signs("su"),
     core("dot_acc_sat", Op::SUDotAccSat, BYTES, INT, DOT_SWAPPED_ONTO).signs("us"),
-    core("dot_4x8packed_ss_int", Op::SDot, ANY, INT, PACKED),
+    short_dot("dot", Op::SDot, INT, BINARY).signs("ss"),
+        short_dot("dot", Op::UDot, UINT, BINARY).signs("uu"),
+        short_dot("dot", Op::SUDot, INT, BINARY).signs("su"),
+        short_dot("dot", Op::SUDot, INT, DOT_SWAPPED).signs("us"),
+        short_dot("dot_acc_sat", Op::SDotAccSat, INT, DOT_ONTO).signs("ss"),
+        short_dot("dot_acc_sat", Op::UDotAccSat, UINT, DOT_ONTO_UINT).signs("uu"),
+        short_dot("dot_acc_sat", Op::SUDotAccSat, INT, DOT_ONTO).signs("su"),
+        short_dot("dot_acc_sat", Op::SUDotAccSat, INT, DOT_SWAPPED_ONTO).signs("us"),
+        core("dot_4x8packed_ss_int",  Op::SDot, ANY, INT, PACKED),
     core("dot_4x8packed_uu_uint", Op::UDot, ANY, UINT, PACKED),
     core("dot_4x8packed_su_int", Op::SUDot, ANY, INT, PACKED),
     core("dot_4x8packed_us_int", Op::SUDot, ANY, INT, PACKED_SWAPPED),

@@ -358,6 +358,7 @@ impl Op {
     pub const GraphSetOutputARM: Self = Self(::spirv::Op::GraphSetOutputARM as _);
     pub const GraphEndARM: Self = Self(::spirv::Op::GraphEndARM as _);
     pub const TypeGraphARM: Self = Self(::spirv::Op::TypeGraphARM as _);
+    pub const BitcastExtractEXT: Self = Self(4195);
     pub const TerminateInvocation: Self = Self(::spirv::Op::TerminateInvocation as _);
     pub const TypeUntypedPointerKHR: Self = Self(::spirv::Op::TypeUntypedPointerKHR as _);
     pub const UntypedVariableKHR: Self = Self(::spirv::Op::UntypedVariableKHR as _);
@@ -418,9 +419,11 @@ impl Op {
     pub const ImageBlockMatchWindowSADQCOM: Self = Self(::spirv::Op::ImageBlockMatchWindowSADQCOM as _);
     pub const ImageBlockMatchGatherSSDQCOM: Self = Self(::spirv::Op::ImageBlockMatchGatherSSDQCOM as _);
     pub const ImageBlockMatchGatherSADQCOM: Self = Self(::spirv::Op::ImageBlockMatchGatherSADQCOM as _);
+    pub const BFloat16MulAddQCOM: Self = Self(4505);
     pub const CompositeConstructCoopMatQCOM: Self = Self(::spirv::Op::CompositeConstructCoopMatQCOM as _);
     pub const CompositeExtractCoopMatQCOM: Self = Self(::spirv::Op::CompositeExtractCoopMatQCOM as _);
     pub const ExtractSubArrayQCOM: Self = Self(::spirv::Op::ExtractSubArrayQCOM as _);
+    pub const ImageGatherQCOM: Self = Self(4545);
     pub const GroupIAddNonUniformAMD: Self = Self(::spirv::Op::GroupIAddNonUniformAMD as _);
     pub const GroupFAddNonUniformAMD: Self = Self(::spirv::Op::GroupFAddNonUniformAMD as _);
     pub const GroupFMinNonUniformAMD: Self = Self(::spirv::Op::GroupFMinNonUniformAMD as _);
@@ -492,7 +495,8 @@ impl Op {
     pub const CooperativeVectorOuterProductAccumulateNV: Self = Self(::spirv::Op::CooperativeVectorOuterProductAccumulateNV as _);
     pub const CooperativeVectorReduceSumAccumulateNV: Self = Self(::spirv::Op::CooperativeVectorReduceSumAccumulateNV as _);
     pub const CooperativeVectorMatrixMulAddNV: Self = Self(::spirv::Op::CooperativeVectorMatrixMulAddNV as _);
-    pub const CooperativeMatrixConvertNV: Self = Self(::spirv::Op::CooperativeMatrixConvertNV as _);
+    pub const CooperativeMatrixConvertUseEXT: Self = Self(5293);
+    pub const CooperativeMatrixConvertNV: Self = Self(5293);
     pub const EmitMeshTasksEXT: Self = Self(::spirv::Op::EmitMeshTasksEXT as _);
     pub const SetMeshOutputsEXT: Self = Self(::spirv::Op::SetMeshOutputsEXT as _);
     pub const GroupNonUniformPartitionEXT: Self = Self(::spirv::Op::GroupNonUniformPartitionEXT as _);
@@ -557,12 +561,15 @@ impl Op {
     pub const CooperativeMatrixStoreNV: Self = Self(::spirv::Op::CooperativeMatrixStoreNV as _);
     pub const CooperativeMatrixMulAddNV: Self = Self(::spirv::Op::CooperativeMatrixMulAddNV as _);
     pub const CooperativeMatrixLengthNV: Self = Self(::spirv::Op::CooperativeMatrixLengthNV as _);
+    pub const CooperativeMatrixGetCoordinateEXT: Self = Self(5363);
     pub const BeginInvocationInterlockEXT: Self = Self(::spirv::Op::BeginInvocationInterlockEXT as _);
     pub const EndInvocationInterlockEXT: Self = Self(::spirv::Op::EndInvocationInterlockEXT as _);
-    pub const CooperativeMatrixReduceNV: Self = Self(::spirv::Op::CooperativeMatrixReduceNV as _);
+    pub const CooperativeMatrixReduceEXT: Self = Self(5366);
+    pub const CooperativeMatrixReduceNV: Self = Self(5366);
     pub const CooperativeMatrixLoadTensorNV: Self = Self(::spirv::Op::CooperativeMatrixLoadTensorNV as _);
     pub const CooperativeMatrixStoreTensorNV: Self = Self(::spirv::Op::CooperativeMatrixStoreTensorNV as _);
-    pub const CooperativeMatrixPerElementOpNV: Self = Self(::spirv::Op::CooperativeMatrixPerElementOpNV as _);
+    pub const CooperativeMatrixPerElementOpEXT: Self = Self(5369);
+    pub const CooperativeMatrixPerElementOpNV: Self = Self(5369);
     pub const TypeTensorLayoutNV: Self = Self(::spirv::Op::TypeTensorLayoutNV as _);
     pub const TypeTensorViewNV: Self = Self(::spirv::Op::TypeTensorViewNV as _);
     pub const CreateTensorLayoutNV: Self = Self(::spirv::Op::CreateTensorLayoutNV as _);
@@ -878,10 +885,10 @@ impl Op {
     pub const CompositeConstructContinuedINTEL: Self = Self(::spirv::Op::CompositeConstructContinuedINTEL as _);
     pub const ConvertFToBF16INTEL: Self = Self(::spirv::Op::ConvertFToBF16INTEL as _);
     pub const ConvertBF16ToFINTEL: Self = Self(::spirv::Op::ConvertBF16ToFINTEL as _);
-    pub const ControlBarrierArriveINTEL: Self = Self(::spirv::Op::ControlBarrierArriveINTEL as _);
-    pub const ControlBarrierArriveEXT: Self = Self(::spirv::Op::ControlBarrierArriveINTEL as _);
-    pub const ControlBarrierWaitINTEL: Self = Self(::spirv::Op::ControlBarrierWaitINTEL as _);
-    pub const ControlBarrierWaitEXT: Self = Self(::spirv::Op::ControlBarrierWaitINTEL as _);
+    pub const ControlBarrierArriveEXT: Self = Self(6142);
+    pub const ControlBarrierArriveINTEL: Self = Self(6142);
+    pub const ControlBarrierWaitEXT: Self = Self(6143);
+    pub const ControlBarrierWaitINTEL: Self = Self(6143);
     pub const ArithmeticFenceEXT: Self = Self(::spirv::Op::ArithmeticFenceEXT as _);
     pub const TaskSequenceCreateALTERA: Self = Self(::spirv::Op::TaskSequenceCreateALTERA as _);
     pub const TaskSequenceCreateINTEL: Self = Self(::spirv::Op::TaskSequenceCreateALTERA as _);
@@ -909,6 +916,8 @@ impl Op {
     pub const SpecConstantArchitectureINTEL: Self = Self(::spirv::Op::SpecConstantArchitectureINTEL as _);
     pub const SpecConstantCapabilitiesINTEL: Self = Self(::spirv::Op::SpecConstantCapabilitiesINTEL as _);
     pub const ConditionalCopyObjectINTEL: Self = Self(::spirv::Op::ConditionalCopyObjectINTEL as _);
+    pub const PredicatedLoadINTEL: Self = Self(6258);
+    pub const PredicatedStoreINTEL: Self = Self(6259);
     pub const GroupIMulKHR: Self = Self(::spirv::Op::GroupIMulKHR as _);
     pub const GroupFMulKHR: Self = Self(::spirv::Op::GroupFMulKHR as _);
     pub const GroupBitwiseAndKHR: Self = Self(::spirv::Op::GroupBitwiseAndKHR as _);
@@ -926,8 +935,23 @@ impl Op {
     pub const FDot2MixAcc32VALVE: Self = Self(6916);
     pub const FDot2MixAcc16VALVE: Self = Self(6917);
     pub const FDot4MixAcc32VALVE: Self = Self(6918);
-    pub const PredicatedLoadINTEL: Self = Self(6258);
-    pub const PredicatedStoreINTEL: Self = Self(6259);
+    pub const CooperativeMatrixLoadCheckedINTEL: Self = Self(6193);
+    pub const CooperativeMatrixStoreCheckedINTEL: Self = Self(6194);
+    pub const CooperativeMatrixConstructCheckedINTEL: Self = Self(6195);
+    pub const CooperativeMatrixLoadOffsetINTEL: Self = Self(6239);
+    pub const CooperativeMatrixStoreOffsetINTEL: Self = Self(6240);
+    pub const CooperativeMatrixPrefetchINTEL: Self = Self(6449);
+    pub const JointMatrixGetElementCoordINTEL: Self = Self(6440);
+    pub const CooperativeMatrixGetElementCoordINTEL: Self = Self(6440);
+    pub const CooperativeMatrixApplyFunctionINTEL: Self = Self(6448);
+    pub const ClampConvertFToFINTEL: Self = Self(6216);
+    pub const StochasticRoundFToFINTEL: Self = Self(6217);
+    pub const ClampStochasticRoundFToFINTEL: Self = Self(6218);
+    pub const ClampStochasticRoundFToSINTEL: Self = Self(6219);
+    pub const ClampConvertFToSINTEL: Self = Self(6424);
+    pub const FSigmoidINTEL: Self = Self(6168);
+    pub const SubgroupScaledMatrixMultiplyAccumulateINTEL: Self = Self(6264);
+    pub const TypeTokenINTEL: Self = Self(6113);
 }
 impl ClOp {
     pub const acos: Self = Self(::spirv::OpenclStd100Op::acos as _);
@@ -1184,6 +1208,7 @@ pub enum OperandKind {
     FPEncoding,
     CooperativeVectorMatrixLayout,
     ComponentType,
+    GatherModes,
     IdResultType,
     IdResult,
     IdMemorySemantics,
@@ -1276,6 +1301,7 @@ impl LoopControl {
     pub const LoopCountINTEL: Self = Self(::spirv::LoopControl::LOOP_COUNT_ALTERA.bits());
     pub const MaxReinvocationDelayALTERA: Self = Self(::spirv::LoopControl::MAX_REINVOCATION_DELAY_ALTERA.bits());
     pub const MaxReinvocationDelayINTEL: Self = Self(::spirv::LoopControl::MAX_REINVOCATION_DELAY_ALTERA.bits());
+    pub const MultipleWaitQueuesQCOM: Self = Self(268435456);
 }
 bit_enum!(FunctionControl);
 impl FunctionControl {
@@ -1343,7 +1369,8 @@ impl RayFlags {
     pub const SkipTrianglesKHR: Self = Self(::spirv::RayFlags::SKIP_TRIANGLES_KHR.bits());
     pub const SkipBuiltinPrimitivesNV: Self = Self(::spirv::RayFlags::SKIP_TRIANGLES_KHR.bits());
     pub const SkipAABBsKHR: Self = Self(::spirv::RayFlags::SKIP_AAB_BS_KHR.bits());
-    pub const ForceOpacityMicromap2StateEXT: Self = Self(::spirv::RayFlags::FORCE_OPACITY_MICROMAP2_STATE_EXT.bits());
+    pub const ForceOpacityMicromap2StateKHR: Self = Self(1024);
+    pub const ForceOpacityMicromap2StateEXT: Self = Self(1024);
 }
 bit_enum!(FragmentShadingRate);
 impl FragmentShadingRate {
@@ -1374,6 +1401,8 @@ impl SourceLanguage {
     pub const Slang: Self = Self(::spirv::SourceLanguage::Slang as _);
     pub const Zig: Self = Self(::spirv::SourceLanguage::Zig as _);
     pub const Rust: Self = Self(::spirv::SourceLanguage::Rust as _);
+    pub const Pred: Self = Self(14);
+    pub const ApilaJai: Self = Self(15);
 }
 value_enum!(ExecutionModel);
 impl ExecutionModel {
@@ -1469,6 +1498,8 @@ impl ExecutionMode {
     pub const RoundingModeRTZ: Self = Self(::spirv::ExecutionMode::RoundingModeRTZ as _);
     pub const NonCoherentTileAttachmentReadQCOM: Self = Self(::spirv::ExecutionMode::NonCoherentTileAttachmentReadQCOM as _);
     pub const TileShadingRateQCOM: Self = Self(::spirv::ExecutionMode::TileShadingRateQCOM as _);
+    pub const SubgroupSizeHalfQCOM: Self = Self(4507);
+    pub const SubgroupSizeFullQCOM: Self = Self(4508);
     pub const EarlyAndLateFragmentTestsAMD: Self = Self(::spirv::ExecutionMode::EarlyAndLateFragmentTestsAMD as _);
     pub const StencilRefReplacingEXT: Self = Self(::spirv::ExecutionMode::StencilRefReplacingEXT as _);
     pub const CoalescingAMDX: Self = Self(::spirv::ExecutionMode::CoalescingAMDX as _);
@@ -1516,12 +1547,15 @@ impl ExecutionMode {
     pub const SchedulerTargetFmaxMhzINTEL: Self = Self(::spirv::ExecutionMode::SchedulerTargetFmaxMhzINTEL as _);
     pub const MaximallyReconvergesKHR: Self = Self(::spirv::ExecutionMode::MaximallyReconvergesKHR as _);
     pub const FPFastMathDefault: Self = Self(::spirv::ExecutionMode::FPFastMathDefault as _);
+    pub const OpacityMicromapIdKHR: Self = Self(6031);
     pub const StreamingInterfaceINTEL: Self = Self(::spirv::ExecutionMode::StreamingInterfaceINTEL as _);
     pub const RegisterMapInterfaceINTEL: Self = Self(::spirv::ExecutionMode::RegisterMapInterfaceINTEL as _);
     pub const NamedBarrierCountINTEL: Self = Self(::spirv::ExecutionMode::NamedBarrierCountINTEL as _);
     pub const MaximumRegistersINTEL: Self = Self(::spirv::ExecutionMode::MaximumRegistersINTEL as _);
     pub const MaximumRegistersIdINTEL: Self = Self(::spirv::ExecutionMode::MaximumRegistersIdINTEL as _);
     pub const NamedMaximumRegistersINTEL: Self = Self(::spirv::ExecutionMode::NamedMaximumRegistersINTEL as _);
+    pub const NamedSubgroupSizeINTEL: Self = Self(6446);
+    pub const SubgroupLaneMappingINTEL: Self = Self(6447);
 }
 value_enum!(StorageClass);
 impl StorageClass {
@@ -1844,6 +1878,7 @@ impl Decoration {
     pub const BindlessImageNV: Self = Self(::spirv::Decoration::BindlessImageNV as _);
     pub const BoundSamplerNV: Self = Self(::spirv::Decoration::BoundSamplerNV as _);
     pub const BoundImageNV: Self = Self(::spirv::Decoration::BoundImageNV as _);
+    pub const CooperativeMatrixTransposeEXT: Self = Self(5440);
     pub const SIMTCallINTEL: Self = Self(::spirv::Decoration::SIMTCallINTEL as _);
     pub const ReferencedIndirectlyINTEL: Self = Self(::spirv::Decoration::ReferencedIndirectlyINTEL as _);
     pub const ClobberINTEL: Self = Self(::spirv::Decoration::ClobberINTEL as _);
@@ -1953,6 +1988,11 @@ impl Decoration {
     pub const ConditionalINTEL: Self = Self(::spirv::Decoration::ConditionalINTEL as _);
     pub const CacheControlLoadINTEL: Self = Self(::spirv::Decoration::CacheControlLoadINTEL as _);
     pub const CacheControlStoreINTEL: Self = Self(::spirv::Decoration::CacheControlStoreINTEL as _);
+    pub const IntrinsicSAMSUNG: Self = Self(7040);
+    pub const DraftHostAccessINTEL: Self = Self(6147);
+    pub const DraftInitModeINTEL: Self = Self(6148);
+    pub const ImplementInCSRINTEL: Self = Self(6149);
+    pub const ArgumentAttributeINTEL: Self = Self(6409);
 }
 value_enum!(BuiltIn);
 impl BuiltIn {
@@ -2106,6 +2146,9 @@ impl BuiltIn {
     pub const HitLSSRadiiNV: Self = Self(::spirv::BuiltIn::HitLSSRadiiNV as _);
     pub const ClusterIDNV: Self = Self(::spirv::BuiltIn::ClusterIDNV as _);
     pub const CullMaskKHR: Self = Self(::spirv::BuiltIn::CullMaskKHR as _);
+    pub const SubDeviceIDINTEL: Self = Self(6135);
+    pub const GlobalHWThreadIDINTEL: Self = Self(6136);
+    pub const DeviceBarrierValidINTEL: Self = Self(6186);
 }
 value_enum!(Scope);
 impl Scope {
@@ -2220,6 +2263,11 @@ impl Capability {
     pub const CooperativeMatrixLayoutsARM: Self = Self(::spirv::Capability::CooperativeMatrixLayoutsARM as _);
     pub const Float8EXT: Self = Self(::spirv::Capability::Float8EXT as _);
     pub const Float8CooperativeMatrixEXT: Self = Self(::spirv::Capability::Float8CooperativeMatrixEXT as _);
+    pub const Float6EXT: Self = Self(4228);
+    pub const Float4EXT: Self = Self(4229);
+    pub const Float8UnsignedE8M0EXT: Self = Self(4230);
+    pub const MXInt8EXT: Self = Self(4231);
+    pub const BitcastExtractEXT: Self = Self(4232);
     pub const FragmentShadingRateKHR: Self = Self(::spirv::Capability::FragmentShadingRateKHR as _);
     pub const SubgroupBallotKHR: Self = Self(::spirv::Capability::SubgroupBallotKHR as _);
     pub const DrawParameters: Self = Self(::spirv::Capability::DrawParameters as _);
@@ -2258,6 +2306,11 @@ impl Capability {
     pub const TileShadingQCOM: Self = Self(::spirv::Capability::TileShadingQCOM as _);
     pub const CooperativeMatrixConversionQCOM: Self = Self(::spirv::Capability::CooperativeMatrixConversionQCOM as _);
     pub const TextureBlockMatch2QCOM: Self = Self(::spirv::Capability::TextureBlockMatch2QCOM as _);
+    pub const BFloat16MulAddQCOM: Self = Self(4504);
+    pub const SubgroupSizeQCOM: Self = Self(4506);
+    pub const MultipleWaitQueuesQCOM: Self = Self(4539);
+    pub const ImageGatherLinearQCOM: Self = Self(4543);
+    pub const ImageGatherExtendedModesQCOM: Self = Self(4544);
     pub const Float16ImageAMD: Self = Self(::spirv::Capability::Float16ImageAMD as _);
     pub const ImageGatherBiasLodAMD: Self = Self(::spirv::Capability::ImageGatherBiasLodAMD as _);
     pub const FragmentMaskAMD: Self = Self(::spirv::Capability::FragmentMaskAMD as _);
@@ -2276,6 +2329,7 @@ impl Capability {
     pub const DescriptorHeapEXT: Self = Self(::spirv::Capability::DescriptorHeapEXT as _);
     pub const ConstantDataKHR: Self = Self(5146);
     pub const PoisonFreezeKHR: Self = Self(5156);
+    pub const WeakLinkageAMD: Self = Self(5181);
     pub const SampleMaskOverrideCoverageNV: Self = Self(::spirv::Capability::SampleMaskOverrideCoverageNV as _);
     pub const GeometryShaderPassthroughNV: Self = Self(::spirv::Capability::GeometryShaderPassthroughNV as _);
     pub const ShaderViewportIndexLayerEXT: Self = Self(::spirv::Capability::ShaderViewportIndexLayerEXT as _);
@@ -2339,7 +2393,8 @@ impl Capability {
     pub const DemoteToHelperInvocation: Self = Self(::spirv::Capability::DemoteToHelperInvocation as _);
     pub const DemoteToHelperInvocationEXT: Self = Self(::spirv::Capability::DemoteToHelperInvocation as _);
     pub const DisplacementMicromapNV: Self = Self(::spirv::Capability::DisplacementMicromapNV as _);
-    pub const RayTracingOpacityMicromapEXT: Self = Self(::spirv::Capability::RayTracingOpacityMicromapEXT as _);
+    pub const RayTracingOpacityMicromapKHR: Self = Self(5381);
+    pub const RayTracingOpacityMicromapEXT: Self = Self(5381);
     pub const ShaderInvocationReorderNV: Self = Self(::spirv::Capability::ShaderInvocationReorderNV as _);
     pub const ShaderInvocationReorderEXT: Self = Self(::spirv::Capability::ShaderInvocationReorderEXT as _);
     pub const BindlessTextureNV: Self = Self(::spirv::Capability::BindlessTextureNV as _);
@@ -2353,14 +2408,19 @@ impl Capability {
     pub const PushConstantBanksNV: Self = Self(::spirv::Capability::PushConstantBanksNV as _);
     pub const LongVectorEXT: Self = Self(::spirv::Capability::LongVectorEXT as _);
     pub const Shader64BitIndexingEXT: Self = Self(::spirv::Capability::Shader64BitIndexingEXT as _);
-    pub const CooperativeMatrixReductionsNV: Self = Self(::spirv::Capability::CooperativeMatrixReductionsNV as _);
+    pub const CooperativeMatrixConversionsEXT: Self = Self(5429);
+    pub const CooperativeMatrixReductionsEXT: Self = Self(5430);
+    pub const CooperativeMatrixReductionsNV: Self = Self(5430);
     pub const CooperativeMatrixConversionsNV: Self = Self(::spirv::Capability::CooperativeMatrixConversionsNV as _);
-    pub const CooperativeMatrixPerElementOperationsNV: Self = Self(::spirv::Capability::CooperativeMatrixPerElementOperationsNV as _);
+    pub const CooperativeMatrixPerElementOperationsEXT: Self = Self(5432);
+    pub const CooperativeMatrixPerElementOperationsNV: Self = Self(5432);
     pub const CooperativeMatrixTensorAddressingNV: Self = Self(::spirv::Capability::CooperativeMatrixTensorAddressingNV as _);
     pub const CooperativeMatrixBlockLoadsNV: Self = Self(::spirv::Capability::CooperativeMatrixBlockLoadsNV as _);
     pub const CooperativeVectorTrainingNV: Self = Self(::spirv::Capability::CooperativeVectorTrainingNV as _);
     pub const RayTracingClusterAccelerationStructureNV: Self = Self(::spirv::Capability::RayTracingClusterAccelerationStructureNV as _);
+    pub const CooperativeMatrixGetCoordinateEXT: Self = Self(5438);
     pub const TensorAddressingNV: Self = Self(::spirv::Capability::TensorAddressingNV as _);
+    pub const CooperativeMatrixDecodeVectorNV: Self = Self(5447);
     pub const SubgroupShuffleINTEL: Self = Self(::spirv::Capability::SubgroupShuffleINTEL as _);
     pub const SubgroupBufferBlockIOINTEL: Self = Self(::spirv::Capability::SubgroupBufferBlockIOINTEL as _);
     pub const SubgroupImageBlockIOINTEL: Self = Self(::spirv::Capability::SubgroupImageBlockIOINTEL as _);
@@ -2434,6 +2494,7 @@ impl Capability {
     pub const GroupNonUniformRotateKHR: Self = Self(::spirv::Capability::GroupNonUniformRotateKHR as _);
     pub const FloatControls2: Self = Self(::spirv::Capability::FloatControls2 as _);
     pub const FMAKHR: Self = Self(::spirv::Capability::FMAKHR as _);
+    pub const RayTracingOpacityMicromapExecutionModeKHR: Self = Self(6032);
     pub const AtomicFloat32AddEXT: Self = Self(::spirv::Capability::AtomicFloat32AddEXT as _);
     pub const AtomicFloat64AddEXT: Self = Self(::spirv::Capability::AtomicFloat64AddEXT as _);
     pub const LongCompositesINTEL: Self = Self(::spirv::Capability::LongCompositesINTEL as _);
@@ -2442,7 +2503,8 @@ impl Capability {
     pub const AtomicFloat16AddEXT: Self = Self(::spirv::Capability::AtomicFloat16AddEXT as _);
     pub const DebugInfoModuleINTEL: Self = Self(::spirv::Capability::DebugInfoModuleINTEL as _);
     pub const BFloat16ConversionINTEL: Self = Self(::spirv::Capability::BFloat16ConversionINTEL as _);
-    pub const SplitBarrierINTEL: Self = Self(::spirv::Capability::SplitBarrierINTEL as _);
+    pub const SplitBarrierEXT: Self = Self(6141);
+    pub const SplitBarrierINTEL: Self = Self(6141);
     pub const ArithmeticFenceEXT: Self = Self(::spirv::Capability::ArithmeticFenceEXT as _);
     pub const FPGAClusterAttributesV2ALTERA: Self = Self(::spirv::Capability::FPGAClusterAttributesV2ALTERA as _);
     pub const FPGAClusterAttributesV2INTEL: Self = Self(::spirv::Capability::FPGAClusterAttributesV2ALTERA as _);
@@ -2466,6 +2528,8 @@ impl Capability {
     pub const UntypedVariableLengthArrayINTEL: Self = Self(::spirv::Capability::UntypedVariableLengthArrayINTEL as _);
     pub const SpecConditionalINTEL: Self = Self(::spirv::Capability::SpecConditionalINTEL as _);
     pub const FunctionVariantsINTEL: Self = Self(::spirv::Capability::FunctionVariantsINTEL as _);
+    pub const PredicatedIOINTEL: Self = Self(6257);
+    pub const RoundedDivideSqrtINTEL: Self = Self(6265);
     pub const GroupUniformArithmeticKHR: Self = Self(::spirv::Capability::GroupUniformArithmeticKHR as _);
     pub const TensorFloat32RoundingINTEL: Self = Self(::spirv::Capability::TensorFloat32RoundingINTEL as _);
     pub const MaskedGatherScatterINTEL: Self = Self(::spirv::Capability::MaskedGatherScatterINTEL as _);
@@ -2476,9 +2540,27 @@ impl Capability {
     pub const DotProductFloat16AccFloat16VALVE: Self = Self(6913);
     pub const DotProductBFloat16AccVALVE: Self = Self(6914);
     pub const DotProductFloat8AccFloat32VALVE: Self = Self(6915);
-    pub const Float4EXT: Self = Self(4229);
-    pub const WeakLinkageAMD: Self = Self(5181);
-    pub const PredicatedIOINTEL: Self = Self(6257);
+    pub const IntrinsicSAMSUNG: Self = Self(7041);
+    pub const AtomicBFloat16AddINTEL: Self = Self(6255);
+    pub const AtomicBFloat16MinMaxINTEL: Self = Self(6256);
+    pub const AtomicInt16CompareExchangeINTEL: Self = Self(6260);
+    pub const Int16AtomicsINTEL: Self = Self(6261);
+    pub const AtomicBFloat16LoadStoreINTEL: Self = Self(6262);
+    pub const BFloat16ArithmeticINTEL: Self = Self(6226);
+    pub const DeviceBarrierINTEL: Self = Self(6185);
+    pub const Float4E2M1INTEL: Self = Self(6212);
+    pub const Float4E2M1CooperativeMatrixINTEL: Self = Self(6213);
+    pub const FloatConversionsINTEL: Self = Self(6215);
+    pub const GlobalVariableDecorationsINTEL: Self = Self(6146);
+    pub const HWThreadQueryINTEL: Self = Self(6134);
+    pub const CooperativeMatrixCheckedInstructionsINTEL: Self = Self(6192);
+    pub const CooperativeMatrixOffsetInstructionsINTEL: Self = Self(6238);
+    pub const CooperativeMatrixPrefetchINTEL: Self = Self(6411);
+    pub const CooperativeMatrixInvocationInstructionsINTEL: Self = Self(6435);
+    pub const SigmoidINTEL: Self = Self(6167);
+    pub const SubgroupRequirementsINTEL: Self = Self(6445);
+    pub const SubgroupScaledMatrixMultiplyAccumulateINTEL: Self = Self(6263);
+    pub const TokenTypeINTEL: Self = Self(6112);
 }
 value_enum!(RayQueryIntersection);
 impl RayQueryIntersection {
@@ -2509,6 +2591,10 @@ impl CooperativeMatrixOperands {
     pub const MatrixCSignedComponentsKHR: Self = Self(::spirv::CooperativeMatrixOperands::MATRIX_C_SIGNED_COMPONENTS_KHR.bits());
     pub const MatrixResultSignedComponentsKHR: Self = Self(::spirv::CooperativeMatrixOperands::MATRIX_RESULT_SIGNED_COMPONENTS_KHR.bits());
     pub const SaturatingAccumulationKHR: Self = Self(::spirv::CooperativeMatrixOperands::SATURATING_ACCUMULATION_KHR.bits());
+    pub const MatrixAAndBTF32ComponentsINTEL: Self = Self(32);
+    pub const MatrixAAndBBFloat16ComponentsINTEL: Self = Self(64);
+    pub const MatrixCBFloat16ComponentsINTEL: Self = Self(128);
+    pub const MatrixResultBFloat16ComponentsINTEL: Self = Self(256);
 }
 value_enum!(CooperativeMatrixLayout);
 impl CooperativeMatrixLayout {
@@ -2516,6 +2602,7 @@ impl CooperativeMatrixLayout {
     pub const ColumnMajorKHR: Self = Self(::spirv::CooperativeMatrixLayout::ColumnMajorKHR as _);
     pub const RowBlockedInterleavedARM: Self = Self(::spirv::CooperativeMatrixLayout::RowBlockedInterleavedARM as _);
     pub const ColumnBlockedInterleavedARM: Self = Self(::spirv::CooperativeMatrixLayout::ColumnBlockedInterleavedARM as _);
+    pub const PackedINTEL: Self = Self(2);
 }
 value_enum!(CooperativeMatrixUse);
 impl CooperativeMatrixUse {
@@ -2542,6 +2629,7 @@ impl TensorAddressingOperands {
     pub const None: Self = Self(::spirv::TensorAddressingOperands::NONE.bits());
     pub const TensorView: Self = Self(::spirv::TensorAddressingOperands::TENSOR_VIEW.bits());
     pub const DecodeFunc: Self = Self(::spirv::TensorAddressingOperands::DECODE_FUNC.bits());
+    pub const DecodeVectorFunc: Self = Self(4);
 }
 value_enum!(InitializationModeQualifier);
 impl InitializationModeQualifier {
@@ -2586,13 +2674,26 @@ impl MatrixMultiplyAccumulateOperands {
     pub const MatrixBPackedFloat16INTEL: Self = Self(::spirv::MatrixMultiplyAccumulateOperands::MATRIX_B_PACKED_FLOAT16_INTEL.bits());
     pub const MatrixAPackedBFloat16INTEL: Self = Self(::spirv::MatrixMultiplyAccumulateOperands::MATRIX_A_PACKED_B_FLOAT16_INTEL.bits());
     pub const MatrixBPackedBFloat16INTEL: Self = Self(::spirv::MatrixMultiplyAccumulateOperands::MATRIX_B_PACKED_B_FLOAT16_INTEL.bits());
+    pub const MatrixAPackedFloat8E4M3INTEL: Self = Self(16384);
+    pub const MatrixBPackedFloat8E4M3INTEL: Self = Self(32768);
+    pub const MatrixAPackedFloat8E5M2INTEL: Self = Self(65536);
+    pub const MatrixBPackedFloat8E5M2INTEL: Self = Self(131072);
+    pub const MatrixAPackedFloat4E2M1INTEL: Self = Self(262144);
+    pub const MatrixBPackedFloat4E2M1INTEL: Self = Self(524288);
+    pub const ScaleAFloat8E8M0INTEL: Self = Self(1048576);
+    pub const ScaleBFloat8E8M0INTEL: Self = Self(2097152);
 }
 value_enum!(FPEncoding);
 impl FPEncoding {
     pub const BFloat16KHR: Self = Self(::spirv::FPEncoding::BFloat16KHR as _);
     pub const Float8E4M3EXT: Self = Self(::spirv::FPEncoding::Float8E4M3EXT as _);
     pub const Float8E5M2EXT: Self = Self(::spirv::FPEncoding::Float8E5M2EXT as _);
+    pub const Float6E2M3EXT: Self = Self(4223);
+    pub const Float6E3M2EXT: Self = Self(4224);
     pub const Float4E2M1EXT: Self = Self(4225);
+    pub const Float8UnsignedE8M0EXT: Self = Self(4226);
+    pub const MXInt8EXT: Self = Self(4227);
+    pub const Float4E2M1INTEL: Self = Self(6214);
 }
 value_enum!(CooperativeVectorMatrixLayout);
 impl CooperativeVectorMatrixLayout {
@@ -2618,6 +2719,13 @@ impl ComponentType {
     pub const UnsignedInt8PackedNV: Self = Self(::spirv::ComponentType::UnsignedInt8PackedNV as _);
     pub const FloatE4M3NV: Self = Self(::spirv::ComponentType::FloatE4M3NV as _);
     pub const FloatE5M2NV: Self = Self(::spirv::ComponentType::FloatE5M2NV as _);
+}
+value_enum!(GatherModes);
+impl GatherModes {
+    pub const Gather4x1QCOM: Self = Self(0);
+    pub const GatherDQCOM: Self = Self(1);
+    pub const GatherH2QCOM: Self = Self(2);
+    pub const GatherV2QCOM: Self = Self(3);
 }
 bit_enum!(TensorOperands);
 impl TensorOperands {
