@@ -12,7 +12,7 @@ use spivot_common::target::{Extension, Target, needs_extension, needs_version};
 
 use super::report::{self, Failure};
 use super::translate::Job;
-use super::{files, info, release};
+use super::{files, info, release, response_files};
 
 /// Flags that tune passes which spivot does not have. They change no module's meaning.
 const WITHOUT_EFFECT: &[&str] = &[
@@ -61,6 +61,7 @@ const DEBUG_FORMATS: &[(&str, DebugInfo)] = &[
 /// Translates LLVM IR to SPIR-V and back, with the command line of Khronos's translator.
 ///
 /// Flags take one dash or two. A switch may have a value: --spirv-preserve-auxdata=false.
+/// An argument @FILE stands for the arguments in that file.
 #[derive(Parser)]
 #[command(name = "llvm-spirv", args_override_self = true, mut_args = llvm_switch)]
 #[command(args = WITHOUT_EFFECT.iter().map(|name| llvm_switch(Arg::new(name).long(name).action(ArgAction::SetTrue).hide(true))))]
@@ -140,6 +141,9 @@ pub struct Flags {
     /// List the version, capabilities and extensions of a SPIR-V module
     #[arg(long)]
     spirv_print_report: bool,
+    /// What to do on an error. Each value prints it and exits with status 1
+    #[arg(long, value_name = "MODE", value_parser = ["abort", "exit", "ignore"])]
+    spirv_error_handling: Option<String>,
     /// Write SPIR-V assembly instead of a binary module
     #[arg(long)]
     spirv_tools_dis: bool,
@@ -171,7 +175,7 @@ pub fn is_named_so(program: &OsStr) -> bool {
 
 /// `named_release` is the number in the program's name.
 pub fn run(named_release: Option<u32>, args: &[OsString]) -> Result<(), Failure> {
-    let Some(flags) = super::parse::<Flags>(with_two_dashes(args)?)? else { return Ok(()) };
+    let Some(flags) = super::parse::<Flags>(with_two_dashes(&response_files::expanded(args)?)?)? else { return Ok(()) };
     let respell = |text: String, &(ours, theirs): &(&str, &str)| text.replace(ours, theirs);
     flags.run(named_release).map_err(|Failure(text)| Failure(SPELLINGS.iter().fold(text, respell)))
 }

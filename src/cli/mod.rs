@@ -10,6 +10,7 @@ mod manual;
 mod release;
 mod remangle;
 mod report;
+mod response_files;
 mod signals;
 mod translate;
 

@@ -134,10 +134,10 @@ impl Case {
 
     fn write(&self, ir: &Path, name: &str, messages: &mut String) -> Result<PathBuf, Failure> {
         let module = self.translate("write", ir, name, messages)?;
-        match (tools::validate(&module), self.variant.has("VALIDATOR")) {
-            (Err(complaint), true) => self.match_patterns("VALIDATOR", &complaint)?,
-            (Ok(_), true) => return Err("spirv-val accepts the module: remove `VALIDATOR:`".into()),
-            (verdict, false) => drop(verdict?),
+        match (tools::validate(&module), ["VALIDATOR", "DRAFT"].into_iter().find(|key| self.variant.has(key))) {
+            (Err(complaint), Some(key)) => self.match_patterns(key, &complaint)?,
+            (Ok(_), Some(key)) => return Err(format!("spirv-val accepts the module: remove `{key}:`")),
+            (verdict, None) => drop(verdict?),
         }
         crate::second_parser::parse(&io(&module, fs::read(&module))?)?;
         Ok(module)
@@ -163,7 +163,14 @@ impl Case {
 
     fn check_written(&self, module: &Path) -> Result<(), Failure> {
         if self.variant.has("SPV") {
-            self.match_patterns("SPV", &tools::disassemble(module)?)?;
+            // spirv-dis cannot parse a draft extension.
+            let is_draft = self.variant.has("DRAFT");
+            let text = if is_draft {
+                spivot::disassemble(&io(module, fs::read(module))?).map_err(|error| error.to_string())?
+            } else {
+                tools::disassemble(module)?
+            };
+            self.match_patterns("SPV", &text)?;
         }
         self.execute(module)
     }

@@ -4,7 +4,7 @@ use spivot_testing::Failure;
 use spivot_testing::opencl::{Launch, Runtime};
 
 const SETTINGS: &[&str] = &["CLANG", "COMPILERS", "AS", "WRITE", "READ", "IN", "OUT", "WORK-ITEMS", "RUNTIME", "CROSS"];
-const PATTERNS: &[&str] = &["SPV", "IR", "ERROR", "WARNING", "PRINTS", "VALIDATOR"];
+const PATTERNS: &[&str] = &["SPV", "IR", "ERROR", "WARNING", "PRINTS", "VALIDATOR", "DRAFT"];
 const FILECHECK_SUFFIXES: &[&str] = &["-NEXT", "-SAME", "-NOT", "-DAG", "-LABEL", "-EMPTY"];
 
 #[derive(Clone)]

@@ -34,11 +34,13 @@ pub struct Entry {
     pub op: Op,
     fields: [Operand; Field::COUNT],
     pub list: Vec<Operand>,
+    /// Whether the list may name entries that come after this one.
+    pub list_may_follow: bool,
 }
 
 impl Entry {
     pub fn new(op: Op) -> Self {
-        Self { op, fields: Default::default(), list: Vec::new() }
+        Self { op, fields: Default::default(), list: Vec::new(), list_may_follow: false }
     }
 
     #[must_use]
@@ -71,14 +73,9 @@ impl Entry {
         }
     }
 
-    /// Only OpenCL.DebugInfo.100 lets a class name members that come after it.
-    pub fn list_may_follow(&self, set: Set) -> bool {
-        self.op == Op::TypeComposite && !set.is_non_semantic()
-    }
-
     /// The entries that must come before this one.
     pub fn dependencies(&self, set: Set) -> impl Iterator<Item = EntryId> {
-        let list = if self.list_may_follow(set) { &[] } else { self.list.as_slice() };
+        let list = if self.list_may_follow { &[] } else { self.list.as_slice() };
         self.op.fields(set).map(|field| self[field]).chain(list.iter().copied()).filter_map(Operand::entry)
     }
 }

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use spivot_common::debug::layout::Set;
+use spivot_common::target::Extension;
 use spivot_llvm::ir::{COMPILE_UNITS, Function, Module};
 use spivot_llvm::metadata::{Kind, Link, NodeId, Shortcuts};
 
@@ -11,6 +12,8 @@ pub struct Plan {
     pub set: Set,
     /// Whether expressions may have the operations that only NonSemantic.Shader.DebugInfo.200 defines.
     pub allows_extra_operations: bool,
+    /// Whether to write what DPC++ writes and the validator refuses: any typedef, and methods among a class's members.
+    pub is_intels_dialect: bool,
     pub units: Vec<NodeId>,
     pub dwarf_version: u32,
     /// Of each function; `NONE` for one without debug information.
@@ -33,6 +36,7 @@ impl Plan {
             // The validator refuses them in OpenCL.DebugInfo.100.
             allows_extra_operations: set == Set::Shader200
                 || set == Set::Shader100 && options.allow_extra_diexpressions,
+            is_intels_dialect: set == Set::Shader200 && options.target.asks_for(Extension::SPV_INTEL_joint_matrix),
             units,
             dwarf_version: module.flag("Dwarf Version").unwrap_or(0) as u32,
             subprograms: subprograms(module),

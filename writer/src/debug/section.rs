@@ -90,7 +90,7 @@ impl Section {
         }
         let list = std::mem::take(&mut self.entries[index].list);
         for &operand in &list {
-            if let Some(later) = operand.entry().filter(|_| self.entries[index].list_may_follow(self.set)) {
+            if let Some(later) = operand.entry().filter(|_| self.entries[index].list_may_follow) {
                 self.reserve(later as usize, out);
             }
             let unknown_parameter = (op == Op::TypeFunction).then_some(Operand::Nothing);
@@ -98,7 +98,8 @@ impl Section {
         }
         self.entries[index].list = list;
 
-        if self.entries[index].is_distinct() {
+        // What a class has named ahead of time has its id already.
+        if self.entries[index].is_distinct() || self.ids[index] != 0 {
             let id = self.reserve(index, out);
             self.append(id, &instruction, out);
         } else {

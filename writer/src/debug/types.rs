@@ -22,8 +22,11 @@ pub fn under_typedef(node: &Node) -> Option<NodeId> {
 }
 
 impl Entities<'_> {
-    /// A `DebugTypedef` may only rename a basic type, so any other typedef gives way to the type under it.
+    /// The validator lets a `DebugTypedef` rename only a basic type, so any other typedef gives way to the type under it.
     pub(super) fn ty(&mut self, id: NodeId) -> Operand {
+        if self.info.is_intels_dialect && self.graph[id].is(Kind::DerivedType, tag::TYPEDEF) {
+            return self.entity(id);
+        }
         let under = self.under_typedefs.end(self.graph, id);
         match self.graph[under].kind {
             Kind::BasicType if self.graph[under].tag == tag::UNSPECIFIED && self.graph[under][Link::Name].is_none() => {
@@ -47,6 +50,9 @@ impl Entities<'_> {
                 let character = self.basic(name, 8, encoding::UNSIGNED_CHAR, out);
                 let count = self.count(node[Link::Length], out).or_else(|| self.length(node.size / 8, out));
                 array(self.section.push(character), count, out)
+            }
+            (Kind::DerivedType, tag::TYPEDEF) if self.info.is_intels_dialect => {
+                self.declared(Op::Typedef, node, out).with(Field::Type, self.ty(base))
             }
             (Kind::DerivedType, tag::TYPEDEF) => {
                 let basic = self.under_typedefs.end(self.graph, id);
@@ -166,7 +172,9 @@ impl Entities<'_> {
     /// Gives an anonymous type the name of its typedef, which cannot be written.
     fn named(&mut self, op: Op, id: NodeId, out: &mut dyn Ids) -> Entry {
         let mut node = self.graph[id];
-        node[Link::Name] = node[Link::Name].or(self.typedef_names.get(&id).copied().unwrap_or_default());
+        if !self.info.is_intels_dialect {
+            node[Link::Name] = node[Link::Name].or(self.typedef_names.get(&id).copied().unwrap_or_default());
+        }
         self.declared(op, &node, out)
     }
 
@@ -211,9 +219,10 @@ impl Entities<'_> {
         let (graph, node) = (self.graph, &self.graph[id]);
         let mut list = Vec::new();
         for &element in graph.list(node[Link::Elements]).iter().take(MAX_LIST) {
-            // A method may not be listed. It names the class as its parent.
+            // The validator lets no method be listed. Each names the class as its parent.
             if graph[element].kind == Kind::Subprogram {
-                self.retain(element);
+                let method = self.retain(element);
+                list.extend((self.info.is_intels_dialect && !graph[element].is_definition()).then_some(method));
             } else if let member @ Operand::Entry(_) = self.member(id, element, out) {
                 list.push(member);
             }
@@ -221,7 +230,10 @@ impl Entities<'_> {
         self.template(id, out);
         let size =
             if node.flags & flag::FORWARD_DECLARATION == 0 { self.size(node.size, out) } else { Operand::Nothing };
-        self.named(Op::TypeComposite, id, out)
+        let mut class = self.named(Op::TypeComposite, id, out);
+        // The validator lets only OpenCL.DebugInfo.100 name members that come after their class.
+        class.list_may_follow = !self.section.set.is_non_semantic() || self.info.is_intels_dialect;
+        class
             .with_number(Field::Choice, COMPOSITES.to_spirv(node.tag).unwrap_or_default())
             .with(Field::Size, size)
             .with_list(list)
