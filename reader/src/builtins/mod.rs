@@ -9,6 +9,7 @@ mod opencl;
 mod values;
 mod variables;
 
+pub use calls::extension;
 use smallvec::SmallVec;
 use spivot_common::conventions::{CallNote, Sampler};
 use spivot_common::registry::{Match, OperandInfo, Shape, Signature, block_position};

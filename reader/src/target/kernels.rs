@@ -10,6 +10,7 @@ use spivot_llvm::ir::{
     Value, Variable, display,
 };
 
+use super::builtins::Definer;
 use super::table::{ByValue, Driver, LocalMemory, Target};
 
 const DYNAMIC_SHARED_MEMORY: &[u8] = b"__spivot_dynamic_shared_memory";
@@ -21,11 +22,13 @@ const FOREIGN_ATTRIBUTES: [&[u8]; 2] = [b"target-cpu", b"target-features"];
 const NVVM_ATTRIBUTES: Release = Release(21);
 
 /// The module must still be in SPIR's address spaces.
-pub fn adapt_kernels(b: &Builder, target: &Target, release: Release) -> Result<()> {
+pub fn adapt_kernels(definer: &Definer) -> Result<()> {
+    let &Definer { b, target, release } = definer;
     let functions = b.module().functions.handles();
     for id in functions.filter(|&id| b.module().functions[id].is_kernel()) {
         let kernel = Kernel { b, target, id };
-        let adapted = kernel.arguments().and_then(|()| kernel.bounds(release)).and_then(|()| kernel.sub_group_size());
+        let adapted =
+            kernel.arguments().and_then(|()| kernel.bounds(release)).and_then(|()| kernel.sub_group_size(definer));
         adapted.map_err(|error| error.in_function(display(&b.module().functions[id].name)))?;
     }
     Ok(())
@@ -191,7 +194,7 @@ impl Kernel<'_> {
     }
 
     /// Where the back end's flags choose among several sizes, the kernel traps if they have chosen another.
-    fn sub_group_size(&self) -> Result<()> {
+    fn sub_group_size(&self, definer: &Definer) -> Result<()> {
         let (b, Target { triple, sub_group_sizes, .. }) = (self.b, self.target);
         let required = self.numbers(Metadata::SubGroupSize.name()).or_else(|| self.numbers("reqd_sub_group_size"));
         let Some(&[size]) = required.as_deref() else { return Ok(()) };
@@ -202,8 +205,7 @@ impl Kernel<'_> {
             return Err(Error::unsupported(message).with_help(super::refusals::LEAVE_OUT));
         }
         if sub_group_sizes.len() > 1 {
-            let check = super::builtins::sub_group_size_check(b, size as u32)?;
-            let check = call(b.function_type(TypeId::VOID, &[], false)?, TypeId::VOID, &[check]);
+            let check = definer.sub_group_size_check(size)?;
             prepend(&mut b.module_mut().functions[self.id].body, vec![check]);
         }
         Ok(())

@@ -15,6 +15,7 @@ use spivot_common::Result;
 use spivot_llvm::build::Builder;
 use spivot_llvm::ir::Module;
 
+use self::builtins::Definer;
 use self::spaces::Spaces;
 pub use self::table::Target;
 use crate::Options;
@@ -33,11 +34,12 @@ pub fn retarget(mut module: Module, options: &Options) -> Result<Module> {
         Some(target) => {
             refusals::check_module(&module, &kept, target)?;
             let builder = Builder::for_module(module);
+            let definer = Definer { b: &builder, target, release: options.release };
             if !options.has_chosen_builtins {
-                builtins::define(&builder, target, options.release)?;
+                definer.define_all()?;
                 refusals::check_handles(&builder.module(), target)?;
             }
-            kernels::adapt_kernels(&builder, target, options.release)?;
+            kernels::adapt_kernels(&definer)?;
             module = builder.finish();
             kept = select::keep(&mut module, &[])?;
             kernels::set_conventions(&mut module, target);
