@@ -26,9 +26,9 @@ pub const POINTER_PASSING: &[(Attr, Passing)] = &[
 ];
 
 /// The linkages of definitions that several modules may have, each with the extension that SPIR-V needs for it.
+/// `weak_odr` has no row: a linker may discard LinkOnceODR where nothing in the module uses it.
 pub const MERGED_LINKAGES: &[(Linkage, LinkageType, Extension)] = &[
     (Linkage::LinkOnceOdr, LinkageType::LinkOnceODR, Extension::SPV_KHR_linkonce_odr),
-    (Linkage::WeakOdr, LinkageType::LinkOnceODR, Extension::SPV_KHR_linkonce_odr),
     (Linkage::Weak, LinkageType::WeakAMD, Extension::SPV_AMD_weak_linkage),
     (Linkage::LinkOnce, LinkageType::WeakAMD, Extension::SPV_AMD_weak_linkage),
     (Linkage::Common, LinkageType::WeakAMD, Extension::SPV_AMD_weak_linkage),

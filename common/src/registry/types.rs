@@ -191,7 +191,7 @@ impl Overload {
             Ty::Test if self.t?.lanes > 1 => self.shape(Ty::SignedT),
             Ty::Test | Ty::Flag => Some(Shape::INT),
             Ty::Signs if self.t?.kind == Kind::Bool => Some(Kind::Int(8).vector(self.t?.lanes)),
-            Ty::Signs => self.t,
+            Ty::Signs => self.t.filter(|t| matches!(t.kind, Kind::Int(_))),
             Ty::Sample => self.shape(Ty::Texel),
             Ty::Gradient => Some(Kind::Float(32).vector(padded(self.image?.dimensions()))),
             Ty::Coordinate(Class::Float) => Some(Kind::Float(32).vector(padded(self.image?.extents()))),

@@ -83,6 +83,10 @@ impl Draft {
         self.cursor = Position { block, before: position, location };
     }
 
+    pub fn next(&self, position: u32) -> u32 {
+        self.links[position as usize][1]
+    }
+
     pub fn unlink(&mut self, position: u32) {
         let (block, [previous, next]) = (self.owners[position as usize], self.links[position as usize]);
         self.links_mut(block, previous)[1] = next;

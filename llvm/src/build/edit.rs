@@ -52,6 +52,12 @@ impl Builder {
         Ok(tail)
     }
 
+    /// The same for what follows an instruction, which must be no terminator.
+    pub fn split_after(&self, position: u32) -> Built<Block> {
+        let next = self.state().draft.next(position);
+        self.split_before(next)
+    }
+
     /// A changed copy of a list of attributes. Nothing is checked.
     pub fn changed_attributes(&self, list: AttributesId, change: impl FnOnce(&mut Attributes)) -> AttributesId {
         let mut list = self.module().attributes[list].clone();

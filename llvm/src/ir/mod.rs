@@ -9,6 +9,7 @@ mod function;
 mod globals;
 mod instruction;
 mod memory_effects;
+mod pointers;
 mod types;
 
 use std::borrow::Cow;

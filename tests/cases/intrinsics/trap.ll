@@ -1,5 +1,4 @@
 ; The check that leads to a trap stays.
-; WARNING: OpenCL kernels cannot trap; the function returns instead
 ; IN: 0
 ; OUT: 7
 target triple = "spir64-unknown-unknown"

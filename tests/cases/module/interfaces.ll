@@ -1,4 +1,5 @@
 ; An entry point lists the variables that it reaches through calls, recursion and initializers, and no others.
+; WARNING: the function is recursive
 ; OLD-SPV: OpEntryPoint Kernel %first "first" [[SIZE:%[A-Za-z0-9_]+]]{{$}}
 ; OLD-SPV: OpEntryPoint Kernel %second "second" [[SIZE]]{{$}}
 ; OLD-SPV: OpEntryPoint Kernel %third "third"{{$}}

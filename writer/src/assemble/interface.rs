@@ -1,16 +1,17 @@
 //! Entry points, each with the variables that it reaches: the inputs, and from SPIR-V 1.4 on all of them.
 
 use std::collections::hash_map::Entry;
+use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spivot_common::Result;
 use spivot_common::spirv::{ExecutionModel, Op, StorageClass, Version};
 
-use crate::code::{Code, Id, Ids, pseudo};
+use crate::code::{Code, Id, pseudo};
 use crate::emitter::{Emitter, Section, with_text};
 
-/// What reaches no more variables than this is walked once, however many entry points share it.
-const MAX_SUMMARY: usize = 32;
+/// Bounds the work on summaries, for each instruction of the module. Beyond that, each entry point walks for itself.
+const ALLOWANCE_PER_INSTRUCTION: usize = 64;
 
 /// Functions, variables and the constants between them.
 struct Reach<'c> {
@@ -18,8 +19,9 @@ struct Reach<'c> {
     lists_all: bool,
     /// What each function's body refers to.
     referenced: FxHashMap<Id, Vec<Id>>,
-    /// All that a global reaches; `None` if that is too much, or leads back to it.
-    summaries: FxHashMap<Id, Option<Ids>>,
+    /// The variables that a global reaches, in order; `None` if the allowance has run out, or it leads back to itself.
+    summaries: FxHashMap<Id, Option<Rc<[Id]>>>,
+    allowance: usize,
 }
 
 impl<'c> Reach<'c> {
@@ -36,7 +38,13 @@ impl<'c> Reach<'c> {
             globals.dedup();
             referenced.insert(function.id, globals);
         }
-        Self { code, lists_all, referenced, summaries: FxHashMap::default() }
+        Self {
+            code,
+            lists_all,
+            referenced,
+            summaries: FxHashMap::default(),
+            allowance: ALLOWANCE_PER_INSTRUCTION * code.len(),
+        }
     }
 
     fn successors(&self, id: Id) -> impl Iterator<Item = Id> {
@@ -52,7 +60,8 @@ impl<'c> Reach<'c> {
         let mut pending = vec![(root, false)];
         while let Some((id, is_ready)) = pending.pop() {
             if is_ready {
-                self.summaries.insert(id, self.summary(id));
+                let summary = self.summary(id);
+                self.summaries.insert(id, summary);
             } else if let Entry::Vacant(unseen) = self.summaries.entry(id) {
                 unseen.insert(None);
                 pending.push((id, true));
@@ -61,14 +70,24 @@ impl<'c> Reach<'c> {
         }
     }
 
-    fn summary(&self, id: Id) -> Option<Ids> {
-        let mut variables = Ids::from_iter(self.is_listed(id).then_some(id));
-        for next in self.successors(id) {
-            variables.extend_from_slice(self.summaries[&next].as_ref()?);
+    /// A global that adds nothing to what one of its successors reaches shares that one's list.
+    fn summary(&mut self, id: Id) -> Option<Rc<[Id]>> {
+        let mut parts: Vec<_> = self.successors(id).map(|next| self.summaries[&next].clone()).collect::<Option<_>>()?;
+        parts.extend(self.is_listed(id).then(|| [id].into()));
+        parts.sort_by_key(|part| (part.len(), part.as_ptr()));
+        parts.dedup_by(|left, right| Rc::ptr_eq(left, right));
+        let largest = parts.pop().unwrap_or_default();
+        self.allowance = self.allowance.checked_sub(parts.iter().map(|part| part.len()).sum())?;
+        let others = parts.iter().flat_map(|part| part.iter().copied());
+        let mut variables: Vec<_> = others.filter(|variable| largest.binary_search(variable).is_err()).collect();
+        if variables.is_empty() {
+            return Some(largest);
         }
+        self.allowance = self.allowance.checked_sub(largest.len())?;
+        variables.extend_from_slice(&largest);
         variables.sort_unstable();
         variables.dedup();
-        (variables.len() <= MAX_SUMMARY).then_some(variables)
+        Some(variables.into())
     }
 
     /// Some of them more than once.

@@ -5,8 +5,8 @@ use spivot_common::target::Extension;
 use spivot_common::{Error, Result};
 use spivot_llvm::ir::{AtomicOp, Float, FloatOp, IntOp, IntPredicate, Ordering};
 
-use super::{Builder, Int, Real};
-use crate::code::{Id, Need, Ty, Type};
+use super::{Builder, Int, MemoryOptions, Real};
+use crate::code::{Id, Need, Ty, Type, pseudo};
 
 /// Where and how an atomic instruction acts.
 #[derive(Clone, Copy)]
@@ -53,7 +53,8 @@ impl Builder<'_> {
         self.code.u32((order | M::WorkgroupMemory | M::CrossWorkgroupMemory).0)
     }
 
-    fn cell(&mut self, at: Atomic, ty: Ty) -> Result<Cell> {
+    /// The integer that has the bits of an atomic value.
+    fn field_type(&self, ty: Ty) -> Result<Int> {
         let types = &self.code.types;
         let bits =
             if types.storage(ty).is_some() { self.pointer_bits } else { types.scalar_bits(ty) * types.lanes(ty) };
@@ -61,7 +62,12 @@ impl Builder<'_> {
         if !field.is_standard() || types.scalar_bits(ty) == 1 {
             return Err(Error::unsupported("SPIR-V has atomic operations on values of 8, 16, 32 and 64 bits only"));
         }
-        if bits >= 32 {
+        Ok(field)
+    }
+
+    fn cell(&mut self, at: Atomic, ty: Ty) -> Result<Cell> {
+        let field = self.field_type(ty)?;
+        if field.bits >= 32 {
             return Ok(Cell { at, word: field, field, shift: None });
         }
         let (size, word) = (self.size_int(), Int::scalar(32));
@@ -105,7 +111,29 @@ impl Builder<'_> {
         self.op(op, ty, &[&[at.pointer, at.scope, at.semantics], rest].concat())
     }
 
+    /// OpenCL has no atomics on private memory. No other work-item can see it, so plain accesses do.
+    pub fn is_private(&self, mut pointer: Id) -> bool {
+        while matches!(
+            self[pointer].op,
+            Op::PtrCastToGeneric | Op::PtrAccessChain | Op::InBoundsPtrAccessChain | pseudo::POINTER_TO
+        ) {
+            pointer = self.uses(pointer).next().expect("it has a base");
+        }
+        self.storage_of(pointer) == StorageClass::Function
+    }
+
+    fn update_privately(&mut self, pointer: Id, ty: Ty, change: impl FnOnce(&mut Self, Id) -> Id) -> Id {
+        let old = self.load_direct(ty, pointer, MemoryOptions::aligned(1));
+        let new = change(self, old);
+        self.store_direct(pointer, new, MemoryOptions::aligned(1));
+        old
+    }
+
     pub fn atomic_load(&mut self, ty: Ty, at: Atomic) -> Result<Id> {
+        if self.is_private(at.pointer) {
+            self.field_type(ty)?;
+            return Ok(self.load_direct(ty, at.pointer, MemoryOptions::aligned(1)));
+        }
         if self.is_moved_natively(ty, at) {
             return Ok(self.atomic_op(Op::AtomicLoad, ty, at, &[]));
         }
@@ -117,6 +145,11 @@ impl Builder<'_> {
 
     pub fn atomic_store(&mut self, at: Atomic, value: Id) -> Result<()> {
         let ty = self.code.ty(value);
+        if self.is_private(at.pointer) {
+            self.field_type(ty)?;
+            self.store_direct(at.pointer, value, MemoryOptions::aligned(1));
+            return Ok(());
+        }
         if self.is_moved_natively(ty, at) {
             self.atomic_op(Op::AtomicStore, Ty::VOID, at, &[value]);
             return Ok(());
@@ -134,6 +167,14 @@ impl Builder<'_> {
     /// Returns what the value was. `failure` is the semantics for when that is not the expected one.
     pub fn compare_exchange(&mut self, at: Atomic, failure: Id, expected: Id, desired: Id) -> Result<Id> {
         let ty = self.code.ty(desired);
+        if self.is_private(at.pointer) {
+            let int = self.field_type(ty)?;
+            return Ok(self.update_privately(at.pointer, ty, |this, old| {
+                let [found, wanted] = [old, expected].map(|value| this.scalar_to_int(value, int));
+                let matches = this.int_compare(IntPredicate::Eq, int, found, wanted);
+                this.choose(matches, desired, old)
+            }));
+        }
         let cell = self.cell(at, ty)?;
         let word_type = self.int_type(cell.word);
         let attempt = |this: &mut Self, around: Id| {
@@ -178,6 +219,10 @@ impl Builder<'_> {
     pub fn read_modify_write(&mut self, op: AtomicOp, at: Atomic, value: Id) -> Result<Id> {
         use AtomicOp::*;
         let ty = self.code.ty(value);
+        if self.is_private(at.pointer) {
+            self.field_type(ty)?;
+            return Ok(self.update_privately(at.pointer, ty, |this, old| this.combine(op, old, value)));
+        }
         if let Some(opcode) = self.native_read_modify_write(op, ty, at) {
             let value = if op == FSub { self.op(Op::FNegate, ty, &[value]) } else { value };
             return Ok(self.atomic_op(opcode, ty, at, &[value]));

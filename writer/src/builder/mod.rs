@@ -5,6 +5,7 @@
 
 mod atomic;
 mod bits;
+mod budget;
 mod composites;
 mod convert;
 mod float;
@@ -39,6 +40,7 @@ pub struct Builder<'t> {
     /// While set, instructions become global ones, for an initializer.
     pub in_initializer: bool,
     block: Option<Id>,
+    budget: budget::Budget,
     /// The members of what `compose` has built.
     composed: FxHashMap<Id, Ids>,
 }
@@ -71,6 +73,7 @@ impl<'t> Builder<'t> {
             variables: Vec::new(),
             in_initializer: false,
             block: None,
+            budget: budget::Budget::UNLIMITED,
             composed: FxHashMap::default(),
         }
     }

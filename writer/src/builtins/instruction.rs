@@ -56,6 +56,7 @@ impl Site<'_, '_, '_> {
     pub(super) fn core(&mut self, op: Op, ty: Ty, values: &[Id]) -> Result<Id> {
         let info = op.info().ok_or_else(|| self.impossible())?;
         let mut values = Ids::from_slice(values);
+        self.check_operands(op, ty, &values)?;
         self.prepare(op, &mut values)?;
         let operands = self.by_grammar(Instruction::Core(op), &values)?;
         if !info.has_type && ty != Ty::VOID || info.has_type && ty == Ty::VOID {
@@ -95,7 +96,9 @@ impl Site<'_, '_, '_> {
             Op::ImageRead | Op::ImageSampleExplicitLod => self.prepare_image_operands(op, values, 2),
             Op::ImageWrite => self.prepare_image_operands(op, values, 3),
             Op::AtomicCompareExchange | Op::AtomicCompareExchangeWeak => {
-                self.without_order(&mut values[3], semantics::RELEASE)
+                self.without_order(&mut values[3], semantics::RELEASE);
+                let failure = values[3];
+                self.strengthen_success(&mut values[2], failure);
             }
             Op::AtomicLoad => self.without_order(&mut values[2], semantics::RELEASE),
             Op::AtomicStore | Op::AtomicFlagClear => self.without_order(&mut values[2], semantics::ACQUIRE),

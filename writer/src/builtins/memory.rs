@@ -27,11 +27,14 @@ const READ_MODIFY_WRITES: [(Op, AtomicOp); 15] = [
     (Op::AtomicFMaxEXT, AtomicOp::FMax),
 ];
 
+const FUNCTION_TAKERS: [&str; 5] =
+    ["__enqueue_kernel", "__get_kernel_", "__spirv_EnqueueKernel", "__spirv_GetKernel", "__spirv_TaskSequenceCreate"];
+
 impl Site<'_, '_, '_> {
     /// `by_value` is the type of a number that clang passes in memory.
     pub(super) fn argument(&mut self, source: Value, by_value: Option<TypeId>, is_sampler: bool) -> Result<Id> {
         let module = self.lowerer.module;
-        if let Some(function) = module.direct_callee(source) {
+        if let Some(function) = module.direct_callee(source).filter(|_| self.takes_function()) {
             return self.lowerer.globals().function_id(function);
         }
         let wants_constant = is_sampler || self.identifier == Sampler::INITIALIZER;
@@ -41,6 +44,11 @@ impl Site<'_, '_, '_> {
             None if is_sampler && self.code().ty(value) == Ty::U32 => self.sampler(value),
             None => Ok(value),
         }
+    }
+
+    /// For any other builtin, a function's address is a pointer like others.
+    fn takes_function(&self) -> bool {
+        FUNCTION_TAKERS.iter().any(|prefix| self.identifier.starts_with(prefix))
     }
 
     /// The initializer of the constant variable that a value is loaded from, or else the value.
@@ -119,12 +127,22 @@ impl Site<'_, '_, '_> {
         let &[pointer, scope, semantics, ref rest @ ..] = operands else { return Err(self.impossible()) };
         let at = Atomic { pointer: self.lowerer.code.atomic_pointer(pointer), scope, semantics, is_builtin: true };
         let update = READ_MODIFY_WRITES.iter().find(|row| row.0 == op).map(|row| row.1);
+        let is_private = self.lowerer.code.is_private(at.pointer);
         match (op, rest, update) {
             (Op::AtomicLoad, [], _) => self.lowerer.code.atomic_load(ty, at),
             (Op::AtomicStore, &[value], _) => self.lowerer.code.atomic_store(at, value).map(|()| value),
             (_, &[failure, desired, expected], _) => self.lowerer.code.compare_exchange(at, failure, expected, desired),
             (_, &[value], Some(update)) => self.lowerer.code.read_modify_write(update, at, value),
-            (_, [], Some(update)) if ty != Ty::U32 && ty != Ty::U64 => {
+            (Op::AtomicFlagClear, [], _) if is_private => {
+                let clear = self.code().u32(0);
+                self.lowerer.code.atomic_store(at, clear).map(|()| clear)
+            }
+            (Op::AtomicFlagTestAndSet, [], _) if is_private => {
+                let [clear, set] = [0, 1].map(|state| self.code().u32(state));
+                let old = self.lowerer.code.read_modify_write(AtomicOp::Exchange, at, set)?;
+                Ok(self.code().test(Op::INotEqual, &[old, clear]))
+            }
+            (_, [], Some(update)) if is_private || ty != Ty::U32 && ty != Ty::U64 => {
                 let one = self.code().constant(ty, 1);
                 self.lowerer.code.read_modify_write(update, at, one)
             }

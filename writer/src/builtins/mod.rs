@@ -16,6 +16,7 @@ mod memory;
 mod minifloat;
 mod motion;
 mod opencl;
+mod operands;
 mod printf;
 mod structure;
 mod tiles;

@@ -28,6 +28,7 @@ fn literal(module: &ir::Module, mut pointer: Value) -> Option<&[u8]> {
 impl Site<'_, '_, '_> {
     /// Without the extension that allows strings anywhere, literals are copied to constant memory.
     pub(super) fn printf_operands(&mut self, values: &[Id]) -> Result<Ids> {
+        self.check_printed(values)?;
         let (module, mut values) = (self.lowerer.module, Ids::from_slice(values));
         if self.storage(values[0]) == Some(StorageClass::UniformConstant) {
             return Ok(values);

@@ -45,7 +45,10 @@ fn lane_of(code: &mut Builder, whole: Id, dimension: Id, beyond: u32, checked: b
         None if checked => {
             let count = code.constant(code.ty(dimension), lanes);
             let exists = code.test(Op::ULessThan, &[dimension, count]);
-            let lane = code.op(Op::VectorExtractDynamic, scalar, &[whole, dimension]);
+            // An index beyond the vector is undefined behaviour, even if the result goes unused.
+            let first = code.constant(code.ty(dimension), 0);
+            let index = code.select(exists, dimension, first);
+            let lane = code.op(Op::VectorExtractDynamic, scalar, &[whole, index]);
             code.select(exists, lane, beyond)
         }
         None => code.op(Op::VectorExtractDynamic, scalar, &[whole, dimension]),

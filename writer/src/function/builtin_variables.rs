@@ -55,18 +55,12 @@ impl FunctionLowerer<'_, '_> {
         let operands = &instruction.operands[..];
         match instruction.opcode {
             Opcode::Cast(Cast::AddrSpaceCast | Cast::BitCast) => self.builtin_address(operands[0]),
-            Opcode::ElementPointer { source } => {
-                let mut address = self.builtin_address(operands[0])?;
-                let mut reached = source;
-                for (depth, &index) in operands[1..].iter().enumerate() {
-                    let index = self.module.signed_integer(index)? as u64;
-                    let (next, offset) = match depth {
-                        0 => (source, index.wrapping_mul(self.module.types[source].size)),
-                        _ => self.module.types.member(reached, index),
-                    };
-                    (reached, address.offset) = (next, address.offset.wrapping_add(offset));
-                }
-                Some(address)
+            Opcode::ElementPointer { .. } => {
+                let base = self.builtin_address(operands[0])?;
+                Some(BuiltinAddress {
+                    offset: base.offset.wrapping_add(self.module.constant_offset(instruction)?),
+                    ..base
+                })
             }
             _ => None,
         }

@@ -1,6 +1,7 @@
 //! Constants as values.
 
-use spivot_common::spirv::Op;
+use rustc_hash::FxHashSet;
+use smallvec::{SmallVec, smallvec};
 use spivot_common::{Error, Result};
 use spivot_llvm::ir;
 use spivot_llvm::ir::{Cast, ConstantId, ConstantKind, IntOp, Opcode, TypeId, TypeKind, Value, little_endian};
@@ -9,8 +10,12 @@ use super::FunctionLowerer;
 use crate::builder::{Holding, Int};
 use crate::code::Id;
 
+/// A deeper constant may use one part many times over, and is lowered once for a block. A lookup would cost a shallow
+/// one more than it saves.
+const SHARED_DEPTH: u32 = 3;
+
 impl FunctionLowerer<'_, '_> {
-    /// In a function, a constant expression becomes instructions wherever it is used.
+    /// In a function, a constant expression becomes instructions in each block that uses it.
     #[inline]
     pub fn constant(&mut self, constant: ConstantId) -> Result<Id> {
         match self.state.constants[constant] {
@@ -21,7 +26,11 @@ impl FunctionLowerer<'_, '_> {
 
     fn new_constant(&mut self, constant: ConstantId) -> Result<Id> {
         let module = self.module;
-        let ty = module.constants[constant].ty;
+        let ir::Constant { ty, depth, .. } = module.constants[constant];
+        let is_shared = depth >= SHARED_DEPTH && !self.code.in_initializer;
+        if is_shared && let Some(&known) = self.function.deep_constants.get(&(constant, self.code.current_block())) {
+            return Ok(known);
+        }
         let id = match &module.constants[constant].kind {
             &ConstantKind::Variable(variable) => return self.variable_address(variable),
             &ConstantKind::Function(function) => self.globals().function_address(function, ty)?,
@@ -53,6 +62,8 @@ impl FunctionLowerer<'_, '_> {
         };
         if self.code[id].is_global {
             self.state.constants[constant] = Some(id);
+        } else if is_shared {
+            self.function.deep_constants.insert((constant, self.code.current_block()), id);
         }
         Ok(id)
     }
@@ -75,11 +86,18 @@ impl FunctionLowerer<'_, '_> {
 
     /// Whether it holds no address.
     pub fn is_plain(&self, constant: ConstantId) -> bool {
-        match &self.module.constants[constant].kind {
-            ConstantKind::Bits(_) | ConstantKind::Null | ConstantKind::Undefined { .. } | ConstantKind::Data(_) => true,
-            ConstantKind::Aggregate(members) => members.iter().all(|&member| self.is_plain(member)),
-            _ => false,
+        let (mut pending, mut seen): (SmallVec<[_; 4]>, _) = (smallvec![constant], FxHashSet::default());
+        while let Some(next) = pending.pop() {
+            match &self.module.constants[next].kind {
+                ConstantKind::Bits(_) | ConstantKind::Null | ConstantKind::Undefined { .. } | ConstantKind::Data(_) => {
+                }
+                ConstantKind::Aggregate(members) => {
+                    pending.extend(members.iter().copied().filter(|&it| seen.insert(it)))
+                }
+                _ => return false,
+            }
         }
+        true
     }
 
     /// An integer that must be zero-extended cannot be left undefined.
@@ -115,25 +133,12 @@ impl FunctionLowerer<'_, '_> {
         Ok(self.code.compose(value_type, members))
     }
 
-    /// `freeze`. SPIR-V has no poison, so only an explicit `undef` needs settling.
+    /// `freeze`. The pass `prepare::freeze` has given its operand a value already.
     pub fn freeze(&mut self, value: Value) -> Result<Id> {
         let (id, ty) = (self.value(value)?, self.type_of(value));
-        let id = self.settle(id);
         Ok(match *self.module.types.kind(self.module.types.scalar(ty)) {
             TypeKind::Int(bits) if self.code.types.is_int(self.code.ty(id)) => self.code.keep_low(bits, id),
             _ => id,
         })
-    }
-
-    fn settle(&mut self, id: Id) -> Id {
-        let ty = self.code.ty(id);
-        match self.code[id].op {
-            Op::Undef => self.code.null(ty),
-            Op::ConstantComposite => {
-                let members: Vec<_> = self.code.members(id).into_iter().map(|member| self.settle(member)).collect();
-                self.code.constant_composite(ty, &members)
-            }
-            _ => id,
-        }
     }
 }

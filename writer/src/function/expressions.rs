@@ -51,7 +51,6 @@ impl FunctionLowerer<'_, '_> {
             Opcode::Shuffle => self.shuffle(ty, [operands[0], operands[1]], operands[2]),
             Opcode::ExtractValue => self.extract_value(operands[0], &indices(operands)),
             Opcode::InsertValue => self.insert_value(operands[0], operands[1], &indices(operands)),
-            Opcode::VariadicArgument => Err(variadic_arguments()),
             _ => Err(Error::invalid("the LLVM IR is invalid: a terminator stands inside a block")),
         }
     }
@@ -92,6 +91,7 @@ impl FunctionLowerer<'_, '_> {
         };
         if cast == Cast::AddrSpaceCast && self.module.types.lanes(to).is_none() {
             let pointer = self.pointer(operand)?;
+            self.globals().check_private_constant(pointer, from, to)?;
             return convert(self, pointer, 1);
         }
         self.lanewise(to, &[operand], |this, operands, lanes| convert(this, operands[0], lanes))
@@ -103,5 +103,6 @@ fn indices(operands: &[Value]) -> SmallVec<[u32; 16]> {
 }
 
 pub fn variadic_arguments() -> Error {
-    Error::unsupported("SPIR-V cannot express variadic arguments").with_help("pass the arguments in an array")
+    Error::unsupported("SPIR-V cannot pass variadic arguments to another module, or through a function pointer")
+        .with_help("define the function in this module and call it directly, or pass the arguments in an array")
 }

@@ -65,6 +65,17 @@ impl FunctionLowerer<'_, '_> {
 
     /// An initializer. Its type has the layout of `memory_type`, but splits an array that one instruction cannot hold.
     pub fn memory_constant(&mut self, constant: ConstantId) -> Result<Id> {
+        if let Some(&known) = self.state.initializers.get(&constant) {
+            return Ok(known);
+        }
+        let id = self.new_memory_constant(constant)?;
+        if self.module.constants[constant].depth > 0 && self.code.in_initializer {
+            self.state.initializers.insert(constant, id);
+        }
+        Ok(id)
+    }
+
+    fn new_memory_constant(&mut self, constant: ConstantId) -> Result<Id> {
         let module = self.module;
         let (ty, kind) = (module.constants[constant].ty, &module.constants[constant].kind);
         let representation = self.representation(ty)?;

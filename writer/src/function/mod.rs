@@ -61,6 +61,8 @@ pub struct FunctionState<'a> {
     pub alias_declarations: FxHashMap<(NodeId, Op), Id>,
     pub dominators: Option<spivot_llvm::dominators::Dominators>,
     builtin_copies: Vec<(VariableId, Id)>,
+    /// By the constant and the block that has computed it.
+    deep_constants: FxHashMap<(ir::ConstantId, Id), Id>,
     loop_hints: Vec<loops::LoopHint>,
     repeated_allocas: Option<Vec<(u32, late_allocas::Escape)>>,
 }
@@ -135,11 +137,7 @@ impl<'m, 'a> FunctionLowerer<'m, 'a> {
 
     /// The instruction or constant expression that gives a value.
     pub fn definition(&self, value: Value) -> Option<&'a ir::Instruction> {
-        match (value, self.module.constant(value)) {
-            (Value::Instruction(position), _) => Some(&self.source().body.instructions[position as usize]),
-            (_, Some(ir::ConstantKind::Expression(expression))) => Some(expression),
-            _ => None,
-        }
+        self.module.definition(&self.source().body, value)
     }
 
     #[inline]

@@ -68,6 +68,7 @@ impl FunctionLowerer<'_, '_> {
         let split: Vec<Ids> = ids.iter().zip(operand_types).map(|(&id, ty)| self.lanes_of(id, ty)).collect();
         let mut lanes = results.map(|_| Ids::new());
         for index in 0..count as usize {
+            self.code.check_budget()?;
             let operands: Ids = split.iter().map(|lanes| lanes[index.min(lanes.len() - 1)]).collect();
             for (lanes, lane) in lanes.iter_mut().zip(operation(self, &operands, 1)?) {
                 lanes.push(lane);

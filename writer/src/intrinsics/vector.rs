@@ -4,7 +4,7 @@ use spivot_common::Result;
 use spivot_common::spirv::ClOp;
 use spivot_llvm::ir::{FloatOp, IntOp, IntPredicate, TypeId, TypeKind, Value};
 
-use crate::builder::Int;
+use crate::builder::{Int, LIMB_BITS};
 use crate::code::{Id, Ids};
 use crate::function::FunctionLowerer;
 
@@ -51,6 +51,16 @@ impl FunctionLowerer<'_, '_> {
         let (module, count) = (self.module, self.module.types.lanes(ty).unwrap_or(1) as usize);
         let number = |index: usize| module.integer(arguments[index]).unwrap_or(0) as usize;
         let int = self.int_of(ty, 1);
+        let lane_steps = match intrinsic {
+            Compress => count * count,
+            Splice { .. } if module.integer(arguments[2]).is_none() => count * count,
+            Match => count * inputs[1].len(),
+            MatrixMultiply => count * number(3),
+            _ => inputs.iter().map(Ids::len).sum(),
+        };
+        let limbs = module.types.scalar_bits(ty).div_ceil(LIMB_BITS).max(1) as usize;
+        let multiplies = matches!(intrinsic, MatrixMultiply | Reduce(Reduction::Int(IntOp::Mul)));
+        self.code.afford(lane_steps * if multiplies { limbs * limbs } else { limbs })?;
         let lanes: Ids = match intrinsic {
             // In order, from the start value if there is one.
             Reduce(reduction) => return Ok(self.reduce(reduction, ty, inputs.into_iter().flatten())),

@@ -1,12 +1,13 @@
 //! Calls: to functions, imports, intrinsics, function pointers and inline assembly.
 
-use spivot_common::spirv::Op;
+use spivot_common::spirv::{Op, StorageClass};
 use spivot_common::target::{Extension, needs_extension};
 use spivot_common::{Error, ErrorKind, Result};
 use spivot_llvm::handle::Table;
 use spivot_llvm::ir;
 use spivot_llvm::ir::{Attr, ConstantKind, FunctionId, TypeId, TypeKind, Value};
 
+use crate::builder::MemoryOptions;
 use crate::builtins::Declaration;
 use crate::code::{Id, Ids, Operand, Ty, Type};
 use crate::function::{FunctionLowerer, variadic_arguments};
@@ -101,7 +102,7 @@ impl<'a> FunctionLowerer<'_, 'a> {
         let is_variadic =
             matches!(self.module.types.kind(function.signature), TypeKind::Function { variadic: true, .. });
         let has_extra = arguments.len() > function.parameters.len();
-        // A definition that reads its variadic arguments is refused itself.
+        // A definition that is still variadic reads none of those arguments, or is refused itself.
         if has_extra && is_variadic && function.is_declaration() {
             return Err(variadic_arguments());
         }
@@ -112,6 +113,8 @@ impl<'a> FunctionLowerer<'_, 'a> {
             operands.push(match arguments.get(index) {
                 Some(&argument) => {
                     let value = self.pointer(argument)?;
+                    let value =
+                        self.private_copy(value, self.module.attributes[function.attributes].parameter(index), ty)?;
                     self.pass(value, self.type_of(argument), parameter.ty, ty, id)?
                 }
                 None => self.code.undef(ty),
@@ -124,6 +127,22 @@ impl<'a> FunctionLowerer<'_, 'a> {
             _ if function.result == result => Ok(value),
             ty => self.pass(value, function.result, result, ty, id),
         }
+    }
+
+    /// SPIR-V passes by value from private memory only, so what lies elsewhere is copied there first.
+    fn private_copy(&mut self, pointer: Id, attributes: &ir::AttributeSet, wanted: Ty) -> Result<Id> {
+        let [from, to] = [self.code.ty(pointer), wanted].map(|ty| self.code.types.storage(ty));
+        let is_elsewhere = from.is_some() && from != to && to == Some(StorageClass::Function);
+        let Some(content) = attributes.ty(Attr::ByVal).filter(|_| is_elsewhere) else { return Ok(pointer) };
+        let (ir::Type { size, alignment, .. }, memory) = (&self.module.types[content], self.memory_type(content)?);
+        let copy = self.code.variable(memory);
+        self.code.align(copy, attributes.number(Attr::Align).unwrap_or(1).max(*alignment));
+        if *size != 0 {
+            let size = self.code.constant(self.code.size_type, *size);
+            let [mask, alignment] = MemoryOptions::aligned(1).operands();
+            self.code.emit(Op::CopyMemorySized, Ty::VOID, &[copy.into(), pointer.into(), size.into(), mask, alignment]);
+        }
+        Ok(copy)
     }
 
     fn pass(&mut self, value: Id, from: TypeId, to: TypeId, ty: Ty, callee: FunctionId) -> Result<Id> {
@@ -149,7 +168,11 @@ impl<'a> FunctionLowerer<'_, 'a> {
     fn call_indirectly(&mut self, result: TypeId, signature: TypeId, callee: Value, arguments: &[Value]) -> Result<Id> {
         let (what, extension, op) = match self.module.constant(callee) {
             Some(ConstantKind::Asm(_)) => ("inline assembly", Extension::SPV_INTEL_inline_assembly, Op::AsmCallINTEL),
-            _ => ("an indirect call", Extension::SPV_INTEL_function_pointers, Op::FunctionPointerCallINTEL),
+            _ => (
+                "an indirect call of a function that may be in another module",
+                Extension::SPV_INTEL_function_pointers,
+                Op::FunctionPointerCallINTEL,
+            ),
         };
         if !self.allows(extension) {
             return Err(needs_extension(what, extension));

@@ -56,6 +56,7 @@ impl FunctionLowerer<'_, '_> {
                 if position + 1 < positions.end {
                     let start = self.code.body.len();
                     self.function.bindings[position as usize] = self.lower_instruction(instruction, callees)?;
+                    self.code.check_budget()?;
                     if instruction.flags.contains(Flags::HAS_METADATA) {
                         self.extend_instruction(start)?;
                     }

@@ -64,7 +64,9 @@ impl<'a> Worker<'a> {
             let mut globals = self.globals(Some(function));
             globals.function_id(function).map_err(|error| globals.locate(error))?;
         }
+        self.code.start_budget(module.instruction_count());
         self.lower_side_by_side(&defined)?;
+        self.code.check_budget()?;
         self.globals(None).finish()
     }
 

@@ -35,6 +35,7 @@ impl ModuleLowerer<'_, '_> {
             self.decorate_passing(lowered, parameter.ty, set)?;
             parameters.push(lowered);
         }
+        self.fix_linked_pointees(function, &parameters);
         let result = self.passed_type(function.result, is_boundary)?;
         let control = Operand::Enum(OperandKind::FunctionControl, self.function_control(function).0);
         let lowered = self.code.create_global(Op::Function, result, &[control]);

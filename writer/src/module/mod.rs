@@ -11,13 +11,14 @@ mod decorations;
 mod functions;
 mod kernels;
 mod modes;
+mod signatures;
 mod source;
 mod symbols;
 mod types;
 mod variables;
 
 use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use spivot_common::spirv::StorageClass;
 use spivot_common::target::Extension;
 use spivot_common::{Error, Result, Warning};
@@ -39,10 +40,13 @@ use crate::code::Id;
 pub struct ModuleState {
     representations: Table<TypeId, Option<Representation>>,
     pub constants: Table<ConstantId, Option<Id>>,
+    /// Aggregates in the layout of memory.
+    pub initializers: FxHashMap<ConstantId, Id>,
     pub warnings: Warnings,
     /// Whether the IR has builtin variables as globals, and not only as functions.
     pub has_builtin_globals: bool,
     /// Storage classes whose pointers are generic in this module, because something from elsewhere passes as one.
+    /// With any entry, even one for `Private`, private constants live in global memory.
     widened: Vec<StorageClass>,
     /// Set with the error that ends an attempt which needs one more of those.
     pub must_widen: Option<StorageClass>,
@@ -53,6 +57,7 @@ impl ModuleState {
         Self {
             representations: Table::filled(None, module.types.all().len()),
             constants: Table::filled(None, module.constants.len()),
+            initializers: FxHashMap::default(),
             warnings: Warnings::default(),
             has_builtin_globals: module.variables.handles().any(|variable| builtin_of(module, variable).is_some()),
             widened: widened.to_vec(),

@@ -5,6 +5,9 @@ use spivot_common::spirv::SourceLanguage;
 
 use super::ModuleLowerer;
 
+/// Intel's runtime resolves the builtins of OpenCL C 2.0 and later only for a module that claims such a source.
+const DEFAULT_SOURCE: (SourceLanguage, u32) = (SourceLanguage::OpenCL_CPP, 100_000);
+
 impl ModuleLowerer<'_, '_> {
     pub fn lower_source_language(&mut self) {
         let module = self.module;
@@ -24,8 +27,7 @@ impl ModuleLowerer<'_, '_> {
                 pair(Metadata::CxxVersion).map(|version| (SourceLanguage::CPP_for_OpenCL, cxx_numbered(version)))
             })
             .or_else(|| pair(Metadata::OpenClVersion).map(|version| (SourceLanguage::OpenCL_C, numbered(version))))
-            .unwrap_or_default();
-
+            .unwrap_or(DEFAULT_SOURCE);
         let lists = module.named(Metadata::UsedExtensions).unwrap_or_default().iter();
         let names = lists.flat_map(|&list| module.tuple(list)).filter_map(|&name| module.metadata_string(name));
         self.code.source_extensions = names.map(Into::into).collect();

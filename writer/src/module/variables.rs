@@ -1,6 +1,7 @@
 //! Variables outside functions, and linkage.
 
 use spivot_common::conventions::attributes::MERGED_LINKAGES;
+use spivot_common::conventions::space;
 use spivot_common::registry::{Friendly, Variable, VariableType};
 use spivot_common::spirv::{BuiltIn, Decoration, LinkageType, Op, OperandKind, StorageClass};
 use spivot_common::{Error, Result, mangle};
@@ -39,6 +40,19 @@ impl ModuleLowerer<'_, '_> {
         let is_defined = variable.initializer.is_some() && variable.linkage != Linkage::AvailableExternally;
         self.name_and_link(declaration, &variable.name, variable.linkage, is_defined)?;
         Ok(declaration)
+    }
+
+    /// A private constant lives in constant memory, which is no part of generic memory. Where a cast takes one there,
+    /// this ends the attempt, and the next one puts it in global memory.
+    pub fn check_private_constant(&mut self, pointer: Id, from: ir::TypeId, to: ir::TypeId) -> Result<()> {
+        let spaces = [from, to].map(|ty| self.module.types.space(ty));
+        if spaces == [Some(space::PRIVATE), Some(space::GENERIC)]
+            && self.code.storage_of(pointer) == StorageClass::UniformConstant
+        {
+            self.state.must_widen = Some(StorageClass::Private);
+            return Err(Error::unsupported("a private constant is cast to a generic pointer"));
+        }
+        Ok(())
     }
 
     pub(super) fn name_and_link(&mut self, id: Id, name: &[u8], linkage: Linkage, is_defined: bool) -> Result<()> {

@@ -1,15 +1,71 @@
-//! Rewrites, from IR to IR, what SPIR-V has no word for into what it has.
+//! Rewrites, from IR to IR, what SPIR-V has no word for into what it has. A [`Survey`] tells each pass whether it has
+//! work, so a module pays only for the passes that it needs.
 
+mod addresses;
+mod constructors;
+mod freeze;
+mod functions;
 mod handles;
+mod indirect_calls;
+mod kernel_arguments;
+mod origins;
+mod outline;
+mod printf_formats;
+mod survey;
 mod target;
+mod traps;
+mod variables;
+mod variadics;
 
 use spivot_common::{Result, Warning};
+use spivot_llvm::build::Builder;
 use spivot_llvm::ir::Module;
 
+use self::survey::Survey;
 use crate::Options;
 
-pub fn prepare(module: &mut Module, _options: &Options, _warnings: &mut Vec<Warning>) -> Result<()> {
+pub fn prepare(module: &mut Module, options: &Options, warnings: &mut Vec<Warning>) -> Result<()> {
     module.types.pointer_bits = target::pointer_bits(module)?;
     target::check_expressible(module)?;
+    variables::expose_to_host(module);
+    let mut survey = Survey::of(module);
+    // Calls become direct first, since the later passes change the signatures of callees.
+    if indirect_calls::has_work(module, &survey, options) {
+        survey = rewrite(module, |b| indirect_calls::rewrite(b, &survey))?;
+    }
+    warnings.extend(functions::recursion_warning(module, &survey));
+    if constructors::has_work(module) {
+        survey = rewrite(module, constructors::rewrite)?;
+    }
+    if variadics::has_work(module, &survey) {
+        survey = rewrite(module, |b| variadics::rewrite(b, &survey))?;
+    }
+    if !kernel_arguments::kernels_to_change(module, options).is_empty() {
+        survey = rewrite(module, |b| kernel_arguments::rewrite(b, &survey, options))?;
+    }
+    if !printf_formats::functions_to_change(module, &survey).is_empty() {
+        survey = rewrite(module, |b| printf_formats::rewrite(b, &survey))?;
+    }
+    if traps::has_work(module, &survey, options) {
+        survey = rewrite(module, |b| traps::rewrite(b, &survey, options, warnings))?;
+    }
+    variables::pad_for_narrow_atomics(module, &survey);
+    if !survey.freezing.is_empty() {
+        edit(module, |b| freeze::rewrite(b, &survey))?;
+    }
+    functions::rename_namesakes_of_builtins(module);
     handles::recover(module)
+}
+
+fn edit(module: &mut Module, pass: impl FnOnce(&Builder) -> Result<()>) -> Result<()> {
+    let builder = Builder::for_module(std::mem::take(module));
+    pass(&builder)?;
+    *module = builder.finish();
+    Ok(())
+}
+
+/// Runs a pass that changes who calls whom, and so outdates the survey.
+fn rewrite(module: &mut Module, pass: impl FnOnce(&Builder) -> Result<()>) -> Result<Survey> {
+    edit(module, pass)?;
+    Ok(Survey::of(module))
 }

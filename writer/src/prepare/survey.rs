@@ -1,0 +1,81 @@
+//! One look at every instruction, which tells the passes where they have work.
+
+use spivot_llvm::handle::Table;
+use spivot_llvm::ir::{ConstantId, ConstantKind, Function, FunctionId, Module, Opcode, Ordering, Value};
+
+/// Each list names a function once, and in the module's order.
+pub struct Survey {
+    pub callers: Table<FunctionId, Vec<FunctionId>>,
+    /// Whether a constant is a function's address, or is made of one.
+    pub holds_address: Table<ConstantId, bool>,
+    /// Those with such a constant as an operand that is no callee.
+    pub taking_addresses: Vec<FunctionId>,
+    pub calling_indirectly: Vec<FunctionId>,
+    pub freezing: Vec<FunctionId>,
+    pub with_atomics: Vec<FunctionId>,
+    pub with_va_arg: Vec<FunctionId>,
+}
+
+#[inline]
+fn note(list: &mut Vec<FunctionId>, function: FunctionId) {
+    if list.last() != Some(&function) {
+        list.push(function);
+    }
+}
+
+impl Survey {
+    pub fn of(module: &Module) -> Self {
+        let mut holds_address = Table::default();
+        for (_, constant) in module.constants.iter() {
+            let is_address = matches!(constant.kind, ConstantKind::Function(_));
+            holds_address.push(is_address || constant.kind.parts().any(|part| holds_address[part]));
+        }
+        let mut survey = Self {
+            callers: Table::filled(Vec::new(), module.functions.len()),
+            holds_address,
+            taking_addresses: Vec::new(),
+            calling_indirectly: Vec::new(),
+            freezing: Vec::new(),
+            with_atomics: Vec::new(),
+            with_va_arg: Vec::new(),
+        };
+        module.functions.iter().for_each(|(id, function)| survey.visit(module, id, function));
+        survey
+    }
+
+    fn visit(&mut self, module: &Module, id: FunctionId, function: &Function) {
+        for instruction in &function.body.instructions {
+            let mut operands = &instruction.operands[..];
+            match instruction.opcode {
+                Opcode::Float(_) | Opcode::Alloca { .. } | Opcode::DebugRecord { .. } => continue,
+                Opcode::Call { .. } => match module.direct_callee(operands[0]) {
+                    Some(callee) => {
+                        note(&mut self.callers[callee], id);
+                        operands = &operands[1..];
+                    }
+                    None if matches!(module.constant(operands[0]), Some(ConstantKind::Asm(_))) => {}
+                    None => note(&mut self.calling_indirectly, id),
+                },
+                Opcode::Freeze => note(&mut self.freezing, id),
+                Opcode::VariadicArgument => note(&mut self.with_va_arg, id),
+                Opcode::Load(access) | Opcode::Store(access) if access.ordering == Ordering::NotAtomic => {}
+                Opcode::Load(_) | Opcode::Store(_) | Opcode::CompareExchange { .. } | Opcode::ReadModifyWrite(..) => {
+                    note(&mut self.with_atomics, id);
+                }
+                _ => {}
+            }
+            if operands.iter().any(|&operand| matches!(operand, Value::Constant(it) if self.holds_address[it])) {
+                note(&mut self.taking_addresses, id);
+            }
+        }
+    }
+
+    /// The functions that call a declaration of this kind.
+    pub fn callers_of(&self, module: &Module, is_wanted: impl Fn(&Function) -> bool) -> Vec<FunctionId> {
+        let wanted = module.functions.iter().filter(|(_, function)| function.is_declaration() && is_wanted(function));
+        let mut callers: Vec<_> = wanted.flat_map(|(id, _)| self.callers[id].iter().copied()).collect();
+        callers.sort_unstable();
+        callers.dedup();
+        callers
+    }
+}
