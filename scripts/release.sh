@@ -17,12 +17,32 @@ install -Ds "$built/spivot" "$root/bin/spivot"
 ln -s spivot "$root/bin/llvm-spirv"
 install -Ds "$built/libspivot_capi.so" "$root/lib/libspivot.so.1"
 ln -s libspivot.so.1 "$root/lib/libspivot.so"
+scripts/static-library.sh "$built/libspivot_capi.a" "$root/lib/libspivot.a"
 install -Dm644 -t "$root/include" capi/include/spivot.h
+install -Dm644 -t "$root/lib/cmake/spivot" capi/spivotConfig.cmake
+install -Dm644 -t "$root/include/LLVMSPIRVLib" cxx/include/LLVMSPIRVLib/*
+install -Dm644 -t "$root/lib/cmake/LLVMSPIRVLib" cxx/*.cmake
 install -Dm644 -t "$root/share/doc/spivot" README.md LICENSE
 cp -r docs examples "$root/share/doc/spivot"
 
 put() { install -Dm644 /dev/stdin "$root/$1"; }
 sed "s/@VERSION@/$version/" capi/spivot.pc.in | put lib/pkgconfig/spivot.pc
+
+# Builds that link Khronos's translator want its version to be their LLVM's. So each release has a prefix of its own,
+# which differs only in that number. The archive's top is that of LLVM 22.
+newest=$(sed -n 's/^#define SPIVOT_NEWEST_LLVM //p' capi/include/spivot.h)
+for release in $(seq 15 "$newest"); do
+  prefix=lib/llvm-$release
+  # From LLVM 18 on, the first version of a release is N.1.
+  sed "s/@VERSION@/$release.$((release >= 18)).0.0/" cxx/LLVMSPIRVLib.pc.in | put "$prefix/lib/pkgconfig/LLVMSPIRVLib.pc"
+  ln -s ../../include ../../bin "$root/$prefix"
+  ln -s ../../cmake ../../libspivot.so.1 ../../libspivot.a "$root/$prefix/lib"
+  ln -s libspivot.so.1 "$root/$prefix/lib/libLLVMSPIRVLib.so"
+  ln -s libspivot.so.1 "$root/$prefix/lib/libLLVMSPIRVAMDLib.so" # comgr's name for it
+done
+cp "$root/lib/llvm-22/lib/pkgconfig/LLVMSPIRVLib.pc" "$root/lib/pkgconfig"
+ln -s libspivot.so.1 "$root/lib/libLLVMSPIRVLib.so"
+
 "$built/spivot" man | put share/man/man1/spivot.1
 "$built/spivot" completions bash | put share/bash-completion/completions/spivot
 "$built/spivot" completions zsh | put share/zsh/site-functions/_spivot

@@ -1,10 +1,11 @@
-//! Options as flags, which the command line and the C API share. Not a stable Rust interface.
+//! Options as flags, which the command line, the C API and the Python package share. Not a stable Rust interface.
 
 use std::ffi::OsString;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Command};
 
+pub use crate::remangle::flags::RemangleFlags;
 use crate::{Builtins, Contraction, DebugInfo, Error, ErrorKind, Mangling, ReadOptions, Result, WriteOptions};
 
 /// A parser for a flag whose values are the names in a table.

@@ -1,7 +1,8 @@
 /* spivot translates LLVM IR to SPIR-V and back. Link with `pkg-config --libs spivot`.
  *
- * No function exits, prints or unwinds, and all may be called from several threads at once. SPIR-V input may be
- * hostile. LLVM IR must be trusted, because LLVM's own parser can crash on corrupt bitcode.
+ * No function exits, prints or unwinds, and all may be called from several threads at once. SPIR-V, and bitcode from
+ * LLVM 14 on, may be hostile. Text, older bitcode and the input of spivot_remangle must be trusted: they go through
+ * LLVM's own parser, which can crash on corrupt input.
  */
 #ifndef SPIVOT_H
 #define SPIVOT_H
@@ -11,6 +12,9 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+/* The newest release that "--llvm" takes. */
+#define SPIVOT_NEWEST_LLVM 23
 
 /* A later release may add values. All but SPIVOT_OK are failures. */
 typedef enum spivot_status {
@@ -31,11 +35,30 @@ typedef struct spivot_result spivot_result;
  * `flags` is NULL, or a NULL-terminated array of the options of `spivot write`, such as "--max-version=1.2". */
 spivot_result *spivot_write(const void *ir, size_t size, const char *const *flags);
 
-/* Translates SPIR-V to LLVM 22 bitcode, or to text with "--text". `flags` holds options of `spivot read`. */
+/* Translates SPIR-V to bitcode, or to text with "--text". `flags` holds options of `spivot read`.
+ * The IR is for LLVM 22, or for the release that a flag such as "--llvm=19" names. No environment variable is read. */
 spivot_result *spivot_read(const void *module, size_t size, const char *const *flags);
 
 /* Describes a SPIR-V module in the JSON of `spivot info --json`. */
 spivot_result *spivot_info(const void *module, size_t size);
+
+/* Gives a SPIR-V module as assembly text, which spirv-as takes. */
+spivot_result *spivot_disassemble(const void *module, size_t size);
+
+/* Gives the hunks of a unified diff between two SPIR-V modules. The output is empty if they differ only in ids, debug
+ * names or the order of declarations. */
+spivot_result *spivot_diff(const void *first, size_t first_size, const void *second, size_t second_size);
+
+/* Writes, reads and writes again, and compares the two modules as spivot_diff does. SPIR-V input is read first.
+ * `flags` holds options of `spivot write`. */
+spivot_result *spivot_roundtrip(const void *input, size_t size, const char *const *flags);
+
+/* Renames the builtins of an LLVM module, and gives LLVM 22 bitcode, or text with "--text".
+ * `flags` holds options of `spivot remangle`, and must have "--to=opencl" or "--to=sycl". */
+spivot_result *spivot_remangle(const void *ir, size_t size, const char *const *flags);
+
+/* Gives the new names of one symbol, one to a line. `size` does not count a NUL, and `flags` is as above. */
+spivot_result *spivot_remangle_symbol(const void *name, size_t size, const char *const *flags);
 
 spivot_status spivot_result_status(const spivot_result *result);
 
@@ -51,7 +74,7 @@ const char *spivot_result_messages(const spivot_result *result);
 /* Accepts NULL. */
 void spivot_result_free(spivot_result *result);
 
-/* The library's version, such as "0.1.0". */
+/* The library's version, such as "0.2.0". */
 const char *spivot_version(void);
 
 #ifdef __cplusplus

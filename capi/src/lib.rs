@@ -6,7 +6,7 @@ use std::ffi::{CStr, CString, OsStr, OsString, c_char, c_int, c_void};
 use std::os::unix::ffi::OsStrExt;
 use std::{ptr, slice};
 
-use spivot::flags::{self, ReadFlags, WriteFlags};
+use spivot::flags::{self, ReadFlags, RemangleFlags, WriteFlags};
 use spivot::{Error, ErrorKind, Result, Translation, Warning};
 
 const OK: c_int = 0;
@@ -26,6 +26,10 @@ impl Outcome {
         last[..rest.len()].copy_from_slice(rest);
         let data = words.iter().chain([&last]).map(|word| u32::from_ne_bytes(*word)).collect();
         Self { status: OK, data, size: output.len(), messages: lines(warnings) }
+    }
+
+    fn text(output: &str) -> Self {
+        Self::success(output.as_bytes(), &[])
     }
 
     fn failure(error: Error) -> Self {
@@ -53,8 +57,12 @@ fn lines(messages: &[impl ToString]) -> CString {
     CString::new(text.replace('\0', "\\00")).unwrap_or_default()
 }
 
+unsafe fn bytes<'a>(data: *const c_void, size: usize) -> &'a [u8] {
+    if data.is_null() { &[] } else { unsafe { slice::from_raw_parts(data.cast(), size) } }
+}
+
 unsafe fn call(data: *const c_void, size: usize, work: impl FnOnce(&[u8]) -> Result<Outcome>) -> *mut Outcome {
-    let input = if data.is_null() { &[] } else { unsafe { slice::from_raw_parts(data.cast(), size) } };
+    let input = unsafe { bytes(data, size) };
     Box::into_raw(Box::new(spivot::guarded(|| work(input)).unwrap_or_else(Outcome::failure)))
 }
 
@@ -84,7 +92,62 @@ pub unsafe extern "C" fn spivot_read(module: *const c_void, size: usize, list: *
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spivot_info(module: *const c_void, size: usize) -> *mut Outcome {
-    unsafe { call(module, size, |module| Ok(Outcome::success(spivot::info(module)?.to_json().as_bytes(), &[]))) }
+    unsafe { call(module, size, |module| Ok(Outcome::text(&spivot::info(module)?.to_json()))) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn spivot_disassemble(module: *const c_void, size: usize) -> *mut Outcome {
+    unsafe { call(module, size, |module| Ok(Outcome::text(&spivot::disassemble(module)?))) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn spivot_diff(
+    first: *const c_void,
+    first_size: usize,
+    second: *const c_void,
+    second_size: usize,
+) -> *mut Outcome {
+    unsafe {
+        call(first, first_size, |first| {
+            Ok(Outcome::text(&spivot::diff(first, bytes(second, second_size))?.unwrap_or_default()))
+        })
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn spivot_roundtrip(
+    input: *const c_void,
+    size: usize,
+    list: *const *const c_char,
+) -> *mut Outcome {
+    unsafe {
+        call(input, size, |input| {
+            let options = flags::parse::<WriteFlags>(strings(list))?.options()?;
+            Ok(Outcome::text(&spivot::roundtrip(input, &options)?.unwrap_or_default()))
+        })
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn spivot_remangle(ir: *const c_void, size: usize, list: *const *const c_char) -> *mut Outcome {
+    unsafe {
+        call(ir, size, |ir| Ok(spivot::remangle(ir, &flags::parse::<RemangleFlags>(strings(list))?.options())?.into()))
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn spivot_remangle_symbol(
+    name: *const c_void,
+    size: usize,
+    list: *const *const c_char,
+) -> *mut Outcome {
+    unsafe {
+        call(name, size, |name| {
+            let options = flags::parse::<RemangleFlags>(strings(list))?.options();
+            let name = str::from_utf8(name).map_err(|_| Error::invalid("the name is not UTF-8"))?;
+            Ok(Outcome::text(&(spivot::remangle_symbol(name, &options)?.join("\n") + "\n")))
+        })
+    }
 }
 
 #[unsafe(no_mangle)]

@@ -1,5 +1,6 @@
 //! Renames builtins between the mangling of OpenCL C and that of SYCL's C++.
 
+pub(crate) mod flags;
 #[cfg(feature = "llvm")]
 mod module;
 mod names;

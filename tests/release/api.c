@@ -43,6 +43,30 @@ static void check_failures(void) {
                  SPIVOT_UNKNOWN_INTRINSIC, "llvm.readcyclecounter");
 }
 
+static void check_comparing(void) {
+  const void *module = spivot_result_data(reference);
+  size_t size = spivot_result_size(reference);
+  spivot_result *other = write_text(ir, "--fp-contract=off");
+  spivot_result *same[] = {spivot_diff(module, size, module, size), spivot_roundtrip(ir, strlen(ir), NULL)};
+  for (int i = 0; i < 2; i++) {
+    assert(spivot_result_size(same[i]) == 0);
+    expect_text(same[i], "");
+  }
+  expect_text(spivot_diff(module, size, spivot_result_data(other), spivot_result_size(other)), "ContractionOff");
+  expect_failure(spivot_diff(module, size, NULL, 0), SPIVOT_INVALID_INPUT, "error: ");
+  expect_text(spivot_disassemble(module, size), "OpEntryPoint Kernel");
+  spivot_result_free(other);
+}
+
+static void check_remangling(void) {
+  const char *name = "_Z15__spirv_ocl_absx", *module = "declare i64 @_Z15__spirv_ocl_absx(i64)";
+  const char *flags[] = {"--to=opencl", "--text", NULL};
+  expect_text(spivot_remangle_symbol(name, strlen(name), flags), "_Z15__spirv_ocl_absl\n");
+  expect_text(spivot_remangle(module, strlen(module), flags), "@_Z15__spirv_ocl_absl(i64)");
+  expect_failure(spivot_remangle(module, strlen(module), NULL), SPIVOT_INVALID_OPTION, "--to");
+  expect_failure(spivot_remangle_symbol("\xFF", 1, flags), SPIVOT_INVALID_INPUT, "UTF-8");
+}
+
 static void *repeat(void *unused) {
   const void *module = spivot_result_data(reference);
   size_t size = spivot_result_size(reference);
@@ -68,6 +92,8 @@ int main(int argc, char **argv) {
   assert(*(const uint32_t *)spivot_result_data(reference) == 0x07230203);
   assert(strchr(spivot_version(), '.'));
   check_failures();
+  check_comparing();
+  check_remangling();
 
   pthread_t threads[16];
   int count = atoi(argv[2]);

@@ -1,5 +1,7 @@
 //! Builds the release archive, unpacks it outside the checkout, and uses it as its users do.
 
+mod cxx;
+
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::sync::{Arc, LazyLock};
@@ -23,6 +25,10 @@ const TESTS: &[Test] = &[
     ("c_example_runs_beside_pocl", c_example_runs_beside_pocl),
     ("library_serves_many_threads", library_serves_many_threads),
     ("a_thousand_calls_leak_nothing", a_thousand_calls_leak_nothing),
+    ("static_library_needs_no_shared_one", static_library_needs_no_shared_one),
+    ("cxx_caller_on_llvm_15", cxx::caller_on_llvm_15),
+    ("cxx_caller_on_llvm_22", cxx::caller_on_llvm_22),
+    ("cxx_each_release_has_a_prefix", cxx::each_release_has_a_prefix),
 ];
 
 fn main() -> ExitCode {
@@ -101,7 +107,7 @@ impl Installation {
 
 fn program_needs_no_llvm(it: &Installation) {
     let needed = it.needed("bin/spivot");
-    assert!(needed.contains(&"libc.so.6".into()), "{needed:?}");
+    assert_eq!(needed.is_empty(), !cfg!(debug_assertions), "only the release build is static: {needed:?}");
     assert!(
         needed.iter().all(|name| ["libc.", "libm.", "ld-"].iter().any(|libc| name.starts_with(libc))),
         "{needed:?}"
@@ -147,12 +153,14 @@ fn library_exports_only_its_header(it: &Installation) {
     let header = fs::read_to_string(it.path("include/spivot.h")).unwrap();
     let before_parentheses = header.split('(').filter_map(|text| text.rsplit([' ', '*']).next());
     let mut declared: Vec<_> = before_parentheses.filter(|word| word.starts_with("spivot_")).collect();
-    let symbols = ok(it.command("nm").args(["-D", "--defined-only", "--format=just-symbols", "lib/libspivot.so"]));
-    let mut exported: Vec<_> = symbols.lines().collect();
     declared.sort_unstable();
-    exported.sort_unstable();
     assert!(declared.contains(&"spivot_write"));
-    assert_eq!(exported, declared);
+    for library in [["--dynamic", "lib/libspivot.so"], ["--extern-only", "lib/libspivot.a"]] {
+        let symbols = ok(it.command("nm").args(["--defined-only", "--format=just-symbols"]).args(library));
+        let mut exported: Vec<_> = symbols.lines().collect();
+        exported.sort_unstable();
+        assert_eq!(exported, declared, "{library:?}");
+    }
 }
 
 fn c_example_runs_beside_pocl(it: &Installation) {
@@ -167,6 +175,15 @@ fn library_serves_many_threads(it: &Installation) {
     let output = attempt(command.args([SAXPY, "8", "50"])).unwrap();
     let is_silent = output.stdout.is_empty() && output.stderr.is_empty();
     assert!(output.status.success() && is_silent, "{}", describe(&command, &output));
+}
+
+fn static_library_needs_no_shared_one(it: &Installation) {
+    let flags = ok(it.command("pkg-config").args(["--cflags", "--libs", "--static", "spivot"]));
+    let mut cc = it.command("cc");
+    cc.args(["-o", "static"]).arg(in_checkout("tests/release/api.c"));
+    ok(cc.args(flags.replace("-lspivot", "-l:libspivot.a").split_whitespace()));
+    assert!(!it.needed("static").concat().contains("spivot"));
+    ok(it.command(it.path("static")).args([SAXPY, "2", "2"]));
 }
 
 /// What is still reachable at exit counts too: it must not depend on the number of calls.

@@ -1,4 +1,4 @@
-//! Keeps the table at the end of `docs/extensions.md` current.
+//! Keeps the table at the end of `docs/extensions.md` current, and the list of the C++ layer.
 
 use super::Extension;
 use super::extension::Off;
@@ -35,6 +35,13 @@ fn table() -> String {
 #[test]
 fn the_page_of_extensions_is_current() {
     crate::generated::check_page("extensions.md", "common/src/target/extension.rs", &table());
+}
+
+#[test]
+fn the_list_of_the_cxx_layer_is_current() {
+    let list: String = Extension::ALL.iter().map(|extension| format!("EXT({})\n", extension.name())).collect();
+    let mark = "// Generated from common/src/target/extension.rs by `SPIVOT_BLESS=1 cargo test -p spivot-common`.\n";
+    crate::generated::check_file("cxx/include/LLVMSPIRVLib/LLVMSPIRVExtensions.inc", mark, &list);
 }
 
 /// The page claims no more than the regression suite shows.

@@ -1,0 +1,6 @@
+# Callers ask for the version of their LLVM, and the same files serve each release from 15 on.
+set(PACKAGE_VERSION "${PACKAGE_FIND_VERSION}")
+if(NOT PACKAGE_FIND_VERSION OR PACKAGE_FIND_VERSION_MAJOR GREATER_EQUAL 15)
+  set(PACKAGE_VERSION_COMPATIBLE TRUE)
+  set(PACKAGE_VERSION_EXACT TRUE)
+endif()
