@@ -27,4 +27,8 @@ for refused in "write saxpy.ll" "remangle --to sycl saxpy.bc"; do
   bare/bin/spivot $refused -o refused 2>message && exit 1
   grep -q 'built without the feature' message
 done
+
+# Each published crate builds from its package alone.
+(cd "$checkout" && cargo package --quiet --locked --allow-dirty \
+  --package=spivot{,-common,-libllvm,-llvm,-reader,-roundtrip,-writer})
 echo "cargo install gives a working $(bin/spivot --version)"

@@ -8,7 +8,11 @@ linters=${SPIVOT_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/spivot}/lint/bin
 
 cargo fmt --all --check
 cargo clippy --workspace --all-targets --locked -- -D warnings
+scripts/inkwell-example.sh fmt --check
+scripts/inkwell-example.sh clippy -- -D warnings
+git ls-files -z capi/include cxx/include/LLVMSPIRVLib '*.c' '*.cpp' | grep -zv '\.inc$' | xargs -0 clang-format-22 --dry-run --Werror
+clang-tidy-22 --quiet tests/release/caller.cpp -- -std=c++17 -Icxx/include -isystem "$(llvm-config-22 --includedir)"
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
 "$linters/ruff" check --no-cache
 "$linters/ruff" format --no-cache --check
-git ls-files -z '*.py' | xargs -0 "$linters/mypy" --strict --cache-dir=target/mypy
+git ls-files -z '*.py' ':!python/tests' | xargs -0 "$linters/mypy" --strict --cache-dir=target/mypy

@@ -4,10 +4,11 @@
 # Usage: scripts/setup.sh [build|test|lint]
 #   build  LLVM 22 and a C++ compiler, from apt (the default)
 #   test   also front ends from apt, and a validator, two OpenCL runtimes and every release of LLVM from conda-forge
-#   lint   the linters of the scripts
+#   lint   the linters of the scripts, of C++ and of Python
 # conda-forge's packages go to $SPIVOT_TOOLS, by default ~/.cache/spivot.
 set -euo pipefail
 tools=${SPIVOT_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/spivot}
+python_requirements=$(dirname "$0")/../python/tests/requirements.txt
 
 fail() {
   echo "error: $*" >&2
@@ -54,6 +55,19 @@ conda_install() {
   echo "$*" >"$prefix/.packages"
 }
 
+# The packages that the tests of python/ install, so that those need no network.
+fetch_wheels() {
+  local requirements wheels=$tools/wheels
+  requirements=$(cat "$python_requirements" && python3 --version)
+  [[ -f $wheels/.packages && $(<"$wheels/.packages") == "$requirements" ]] && return
+  echo "Fetching Python packages into $wheels" >&2
+  rm -rf "$wheels"
+  python3 -m venv "$wheels/venv"
+  "$wheels/venv/bin/pip" download -q --only-binary=:all: -d "$wheels" -r "$python_requirements"
+  rm -rf "$wheels/venv"
+  echo "$requirements" >"$wheels/.packages"
+}
+
 build() {
   command -v cargo >/dev/null || fail "cargo is not on PATH; install Rust with rustup first"
   apt_install g++ llvm-22-dev libzstd-dev zlib1g-dev
@@ -72,12 +86,14 @@ test)
     conda_install "llvm-$release" "libllvm$release"
   done
   conda_install llvm-23 libllvm23 clang-23
+  fetch_wheels
   ;;
 lint)
-  apt_install shellcheck python3-venv
-  if [[ ! -x $tools/lint/bin/mypy ]]; then
+  apt_install shellcheck python3-venv clang-format-22 clang-tidy-22 llvm-15-dev
+  # The type checker also needs what the scripts and examples import.
+  if [[ ! -x $tools/lint/bin/maturin ]]; then
     python3 -m venv "$tools/lint"
-    "$tools/lint/bin/pip" install -q 'ruff==0.17.*' 'mypy==2.4.*' py-rattler
+    "$tools/lint/bin/pip" install -q 'ruff==0.17.*' 'mypy==2.4.*' py-rattler -r "$python_requirements"
   fi
   ;;
 *) fail "usage: scripts/setup.sh [build|test|lint]" ;;

@@ -1,6 +1,7 @@
 //! Builds the release archive, unpacks it outside the checkout, and uses it as its users do.
 
 mod cxx;
+mod packages;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
@@ -14,6 +15,9 @@ use spivot_testing::tools::{attempt, describe, run, validate};
 use tempfile::TempDir;
 
 type Test = (&'static str, fn(&Installation));
+
+/// Cargo's profile for what these tests build.
+const PROFILE: &str = if cfg!(debug_assertions) { "dev" } else { "release" };
 
 const TESTS: &[Test] = &[
     ("program_needs_no_llvm", program_needs_no_llvm),
@@ -31,6 +35,12 @@ const TESTS: &[Test] = &[
     ("cxx_each_release_has_a_prefix", cxx::each_release_has_a_prefix),
 ];
 
+/// These need no archive.
+const PACKAGE_TESTS: &[(&str, fn())] = &[
+    ("python_package_passes_its_tests", packages::python_package_passes_its_tests),
+    ("inkwell_example_links_beside_llvm_15", packages::inkwell_example_links_beside_llvm_15),
+];
+
 fn main() -> ExitCode {
     spivot_testing::opencl::serve_if_child();
     let installation = Arc::new(LazyLock::new(Installation::unpack));
@@ -41,7 +51,14 @@ fn main() -> ExitCode {
             Ok(())
         })
     };
-    libtest_mimic::run(&Arguments::from_args(), TESTS.iter().map(trial).collect()).exit_code()
+    let package_trial = |&(name, test): &(&str, fn())| {
+        Trial::test(name, move || {
+            test();
+            Ok(())
+        })
+    };
+    let trials = TESTS.iter().map(trial).chain(PACKAGE_TESTS.iter().map(package_trial));
+    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
 }
 
 struct Installation(TempDir);
@@ -55,16 +72,20 @@ fn in_checkout(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
+/// A command that starts cargo. What cargo sets for a test would make that one rebuild dependencies.
+fn outside_cargo(program: PathBuf) -> Command {
+    let mut command = Command::new(program);
+    for (name, _) in
+        env::vars().filter(|(name, _)| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_"))
+    {
+        command.env_remove(name);
+    }
+    command
+}
+
 impl Installation {
     fn unpack() -> Self {
-        let mut script = Command::new(in_checkout("scripts/release.sh"));
-        // What cargo sets for a test would make the inner cargo rebuild dependencies.
-        for (name, _) in
-            env::vars().filter(|(name, _)| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_"))
-        {
-            script.env_remove(name);
-        }
-        let archive = ok(script.arg(if cfg!(debug_assertions) { "dev" } else { "release" }));
+        let archive = ok(outside_cargo(in_checkout("scripts/release.sh")).arg(PROFILE));
         let folder = TempDir::new().unwrap();
         ok(Command::new("tar").args(["--strip-components=1", "-xf", archive.trim(), "-C"]).arg(folder.path()));
         Self(folder)

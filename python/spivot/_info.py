@@ -1,0 +1,70 @@
+"""What `info` tells of a module. Names are spelt as in the SPIR-V specification, and are in the module's order."""
+
+import json
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Argument:
+    """An argument of a kernel."""
+
+    name: str | None
+    type: str
+    """Such as "i32", "global f32x4*" or "read_only image2D"."""
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """An entry point."""
+
+    name: str
+    arguments: list[Argument]
+    execution_modes: list[str]
+    """Each with its operands, such as "LocalSize 64 1 1"."""
+
+
+@dataclass(frozen=True)
+class SpecConstant:
+    """A specialization constant."""
+
+    id: int
+    name: str | None
+    type: str
+    """Such as "i1", "i32" or "f64"."""
+    size: int
+    """In bytes."""
+    default: str
+    """As the option `spec_const` takes it."""
+
+
+@dataclass(frozen=True)
+class Import:
+    """A symbol that a driver or a linker must provide."""
+
+    name: str
+    kind: Literal["function", "variable"]
+
+
+@dataclass(frozen=True)
+class Info:
+    """What a module offers, and what it needs of a driver. The fields are the keys of `spivot info --json`."""
+
+    version: str
+    addressing_model: str
+    memory_model: str
+    capabilities: list[str]
+    extensions: list[str]
+    instruction_sets: list[str]
+    kernels: list[Kernel]
+    spec_constants: list[SpecConstant]
+    imports: list[Import]
+
+
+def parse_info(text: str) -> Info:
+    fields = json.loads(text)
+    for kernel in fields["kernels"]:
+        kernel["arguments"] = [Argument(**argument) for argument in kernel["arguments"]]
+    for key, record in [("kernels", Kernel), ("spec_constants", SpecConstant), ("imports", Import)]:
+        fields[key] = [record(**item) for item in fields[key]]
+    return Info(**fields)
