@@ -4,6 +4,7 @@ mod compare;
 mod failures;
 mod info;
 mod khronos;
+mod manual;
 mod outputs;
 mod releases;
 mod threads;

@@ -1,7 +1,7 @@
 // spivot behind the C++ interface of Khronos's SPIRV-LLVM-Translator, for programs that link that library.
 //
-// It is all inline, so it is compiled with the caller's own LLVM, and exchanges bitcode with libspivot. A failure comes
-// back as `false` and a message. Nothing here prints, exits or throws.
+// It is all in headers, so it is compiled with the caller's own LLVM, and exchanges bitcode with libspivot. A failure
+// comes back as `false` and a message. Nothing here prints, exits or throws.
 #ifndef SPIVOT_LLVMSPIRVLIB_H
 #define SPIVOT_LLVMSPIRVLIB_H
 
@@ -164,8 +164,11 @@ inline bool getSpecConstInfo(std::istream &In, std::vector<SpecConstInfoTy> &Con
   return About.result().status() == SPIVOT_OK;
 }
 
+// writeSpirv is weak and not inline, because Mesa takes its address from Rust, and bindgen skips inline functions.
+
 /// Translates a module, which stays unchanged. After a failure nothing has been written.
-inline bool writeSpirv(Module *Input, const SPIRV::TranslatorOpts &Opts, std::ostream &Out, std::string &Message) {
+[[gnu::weak]] bool writeSpirv(Module *Input, const SPIRV::TranslatorOpts &Opts, std::ostream &Out,
+                              std::string &Message) {
   if (Error Failure = Input->materializeAll()) {
     Message = "error: " + toString(std::move(Failure)) + "\n";
     return false;
@@ -210,7 +213,7 @@ inline bool readSpirv(LLVMContext &Context, const SPIRV::TranslatorOpts &Opts, s
 }
 
 /// These two allow every extension.
-inline bool writeSpirv(Module *Input, std::ostream &Out, std::string &Message) {
+[[gnu::weak]] bool writeSpirv(Module *Input, std::ostream &Out, std::string &Message) {
   return writeSpirv(Input, SPIRV::spivot_detail::withAllExtensions(), Out, Message);
 }
 
