@@ -163,6 +163,18 @@ void builtinsFollowTheOptions(const std::string &Spirv) {
   assert(has(Friendly, "target(\"spirv.Image\"") == (LLVM_VERSION_MAJOR >= 17));
 }
 
+void addressSpacesFollowTheOptions() {
+  const std::string Spirv = write(Kernel, {});
+  TranslatorOpts Mapped;
+  Mapped.setAddrSpaceMap({0, 7, 2, 3, 4, 5, 6, 7, 8, 9});
+  Mapped.setFunctionProgramAddrSpace(11);
+  const std::string Moved = read(Spirv, Mapped);
+  assert(has(Moved, "@test(ptr addrspace(7)") && has(Moved, "addrspace(11)"));
+  TranslatorOpts Amd;
+  Amd.setSPIRVTargetTriple("amdgcn-amd-amdhsa");
+  assert(has(read(Spirv, Amd), "define amdgpu_kernel void @test("));
+}
+
 } // namespace
 
 int main(int Count, char **Arguments) {
@@ -174,6 +186,7 @@ int main(int Count, char **Arguments) {
   reportsHaveNumbersAndNames(Specialized.str());
   constantsAreListedAndSet(Specialized.str());
   builtinsFollowTheOptions(Specialized.str());
+  addressSpacesFollowTheOptions();
 
   // The module that the test runs has been through this release of LLVM in both directions.
   llvm::LLVMContext Context;

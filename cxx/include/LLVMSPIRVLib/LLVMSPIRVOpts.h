@@ -6,6 +6,7 @@
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Config/llvm-config.h>
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -73,6 +74,22 @@ enum class DebugInfoEIS {
   NonSemantic_Shader_DebugInfo_100,
   NonSemantic_Shader_DebugInfo_200,
 };
+
+/// The address spaces of the reader's IR, unless an AddrSpaceMap gives them other numbers.
+enum SPIRAddressSpace : uint32_t {
+  SPIRAS_Private,
+  SPIRAS_Global,
+  SPIRAS_Constant,
+  SPIRAS_Local,
+  SPIRAS_Generic,
+  SPIRAS_GlobalDevice,
+  SPIRAS_GlobalHost,
+  SPIRAS_Input,
+  SPIRAS_Output,
+  SPIRAS_CodeSectionINTEL,
+  SPIRAS_Count,
+};
+using AddrSpaceMap = std::array<uint32_t, SPIRAS_Count>;
 
 /// Such as "1.2".
 inline std::string formatVersionNumber(uint32_t Word) {
@@ -162,6 +179,12 @@ public:
   void setEmitFunctionPtrAddrSpace(bool On) { FunctionSpace = On; }
   bool shouldEmitFunctionPtrAddrSpace() const { return FunctionSpace; }
 
+  /// As `--target`, `--address-space-map` and `--function-address-space` of `spivot read`.
+  void setSPIRVTargetTriple(llvm::StringRef Triple) { Target = Triple.str(); }
+  const std::string &getSPIRVTargetTriple() const { return Target; }
+  void setAddrSpaceMap(const AddrSpaceMap &Numbers) { Spaces = Numbers; }
+  void setFunctionProgramAddrSpace(uint32_t Number) { ProgramSpace = Number; }
+
   /// A constant takes as many of the low bits as it has. An id that the module lacks is ignored.
   void setSpecConst(uint32_t ID, uint64_t Bits) { SpecConstants[ID] = Bits; }
   bool getSpecializationConstant(uint32_t ID, uint64_t &Bits) const {
@@ -179,6 +202,9 @@ private:
   std::map<ExtensionID, bool> Extensions;
   std::map<uint32_t, uint64_t> SpecConstants;
   std::vector<std::string> IntrinsicPrefixes;
+  std::string Target;
+  spivot_detail::Optional<AddrSpaceMap> Spaces;
+  spivot_detail::Optional<uint32_t> ProgramSpace;
   BIsRepresentation Builtins = BIsRepresentation::OpenCL12;
   BuiltinFormat BuiltinVariables = BuiltinFormat::Function;
   DebugInfoEIS DebugFormat = DebugInfoEIS::OpenCL_DebugInfo_100;

@@ -144,6 +144,12 @@ struct SpivotFlags {
         "--llvm=" + std::to_string(std::min(LLVM_VERSION_MAJOR, SPIVOT_NEWEST_LLVM)),
         "--builtins=" + pick(Opts.Builtins, {"cl1.2", "cl2.0", "spirv"}),
     };
+    if (!Opts.Target.empty())
+      Flags.push_back("--target=" + Opts.Target);
+    if (Opts.ProgramSpace)
+      Flags.push_back("--function-address-space=" + std::to_string(*Opts.ProgramSpace));
+    for (size_t Space = 0; Opts.Spaces && Space < SPIRAS_Count; ++Space)
+      Flags.push_back("--address-space-map=" + std::to_string(Space) + ":" + std::to_string((*Opts.Spaces)[Space]));
     for (const spivot_detail::SpecConstant &Constant : Module.specConstants()) {
       uint64_t Bits = 0;
       if (!Opts.getSpecializationConstant(Constant.ID, Bits))
