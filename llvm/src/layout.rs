@@ -95,7 +95,7 @@ impl DataLayout {
         (bits, alignment)
     }
 
-    /// That of the next wider integer that is listed, or else of the widest.
+    /// An integer has the alignment of the next wider one that is listed, or else of the widest.
     pub(crate) fn integer_alignment(&self, bits: u64) -> u64 {
         self.integers.iter().find(|row| row.0 >= bits).or(self.integers.last()).map_or(1, |row| row.1)
     }

@@ -8,7 +8,7 @@ use std::thread;
 pub const WORKER_PREFIX: &str = "spivot-";
 /// Starting a thread costs about as much as handling this many instructions.
 const INSTRUCTIONS_PER_THREAD: usize = 8192;
-/// As much as a main thread has.
+/// A worker gets as much stack as a main thread has.
 const STACK_BYTES: usize = 8 << 20;
 
 thread_local! {

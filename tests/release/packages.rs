@@ -21,7 +21,10 @@ pub fn python_package_passes_its_tests() {
 
     let mut pytest = Command::new(folder.path().join("bin/pytest"));
     pytest.current_dir(folder.path()).env("PYTHONDONTWRITEBYTECODE", "1").env("PYOPENCL_NO_CACHE", "1");
-    ok(Runtime::Pocl.select(&mut pytest).args(["-q", "--tb=short", "-p", "no:cacheprovider"]).arg(in_checkout("python/tests")));
+    ok(Runtime::Pocl
+        .select(&mut pytest)
+        .args(["-q", "--tb=short", "-p", "no:cacheprovider"])
+        .arg(in_checkout("python/tests")));
 }
 
 pub fn inkwell_example_links_beside_llvm_15() {

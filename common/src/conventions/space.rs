@@ -11,9 +11,9 @@ pub const GENERIC: u32 = 4;
 pub const DEVICE: u32 = 5;
 /// The part of global memory that lies on the host.
 pub const HOST: u32 = 6;
-/// Of builtin variables.
+/// The space of builtin variables.
 pub const INPUT: u32 = 7;
-/// Of functions whose address is taken.
+/// The space of functions whose address is taken.
 pub const CODE: u32 = 9;
 
 pub const STORAGE_CLASSES: &[(u32, StorageClass)] = &[

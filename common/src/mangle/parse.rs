@@ -150,7 +150,7 @@ impl<'a> Parser<'a> {
         self.candidates.push(Candidate { ty, nodes: self.nodes - first_node, height: self.deepest - self.depth });
     }
 
-    /// After the `S`.
+    /// Parses a substitution, whose `S` has been read.
     fn substitution(&mut self) -> Option<Type> {
         let index = self.index(36)? as usize;
         let &Candidate { nodes, height, .. } = self.candidates.get(index)?;

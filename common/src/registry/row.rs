@@ -17,7 +17,7 @@ pub struct Row {
     pub instruction: Instruction,
     /// What `T` may be in valid SPIR-V.
     pub generic: Generic,
-    /// For which of those OpenCL C declares an overload.
+    /// The types for `T` that have an overload in OpenCL C.
     pub declared: Generic,
     pub result: Ty,
     /// In SPIR-V's order.
@@ -64,7 +64,7 @@ pub enum Scope {
     Fixed(u32),
     /// The name's `{group}` or `{scope}`.
     Named,
-    /// OpenCL C has no say; the writer picks this.
+    /// OpenCL C does not specify the scope, so the writer uses this one.
     Implied(u32),
     /// A `memory_scope` argument, and the scope if the call leaves it out.
     Argument(usize, u32),
@@ -81,7 +81,7 @@ pub enum Storage {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Order {
-    /// OpenCL C has no say; the writer picks these semantics.
+    /// OpenCL C does not specify the order, so the writer uses these semantics.
     Implied(u32),
     /// A `memory_order` argument. Sequentially consistent if the call leaves it out.
     Argument(usize),

@@ -36,7 +36,7 @@ pub enum Entry<'b> {
 pub struct Block<'b> {
     pub id: u32,
     bytes: &'b [u8],
-    /// These two count bits.
+    /// The cursor and the end of the block, in bits.
     position: usize,
     end: usize,
     width: u32,
@@ -59,7 +59,7 @@ impl<'b> Block<'b> {
         self.position / 8
     }
 
-    /// For [`Self::rewind`].
+    /// The present state, to which [`Self::rewind`] can return.
     pub fn position(&self) -> (usize, usize) {
         (self.position, self.own.len())
     }
@@ -78,7 +78,7 @@ impl<'b> Block<'b> {
         self.end.saturating_sub(self.position)
     }
 
-    /// At least the next 57 bits. Past the end of the file they are zeros.
+    /// Gives at least the next 57 bits, without moving on. Past the end of the file they are zeros.
     #[inline(always)]
     fn peek(&self) -> u64 {
         let start = self.position / 8;
@@ -94,7 +94,7 @@ impl<'b> Block<'b> {
         crate::ir::little_endian(self.bytes.get(start..).unwrap_or_default())
     }
 
-    /// At most 32 bits.
+    /// Reads a field of at most 32 bits.
     #[inline(always)]
     fn fixed(&mut self, width: u32) -> u64 {
         let value = self.peek() & ((1 << width) - 1);

@@ -8,7 +8,7 @@ pub struct Writer {
     /// Fewer than 32 bits that are not in `bytes` yet, and how many.
     pending: u64,
     count: u32,
-    /// Of the numbers of abbreviations.
+    /// The width in bits of an abbreviation's number.
     width: u32,
 }
 
@@ -21,7 +21,7 @@ impl Writer {
         Self { bytes: Vec::with_capacity(bytes), pending: 0, count: 0, width }
     }
 
-    /// At most 32 bits.
+    /// Writes a field of at most 32 bits.
     #[inline(always)]
     pub fn fixed(&mut self, value: u64, width: u32) {
         self.pending |= value << self.count;

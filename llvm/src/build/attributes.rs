@@ -11,7 +11,7 @@ use crate::verify::attributes::has_valid_payload;
 enum Place {
     Own,
     Result(TypeId),
-    /// With whether it may be the pointer through which a struct is returned.
+    /// A parameter's type, and whether it may be the pointer through which a struct is returned.
     Parameter(TypeId, bool),
 }
 

@@ -13,7 +13,7 @@ use crate::rules::{self, Rules};
 /// How a plain load or store reaches memory.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct MemoryAccess {
-    /// 0 for the type's own.
+    /// In bytes, or 0 for the type's own alignment.
     pub align: u32,
     pub volatile: bool,
 }

@@ -80,12 +80,12 @@ impl Builder {
         Self(RefCell::new(state))
     }
 
-    /// No function may be open.
+    /// Gives the finished module. No function may be open.
     pub fn finish(self) -> Module {
         self.0.into_inner().module
     }
 
-    /// The open function has no body there. No request may be made while the result lives.
+    /// Borrows the module, in which the open function has no body. No request may be made during the borrow.
     #[inline]
     pub fn module(&self) -> Ref<'_, Module> {
         Ref::map(self.0.borrow(), |state| &state.module)

@@ -31,7 +31,7 @@ pub(crate) fn is_named(given: &str, name: &str) -> bool {
 }
 
 impl Intrinsic {
-    /// By a function's whole name.
+    /// Finds the intrinsic from a function's whole name, with `llvm.` and the type suffixes.
     pub fn named(name: &[u8]) -> Option<Self> {
         let name = str::from_utf8(name.strip_prefix(b"llvm.")?).ok()?;
         let (name, is_constrained) = name.strip_prefix(CONSTRAINED).map_or((name, false), |name| (name, true));
@@ -69,7 +69,7 @@ impl Intrinsic {
         Some(format!("llvm.{}{}{suffixes}", if self.is_constrained { CONSTRAINED } else { "" }, self.name))
     }
 
-    /// What the notation of signatures cannot say.
+    /// Checks the rules on lanes and members that the table's notation cannot express.
     fn has_shape(self, types: &Types, result: TypeId, parameters: &[TypeId]) -> bool {
         let lanes = |ty| u64::from(types.lanes(ty).unwrap_or(0));
         let is_alike = |left, right| types.scalar(left) == types.scalar(right);

@@ -257,7 +257,7 @@ impl Attribute {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct AttributeSet(Option<Arc<[Attribute]>>);
 
-/// Of several with one key, the last stays.
+/// Of several attributes with one key, the last is kept.
 impl FromIterator<Attribute> for AttributeSet {
     fn from_iter<I: IntoIterator<Item = Attribute>>(attributes: I) -> Self {
         let mut all: Vec<_> = attributes.into_iter().collect();
@@ -313,7 +313,7 @@ impl AttributeSet {
     }
 }
 
-/// Of a function, a call or a variable.
+/// All the attributes of a function, a call or a variable.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Attributes {
     pub own: AttributeSet,

@@ -13,7 +13,7 @@ handle!(ConstantId);
 /// The 64-bit parts of a number, from the least significant.
 pub type Limbs = SmallVec<[u64; 2]>;
 
-/// In the mask of a shuffle.
+/// Marks a lane of a shuffle's mask that picks nothing.
 pub const UNDEFINED_LANE: u32 = u32::MAX;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -90,7 +90,7 @@ impl Constants {
         self.0.iter().enumerate().map(|(index, constant)| (ConstantId::from_index(index), constant))
     }
 
-    /// For a kind that is in its one form already.
+    /// Interns a constant that is already in its canonical form.
     pub fn intern(&mut self, ty: TypeId, kind: ConstantKind) -> ConstantId {
         let depth = kind.parts().map(|part| self[part].depth + 1).max().unwrap_or(0);
         ConstantId::from_index(self.0.insert_full(Constant { ty, kind, depth }).0)

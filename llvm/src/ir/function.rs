@@ -7,14 +7,14 @@ use crate::metadata::Location;
 
 #[derive(Clone, Debug, Default)]
 pub struct Body {
-    /// Block after block.
+    /// The instructions of all blocks, in order.
     pub instructions: Vec<Instruction>,
     /// Each block's positions in `instructions`.
     pub blocks: Vec<Range<u32>>,
-    /// By the positions of their instructions, in order.
+    /// Metadata, sorted by the position of the instruction that has it.
     pub attachments: Vec<(u32, Attachment)>,
     pub locations: Vec<Location>,
-    /// Of some instructions and blocks. They need not differ.
+    /// The names of those instructions and blocks that have one. They need not be unique.
     pub names: Vec<(Value, Name)>,
 }
 

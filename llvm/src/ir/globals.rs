@@ -41,7 +41,7 @@ impl Convention {
 #[derive(Clone, Debug)]
 pub struct Variable {
     pub name: Name,
-    /// Of its content.
+    /// The type of its content.
     pub ty: TypeId,
     pub space: u32,
     pub linkage: Linkage,
@@ -51,7 +51,7 @@ pub struct Variable {
     pub is_externally_initialized: bool,
     pub is_thread_local: bool,
     pub has_unnamed_address: bool,
-    /// 0 where the module states none.
+    /// In bytes, or 0 where the module states none.
     pub alignment: u64,
     pub section: Name,
     pub attributes: AttributesId,
@@ -102,7 +102,7 @@ pub struct Function {
     pub attachments: Vec<Attachment>,
     /// Its `!dbg` node.
     pub subprogram: NodeId,
-    /// It stays set when a translation frees the body.
+    /// Whether the module has its body, or only declares it.
     pub is_defined: bool,
     /// A declaration that is written only if something uses it.
     pub is_on_demand: bool,

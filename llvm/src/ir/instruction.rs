@@ -68,7 +68,7 @@ pub enum Opcode {
     /// The selector, the default, then each value and its target.
     Switch,
     Unreachable,
-    /// Each value and its block.
+    /// The operands are pairs of a value and the block that it comes from.
     Phi,
     /// The callee, then the arguments.
     Call {
@@ -84,7 +84,7 @@ pub enum Opcode {
     Cast(Cast),
     Select,
     Freeze,
-    /// The number of elements.
+    /// The operand is the number of elements.
     Alloca {
         content: TypeId,
         alignment_log2: u8,

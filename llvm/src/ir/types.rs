@@ -29,11 +29,11 @@ const MAX_BYTES: u64 = 1 << 60;
 #[derive(Clone, Debug)]
 pub struct Type {
     pub kind: TypeKind,
-    /// The distance between two in an array, in bytes.
+    /// The distance in bytes between two elements of this type in an array.
     pub size: u64,
     /// 0 for a type without a size.
     pub alignment: u64,
-    /// Of a struct's members.
+    /// The offsets of a struct's members, in bytes.
     pub offsets: Box<[u64]>,
     /// How many levels of types it is made of.
     pub depth: u32,
@@ -47,7 +47,7 @@ pub enum TypeKind {
     Token,
     Int(u32),
     Float(Float),
-    /// With its address space.
+    /// A pointer, with its address space.
     Pointer(u32),
     Vector(TypeId, u32),
     Array(TypeId, u64),
@@ -197,7 +197,7 @@ impl Types {
         self.known.get(kind).copied()
     }
 
-    /// For a kind that is known to be valid.
+    /// Interns a type that is known to be valid, without the checks of [`Self::add`].
     pub fn intern(&mut self, kind: TypeKind) -> TypeId {
         self.find(&kind).unwrap_or_else(|| {
             let id = self.table.push(self.laid_out(kind.clone()));
@@ -326,7 +326,7 @@ impl Types {
         self.kind(self.scalar(ty))
     }
 
-    /// `None` for what is no vector.
+    /// The number of a vector's lanes, or `None` for another type.
     #[inline]
     pub fn lanes(&self, ty: TypeId) -> Option<u32> {
         match *self.kind(ty) {
@@ -335,7 +335,7 @@ impl Types {
         }
     }
 
-    /// `None` for what is no pointer.
+    /// The address space of a pointer, or `None` for another type.
     #[inline]
     pub fn space(&self, ty: TypeId) -> Option<u32> {
         match *self.kind(ty) {

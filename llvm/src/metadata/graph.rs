@@ -4,7 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use super::{Kind, Link, Node, NodeId};
 
-/// References may form cycles.
+/// The metadata nodes of a module. Their references may form cycles.
 #[derive(Clone, Debug)]
 pub struct Graph {
     nodes: Vec<Node>,

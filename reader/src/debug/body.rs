@@ -22,12 +22,12 @@ pub struct DebugReader<'a> {
     /// Whether a function gets a subprogram from its first `OpLine`, because the module describes none.
     has_only_lines: bool,
     subprograms: FxHashMap<Id, NodeId>,
-    /// The subprograms that have found their function.
+    /// The subprograms that are attached to a function.
     attached: FxHashSet<NodeId>,
     files: FxHashMap<Id, NodeId>,
     /// A scope, for lines that lie in another file than its own.
     scopes_in_files: FxHashMap<(NodeId, NodeId), NodeId>,
-    /// By the id, and whether its fragment is kept.
+    /// The expressions that were translated, by their id and by whether the fragment is kept.
     expressions: FxHashMap<(Id, bool), Made>,
 
     function: Option<(Id, Value)>,

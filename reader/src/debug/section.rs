@@ -231,7 +231,7 @@ impl<'a> Section<'a> {
         }
     }
 
-    /// Its bits, and their number.
+    /// The bits of a scalar constant, and its width.
     pub fn constant(&self, id: Id) -> Option<(u64, u64)> {
         match *self.definitions.get(&id)? {
             Definition::Constant { bits, width } => Some((bits, width.into())),

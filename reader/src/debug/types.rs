@@ -115,7 +115,7 @@ impl Nodes<'_> {
         self.graph.add(Node { flags, ..Node::new(Kind::FunctionType, 0) }.with(Link::Elements, types))
     }
 
-    /// A variable or an expression.
+    /// The node of a value that is known only at run time, which is a variable or an expression.
     fn computed(&mut self, id: Id) -> NodeId {
         match Expression::decode(&self.section, id).and_then(Expression::whole) {
             Some(words) => self.graph.add_expression(&words),

@@ -15,7 +15,7 @@ use crate::module::{ModuleReader, TypeInfo, TypeKind};
 
 /// A type's name shows this many levels of pointers and arrays.
 const NAMED_LEVELS: u32 = 8;
-/// And this much of a struct's name.
+/// A type's name shows at most this much of a struct's name.
 const NAME_BYTES: usize = 1024;
 
 /// The `OpString`s of the form `kernel_arg_type.KERNEL.int*,float,`, by each prefix that ends in a dot.

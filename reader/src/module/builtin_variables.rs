@@ -8,7 +8,7 @@ use super::TypeInfo;
 #[derive(Clone, Copy)]
 pub struct Part<'a> {
     pub builtin: BuiltIn,
-    /// Of the whole variable.
+    /// The type of the whole variable.
     pub ty: TypeInfo<'a>,
     pub shape: Shape,
     pub view: View,

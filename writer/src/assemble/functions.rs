@@ -16,11 +16,11 @@ use crate::emitter::{Emitter, Section, Words};
 pub struct Definition {
     /// Its position in `code.functions`.
     function: usize,
-    /// Its part of the section.
+    /// The part of the section `Definitions` that holds what is written of it already.
     written: Range<usize>,
     /// Where words of the section stand in the body.
     breaks: Vec<Break>,
-    /// The length of the ordinary instructions.
+    /// The words of its ordinary instructions, which are written later, straight into the output.
     pub deferred_words: usize,
 }
 
@@ -130,7 +130,7 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    /// With those of its controls that cost nothing.
+    /// Writes `OpLoopMerge`, without the controls that would need a higher version or an extension that is off.
     fn emit_loop_merge(&mut self, id: Id) -> Result<()> {
         let all = Operands::from_slice(self.code.operands(id));
         let Operand::Enum(kind, controls) = all[2] else { unreachable!("a loop has controls") };

@@ -92,7 +92,7 @@ impl Builder<'_> {
         self.int_resize(LIMB, int.bits, false, count)
     }
 
-    /// The zeros from the first limb on.
+    /// Counts the zero bits that run from the first limb on into the others. `count` counts them in one limb.
     fn count_zero_run(&mut self, count: ClOp, limbs: &[Id]) -> Id {
         let mut run = None;
         for &limb in limbs.iter().rev() {

@@ -46,7 +46,7 @@ impl Builder<'_> {
         self.emit(Op::CompositeInsert, self.ty(whole), &[member.into(), whole.into(), Operand::Literal(index)])
     }
 
-    /// A member, as glue.
+    /// A member of a composite. An instruction that this adds is dropped if nothing uses it.
     pub fn extract(&mut self, whole: Id, index: u32) -> Id {
         let ty = self.types.member(self.ty(whole), index);
         match self[whole].op {
@@ -68,7 +68,7 @@ impl Builder<'_> {
         (0..self.types.member_count(self.ty(whole)) as u32).map(|index| self.extract(whole, index)).collect()
     }
 
-    /// One lane is the scalar itself.
+    /// A vector with the scalar in every lane, or for one lane the scalar itself.
     pub fn splat(&mut self, scalar: Id, lanes: u32) -> Id {
         let ty = self.code.types.vector(self.ty(scalar), lanes);
         if lanes == 1 {

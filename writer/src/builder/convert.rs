@@ -33,7 +33,7 @@ impl Builder<'_> {
         self.int_resize(direct, bits, false, converted)
     }
 
-    /// The significand, shifted by the exponent.
+    /// Converts a float to an integer of several limbs, by shifting its significand by its exponent.
     fn float_to_wide(&mut self, from: Real, to: Int, signed: bool, value: Id) -> Id {
         let (word, fraction_bits) = (from.as_int(), i64::from(from.float.fraction_bits()));
         let ty = self.code.ty(value);
@@ -103,7 +103,7 @@ impl Builder<'_> {
         self.select(is_negative, negated, result)
     }
 
-    /// NaN gives 0.
+    /// Converts to the nearest integer that the type can hold, towards zero. NaN gives 0.
     pub fn float_to_int_saturating(&mut self, from: Real, bits: u32, signed: bool, value: Id) -> Id {
         let to = Int { bits, lanes: from.lanes };
         let (value, from) = (self.computable(from, value), from.computed());

@@ -166,7 +166,7 @@ impl Builder<'_> {
         self.float_from_bits(single, raised)
     }
 
-    /// The other way, to the nearest even.
+    /// Reverses [`Self::computable`], rounding to the nearest even.
     pub fn round_computed(&mut self, real: Real, value: Id) -> Id {
         if real.float != Float::BFloat {
             return value;

@@ -147,7 +147,7 @@ impl Builder<'_> {
         }
     }
 
-    /// With a constant as the right operand.
+    /// An integer operation with a constant as its right operand.
     pub fn int_op_with(&mut self, op: IntOp, int: Int, left: Id, right: i64) -> Id {
         if right == 0 && !matches!(op, IntOp::And | IntOp::Mul) {
             return left;
@@ -299,7 +299,7 @@ impl Builder<'_> {
         }
     }
 
-    /// Between integer types of SPIR-V's own.
+    /// Converts between two integer types that SPIR-V has.
     pub fn convert_width(&mut self, value: Id, ty: Ty, signed: bool) -> Id {
         if self.code.ty(value) == ty {
             return value;

@@ -40,7 +40,7 @@ impl Builder<'_> {
         self.code.decorate(pointer, Decoration::Alignment, &[Operand::Literal(alignment.min(1 << 31) as u32)]);
     }
 
-    /// Of one of SPIR-V's own types.
+    /// Loads a value of a type that SPIR-V has, with one instruction.
     pub fn load_direct(&mut self, ty: Ty, pointer: Id, options: MemoryOptions) -> Id {
         let [mask, alignment] = options.operands();
         self.emit(Op::Load, ty, &[pointer.into(), mask, alignment])

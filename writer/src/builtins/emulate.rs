@@ -170,7 +170,7 @@ impl Site<'_, '_, '_> {
         ))
     }
 
-    /// Drivers shuffle only scalars.
+    /// Takes a value from another work-item. Drivers shuffle only scalars, so a vector goes lane by lane.
     fn shuffle(&mut self, value: Id, lane: Id) -> Option<Id> {
         let code = self.code();
         let (scope, ty) = (code.u32(Scope::Subgroup.0), code.ty(value));

@@ -198,7 +198,7 @@ impl Code {
         module.variables.handles().filter_map(|id| Some((id, self.symbol(Symbol::Variable(id))?))).collect()
     }
 
-    /// By its `OpFunction`.
+    /// The function that has this `OpFunction`.
     pub fn function(&self, id: Id) -> &Function {
         &self.functions[self.function_positions[&id]]
     }

@@ -15,7 +15,7 @@ impl Place {
         function.body.locations.get((self.0 as usize).wrapping_sub(1)).copied().unwrap_or_default()
     }
 
-    /// Tells an error that it lies here.
+    /// Gives an error this place as its location.
     pub fn locate(self, error: Error, module: &Module, function: &Function) -> Error {
         let (graph, error) = (&module.metadata, error.in_function(ir::display(&function.name)));
         match self.location(function) {

@@ -51,7 +51,7 @@ impl Code {
         format!("{result}{name}{}", self.spell_all(operands))
     }
 
-    /// Each after a space.
+    /// The operands as text, each after a space.
     fn spell_all(&self, operands: &[Operand]) -> String {
         let spell = |operand: &Operand| match *operand {
             Operand::Id(id) => format!(" %{}", id.0),

@@ -8,7 +8,7 @@ use spivot_llvm::handle::Table;
 use super::{Id, Operand};
 
 handle!(
-    /// Two are equal when their types are.
+    /// An interned type: equal types have equal handles.
     Ty
 );
 
@@ -60,7 +60,7 @@ pub struct Types {
     /// Images and their kin, and the composites that hold any.
     without_null: FxHashSet<Ty>,
     has_sampled_images: bool,
-    /// A faster way to the commonest of them.
+    /// A cache of the pointer types, which are the most often asked for.
     pointers: FxHashMap<(StorageClass, Ty), Ty>,
 }
 
@@ -122,7 +122,7 @@ impl Types {
         self.has_sampled_images
     }
 
-    /// One bit is a boolean.
+    /// An integer type, or for one bit the boolean type.
     #[inline]
     pub fn int(&mut self, bits: u32) -> Ty {
         match bits {
@@ -135,7 +135,7 @@ impl Types {
         }
     }
 
-    /// One lane is the scalar itself.
+    /// A vector type, or for one lane the scalar itself.
     #[inline]
     pub fn vector(&mut self, scalar: Ty, lanes: u32) -> Ty {
         if lanes == 1 { scalar } else { self.intern(Type::Vector(scalar, lanes)) }
@@ -183,7 +183,7 @@ impl Types {
         }
     }
 
-    /// 1 for what is no vector.
+    /// The number of a vector's lanes, or 1 for another type.
     #[inline]
     pub fn lanes(&self, ty: Ty) -> u32 {
         match self[ty] {
@@ -202,7 +202,7 @@ impl Types {
         }
     }
 
-    /// Also of vectors, as is the next.
+    /// Whether it is an integer, or a vector of integers.
     pub fn is_int(&self, ty: Ty) -> bool {
         matches!(self[self.scalar(ty)], Type::Int(_))
     }
@@ -211,7 +211,7 @@ impl Types {
         matches!(self[self.scalar(ty)], Type::Float(..))
     }
 
-    /// `None` for what is no pointer.
+    /// The storage class of a pointer, or `None` for another type.
     #[inline]
     pub fn storage(&self, ty: Ty) -> Option<StorageClass> {
         match self[ty] {
@@ -220,7 +220,7 @@ impl Types {
         }
     }
 
-    /// 0 for what is no composite.
+    /// The number of a composite's members, or 0 for another type.
     pub fn member_count(&self, ty: Ty) -> u64 {
         match &self[ty] {
             &Type::Vector(_, lanes) => lanes.into(),

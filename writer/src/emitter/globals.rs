@@ -116,7 +116,7 @@ impl Emitter<'_> {
         self.write(Section::Names, Op::Name, &with_text(&[number], &name[..name.len().min(LONGEST_NAME)]))
     }
 
-    /// What the grammar does not say.
+    /// Records what a type needs beyond what the grammar lists for its instruction.
     fn type_needs(&mut self, ty: &Type) -> Result<()> {
         use Capability as C;
         if matches!(*ty, Type::Vector(lane, _) if self.code.types.storage(lane).is_some()) {

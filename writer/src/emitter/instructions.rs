@@ -102,7 +102,7 @@ impl Emitter<'_> {
         self.encode(id, |word| words.push(word));
         Ok((Op(words.remove(0) as u16), words))
     }
-    /// What the grammar does not say.
+    /// Records what an instruction needs beyond what the grammar lists for it.
     #[inline]
     fn value_needs(&mut self, id: Id) -> Result<()> {
         use Capability as C;

@@ -46,7 +46,7 @@ pub struct Emitter<'a> {
     pub code: &'a mut Code,
     pub needs: needs::Needs<'a>,
     sections: [Vec<u32>; Section::Trailing as usize + 1],
-    /// 0 until it has one.
+    /// The final number of each result, or 0 until it has one.
     numbers: Table<Id, u32>,
     type_numbers: Table<Ty, u32>,
     strings: FxHashMap<Box<[u8]>, u32>,

@@ -14,7 +14,7 @@ pub struct Needs<'a> {
     target: &'a Target,
     version: Version,
     capabilities: BTreeSet<Capability>,
-    /// Any one of each of these will do.
+    /// The module must declare one capability of each of these lists.
     choices: Vec<&'static [Capability]>,
     /// With the version from which each is no longer needed.
     extensions: BTreeMap<&'static str, Option<Version>>,

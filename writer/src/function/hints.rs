@@ -21,7 +21,7 @@ impl FunctionLowerer<'_, '_> {
         self.module.attached(self.source().body.attachments_of(self.function.position), kind)
     }
 
-    /// Only where the instruction became just one.
+    /// Decorates the result with the instruction's flags, if it was lowered to a single SPIR-V instruction.
     #[inline]
     pub fn carry_flags(&mut self, instruction: &ir::Instruction, result: Id) {
         let flags = instruction.flags;
@@ -56,7 +56,7 @@ impl FunctionLowerer<'_, '_> {
         }
     }
 
-    /// Of the conditional branch that is being lowered.
+    /// The weights of the conditional branch that is being lowered.
     pub fn branch_weights(&self) -> Option<[u32; 2]> {
         let &[kind, .., if_true, if_false] = self.module.tuple(self.current_attachment(Metadata::Profile)?) else {
             return None;

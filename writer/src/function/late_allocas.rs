@@ -10,9 +10,9 @@ use super::{FunctionLowerer, block_order};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Escape {
-    /// A phi takes the address into the next turn.
+    /// A phi carries the address into the next iteration of a loop.
     Carried,
-    /// Memory might.
+    /// The address is stored, so a later iteration might load it.
     Stored,
 }
 

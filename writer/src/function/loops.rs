@@ -15,7 +15,7 @@ pub struct LoopHint {
 }
 
 impl FunctionLowerer<'_, '_> {
-    /// After a terminator.
+    /// Records the `!llvm.loop` of the terminator that has just been lowered.
     #[inline]
     pub fn note_loop_hint(&mut self) {
         let Some(node) = self.current_attachment(Metadata::Loop) else { return };

@@ -14,7 +14,7 @@ use crate::code::{Id, Ids, Type};
 const MAX_SPLIT_BYTES: u64 = 1 << 16;
 
 impl FunctionLowerer<'_, '_> {
-    /// Those of the instruction that is being lowered.
+    /// The memory operands of the instruction that is being lowered.
     pub fn memory_options(&self, alignment: u64) -> MemoryOptions {
         let flags = self.current().flags;
         let mut options = MemoryOptions::aligned(alignment);

@@ -30,7 +30,7 @@ pub enum FloatIntrinsic {
     Canonicalize,
     IsInClass,
     RoundToInt(ClOp),
-    /// Signed or not.
+    /// A saturating conversion, and whether its result is signed.
     ToIntSaturating(bool),
     FromHalfBits,
     ToHalfBits,

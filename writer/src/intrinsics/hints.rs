@@ -13,7 +13,7 @@ pub enum Hint {
     Nothing,
     /// Gives its first argument.
     Identity,
-    /// Gives this, which is always a right answer.
+    /// Gives this constant, which LLVM always allows as the result.
     Answer(i64),
     ObjectSize,
     Assume,

@@ -12,7 +12,7 @@ struct Caster<'a> {
     code: &'a mut Code,
     signatures: &'a Signatures,
     untyped: bool,
-    /// These three are of the function at hand, if there is one.
+    /// The function that is being worked on, if any. `casts` and `placed` belong to it.
     function: Option<Id>,
     casts: FxHashMap<(Id, Ty), Id>,
     /// By the instruction that they follow; `None` is the start of the function.

@@ -12,7 +12,7 @@ use crate::code::{Code, Id, Operand, Ty, Type, pseudo};
 const MAX_INDIRECTION: u32 = 4;
 
 handle!(
-    /// The pointee of some pointers.
+    /// An unknown of the inference: the pointee that a set of pointers share.
     Node
 );
 

@@ -8,7 +8,7 @@ use crate::bitstream::Record;
 use crate::ir::{Attr, Attribute, AttributeSet, Attributes, MemoryEffects, OLD_MEMORY_ATTRIBUTES, Payload};
 use crate::{Error, Result};
 
-/// By their numbers: the place, and the attributes.
+/// The attribute groups by their numbers. Each has its place (function, result or parameter) and its attributes.
 pub type Groups = FxHashMap<u64, (u64, AttributeSet)>;
 
 const DENORMAL_MODES: [&str; 4] = ["ieee", "preserve-sign", "positive-zero", "dynamic"];

@@ -61,7 +61,7 @@ pub struct BodyDecoder<'d, 't, 'b> {
     pub forward: Vec<(u32, Option<TypeId>)>,
     /// The position of each instruction by its number, which debug records do not have. Empty while they are equal.
     positions: Vec<u32>,
-    /// Where the last instruction is.
+    /// The position of the instruction that was decoded last.
     last: Option<usize>,
     last_location: u32,
     /// A terminator may still get debug records, so its block ends when the next instruction comes.
@@ -167,7 +167,7 @@ impl<'b> BodyDecoder<'_, '_, 'b> {
         Ok(Location { line, column, scope, inlined_at })
     }
 
-    /// Tells whether the module had the types for it.
+    /// Decodes one record. Gives false if it needs a type that the module lacks.
     #[inline]
     fn record(&mut self, record: &Record) -> Result<bool> {
         match record.code {
@@ -260,7 +260,7 @@ impl<'b> BodyDecoder<'_, '_, 'b> {
         if self.positions.is_empty() {
             self.positions.extend(0..instructions.len() as u32);
         }
-        // A value that does not exist yet says nothing.
+        // A record that names the instruction which it precedes counts as optimised out.
         if instruction.operands.contains(&Value::Instruction(last as u32)) {
             instruction.operands.clear();
         }

@@ -26,12 +26,12 @@ pub enum Slot {
     Parameter,
 }
 
-/// By the numbers of values.
+/// What each number of a value stands for.
 #[derive(Default)]
 pub struct Values {
     pub slots: Vec<Slot>,
     fields: Vec<u64>,
-    /// How many slots wait for nothing.
+    /// How many of the leading slots are resolved.
     settled: usize,
 }
 
@@ -135,7 +135,7 @@ impl<'b> Decoder<'b> {
         lanes.map_or(Some(scalar), |lanes| constants.aggregate(types, ty, &vec![scalar; lanes])).ok_or_else(malformed)
     }
 
-    /// Makes each constant that waits, after those that it is made of.
+    /// Builds each waiting constant, after the constants that it is made of.
     pub(super) fn settle_constants(&mut self) -> Result<()> {
         let (first, end) = (self.values.settled, self.values.slots.len());
         let mut is_open = vec![false; end - first];

@@ -8,7 +8,7 @@ use crate::ir::{Alias, ConstantKind, Convention, Function, Linkage, TypeKind, Va
 use crate::layout::{DataLayout, SPIR_32, SPIR_64};
 use crate::{Error, Result};
 
-/// By the numbers of their values.
+/// Initializers and the targets of aliases that are known only by the numbers of their values so far.
 #[derive(Default)]
 pub struct Unresolved {
     initializers: Vec<(VariableId, u64)>,

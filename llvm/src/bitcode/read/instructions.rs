@@ -36,7 +36,7 @@ impl Fields<'_> {
         Ok(if self.next()? & 1 != 0 { flag } else { Flags::empty() })
     }
 
-    /// The lowest bit is an old way to say all of them.
+    /// Reads fast-math flags. In old bitcode the lowest bit stands for all of them.
     fn fast_math(&mut self) -> Flags {
         let bits = self.optional();
         if bits & 1 != 0 { Flags::FAST } else { Flags::from_bits_truncate(bits as u16) & Flags::FAST }
@@ -82,7 +82,7 @@ pub fn compare_opcode(code: u64) -> Result<Opcode> {
 }
 
 impl BodyDecoder<'_, '_, '_> {
-    /// The number of the value that lies so far before the next one.
+    /// Turns an operand's distance from the next result into the number of its value.
     #[inline]
     pub(super) fn relative(&self, distance: u64) -> u32 {
         ((self.decoder.values.slots.len() + self.locals.len()) as u32).wrapping_sub(distance as u32)
@@ -161,7 +161,7 @@ impl BodyDecoder<'_, '_, '_> {
         Ok(Access { ordering, scope: scope.ok_or_else(|| missing("a scope"))?, ..access })
     }
 
-    /// `None` if the module lacks its type.
+    /// Decodes an instruction. Gives `None` if the module lacks the type of its result.
     #[inline]
     pub(super) fn instruction(&mut self, record: &Record) -> Result<Option<Instruction>> {
         self.operand_types.clear();

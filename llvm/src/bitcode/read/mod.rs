@@ -26,7 +26,7 @@ use crate::{Error, Fault, Feature, Result, parallel};
 const BYTES_PER_INSTRUCTION: usize = 4;
 
 pub struct Decoded {
-    /// It is well typed, and not verified otherwise.
+    /// The types of its instructions are checked. The verifier has not run yet.
     pub module: Module,
     /// The codes of the attributes that were dropped because no known release has them.
     pub unknown_attributes: Vec<u64>,

@@ -47,7 +47,7 @@ struct BodyEncoder<'e> {
     fields: Vec<u64>,
     /// The number of each instruction's result.
     numbers: Vec<u32>,
-    /// That of the next result.
+    /// The number of the next result.
     next: u32,
     last_location: u32,
     /// For each debug record that is still to come, from the last: the nodes of its location and of its values.
@@ -100,13 +100,13 @@ impl BodyEncoder<'_> {
         self.encoder.ty(self.encoder.module.type_in(self.function, value))
     }
 
-    /// By its distance from the next value.
+    /// Adds an operand, as its distance from the next result.
     #[inline]
     fn value(&mut self, value: Value) {
         self.fields.push(self.next.wrapping_sub(self.number(value)).into());
     }
 
-    /// The same, followed by its type if it comes later.
+    /// Adds an operand, and also its type if the operand is defined later.
     #[inline]
     fn typed(&mut self, value: Value) {
         let number = self.number(value);
