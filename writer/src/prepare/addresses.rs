@@ -10,7 +10,7 @@ use super::survey::Survey;
 
 /// The operands that may hold an address for the program's own use. A function that a builtin is given, such as the
 /// block of `enqueue_kernel`, is the builtin's operand, and no pointer.
-pub fn data_operands<'i>(module: &Module, instruction: &'i Instruction) -> impl Iterator<Item = (usize, ConstantId)> {
+pub fn data_operands(module: &Module, instruction: &Instruction) -> impl Iterator<Item = (usize, ConstantId)> {
     let callee =
         matches!(instruction.opcode, Opcode::Call { .. }).then(|| module.direct_callee(instruction.operands[0]));
     let is_data = move |index: usize, operand: Value| match callee.flatten() {
