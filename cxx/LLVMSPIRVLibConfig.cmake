@@ -1,4 +1,4 @@
-# Defines the target LLVMSPIRVLib. The caller adds its own LLVM: the headers, and bitreader, bitwriter, core and support.
+# Defines the target LLVMSPIRVLib. The caller adds its own LLVM's headers and libraries.
 include("${CMAKE_CURRENT_LIST_DIR}/../spivot/spivotConfig.cmake")
 
 if(NOT TARGET LLVMSPIRVLib)

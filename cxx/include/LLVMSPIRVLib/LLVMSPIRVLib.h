@@ -60,7 +60,8 @@ inline SPIRVModuleReport reportOf(llvm::StringRef Module, const Info &About) {
                               About.strings("extensions"),
                               About.strings("instruction_sets"),
                               {}};
-  for (size_t At = HeaderWords; const uint32_t Length = wordAt(Module, At) >> 16; At += Length) {
+  // The upper half of an instruction's first word is its length.
+  for (size_t At = HeaderWords; wordAt(Module, At) >> 16 != 0; At += wordAt(Module, At) >> 16) {
     const uint32_t Opcode = wordAt(Module, At) & 0xFFFF;
     if (Opcode == OpCapability)
       Report.Capabilities.push_back(wordAt(Module, At + 1));
