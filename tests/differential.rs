@@ -3,8 +3,9 @@
 use clap::Parser;
 use libtest_mimic::{Failed, Trial};
 
-const SETS: [(&str, &str); 3] = [
-    ("plain", "--seed 0 --programs 150"),
+const SETS: [(&str, &str); 4] = [
+    ("plain", "--seed 0 --programs 100"),
+    ("reoptimised", "--seed 500 --programs 50 --reoptimise"),
     ("optimised", "--seed 1000 --programs 100 --optimise"),
     ("oldest_version", "--seed 2000 --programs 50 -- --spirv-max-version=1.0"),
 ];

@@ -108,8 +108,13 @@ impl Judge {
         }
 
         let programs = record.with_verdict(&programs, None);
-        for (program, fault) in programs.iter().zip(self.run(0, UNOPTIMISED, &programs, &record)) {
-            record.faults.extend(fault.map(|fault| (program.name.clone(), fault)));
+        // Without its optimiser, Intel's runtime crashes on a module that has a constructor.
+        let (plain, constructed): (Vec<_>, Vec<_>) =
+            programs.iter().partition(|program| program.constructors.is_empty());
+        for (group, options) in [(plain, UNOPTIMISED), (constructed, "")] {
+            for (program, fault) in group.iter().zip(self.run(0, options, &group, &record)) {
+                record.faults.extend(fault.map(|fault| (program.name.clone(), fault)));
+            }
         }
         self.doubt_the_runtime(&programs, &mut record);
         self.doubt_the_host(&programs, &mut record);
@@ -175,7 +180,7 @@ mod tests {
     /// Undefined behaviour in a program would show as a difference that the optimiser makes.
     #[test]
     fn programs_compute_the_same_on_the_host_when_optimised() {
-        let stages = Stages::new(Vec::new(), Vec::new(), false).unwrap();
+        let stages = Stages::new(Vec::new(), Vec::new(), Default::default()).unwrap();
         let programs: Vec<Program> = (0..100).map(|seed| Recipe::new(seed).program(&format!("p{seed}"))).collect();
         let programs: Vec<&Program> = programs.iter().collect();
         let [plain, optimised] = ["-O0", "-O2"].map(|level| stages.host(Batch(&programs), level).unwrap());

@@ -35,9 +35,8 @@ pub struct Arguments {
     /// The runtime to try first: intel or pocl
     #[arg(long, default_value = "intel", value_parser = |name: &str| Runtime::from_name(name).ok_or("unknown runtime"))]
     runtime: Runtime,
-    /// Translate what `opt -O3` makes of each program
-    #[arg(long)]
-    optimise: bool,
+    #[command(flatten)]
+    optimise: stages::Optimise,
     /// A command that takes llvm-spirv's arguments [default: the spivot beside this program]
     #[arg(long, value_delimiter = ' ')]
     translator: Vec<String>,

@@ -34,5 +34,6 @@ pub fn as_case(judge: &Judge, recipe: &Recipe, fault: &Fault) -> Result<String, 
         let _ = writeln!(text, ";   {line}");
     }
     let _ = writeln!(text, "; IN:{}\n; OUT:{}", words(&program.inputs[fault.row]), words(&fault.expected));
-    Ok(text + &judge.stages.source(Batch(&[&program]))?)
+    let library: String = program.library.lines().map(|line| format!("; In a second module: {line}\n")).collect();
+    Ok(text + &library + &judge.stages.source(Batch(&[&program]))?)
 }

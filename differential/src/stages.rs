@@ -15,10 +15,21 @@ pub struct Stages {
     /// A command that takes llvm-spirv's arguments.
     translator: Vec<String>,
     write_flags: Vec<String>,
-    optimise: bool,
+    optimise: Optimise,
     folder: TempDir,
     /// The last text that was translated, and the result.
     latest: Option<(String, Modules)>,
+}
+
+/// Where LLVM's optimiser runs.
+#[derive(Clone, Copy, Default, clap::Args)]
+pub struct Optimise {
+    /// Translate what `opt -O3` makes of each program
+    #[arg(long = "optimise")]
+    source: bool,
+    /// Run `opt -O2` on the reader's IR before it is written again, as an optimising driver would
+    #[arg(long = "reoptimise")]
+    read: bool,
 }
 
 /// A module as written, and as written again after reading it.
@@ -29,7 +40,7 @@ pub struct Modules {
 }
 
 impl Stages {
-    pub fn new(translator: Vec<String>, write_flags: Vec<String>, optimise: bool) -> Result<Stages, Failure> {
+    pub fn new(translator: Vec<String>, write_flags: Vec<String>, optimise: Optimise) -> Result<Stages, Failure> {
         let folder = tempfile::tempdir().map_err(|error| error.to_string())?;
         Ok(Stages { translator, write_flags, optimise, folder, latest: None })
     }
@@ -63,7 +74,7 @@ impl Stages {
 
     /// The text that the translator gets.
     pub fn source(&self, batch: Batch) -> Result<String, Failure> {
-        if !self.optimise {
+        if !self.optimise.source {
             return Ok(batch.device_module());
         }
         tools::run(tools::tool("opt-22").args(["-O3", "-S"]).arg(self.save("plain.ll", batch.device_module())?))
@@ -71,16 +82,34 @@ impl Stages {
 
     /// Writes, reads and writes again, and validates both modules.
     pub fn translate(&mut self, batch: Batch) -> Result<Modules, Failure> {
-        let text = batch.device_module();
+        let library = batch.device_library();
+        let text = batch.device_module() + library.as_deref().unwrap_or_default();
         if let Some((_, modules)) = self.latest.as_ref().filter(|latest| latest.0 == text) {
             return Ok(modules.clone());
         }
         self.save("source.ll", self.source(batch)?)?;
-        let written = self.write("write", "source.ll", None)?;
+        let mut written = self.write("write", "source.ll", None)?;
+        if let Some(library) = library {
+            written = self.link(&written, &library)?;
+        }
         stage("read", self.translator().args(["-r", "--spirv-target-env=SPV-IR", "module.spv", "-o", "read.bc"]))?;
+        if self.optimise.read {
+            let path = self.path("read.bc");
+            stage("optimise", tools::tool("opt-22").arg("-O2").arg(&path).arg("-o").arg(&path))?;
+        }
         let modules = Modules { round_tripped: self.write("rewrite", "read.bc", Some(&written))?, written };
         self.latest = Some((text, modules.clone()));
         Ok(modules)
+    }
+
+    /// Leaves the result in `module.spv`, as [`Self::write`] does.
+    fn link(&self, module: &[u8], library: &str) -> Result<Vec<u8>, Failure> {
+        self.save("library.ll", library)?;
+        let parts =
+            [self.save("first.spv", module)?, self.save("second.spv", self.write("write", "library.ll", None)?)?];
+        let linked = self.path("module.spv");
+        stage("link", tools::tool("spirv-link").arg("--use-highest-version").args(parts).arg("-o").arg(&linked))?;
+        fs::read(linked).map_err(|error| format!("link: no module: {error}"))
     }
 
     fn write(&self, name: &str, source: &str, valid: Option<&[u8]>) -> Result<Vec<u8>, Failure> {
@@ -109,6 +138,7 @@ fn stage(name: &str, command: &mut Command) -> Result<(), Failure> {
 }
 
 pub fn execute(runner: &mut Runner, options: &str, module: &[u8], batch: Batch) -> Result<Vec<Outputs>, Failure> {
-    let launches: Vec<Launch> = (0..ROWS).map(|row| Launch::new(batch.input(row), batch.output_words())).collect();
+    let launch = |row| Launch { work_items: batch.0.len(), ..Launch::new(batch.input(row), batch.output_words()) };
+    let launches: Vec<Launch> = (0..ROWS).map(launch).collect();
     Ok(batch.split(&runner.run_with_options(module, options, &launches)?.outputs))
 }

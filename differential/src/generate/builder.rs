@@ -77,6 +77,17 @@ impl Builder {
         self.program.borrow_mut().text += &(definition + "\n");
     }
 
+    /// Defines a function in a second module, which is linked as SPIR-V.
+    pub fn define_elsewhere(&self, head: &str, body: &str) {
+        let program = &mut *self.program.borrow_mut();
+        program.imports += &format!("declare {head}\n");
+        program.library += &format!("define {head} {body}\n");
+    }
+
+    pub fn add_constructor(&self, priority: u32, symbol: String) {
+        self.program.borrow_mut().constructors.push((priority, symbol));
+    }
+
     pub fn symbol(&self) -> String {
         self.fresh(&format!("@{}_", self.name))
     }

@@ -12,6 +12,7 @@ mod integers;
 mod memory;
 mod types;
 mod vectors;
+mod whole_program;
 
 use std::ops::Range;
 
@@ -38,6 +39,7 @@ const FAMILIES: &[&[Step]] = &[
     memory::STEPS,
     control::STEPS,
     atomics::STEPS,
+    whole_program::STEPS,
 ];
 
 /// A function `name(out, in)` with what it needs, and its inputs.
@@ -45,6 +47,11 @@ const FAMILIES: &[&[Step]] = &[
 pub struct Program {
     pub name: String,
     pub text: String,
+    /// Definitions for a second module, and their declarations for the first.
+    pub library: String,
+    pub imports: String,
+    /// Each with its priority.
+    pub constructors: Vec<(u32, String)>,
     /// [`ROWS`] lists of words, of one length.
     pub inputs: Vec<Vec<u32>>,
     /// The number of words that it may write.

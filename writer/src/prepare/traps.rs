@@ -80,13 +80,21 @@ pub fn rewrite(b: &Builder, survey: &Survey, options: &Options, warnings: &mut V
         let last = b.module().functions[function].parameters.len().wrapping_sub(1) as u32;
         let given = takes_flag[function].then_some(Value::Parameter(last));
         let result = b.module().functions[function].result;
-        let mut returns = Returns { b, result, given, flag: given, exit: None };
-        // From the back, which is the cheap way to split blocks.
         b.edit(function, |positions| {
+            let mut returns = Returns { b, given, flag: given, exit: b.append_block()? };
+            b.move_to_end(returns.exit);
+            b.ret((result != TypeId::VOID).then(|| b.const_null(result).or_else(|_| b.undef(result))).transpose()?)?;
+            // From the back, which is the cheap way to split blocks.
             positions.rev().try_for_each(|position| match callee_at(b, position) {
                 Some(callee) if takes_flag[callee] => returns.after_call(position, callee),
                 Some(callee) if is_trap(&b.module(), &b.module().functions[callee], options) => {
                     returns.at_trap(position, callee)
+                }
+                // Without its optimiser, Intel's runtime ends the whole work-group at a kernel's second return.
+                _ if result == TypeId::VOID && b.instruction_at(position).opcode == Opcode::Return => {
+                    b.move_before(position);
+                    b.erase(position);
+                    returns.leave()
                 }
                 _ => Ok(()),
             })
@@ -97,11 +105,10 @@ pub fn rewrite(b: &Builder, survey: &Survey, options: &Options, warnings: &mut V
 /// Adds the early returns to one function.
 struct Returns<'b> {
     b: &'b Builder,
-    result: TypeId,
     /// The caller's flag. A function that the module does not call has none.
     given: Option<Value>,
     flag: Option<Value>,
-    exit: Option<Block>,
+    exit: Block,
 }
 
 impl Returns<'_> {
@@ -126,12 +133,7 @@ impl Returns<'_> {
         }
         let state = b.load(TypeId::I8, flag, MemoryAccess::default())?;
         let has_trapped = b.binary(IntPredicate::Ne, state, b.const_bits(TypeId::I8, 0)?)?;
-        let exit = self.exit.map_or_else(|| b.append_block(), Ok)?;
-        b.branch_if(has_trapped, exit, rest)?;
-        if self.exit.replace(exit).is_none() {
-            b.move_to_end(exit);
-            self.leave()?;
-        }
+        b.branch_if(has_trapped, self.exit, rest)?;
         Ok(())
     }
 
@@ -147,8 +149,7 @@ impl Returns<'_> {
     }
 
     fn leave(&self) -> Result<()> {
-        let (b, ty) = (self.b, self.result);
-        b.ret((ty != TypeId::VOID).then(|| b.const_null(ty).or_else(|_| b.undef(ty))).transpose()?)?;
+        self.b.branch(self.exit)?;
         Ok(())
     }
 }

@@ -33,7 +33,7 @@ pub fn has_work(module: &Module, survey: &Survey) -> bool {
 pub fn rewrite(b: &Builder, survey: &Survey) -> Result<()> {
     let mut changed = list_users(&b.module(), survey);
     let stated = cursor_type(&b.module(), &changed);
-let cursor = stated.unwrap_or_else(|| b.pointer_type(0));
+    let cursor = stated.unwrap_or_else(|| b.pointer_type(0));
     let (referenced, starting) = (referenced_functions(&b.module(), survey), survey.callers_of(&b.module(), is_start));
     let mut takes_buffer = Table::filled(false, b.module().functions.len());
     for function in starting {
