@@ -1,10 +1,13 @@
 #!/usr/bin/env bash
 # Installs the last commit as a user does, and translates the example both ways outside the checkout.
+# Then packages the published crates.
 set -euo pipefail
 checkout=$(realpath "$(dirname "$0")/..")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
+# The builds share their dependencies. The folder is new, because cargo assumes that a packaged version never changes.
+export CARGO_TARGET_DIR=$work/target
 
 # Unoptimised, which saves minutes.
 cargo install --quiet --locked --debug --root . --git "file://$checkout" spivot
