@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Generates common/src/spirv/generated/ from the JSON grammars of Khronos's SPIRV-Headers.
+"""Generates common/src/spirv/generated/ from the JSON grammars of Khronos's SPIRV-Headers, 1.4.363 or later.
 
 Usage: generate_grammar.py HEADERS/include/spirv/unified1
 
@@ -150,52 +150,6 @@ def tables(core: Json, sets: dict[str, Json]) -> Iterator[str]:
         yield "]);"
 
 
-def ids(*titles: str) -> list[Json]:
-    return [{"kind": "IdRef", "name": title} for title in titles]
-
-
-NEWER_ENUMERANTS: list[tuple[str, Json]] = [
-    ("Capability", {"enumerant": "Float4EXT", "value": 4229, "extensions": ["SPV_EXT_ocp_microscaling_types"]}),
-    ("Capability", {"enumerant": "WeakLinkageAMD", "value": 5181, "extensions": ["SPV_AMD_weak_linkage"]}),
-    ("Capability", {"enumerant": "PredicatedIOINTEL", "value": 6257, "extensions": ["SPV_INTEL_predicated_io"]}),
-    ("FPEncoding", {"enumerant": "Float4E2M1EXT", "value": 4225, "capabilities": ["Float4EXT"]}),
-    ("LinkageType", {"enumerant": "WeakAMD", "value": 3, "capabilities": ["WeakLinkageAMD"]}),
-]
-PREDICATED_ACCESSES: dict[str, tuple[int, list[Json]]] = {
-    "Load": (6258, [*({"kind": kind} for kind in RESULT_KINDS), *ids("Pointer", "Predicate", "Default Value")]),
-    "Store": (6259, ids("Pointer", "Object", "Predicate")),
-}
-
-
-def amend(core: Json) -> None:
-    """Adds what SPIRV-Tools 2026.4 has and SPIRV-Headers 1.4.350 lacks."""
-    instructions = core["instructions"]
-    enumerants = {kind["kind"]: kind.get("enumerants", []) for kind in core["operand_kinds"]}
-    for kind, added in NEWER_ENUMERANTS:
-        if all(entry["value"] != added["value"] for entry in enumerants[kind]):
-            enumerants[kind].append({**added, "version": "None"})
-    for entry in enumerants["Capability"]:
-        if entry["enumerant"] == "SplitBarrierINTEL":
-            entry["extensions"].append("SPV_EXT_split_barrier")
-    for entry in instructions:
-        if "PipeBlocking" in entry["opname"]:
-            entry["operands"] = ids("Pipe", "Pointer", "Packet Size", "Packet Alignment")
-        if entry.get("capabilities") == ["SplitBarrierINTEL"]:
-            entry["aliases"] = [entry["opname"].replace("INTEL", "EXT")]
-    for access, (opcode, specs) in PREDICATED_ACCESSES.items():
-        if all(entry["opcode"] != opcode for entry in instructions):
-            instructions.append(
-                {
-                    "opname": f"OpPredicated{access}INTEL",
-                    "class": "Memory",
-                    "opcode": opcode,
-                    "operands": [*specs, {"kind": "MemoryAccess", "quantifier": "?"}],
-                    "capabilities": ["PredicatedIOINTEL"],
-                    "version": "None",
-                }
-            )
-
-
 def main() -> None:
     if len(sys.argv) != 2:
         sys.exit(__doc__)
@@ -205,7 +159,6 @@ def main() -> None:
         return grammar
 
     core = load("spirv.core")
-    amend(core)
     add_drafts(core)
     sets = {table: load("extinst." + name) for table, name in EXTENDED_SETS.items()}
     for file, lines in [("names.rs", names(core, sets["OPENCL_STD"])), ("tables.rs", tables(core, sets))]:

@@ -84,6 +84,20 @@ fn flags_follow_llvm_conventions() {
 }
 
 #[test]
+fn response_files_hold_arguments_and_further_files() {
+    let it = Sandbox::new();
+    it.put("outer", "-o 'with space.spv'\n@inner");
+    it.put("inner", "offload.ll --spirv-error-handling=ignore");
+    it.ok("spivot llvm-spirv offload.ll -o expected.spv; spivot llvm-spirv @outer; cmp 'with space.spv' expected.spv");
+    it.put("endless", "@endless");
+    it.fails("spivot llvm-spirv @endless", &["response file `endless`", "without end"]);
+    it.put("open", "'offload.ll");
+    it.fails("spivot llvm-spirv @open", &["a quote is not closed"]);
+    it.fails("spivot llvm-spirv @missing", &["@missing"]);
+    it.fails("spivot llvm-spirv --spirv-error-handling=ignore -r offload.ll", &["not a SPIR-V module"]);
+}
+
+#[test]
 fn the_output_is_named_after_the_input() {
     let it = Sandbox::new();
     it.ok("llvm-as-22 saxpy.ll -o a.b.bc; spivot llvm-spirv a.b.bc; rm a.b.bc; spivot llvm-spirv -r a.b.spv");

@@ -5,6 +5,7 @@ mod failures;
 mod info;
 mod khronos;
 mod manual;
+mod matrices;
 mod outputs;
 mod releases;
 mod threads;

@@ -35,7 +35,8 @@ const STRUCTURE: [InstructionClass; 8] = {
 
 /// Whether a call can stand for the instruction.
 pub fn is_callable(info: &InstructionInfo) -> bool {
-    !STRUCTURE.contains(&info.class) && !info.name.starts_with("Type") && !info.name.contains("Variable")
+    info.op == Op::AbortKHR
+        || !STRUCTURE.contains(&info.class) && !info.name.starts_with("Type") && !info.name.contains("Variable")
 }
 
 impl Friendly {

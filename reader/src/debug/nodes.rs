@@ -332,14 +332,17 @@ impl<'a> Nodes<'a> {
         for index in 0..self.made.len() {
             let (entry, class) = (self.section.entries[index], self.made[index].node);
             if entry.op == Op::TypeComposite && self.graph[class].is_class() {
-                let is_own = |member: &Node| is_member(member) && member[Link::Scope] == class;
+                let is_method = |member: &Node| member.kind == Kind::Subprogram && !member.is_definition();
+                let is_own = |member: &Node| (is_member(member) || is_method(member)) && member[Link::Scope] == class;
                 let listed = entry.list.iter().map(|&member| self.node(member, is_own));
                 members.extend(listed.filter(|member| !member.is_none()).map(|member| (class, Link::Elements, member)));
                 self.graph[class][Link::TemplateParameters] =
                     self.template_parameters(self.section.template_parameters(index as u32));
             }
         }
-        members.append(&mut self.lists);
+        // A module that lists methods lists all that belong there. In any other, each joins the class that it names.
+        let lists_methods = members.iter().any(|&(_, _, member)| self.graph[member].kind == Kind::Subprogram);
+        members.extend(self.lists.drain(..).filter(|&(owner, ..)| !(lists_methods && self.graph[owner].is_class())));
         members.sort_by_key(|&(owner, link, _)| (owner, link));
         for list in members.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
             let (owner, link, _) = list[0];

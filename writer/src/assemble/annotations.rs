@@ -3,9 +3,9 @@
 use rustc_hash::FxHashSet;
 use spivot_common::Result;
 use spivot_common::spirv::grammar::{Category, Enumerant};
-use spivot_common::spirv::{Decoration, ExecutionMode, Op};
+use spivot_common::spirv::{Capability, Decoration, ExecutionMode, Op};
 
-use crate::code::Operand;
+use crate::code::{Mode, Operand};
 use crate::emitter::{Emitter, Section, Words, with_text};
 
 fn takes_ids(info: Option<&Enumerant>) -> bool {
@@ -58,8 +58,16 @@ impl Emitter<'_> {
     /// A mode is stated once for an entry point, or once for each width if its first operand is one.
     pub(super) fn emit_modes(&mut self) -> Result<()> {
         let modes = std::mem::take(&mut self.code.modes);
-        let mut seen = FxHashSet::default();
-        for mode in &modes {
+        // A module that has poison must state this of every entry point.
+        let has_poison = self.needs.capabilities().any(|one| one == Capability::PoisonFreezeKHR)
+            || modes.iter().any(|one| one.mode == ExecutionMode::ArithmeticPoisonKHR);
+        let implied = self.code.entry_points.iter().filter(|_| has_poison).map(|&(entry_point, _)| Mode {
+            entry_point,
+            mode: ExecutionMode::ArithmeticPoisonKHR,
+            operands: Default::default(),
+        });
+        let (implied, mut seen): (Vec<_>, _) = (implied.collect(), FxHashSet::default());
+        for mode in implied.iter().chain(&modes) {
             let info = mode.mode.info();
             let is_per_width =
                 info.and_then(|info| info.parameters.first()).is_some_and(|first| first.name.starts_with("Target"));

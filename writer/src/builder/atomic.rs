@@ -67,7 +67,7 @@ impl Builder<'_> {
 
     fn cell(&mut self, at: Atomic, ty: Ty) -> Result<Cell> {
         let field = self.field_type(ty)?;
-        if field.bits >= 32 {
+        if field.bits >= 32 || field.bits == 16 && self.has_short_atomics() {
             return Ok(Cell { at, word: field, field, shift: None });
         }
         let (size, word) = (self.size_int(), Int::scalar(32));
@@ -98,8 +98,13 @@ impl Builder<'_> {
         self.int_op(IntOp::Or, cell.word, kept, placed)
     }
 
+    fn has_short_atomics(&self) -> bool {
+        self.target.asks_for(Extension::SPV_INTEL_16bit_atomics)
+    }
+
     fn is_native_atomic(&self, ty: Ty) -> bool {
         matches!(ty, Ty::U32 | Ty::U64 | Ty::F32 | Ty::F64)
+            || self.has_short_atomics() && (ty == Ty::U16 || self.is_bfloat(ty) && self.types.lanes(ty) == 1)
     }
 
     /// Some drivers cannot load, store or exchange a `double` atomically. Only a builtin's call asks for just that.
@@ -224,7 +229,11 @@ impl Builder<'_> {
             return Ok(self.update_privately(at.pointer, ty, |this, old| this.combine(op, old, value)));
         }
         if let Some(opcode) = self.native_read_modify_write(op, ty, at) {
-            let value = if op == FSub { self.op(Op::FNegate, ty, &[value]) } else { value };
+            let value = match op {
+                FSub if self.is_bfloat(ty) => self.float_negate(Real { float: Float::BFloat, lanes: 1 }, value),
+                FSub => self.op(Op::FNegate, ty, &[value]),
+                _ => value,
+            };
             return Ok(self.atomic_op(opcode, ty, at, &[value]));
         }
         let cell = self.cell(at, ty)?;
@@ -249,7 +258,18 @@ impl Builder<'_> {
         let has_min_max = is_float && self.allows(SPV_EXT_shader_atomic_float_min_max);
         let is_half_vector = matches!(self.code.types[ty], Type::Vector(Ty::F16, 2 | 4))
             && self.allows(SPV_NV_shader_atomic_fp16_vector);
+        let has_bfloat = self.is_bfloat(ty)
+            && self.types.lanes(ty) == 1
+            && (self.has_short_atomics() || self.target.asks_for(SPV_INTEL_shader_atomic_bfloat16));
         Some(match op {
+            FAdd | FSub if has_bfloat && self.allows(SPV_EXT_shader_atomic_float_add) => {
+                self.code.need(Need::Extension(SPV_EXT_shader_atomic_float_add));
+                Op::AtomicFAddEXT
+            }
+            FMax | FMin if has_bfloat && self.allows(SPV_EXT_shader_atomic_float_min_max) => {
+                self.code.need(Need::Extension(SPV_EXT_shader_atomic_float_min_max));
+                if op == FMax { Op::AtomicFMaxEXT } else { Op::AtomicFMinEXT }
+            }
             FAdd | FSub if is_half_vector => Op::AtomicFAddEXT,
             FMax if is_half_vector => Op::AtomicFMaxEXT,
             FMin if is_half_vector => Op::AtomicFMinEXT,
@@ -260,7 +280,7 @@ impl Builder<'_> {
             FMax if has_min_max => Op::AtomicFMaxEXT,
             FMin if has_min_max => Op::AtomicFMinEXT,
             _ if !self.is_native_atomic(ty) => return None,
-            FAdd | FSub if self.allows(SPV_EXT_shader_atomic_float_add) => Op::AtomicFAddEXT,
+            FAdd | FSub if is_float && self.allows(SPV_EXT_shader_atomic_float_add) => Op::AtomicFAddEXT,
             Exchange if self.is_moved_natively(ty, at) => Op::AtomicExchange,
             Add => Op::AtomicIAdd,
             Sub => Op::AtomicISub,

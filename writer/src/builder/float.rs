@@ -92,6 +92,11 @@ impl Builder<'_> {
         has_arithmetic
     }
 
+    /// Of scalars and vectors that are not held in integers.
+    pub fn is_bfloat(&self, ty: Ty) -> bool {
+        self.types[self.types.scalar(ty)] == Type::Float(16, Some(FPEncoding::BFloat16KHR))
+    }
+
     /// These are the operations that an extension lets round in a chosen way.
     pub fn is_division_or_root(&self, id: Id) -> bool {
         let is_root = self[id].op == pseudo::OPENCL && self.operands(id)[0] == Operand::Literal(ClOp::sqrt.0);

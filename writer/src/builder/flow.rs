@@ -17,6 +17,10 @@ pub struct OpenLoop<const N: usize> {
 }
 
 impl Builder<'_> {
+    /// Ends the block, as `prepare::aborts` has made sure that the source does.
+    pub fn abort(&mut self, message: Id) -> Id {
+        self.emit(Op::AbortKHR, Ty::VOID, &[crate::code::Operand::Type(self.ty(message)), message.into()])
+    }
     /// `select`, of any type.
     pub fn choose(&mut self, condition: Id, if_true: Id, if_false: Id) -> Id {
         let types = &self.code.types;

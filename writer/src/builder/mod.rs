@@ -142,7 +142,12 @@ impl<'t> Builder<'t> {
     }
 
     /// Of scalars and vectors; nothing where the type is right already.
-    pub fn bitcast(&mut self, value: Id, ty: Ty) -> Id {
+    pub fn bitcast(&mut self, mut value: Id, ty: Ty) -> Id {
+        // The IR holds 4-bit floats in `i4`, which the module need not have.
+        if self[value].op == Op::Bitcast && self.types.scalar_bits(self.ty(value)) == 4 && self.ty(value) != ty {
+            value = self.code.glue(value);
+            value = self.id_operand(value, 0);
+        }
         if self.ty(value) == ty { value } else { self.op(Op::Bitcast, ty, &[value]) }
     }
 }

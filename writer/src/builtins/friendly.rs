@@ -19,7 +19,9 @@ impl Site<'_, '_, '_> {
                 self.arguments.truncate(1);
             }
             self.check_structure(op)?;
+            self.check_tile(op)?;
             match op {
+                Op::AbortKHR => return self.abort(),
                 Op::SpecConstant => return self.specialization_constant(),
                 Op::SpecConstantComposite | Op::CompositeConstruct => return self.composite(op),
                 Op::ImageRead | Op::ImageWrite | Op::ImageSampleExplicitLod => self.mark_unsigned_texel(op, postfixes),
@@ -58,6 +60,19 @@ impl Site<'_, '_, '_> {
         let ty = self.type_in(&found, found.row.result).filter(|_| !is_exact).unwrap_or(self.result);
         let value = self.instruction(instruction, ty, &operands)?;
         Ok(self.adapt(value, self.result))
+    }
+
+    fn abort(&mut self) -> Result<Id> {
+        match self.arguments[..] {
+            [message]
+                if self.result == Ty::VOID
+                    && self.storage(message).is_none()
+                    && self.lowerer.code[message].op != Op::Function =>
+            {
+                Ok(self.code().abort(message))
+            }
+            _ => Err(self.expected("void (message), where the message is no pointer")),
+        }
     }
 
     /// The one kind of vector that has atomic operations.

@@ -39,6 +39,11 @@ impl Site<'_, '_, '_> {
 
     /// Literal operands are passed as constants.
     pub(super) fn instruction(&mut self, instruction: Instruction, ty: Ty, values: &[Id]) -> Result<Id> {
+        if self.target().allows(Extension::SPV_KHR_bfloat16)
+            && let Some(value) = self.on_bfloats(instruction, ty, values)?
+        {
+            return Ok(value);
+        }
         match instruction {
             Instruction::Core(op) => self.core(op, ty, values),
             Instruction::Std(op) => {

@@ -2,7 +2,6 @@
 
 use spivot_common::Result;
 use spivot_common::spirv::{CooperativeMatrixOperands as Reading, Op};
-use spivot_common::target::Extension;
 
 use super::Site;
 use super::matrix_memory::parts_of;
@@ -176,7 +175,7 @@ impl Site<'_, '_, '_> {
             return Err(self.expected("integer (matrix)"));
         }
         // SYCL declares the length as `size_t`, and Intel's drivers read no other.
-        let is_wide = ty == code.size_type && code.target.asks_for(Extension::SPV_INTEL_joint_matrix);
+        let is_wide = ty == code.size_type && code.target.has_intels_dialect();
         let length = code.emit(
             Op::CooperativeMatrixLengthKHR,
             if is_wide { ty } else { Ty::U32 },

@@ -51,6 +51,10 @@ impl Site<'_, '_, '_> {
         let (object, layout) = (operand(Object), operand(Layout).and_then(|layout| code.known_bits(layout)));
         let matrix = result.or_else(|| Matrix::of(&code.types, code.ty(object?)));
         let access = operands.get(parts.len() + 2).and_then(|&mask| code.known_bits(mask));
+        let alignment = operands.get(parts.len() + 3).and_then(|&bytes| code.known_bits(bytes));
+        if alignment.is_some_and(|bytes| !bytes.is_power_of_two()) {
+            return Err(self.refused("its alignment must be a power of two"));
+        }
         self.check_matrix_memory(operands[0], object.is_some(), layout, access)?;
 
         // The stride counts what the name says that the pointer points to, or else the matrix's components.

@@ -3,6 +3,7 @@
 //! A declaration's name is taken apart once ([`Declaration`]). Each call is a [`Site`]: `opencl` or `friendly` turns
 //! its arguments into an instruction's operands, and `instruction` writes that instruction or what stands in for it.
 
+mod bfloat;
 mod convert;
 mod declaration;
 mod emulate;

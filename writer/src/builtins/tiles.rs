@@ -6,9 +6,68 @@ use spivot_common::registry::{Instruction, Postfixes};
 use spivot_common::spirv::{MatrixMultiplyAccumulateOperands as Operands, Op};
 
 use super::Site;
+use super::matrix::is_index;
 use crate::code::{Id, Ids, Ty};
 
+/// What an operand must be.
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    Constant,
+    Integer,
+    Numbers,
+    Coordinate,
+    Global,
+    Private,
+}
+
+/// For each instruction: its result, and its operands up to those that the grammar checks.
+fn signature_of(op: Op) -> Option<(&'static str, &'static [Part])> {
+    use Part::*;
+    Some(match op {
+        Op::SubgroupMatrixMultiplyAccumulateINTEL => ("numbers", &[Constant, Numbers, Numbers, Numbers]),
+        Op::SubgroupScaledMatrixMultiplyAccumulateINTEL => {
+            ("numbers", &[Constant, Numbers, Numbers, Numbers, Numbers, Numbers])
+        }
+        Op::Subgroup2DBlockLoadINTEL
+        | Op::Subgroup2DBlockLoadTransformINTEL
+        | Op::Subgroup2DBlockLoadTransposeINTEL => {
+            ("void", &[Constant, Constant, Constant, Constant, Global, Integer, Integer, Integer, Coordinate, Private])
+        }
+        Op::Subgroup2DBlockPrefetchINTEL => {
+            ("void", &[Constant, Constant, Constant, Constant, Global, Integer, Integer, Integer, Coordinate])
+        }
+        Op::Subgroup2DBlockStoreINTEL => {
+            ("void", &[Constant, Constant, Constant, Constant, Private, Global, Integer, Integer, Integer, Coordinate])
+        }
+        _ => return None,
+    })
+}
+
 impl Site<'_, '_, '_> {
+    pub(super) fn check_tile(&self, op: Op) -> Result<()> {
+        let Some((result, parts)) = signature_of(op) else { return Ok(()) };
+        let code = &self.lowerer.code;
+        let is_numbers = |ty| code.types.is_int(ty) || code.types.is_float(ty);
+        let fits = |(part, &operand): (&Part, &Id)| match part {
+            Part::Constant => is_index(code, operand) && code[operand].is_global,
+            Part::Integer => is_index(code, operand),
+            Part::Numbers => is_numbers(code.ty(operand)),
+            Part::Coordinate => code.types.is_int(code.ty(operand)) && code.types.lanes(code.ty(operand)) == 2,
+            Part::Global | Part::Private => self.storage(operand).is_some(),
+        };
+        if parts.iter().zip(&self.arguments).all(fits) && (self.result == Ty::VOID || is_numbers(self.result)) {
+            return Ok(());
+        }
+        let word = |part: &Part| match part {
+            Part::Constant => "constant int",
+            Part::Integer => "integer",
+            Part::Numbers => "numbers",
+            Part::Coordinate => "int2",
+            Part::Global => "global pointer",
+            Part::Private => "private pointer",
+        };
+        Err(self.expected(&format!("{result} ({})", parts.iter().map(word).collect::<Vec<_>>().join(", "))))
+    }
     /// Gives `None` if the target lacks the instruction. The function is then imported, which Intel's compiler knows.
     pub(super) fn tile(&mut self, tile: Tile) -> Result<Option<Id>> {
         if !tile.op().info().is_some_and(|info| self.target().meets(&info.needs)) {

@@ -7,7 +7,7 @@ use spivot_common::spirv::{BuiltIn, Op};
 use super::Site;
 use super::values::resize;
 use crate::builder::Builder;
-use crate::code::{Id, Ids, Operand};
+use crate::code::{Id, Ids, Operand, Ty};
 
 impl Site<'_, '_, '_> {
     /// `lane` is the dimension that the name says. Only OpenCL C's functions define what lies beyond the third.
@@ -19,6 +19,7 @@ impl Site<'_, '_, '_> {
         let code = &self.lowerer.code;
         let is_count = |ty| code.types.is_int(ty) && code.types.lanes(ty) == 1;
         let value = match dimensions[..] {
+            [] if ty == Ty::BOOL && (result == ty || is_count(result)) => return Ok(self.adapt(whole, result)),
             [] if code.types.is_int(result) && code.types.lanes(result) == code.types.lanes(ty) => whole,
             [dimension] if code.types.lanes(ty) > 1 && is_count(result) && is_count(code.ty(dimension)) => {
                 let beyond = match variable.map(|variable| variable.ty) {

@@ -66,6 +66,13 @@ impl Code {
         if members.iter().all(|&member| self.is_zero(member)) {
             return self.null(ty);
         }
+        if members.iter().any(|&member| self[member].op == Op::PoisonKHR) {
+            // A constant may hold no poison, and any value can stand for it.
+            let settled =
+                |&member: &Id| if self[member].op == Op::PoisonKHR { self.undef(self.ty(member)) } else { member };
+            let members: Vec<_> = members.iter().map(settled).collect();
+            return self.constant_composite(ty, &members);
+        }
         if members.iter().all(|&member| self[member].op == Op::Undef) {
             return self.undef(ty);
         }
@@ -79,7 +86,13 @@ impl Code {
     pub fn is_plain_constant(&self, id: Id) -> bool {
         matches!(
             self[id].op,
-            Op::Constant | Op::ConstantTrue | Op::ConstantFalse | Op::ConstantNull | Op::ConstantComposite | Op::Undef
+            Op::Constant
+                | Op::ConstantTrue
+                | Op::ConstantFalse
+                | Op::ConstantNull
+                | Op::ConstantComposite
+                | Op::Undef
+                | Op::PoisonKHR
         )
     }
 

@@ -2,7 +2,6 @@
 
 use rustc_hash::FxHashSet;
 use spivot_common::debug::layout::Set;
-use spivot_common::target::Extension;
 use spivot_llvm::ir::{COMPILE_UNITS, Function, Module};
 use spivot_llvm::metadata::{Kind, Link, NodeId, Shortcuts};
 
@@ -36,7 +35,7 @@ impl Plan {
             // The validator refuses them in OpenCL.DebugInfo.100.
             allows_extra_operations: set == Set::Shader200
                 || set == Set::Shader100 && options.allow_extra_diexpressions,
-            is_intels_dialect: set == Set::Shader200 && options.target.asks_for(Extension::SPV_INTEL_joint_matrix),
+            is_intels_dialect: set == Set::Shader200 && options.target.has_intels_dialect(),
             units,
             dwarf_version: module.flag("Dwarf Version").unwrap_or(0) as u32,
             subprograms: subprograms(module),

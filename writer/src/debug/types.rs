@@ -252,7 +252,7 @@ impl Entities<'_> {
                 }
                 node[Link::Type] = base;
                 let has_union = graph[base].tag == tag::UNION || graph[class].tag == tag::UNION;
-                if self.section.set.is_non_semantic() || has_union {
+                if !self.info.is_intels_dialect && (self.section.set.is_non_semantic() || has_union) {
                     // The validator accepts no inheritance here. Debuggers look into a nameless member just as well.
                     let member = Node { flags: node.flags | flag::ARTIFICIAL, ..Node::default() };
                     self.placed(Op::TypeMember, &member, out)

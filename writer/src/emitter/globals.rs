@@ -10,7 +10,7 @@ use crate::code::{Id, Operand, TYPED_BYTES, Ty, Type};
 /// Global instructions that stand for themselves. Any other is an operation of `OpSpecConstantOp`.
 fn is_declaration(op: Op) -> bool {
     op.info().is_some_and(|info| info.class == InstructionClass::ConstantCreation || !info.has_type)
-        || matches!(op, Op::Undef | Op::Variable | Op::AsmINTEL | Op::ConstantFunctionPointerINTEL)
+        || matches!(op, Op::Undef | Op::PoisonKHR | Op::Variable | Op::AsmINTEL | Op::ConstantFunctionPointerINTEL)
 }
 
 impl Emitter<'_> {

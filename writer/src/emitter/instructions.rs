@@ -4,7 +4,7 @@ use spivot_common::Result;
 use spivot_common::spirv::{Capability, Op, StorageClass};
 
 use super::{Emitter, Words, first_word};
-use crate::code::{Id, Inst, Operand, Ty, pseudo};
+use crate::code::{Id, Inst, Operand, Ty, Type, pseudo};
 
 const OPENCL_STD: &str = "OpenCL.std";
 
@@ -110,21 +110,27 @@ impl Emitter<'_> {
         if self.code.types.scalar(ty) == Ty::F16 {
             self.needs.capability(C::Float16)?;
         }
+        let is_bfloat = |ty: Ty| matches!(self.code.types[ty], Type::Float(16, Some(_)));
         let by_width = |widths: [C; 3]| widths[(self.code.types.scalar_bits(ty) / 32).min(2) as usize];
         let capability = match op {
             Op::AtomicFAddEXT | Op::AtomicFMinEXT | Op::AtomicFMaxEXT if self.code.types.lanes(ty) > 1 => {
                 C::AtomicFloat16VectorNV
             }
+            Op::AtomicFAddEXT if is_bfloat(ty) => C::AtomicBFloat16AddINTEL,
+            Op::AtomicFMinEXT | Op::AtomicFMaxEXT if is_bfloat(ty) => C::AtomicBFloat16MinMaxINTEL,
             Op::AtomicFAddEXT => by_width([C::AtomicFloat16AddEXT, C::AtomicFloat32AddEXT, C::AtomicFloat64AddEXT]),
             Op::AtomicFMinEXT | Op::AtomicFMaxEXT => {
                 by_width([C::AtomicFloat16MinMaxEXT, C::AtomicFloat32MinMaxEXT, C::AtomicFloat64MinMaxEXT])
             }
             _ if (Op::AtomicLoad..=Op::AtomicXor).contains(&op) => {
                 let moved = if op == Op::AtomicStore { self.code.ty(self.code.id_operand(id, 3)) } else { ty };
-                if self.code.types.scalar_bits(moved) != 64 {
-                    return Ok(());
+                match self.code.types.scalar_bits(moved) {
+                    64 => C::Int64Atomics,
+                    16 if is_bfloat(moved) => C::AtomicBFloat16LoadStoreINTEL,
+                    16 if op <= Op::AtomicCompareExchangeWeak => C::AtomicInt16CompareExchangeINTEL,
+                    16 => C::Int16AtomicsINTEL,
+                    _ => return Ok(()),
                 }
-                C::Int64Atomics
             }
             _ => return Ok(()),
         };

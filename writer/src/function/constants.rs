@@ -2,6 +2,8 @@
 
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
+use spivot_common::spirv::Op;
+use spivot_common::target::Extension;
 use spivot_common::{Error, Result};
 use spivot_llvm::ir;
 use spivot_llvm::ir::{Cast, ConstantId, ConstantKind, IntOp, Opcode, TypeId, TypeKind, Value, little_endian};
@@ -40,7 +42,13 @@ impl FunctionLowerer<'_, '_> {
             }
             ConstantKind::Expression(expression) => self.lower_expression(expression)?,
             ConstantKind::Bits(limbs) => self.scalar_constant(ty, limbs)?,
-            ConstantKind::Undefined { .. } => self.undefined(ty)?,
+            ConstantKind::Undefined { is_poison } => match self.undefined(ty)? {
+                any if *is_poison && self.has_poison() && self.code[any].op == Op::Undef => {
+                    let ty = self.code.ty(any);
+                    self.code.intern(Op::PoisonKHR, ty, &[])
+                }
+                any => any,
+            },
             ConstantKind::Null => {
                 let value_type = self.value_type(ty)?;
                 self.code.null(value_type)
@@ -133,9 +141,16 @@ impl FunctionLowerer<'_, '_> {
         Ok(self.code.compose(value_type, members))
     }
 
-    /// `freeze`. The pass `prepare::freeze` has given its operand a value already.
+    fn has_poison(&self) -> bool {
+        self.code.target.asks_for(Extension::SPV_KHR_poison_freeze)
+    }
+
+    /// `freeze`. Where SPIR-V has none, the pass `prepare::freeze` has given its operand a value already.
     pub fn freeze(&mut self, value: Value) -> Result<Id> {
-        let (id, ty) = (self.value(value)?, self.type_of(value));
+        let (mut id, ty) = (self.value(value)?, self.type_of(value));
+        if self.has_poison() {
+            id = self.code.op(Op::FreezeKHR, self.code.ty(id), &[id]);
+        }
         Ok(match *self.module.types.kind(self.module.types.scalar(ty)) {
             TypeKind::Int(bits) if self.code.types.is_int(self.code.ty(id)) => self.code.keep_low(bits, id),
             _ => id,

@@ -1,8 +1,8 @@
 //! Intrinsics that compute nothing.
 
+use spivot_common::Result;
 use spivot_common::spirv::{Capability, Op};
 use spivot_common::target::Extension;
-use spivot_common::{Error, Result};
 use spivot_llvm::ir::{TypeId, Value};
 
 use crate::code::{Id, Operand, Ty};
@@ -62,8 +62,10 @@ impl FunctionLowerer<'_, '_> {
                 let op = if starts { Op::LifetimeStart } else { Op::LifetimeStop };
                 self.code.emit(op, Ty::VOID, &[object.into(), Operand::Literal(0)])
             }
+            // Without SPV_KHR_abort, the pass `prepare::traps` has removed the call.
             Hint::Trap => {
-                self.trap();
+                let message = self.code.u32(u32::MAX);
+                self.code.abort(message);
                 return Ok(None);
             }
             Hint::Variadic => return Err(variadic_arguments()),
@@ -73,16 +75,5 @@ impl FunctionLowerer<'_, '_> {
     fn apply(&mut self, op: Op, ty: Ty, arguments: &[Value]) -> Result<Id> {
         let operands = self.values(arguments)?;
         Ok(self.code.op(op, ty, &operands))
-    }
-
-    /// Were a trap just dropped, the `unreachable` after it would let a driver delete the check that leads there.
-    fn trap(&mut self) {
-        self.globals().warn(Error::unsupported("OpenCL kernels cannot trap; the function returns instead"));
-        let (always, leave, rest) = (self.code.constant(Ty::BOOL, 1), self.code.label(), self.code.label());
-        self.code.branch_if(always, leave, rest);
-        self.code.start_block(leave);
-        let value = self.function.result.filter(|&ty| ty != Ty::VOID).map(|ty| self.code.undef(ty));
-        self.code.return_value(value);
-        self.code.start_block(rest);
     }
 }

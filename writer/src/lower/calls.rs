@@ -1,8 +1,9 @@
 //! Calls: to functions, imports, intrinsics, function pointers and inline assembly.
 
+use spivot_common::conventions::vendors::amd;
 use spivot_common::spirv::{Op, StorageClass};
 use spivot_common::target::{Extension, needs_extension};
-use spivot_common::{Error, ErrorKind, Result};
+use spivot_common::{Error, ErrorKind, Result, mangle};
 use spivot_llvm::handle::Table;
 use spivot_llvm::ir;
 use spivot_llvm::ir::{Attr, ConstantKind, FunctionId, TypeId, TypeKind, Value};
@@ -70,7 +71,7 @@ impl<'a> FunctionLowerer<'_, 'a> {
         }
     }
 
-    fn callee(&self, id: FunctionId) -> Result<Callee> {
+    fn callee(&mut self, id: FunctionId) -> Result<Callee> {
         let function = &self.module.functions[id];
         let name = ir::display(&function.name);
         Ok(if !function.is_declaration() {
@@ -82,14 +83,22 @@ impl<'a> FunctionLowerer<'_, 'a> {
                 Some(intrinsic) => Callee::Intrinsic(intrinsic),
                 None => self.unknown_intrinsic(&name)?,
             }
+        } else if let Some(declaration) = Declaration::of(function) {
+            Callee::Builtin(Box::new(declaration))
         } else {
-            Declaration::of(function).map_or(Callee::Function, |declaration| Callee::Builtin(Box::new(declaration)))
+            let identifier = mangle::identifier(&name);
+            if identifier.starts_with("__spirv_") || identifier.starts_with("__builtin_spirv_") {
+                let warning = Error::unsupported(format!("`{identifier}` is no known instruction, and is imported"));
+                self.globals().warn(warning.with_help("the driver or another module must define it"));
+            }
+            Callee::Function
         })
     }
 
     fn unknown_intrinsic(&self, name: &str) -> Result<Callee> {
-        let is_for_amd = self.module.triple.split('-').nth(1) == Some("amd");
-        if is_for_amd || self.options.unknown_intrinsic_prefixes.iter().any(|prefix| name.starts_with(prefix)) {
+        if amd::is_target(&self.module.triple)
+            || self.options.unknown_intrinsic_prefixes.iter().any(|prefix| name.starts_with(prefix))
+        {
             return Ok(Callee::Function);
         }
         Err(Error::new(ErrorKind::UnknownIntrinsic, format!("unknown intrinsic `{name}`"))

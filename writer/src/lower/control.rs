@@ -104,6 +104,8 @@ impl FunctionLowerer<'_, '_> {
                 self.code.return_value(Some(value));
             }
             (Opcode::Return, _) => self.code.return_value(None),
+            (Opcode::Unreachable, _)
+                if self.code.body.last().is_some_and(|&last| self.code[last].op == Op::AbortKHR) => {}
             (Opcode::Unreachable, _) => drop(self.code.op(Op::Unreachable, Ty::VOID, &[])),
             (Opcode::Branch, &[condition, if_true, if_false]) if if_true != if_false => {
                 let mut operands: Operands =

@@ -23,7 +23,10 @@ impl ModuleLowerer<'_, '_> {
         let mut pending = Vec::new();
         for (id, function) in module.functions.iter() {
             let is_strict = |instruction: &ir::Instruction| !instruction.flags.contains(Flags::ALLOW_CONTRACTION);
-            let mut is_forbidding = function.is_declaration() && self.code.symbol(Symbol::Function(id)).is_some();
+            // An intrinsic that is imported, such as one of ESIMD, is a single operation.
+            let mut is_forbidding = function.is_declaration()
+                && !function.is_intrinsic()
+                && self.code.symbol(Symbol::Function(id)).is_some();
             for instruction in &function.body.instructions {
                 match instruction.opcode {
                     Opcode::Float(FloatOp::Add | FloatOp::Sub) => {

@@ -142,6 +142,23 @@ impl ModuleLowerer<'_, '_> {
         Ok(())
     }
 
+    /// The validator allows a pointer one policy for loads and one for stores. The first that is stated stays.
+    fn keep_one_cache_level(&mut self, decorations: &mut Vec<Decorate>) {
+        if self.code.target.has_intels_dialect() {
+            return;
+        }
+        let (count, mut seen) = (decorations.len(), FxHashSet::default());
+        let is_policy = |kind| matches!(kind, Decoration::CacheControlLoadINTEL | Decoration::CacheControlStoreINTEL);
+        decorations.retain(|one| !is_policy(one.decoration) || seen.insert((one.target, one.decoration)));
+        if decorations.len() < count {
+            let warning =
+                Error::unsupported("a pointer has policies for several cache levels, and keeps only the first");
+            self.warn(
+                warning.with_help("Intel's drivers read all: pass --ext=+SPV_INTEL_joint_matrix for their dialect"),
+            );
+        }
+    }
+
     pub(super) fn merge_decorations(&mut self) {
         let key = |one: &Decorate| {
             // How many operands tell apart the decorations of one kind on one target.
@@ -162,6 +179,7 @@ impl ModuleLowerer<'_, '_> {
             added.reverse();
             added.retain(|one| keys.insert(key(one)));
             added.reverse();
+            self.keep_one_cache_level(&mut added);
             self.code.decorations.retain(|one| !keys.contains(&key(one)));
             self.code.decorations.append(&mut added);
         }

@@ -1,11 +1,11 @@
 //! Execution modes, and the floating-point controls of vector compute.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use spivot_common::conventions::Metadata;
 use spivot_common::conventions::vendors::{
     INTERFACES, MODE_ATTRIBUTES, MODE_METADATA, PRIMARY_SUB_GROUP_SIZE, float_control,
 };
-use spivot_common::spirv::{Decoration, ExecutionMode, FPDenormMode, FPOperationMode};
+use spivot_common::spirv::{Decoration, ExecutionMode, FPDenormMode, FPOperationMode, Op, Scope};
 use spivot_common::target::Extension;
 use spivot_common::{Error, Result};
 use spivot_llvm::ir;
@@ -13,7 +13,7 @@ use spivot_llvm::ir::{FunctionId, Value};
 
 use super::ModuleLowerer;
 use super::arguments::Argument;
-use crate::code::{Id, Operand};
+use crate::code::{Id, Operand, Type};
 
 /// Those that change results or when a kernel runs, and that OpenCL does not give anyway. All others are hints.
 const BINDING: &[ExecutionMode] = &[
@@ -66,7 +66,26 @@ impl ModuleLowerer<'_, '_> {
                 .map_err(within(kernel))?;
         }
         self.name_primary_sub_group_sizes();
-        Ok(())
+        self.check_sizes_for_matrices()
+    }
+
+    /// A matrix that a work-group shares is divided among its work-items, so their number must be known.
+    fn check_sizes_for_matrices(&self) -> Result<()> {
+        let code = &self.code;
+        let is_of_work_group = |(_, ty): (_, &Type)| matches!(ty, Type::Other(Op::TypeCooperativeMatrixKHR, operands) if matches!(operands[1], Operand::Id(scope) if code.known_bits(scope) == Some(Scope::Workgroup.0.into())));
+        if !self.allows(Extension::SPV_KHR_cooperative_matrix) || !code.types.iter().any(is_of_work_group) {
+            return Ok(());
+        }
+        let sizes =
+            code.modes.iter().filter(|one| matches!(one.mode, ExecutionMode::LocalSize | ExecutionMode::LocalSizeId));
+        let sized: FxHashSet<Id> = sizes.map(|one| one.entry_point).collect();
+        code.entry_points.iter().find(|(id, _)| !sized.contains(id)).map_or(Ok(()), |(_, name)| {
+            Err(Error::invalid(
+                "the module has a cooperative matrix of a work-group, and this kernel has no fixed size",
+            )
+            .with_help("give every kernel a `reqd_work_group_size`")
+            .in_function(ir::display(name)))
+        })
     }
 
     fn name_primary_sub_group_sizes(&mut self) {

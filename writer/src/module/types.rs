@@ -253,9 +253,9 @@ impl ModuleLowerer<'_, '_> {
     fn check_matrix(&self, types: &[Operand], integers: &[u32]) -> Result<()> {
         let is_number = |ty| matches!(self.code.types[ty], Type::Int(_) | Type::Float(..));
         match (types, integers) {
-            (&[Operand::Type(component)], [0..=4, (1..), (1..), 0..=2]) if is_number(component) => Ok(()),
+            (&[Operand::Type(component)], [2 | 3, (1..), (1..), 0..=2]) if is_number(component) => Ok(()),
             _ => Err(Error::invalid("a `spirv.CooperativeMatrixKHR` has impossible parameters")
-                .with_help("expected a type of number, a scope up to 4, rows, columns, and a use up to 2")),
+                .with_help("expected a type of number, the scope 2 (work-group) or 3 (sub-group), rows, columns, and a use up to 2")),
         }
     }
 }

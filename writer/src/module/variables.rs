@@ -2,8 +2,10 @@
 
 use spivot_common::conventions::attributes::MERGED_LINKAGES;
 use spivot_common::conventions::space;
+use spivot_common::conventions::vendors::{REGISTER_ATTRIBUTE, amd};
 use spivot_common::registry::{Friendly, Variable, VariableType};
 use spivot_common::spirv::{BuiltIn, Decoration, LinkageType, Op, OperandKind, StorageClass};
+use spivot_common::target::{Extension, needs_extension};
 use spivot_common::{Error, Result, mangle};
 use spivot_llvm::ir;
 use spivot_llvm::ir::{ConstantKind, Linkage, Opcode, Value, VariableId};
@@ -16,6 +18,7 @@ impl ModuleLowerer<'_, '_> {
     pub fn declare_variable(&mut self, id: VariableId) -> Result<Id> {
         let variable = &self.module.variables[id];
         let storage = match self.declared_storage(variable.space)? {
+            StorageClass::Function if self.is_in_registers(variable)? => StorageClass::Function,
             // SPIR-V has neither private nor generic variables outside functions.
             StorageClass::Function if variable.is_constant && self.state.widened.is_empty() => {
                 StorageClass::UniformConstant
@@ -25,7 +28,16 @@ impl ModuleLowerer<'_, '_> {
         };
         let representation = self.representation(variable.ty)?;
         let ty = self.code.types.pointer(storage);
-        let declaration = self.code.create_global(Op::Variable, ty, &[Operand::Type(representation.memory)]);
+        let content = match *self.module.types.kind(variable.ty) {
+            ir::TypeKind::Array(element, 0)
+                if variable.space == space::LOCAL && amd::is_target(&self.module.triple) =>
+            {
+                let element = self.memory_type(element)?;
+                self.code.types.array(element, amd::UNSIZED)
+            }
+            _ => representation.memory,
+        };
+        let declaration = self.code.create_global(Op::Variable, ty, &[Operand::Type(content)]);
         self.code.add_symbol(Symbol::Variable(id), declaration);
 
         let natural = self.module.types[variable.ty].alignment;
@@ -53,6 +65,17 @@ impl ModuleLowerer<'_, '_> {
             return Err(Error::unsupported("a private constant is cast to a generic pointer"));
         }
         Ok(())
+    }
+
+    /// Whether each thread of explicit SIMD code has its own copy of a private variable.
+    fn is_in_registers(&self, variable: &ir::Variable) -> Result<bool> {
+        let is_marked = self.module.attributes[variable.attributes].own.text(REGISTER_ATTRIBUTE).is_some();
+        match (is_marked && !variable.is_constant, Extension::SPV_INTEL_vector_compute) {
+            (true, extension) if !self.allows(extension) => {
+                Err(needs_extension(&format!("`{}`, a variable in registers,", ir::display(&variable.name)), extension))
+            }
+            (is_in_registers, _) => Ok(is_in_registers),
+        }
     }
 
     pub(super) fn name_and_link(&mut self, id: Id, name: &[u8], linkage: Linkage, is_defined: bool) -> Result<()> {
@@ -108,6 +131,7 @@ impl ModuleLowerer<'_, '_> {
             Some(VariableType::Dimensions { .. }) => self.code.types.vector(size, 3),
             Some(VariableType::Size) => size,
             Some(VariableType::Uint4) => self.code.types.vector(Ty::U32, 4),
+            None if builtin == BuiltIn::DeviceBarrierValidINTEL => Ty::BOOL,
             Some(VariableType::Uint) | None => Ty::U32,
         };
         let ty = self.code.types.pointer(StorageClass::Input);

@@ -36,7 +36,7 @@ pub fn is_pointer(code: &Code, id: Id) -> bool {
 
 /// A null or undefined pointer, which exists in every type.
 pub fn is_polymorphic(code: &Code, id: Id) -> bool {
-    matches!(code[id].op, Op::ConstantNull | Op::Undef)
+    matches!(code[id].op, Op::ConstantNull | Op::Undef | Op::PoisonKHR)
 }
 
 /// Calls `demand` with the position of each operand that has one. `function` is the one that holds the instruction.
@@ -73,6 +73,7 @@ pub fn for_each(
         Op::Phi
         | Op::Select
         | Op::CopyObject
+        | Op::FreezeKHR
         | Op::PtrCastToGeneric
         | Op::GenericCastToPtr
         | Op::GenericCastToPtrExplicit

@@ -1,6 +1,7 @@
 //! Rewrites, from IR to IR, what SPIR-V has no word for into what it has. A [`Survey`] tells each pass whether it has
 //! work, so a module pays only for the passes that it needs.
 
+mod aborts;
 mod addresses;
 mod constructors;
 mod freeze;
@@ -17,6 +18,7 @@ mod traps;
 mod variables;
 mod variadics;
 
+use spivot_common::target::Extension;
 use spivot_common::{Result, Warning};
 use spivot_llvm::build::Builder;
 use spivot_llvm::ir::Module;
@@ -46,11 +48,14 @@ pub fn prepare(module: &mut Module, options: &Options, warnings: &mut Vec<Warnin
     if !printf_formats::functions_to_change(module, &survey).is_empty() {
         survey = rewrite(module, |b| printf_formats::rewrite(b, &survey))?;
     }
+    if !aborts::functions_to_change(module, &survey, &options.target).is_empty() {
+        survey = rewrite(module, |b| aborts::rewrite(b, &survey, &options.target))?;
+    }
     if traps::has_work(module, &survey, options) {
         survey = rewrite(module, |b| traps::rewrite(b, &survey, options, warnings))?;
     }
     variables::pad_for_narrow_atomics(module, &survey);
-    if !survey.freezing.is_empty() {
+    if !survey.freezing.is_empty() && !options.target.asks_for(Extension::SPV_KHR_poison_freeze) {
         edit(module, |b| freeze::rewrite(b, &survey))?;
     }
     functions::rename_namesakes_of_builtins(module);

@@ -11,7 +11,8 @@ const MAX_CONSTANT_DEPTH: u32 = 300;
 /// The triple tells the width of a pointer. A module without one has that of its data layout.
 pub fn pointer_bits(module: &Module) -> Result<u32> {
     let triple = &module.triple;
-    let architecture = triple.split('-').next().unwrap_or_default();
+    // DPC++ adds the kind of device when it compiles ahead of time, as in `spir64_x86_64`.
+    let architecture = triple.split(['-', '_']).next().unwrap_or_default();
     match (architecture.split_once("v1.").map_or(architecture, |(base, _)| base), module.types.pointer_bits) {
         ("spir" | "spirv32", _) => Ok(32),
         ("spir64" | "spirv64", _) => Ok(64),

@@ -3,23 +3,22 @@
 //! A function that may trap takes the address of a flag, and sets it before it returns. Its callers test the flag.
 //! Merely to drop a trap would leave the `unreachable` after it, and a driver would delete the check that leads there.
 
-use spivot_common::target::Extension;
 use spivot_common::{Error, Result, Warning};
 use spivot_llvm::build::{Block, Builder, MemoryAccess};
 use spivot_llvm::handle::Table;
 use spivot_llvm::ir::{self, Attr, Function, FunctionId, IntPredicate, Module, Opcode, TypeId, Value};
 
+use super::aborts::{Ending, ending_of};
 use super::addresses::referenced_functions;
 use super::outline::{add_variable, append_parameter, callee_at, outline, pass_last};
 use super::survey::Survey;
 use crate::Options;
 
-const INTRINSICS: [&[u8]; 2] = [b"llvm.trap", b"llvm.ubsantrap"];
-
 /// An import that never returns counts too: another module may have had its trap turned into a return.
 fn is_trap(module: &Module, function: &Function, options: &Options) -> bool {
-    if function.is_intrinsic() {
-        return INTRINSICS.contains(&&*function.name) && !options.target.allows(Extension::SPV_KHR_abort);
+    let ending = ending_of(function, &options.target);
+    if ending.is_some() || function.is_intrinsic() {
+        return ending == Some(Ending::Returns);
     }
     let never_returns = module.attributes[function.attributes].own.has(Attr::NoReturn);
     never_returns && function.is_declaration() && !ir::display(&function.name).contains("__spirv_")
@@ -88,7 +87,8 @@ pub fn rewrite(b: &Builder, survey: &Survey, options: &Options, warnings: &mut V
             positions.rev().try_for_each(|position| match callee_at(b, position) {
                 Some(callee) if takes_flag[callee] => returns.after_call(position, callee),
                 Some(callee) if is_trap(&b.module(), &b.module().functions[callee], options) => {
-                    returns.at_trap(position, callee)
+                    let is_import = ending_of(&b.module().functions[callee], &options.target).is_none();
+                    returns.at_trap(position, is_import)
                 }
                 // Without its optimiser, Intel's runtime ends the whole work-group at a kernel's second return.
                 _ if result == TypeId::VOID && b.instruction_at(position).opcode == Opcode::Return => {
@@ -112,10 +112,10 @@ struct Returns<'b> {
 }
 
 impl Returns<'_> {
-    fn at_trap(&mut self, position: u32, trap: FunctionId) -> Result<()> {
+    fn at_trap(&mut self, position: u32, is_import: bool) -> Result<()> {
         let b = self.b;
         b.split_after(position)?;
-        if b.module().functions[trap].is_intrinsic() {
+        if !is_import {
             b.erase(position);
         }
         if let Some(flag) = self.given {

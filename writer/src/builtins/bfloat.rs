@@ -1,0 +1,65 @@
+//! Builtins that compute on `bfloat`. SPV_KHR_bfloat16 has the type, but no arithmetic on it.
+
+use spivot_common::Result;
+use spivot_common::registry::Instruction;
+use spivot_common::spirv::{Capability, ClOp, InstructionClass, Op};
+use spivot_common::target::{Extension, needs_extension};
+use spivot_llvm::ir::Float;
+
+use super::Site;
+use crate::builder::Real;
+use crate::code::{Id, Ids, Need, Ty};
+
+/// Their results depend on the format, and not only on the numbers.
+const OF_THE_FORMAT: [Instruction; 7] = [
+    Instruction::Core(Op::IsNormal),
+    Instruction::Std(ClOp::nextafter),
+    Instruction::Std(ClOp::nan),
+    Instruction::Std(ClOp::bitselect),
+    Instruction::Std(ClOp::select),
+    Instruction::Std(ClOp::shuffle),
+    Instruction::Std(ClOp::shuffle2),
+];
+
+fn computes(instruction: Instruction) -> bool {
+    match instruction {
+        Instruction::Std(op) => op != ClOp::printf,
+        Instruction::Core(Op::Select | Op::Dot) => false,
+        Instruction::Core(op) => {
+            op.is_of(InstructionClass::Arithmetic) || op.is_of(InstructionClass::RelationalAndLogical)
+        }
+    }
+}
+
+impl Site<'_, '_, '_> {
+    /// Computes in `float`. Gives `None` if the instruction can be written as it is.
+    pub(super) fn on_bfloats(&mut self, instruction: Instruction, ty: Ty, values: &[Id]) -> Result<Option<Id>> {
+        let code = &self.lowerer.code;
+        let real = |ty: Ty| code.is_bfloat(ty).then(|| Real { float: Float::BFloat, lanes: code.types.lanes(ty) });
+        if real(ty).is_none() && values.iter().all(|&value| real(code.ty(value)).is_none()) || !computes(instruction) {
+            return Ok(None);
+        }
+        let (result, given): (_, Vec<_>) = (real(ty), values.iter().map(|&value| real(code.ty(value))).collect());
+        let widens = !OF_THE_FORMAT.contains(&instruction) && values.iter().all(|&value| self.storage(value).is_none());
+        let extension = Extension::SPV_INTEL_bfloat16_arithmetic;
+        if self.target().asks_for(extension) || !widens && self.target().allows(extension) {
+            self.code().need(Need::Capability(Capability::BFloat16ArithmeticINTEL));
+            return Ok(None);
+        }
+        if !widens {
+            return Err(needs_extension(&format!("`{}` on `bfloat`", self.identifier), extension));
+        }
+        let code = self.code();
+        if let (Instruction::Std(ClOp::fma) | Instruction::Core(Op::FmaKHR), Some(real)) = (instruction, result) {
+            return Ok(Some(code.bfloat_fma(real, values)));
+        }
+        let widened: Ids = values
+            .iter()
+            .zip(given)
+            .map(|(&value, real)| real.map_or(value, |real| code.computable(real, value)))
+            .collect();
+        let wide = result.map_or(ty, |real| code.real_type(real.computed()));
+        let value = self.instruction(instruction, wide, &widened)?;
+        Ok(Some(result.map_or(value, |real| self.code().round_computed(real, value))))
+    }
+}
