@@ -210,7 +210,9 @@ mod tests {
             let ours = Op(theirs.opcode as u16).info().unwrap();
             assert_eq!(Op::from_name(theirs.opname), Some(ours.op));
             let results = usize::from(ours.has_type) + usize::from(ours.has_result);
-            assert!(results + ours.operands.len() >= theirs.operands.len(), "{}", ours.name);
+            // rspirv's grammar is older, and gives this instruction a result that no producer writes.
+            let is_corrected = ours.op == Op::CompositeConstructContinuedINTEL;
+            assert!(is_corrected || results + ours.operands.len() >= theirs.operands.len(), "{}", ours.name);
         }
     }
 

@@ -82,7 +82,11 @@ impl<'a> Site<'_, '_, 'a> {
                 let block = Type::Function(vec![Primitive::Void.into(); 2]);
                 Ok(Type::Vendor("block_pointer".to_owned(), Vec::new(), Box::new(block)))
             }
-            ty if self.inst.op == Op::CooperativeMatrixLengthKHR => mangled(self.reader, self.reader.ty(ty)?, false, 0),
+            id if self.inst.op == Op::CooperativeMatrixLengthKHR
+                && let Ok(ty) = self.reader.ty(id) =>
+            {
+                mangled(self.reader, ty, false, 0)
+            }
             id => mangled(self.reader, self.reader.type_of(id)?, unsigned, 0),
         }
     }

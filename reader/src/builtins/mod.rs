@@ -12,6 +12,7 @@ mod variables;
 pub use calls::extension;
 use smallvec::SmallVec;
 use spivot_common::conventions::{CallNote, Sampler};
+use spivot_common::registry::minifloat::Conversion;
 use spivot_common::registry::{Match, OperandInfo, Shape, Signature, block_position};
 use spivot_common::spirv::binary::{Id, Instruction};
 use spivot_common::spirv::grammar::OPENCL_STD;
@@ -23,6 +24,15 @@ pub use variables::{claims_variable, declare_unread_variables, intercept, leave_
 use crate::Builtins;
 use crate::function::{FunctionReader, Values};
 use crate::module::{Callee, Plan, PlanKey};
+
+/// Each instruction with the one whose name its call has. An access chain is a call only if it leads into a matrix.
+const WITH_TYPE_OPERAND: [(Op, Op); 5] = [
+    (Op::AbortKHR, Op::AbortKHR),
+    (Op::UntypedAccessChainKHR, Op::AccessChain),
+    (Op::UntypedInBoundsAccessChainKHR, Op::InBoundsAccessChain),
+    (Op::UntypedPtrAccessChainKHR, Op::PtrAccessChain),
+    (Op::UntypedInBoundsPtrAccessChainKHR, Op::InBoundsPtrAccessChain),
+];
 
 /// The translation of one instruction.
 struct Site<'r, 'm, 'a> {
@@ -58,6 +68,10 @@ impl<'r, 'm, 'a> Site<'r, 'm, 'a> {
                     .ok_or_else(|| Error::invalid(format!("OpenCL.std has no instruction {number}")))?;
                 (registry::Instruction::Std(ClOp(number)), inst.decode_as(2, info.operands)?)
             }
+            // These start with a type, which a call need not say.
+            op if let Some(&(_, called)) = WITH_TYPE_OPERAND.iter().find(|row| row.0 == op) => {
+                (registry::Instruction::Core(called), inst.decode(1)?.split_off(1))
+            }
             op if op.info().is_some_and(registry::is_callable) => (registry::Instruction::Core(op), inst.decode(1)?),
             _ => return Err(Error::unsupported("an OpenCL module cannot have this instruction in a function")),
         };
@@ -86,7 +100,8 @@ impl<'r, 'm, 'a> Site<'r, 'm, 'a> {
     fn add_value(&mut self, id: Id) -> Result<()> {
         let reader = &mut *self.reader;
         let (value, info) = match self.inst.op {
-            Op::CooperativeMatrixLengthKHR => {
+            // DPC++ gives a matrix in place of its type.
+            Op::CooperativeMatrixLengthKHR if reader.ty(id).is_ok() => {
                 (reader.builder.poison(reader.llvm_type(id)?)?, OperandInfo::of(registry::Kind::Other.scalar()))
             }
             op if block_position(op) == Some(self.ids.len()) => {
@@ -125,6 +140,9 @@ impl<'r, 'm, 'a> Site<'r, 'm, 'a> {
                 Ok(sampled)
             }
             op if registry::convert::numbers(op).is_some() => self.conversion(op),
+            op if Conversion::is_only_name_of(op) => self
+                .minifloat_conversion(op)?
+                .ok_or_else(|| Error::unsupported("no function converts between these formats")),
             op if self.in_opencl() && block_position(op).is_some() => self.block_call(),
             _ => self.planned(),
         }

@@ -2,6 +2,7 @@
 
 use spivot_common::Result;
 use spivot_common::conventions::Metadata;
+use spivot_common::conventions::vendors::amd;
 use spivot_common::spirv::{Capability, MemoryModel, Op, SourceLanguage};
 use spivot_llvm::layout::{SPIR_32, SPIR_64};
 
@@ -13,8 +14,12 @@ const OPTIONAL_FEATURES: [(Capability, &str); 2] =
 impl ModuleReader<'_, '_> {
     /// The triple and the data layout that clang uses.
     pub fn set_target(&self) -> Result<()> {
-        let (architecture, layout) = if self.pointer_bits() == 32 { ("spir", SPIR_32) } else { ("spir64", SPIR_64) };
-        Ok(self.builder.set_target(&format!("{architecture}-unknown-unknown"), &format!("{layout}-G1"))?)
+        let (triple, layout) = match self.pointer_bits() {
+            32 => ("spir-unknown-unknown", SPIR_32),
+            _ if self.is_for_amd() => (amd::TRIPLE, SPIR_64),
+            _ => ("spir64-unknown-unknown", SPIR_64),
+        };
+        Ok(self.builder.set_target(triple, &format!("{layout}-G1"))?)
     }
 
     pub fn describe_module(&self) -> Result<()> {

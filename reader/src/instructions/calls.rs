@@ -9,9 +9,6 @@ use spivot_llvm::ir::{Asm, Attr, Attribute, Convention};
 use crate::function::FunctionReader;
 use crate::module::not_a;
 
-/// `ArgumentAttributeINTEL` of SPV_INTEL_function_pointers, which the grammar lacks: an index and an attribute.
-const ARGUMENT_ATTRIBUTE: Decoration = Decoration(6409);
-
 impl<'a> FunctionReader<'_, 'a> {
     pub(super) fn call_function(&mut self, inst: &Instruction<'a>) -> Result<()> {
         let b = self.builder;
@@ -38,7 +35,9 @@ impl<'a> FunctionReader<'_, 'a> {
             &arguments,
         )?;
         let mut parameters = vec![Vec::new(); ids.len()];
-        for decorated in self.decorations(inst.id).iter().filter(|decorated| decorated.kind == ARGUMENT_ATTRIBUTE) {
+        for decorated in
+            self.decorations(inst.id).iter().filter(|decorated| decorated.kind == Decoration::ArgumentAttributeINTEL)
+        {
             let index = decorated.operand(0)? as usize;
             let &id = ids.get(index).ok_or_else(|| Error::invalid(format!("the call has no argument {index}")))?;
             parameters[index].extend(self.parameter_attribute(decorated.operand(1)?, id)?);

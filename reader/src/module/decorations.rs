@@ -3,11 +3,13 @@
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use spivot_common::conventions::vendors::{
-    ACCESS_ANNOTATION, ATTRIBUTES, DSP_METADATA, MAX_ERROR_ATTRIBUTE, METADATA, float_control,
+    ACCESS_ANNOTATION, ATTRIBUTES, DSP_METADATA, MAX_ERROR_ATTRIBUTE, METADATA, VOLATILE_ATTRIBUTE, float_control,
 };
 use spivot_common::conventions::{Metadata, llvm_side};
 use spivot_common::spirv::binary::Id;
-use spivot_common::spirv::{Decoration, FPDenormMode, FPOperationMode, FunctionParameterAttribute, Op};
+use spivot_common::spirv::{
+    Decoration, FPDenormMode, FPOperationMode, FunctionParameterAttribute, InstructionClass, Op,
+};
 use spivot_common::{Error, Result};
 use spivot_llvm::build::Builder;
 use spivot_llvm::ir::{Attribute, Value};
@@ -31,6 +33,7 @@ const CORE: &[Decoration] = &[
     Decoration::FPRoundingMode,
     Decoration::SaturatedConversion,
     Decoration::SideEffectsINTEL,
+    Decoration::ArgumentAttributeINTEL,
     Decoration::FuncParamAttr,
 ];
 const ALIGNMENTS: &[Decoration] = &[Decoration::Alignment, Decoration::AlignmentId];
@@ -77,8 +80,14 @@ pub fn decorate<'a>(
     value: Value,
     mut local: Option<&mut Lists>,
 ) -> Result<()> {
-    let mut rest =
-        reader.decorations(id).iter().filter(|one| one.member.is_none() && !CORE.contains(&one.kind)).peekable();
+    // The name of a conversion says its rounding. That of a division or a square root is metadata.
+    let layout = reader.layout;
+    let is_rounded = |one: &Decorated| {
+        one.kind == Decoration::FPRoundingMode
+            && layout.definition(id).is_ok_and(|inst| !inst.op.is_of(InstructionClass::Conversion))
+    };
+    let is_left = |one: &&Decorated| one.member.is_none() && (!CORE.contains(&one.kind) || is_rounded(one));
+    let mut rest = reader.decorations(id).iter().filter(is_left).peekable();
     if rest.peek().is_none() {
         return Ok(());
     }
@@ -102,6 +111,12 @@ pub fn decorate<'a>(
     }
     if op == Op::Function {
         float_control(reader, id, value);
+    }
+    if [Decoration::VectorComputeVariableINTEL, Decoration::Volatile]
+        .iter()
+        .all(|&kind| reader.decoration(id, kind).is_some())
+    {
+        reader.builder.add_attribute(value, Attribute::text(VOLATILE_ATTRIBUTE.as_bytes(), b""));
     }
     max_error(reader, id, op, value)
 }

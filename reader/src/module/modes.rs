@@ -1,7 +1,7 @@
 //! Execution modes.
 
 use spivot_common::Result;
-use spivot_common::conventions::vendors::{INTERFACES, MODE_ATTRIBUTES, MODE_METADATA};
+use spivot_common::conventions::vendors::{INTERFACES, MODE_ATTRIBUTES, MODE_METADATA, PRIMARY_SUB_GROUP_SIZE};
 use spivot_common::conventions::{Metadata, llvm_side};
 use spivot_common::spirv::ExecutionMode;
 use spivot_common::spirv::binary::Instruction;
@@ -15,6 +15,10 @@ pub fn execution_mode<'a>(reader: &mut ModuleReader<'_, 'a>, kernel: Value, inst
     let b = reader.builder;
     let ([_, number], mut words) = inst.split()?;
     let mode = ExecutionMode(number);
+    if mode == ExecutionMode::NamedSubgroupSizeINTEL && words == [0] {
+        b.attach(kernel, Metadata::SubGroupSize, b.md_numbers(&[PRIMARY_SUB_GROUP_SIZE]));
+        return Ok(());
+    }
     let mut specs = mode.info().map_or(&[][..], |info| info.parameters);
     let mut leading = vec![b.md_constant(kernel)?, b.md_i32(number)];
     if mode == ExecutionMode::FPFastMathDefault {

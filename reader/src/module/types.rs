@@ -1,6 +1,7 @@
 //! Types. LLVM's pointers are opaque, so what they point to is kept here.
 
 use rustc_hash::FxHashSet;
+use spivot_common::conventions::vendors::amd;
 use spivot_common::conventions::{llvm_side, space};
 use spivot_common::registry::Image;
 use spivot_common::spirv::binary::{Id, Instruction};
@@ -205,7 +206,7 @@ impl<'a> ModuleReader<'_, 'a> {
             Op::TypeArray | Op::TypeRuntimeArray | Op::TypeMatrix => {
                 let inner = self.ty(inst.operand(0)?)?;
                 let count = match inst.op {
-                    Op::TypeArray => self.integer(inst.operand(1)?)?,
+                    Op::TypeArray => self.array_length(inst)?,
                     Op::TypeMatrix => inst.operand(1)?.into(),
                     _ => 0,
                 };
@@ -213,6 +214,10 @@ impl<'a> ModuleReader<'_, 'a> {
                 around(inner, b.array_type(inner.llvm, count)?, TypeKind::Array { element: inner.id, count })
             }
             Op::TypeStruct => self.struct_type(inst)?,
+            Op::TypeTokenINTEL => {
+                self.request_verifier();
+                leaf(b.module_mut().types.intern(spivot_llvm::ir::TypeKind::Token), TypeKind::Handle(inst.op))
+            }
             Op::TypeOpaque => {
                 let name = inst.string(0)?.0;
                 leaf(b.opaque_struct_type(name), TypeKind::Opaque { name })
@@ -242,10 +247,28 @@ impl<'a> ModuleReader<'_, 'a> {
         Ok(())
     }
 
+    /// 0 for the lengths with which AMD's flavour marks local memory whose size the launch gives.
+    fn array_length(&mut self, inst: &Instruction<'a>) -> Result<u64> {
+        let length = self.integer(inst.operand(1)?)?;
+        if length != amd::UNSIZED {
+            return Ok(if length == u64::MAX { 0 } else { length });
+        }
+        self.state.budget.spend(self.layout.globals.len() as u64)?;
+        let is_local =
+            |other: &Instruction| other.op == Op::TypePointer && other.operands == [StorageClass::Workgroup.0, inst.id];
+        Ok(if self.is_for_amd() || self.layout.globals.iter().any(is_local) { 0 } else { length })
+    }
+
+    pub fn is_for_amd(&self) -> bool {
+        self.layout.binary.generator() & 0xFFFF == amd::GENERATOR_VERSION
+    }
+
     fn float_type(&self, bits: u32, encoding: Option<FPEncoding>) -> Result<TypeId> {
         Ok(self.builder.float_type(match (bits, encoding) {
             (8, Some(FPEncoding::Float8E4M3EXT | FPEncoding::Float8E5M2EXT)) => return Ok(TypeId::I8),
-            (4, Some(FPEncoding::Float4E2M1EXT)) => return Ok(self.builder.int_type(4)?),
+            (4, Some(FPEncoding::Float4E2M1EXT | FPEncoding::Float4E2M1INTEL)) => {
+                return Ok(self.builder.int_type(4)?);
+            }
             (16, None) => Float::Half,
             (16, Some(FPEncoding::BFloat16KHR)) => Float::BFloat,
             (32, None) => Float::Single,

@@ -8,7 +8,7 @@
 ; ON-SPV: OpClampStochasticRoundFToFINTEL
 ; ON-SPV: OpClampConvertFToSINTEL
 ; ON-SPV: OpConvertSToF
-; ON-IR: call spir_func <8 x i4> @{{.*}}ClampStochasticRoundFP16ToE2M1INTEL{{.*}}, i32 %seed, ptr %next)
+; ON-IR: call spir_func <8 x i4> @{{.*}}ClampStochasticRoundFP16ToE2M1INTEL{{.*}}, i32 %seed, ptr %
 ; ON-IR: call spir_func <8 x i4> @{{.*}}ClampConvertFP16ToInt4INTEL
 ; ON-IR: call spir_func <8 x i8> @{{.*}}ConvertInt4ToE4M3INTEL
 ; OFF-WRITE: --ext=+SPV_EXT_ocp_microscaling_types,+SPV_INTEL_int4

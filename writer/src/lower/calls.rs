@@ -1,7 +1,7 @@
 //! Calls: to functions, imports, intrinsics, function pointers and inline assembly.
 
 use spivot_common::conventions::vendors::amd;
-use spivot_common::spirv::{Op, StorageClass};
+use spivot_common::spirv::{Decoration, FunctionParameterAttribute as Passing, Op, StorageClass};
 use spivot_common::target::{Extension, needs_extension};
 use spivot_common::{Error, ErrorKind, Result, mangle};
 use spivot_llvm::handle::Table;
@@ -190,34 +190,56 @@ impl<'a> FunctionLowerer<'_, 'a> {
         {
             return Err(variadic_arguments());
         }
+        // Intel's drivers take from the call which of its arguments are copied.
+        let states_copies = op == Op::FunctionPointerCallINTEL && self.code.target.has_intels_dialect();
         let target = match self.module.constant(callee) {
             Some(ConstantKind::Asm(assembly)) => self.assembly(assembly)?,
             _ => {
-                let (pointer, signature) = (self.value(callee)?, self.value_type(signature)?);
+                let signature = if states_copies {
+                    self.signature_with(Attr::ByVal, signature)?
+                } else {
+                    self.value_type(signature)?
+                };
+                let pointer = self.value(callee)?;
                 self.code.pointer_to(pointer, signature)
             }
         };
         let mut operands = self.values(arguments)?;
         operands.insert(0, target);
         let ty = self.value_type(result)?;
-        Ok(self.code.op(op, ty, &operands))
+        let call = self.code.op(op, ty, &operands);
+        for index in 0..arguments.len() {
+            if states_copies && self.argument_attributes(index).is_some_and(|attributes| attributes.has(Attr::ByVal)) {
+                let operands = [Operand::Literal(index as u32), Operand::Enum(Passing::KIND, Passing::ByVal.0)];
+                self.code.decorate(call, Decoration::ArgumentAttributeINTEL, &operands);
+            }
+        }
+        Ok(call)
     }
 
-    /// An inline assembly's declaration.
-    pub(super) fn assembly(&mut self, assembly: &ir::Asm) -> Result<Id> {
-        let signature = self.value_type(assembly.signature)?;
+    /// A function type whose pointers point to what this attribute of the call's arguments says.
+    fn signature_with(&mut self, pointee: Attr, signature: TypeId) -> Result<Ty> {
+        let signature = self.value_type(signature)?;
         let Type::Function(mut types) = self.code.types[signature].clone() else {
-            unreachable!("assembly has a function type")
+            unreachable!("a call has a function type")
         };
-        let result = types[0];
         for (index, ty) in types[1..].iter_mut().enumerate() {
-            let element = self.argument_attributes(index).and_then(|attributes| attributes.ty(Attr::ElementType));
+            let element = self.argument_attributes(index).and_then(|attributes| attributes.ty(pointee));
             if let (Some(storage), Some(element)) = (self.code.types.storage(*ty), element) {
                 let element = self.memory_type(element)?;
                 *ty = self.code.types.intern(Type::Pointer(storage, element));
             }
         }
-        let signature = self.code.types.intern(Type::Function(types));
+        Ok(self.code.types.intern(Type::Function(types)))
+    }
+
+    /// An inline assembly's declaration.
+    pub(super) fn assembly(&mut self, assembly: &ir::Asm) -> Result<Id> {
+        let signature = self.signature_with(Attr::ElementType, assembly.signature)?;
+        let Type::Function(ref types) = self.code.types[signature] else {
+            unreachable!("assembly has a function type")
+        };
+        let result = types[0];
         let triple: Vec<_> = crate::code::string_operands(self.module.triple.as_bytes()).collect();
         let target = self.code.intern(Op::AsmTargetINTEL, Ty::VOID, &triple);
         let mut operands = vec![Operand::Type(signature), target.into()];

@@ -102,7 +102,7 @@ impl ModuleLowerer<'_, '_> {
         let (code, op) = (&self.code, self.code[target].op);
         match decoration {
             D::SpecId | D::CPacked | D::CounterBuffer | D::ConditionalINTEL => false,
-            D::AliasScopeINTEL | D::NoAliasINTEL => false,
+            D::AliasScopeINTEL | D::NoAliasINTEL | D::ArgumentAttributeINTEL => false,
             D::Restrict | D::Aliased | D::Volatile | D::Coherent => {
                 matches!(op, Op::Variable | Op::FunctionParameter) && code.types.storage(code.ty(target)).is_some()
             }

@@ -39,6 +39,15 @@ pub fn is_polymorphic(code: &Code, id: Id) -> bool {
     matches!(code[id].op, Op::ConstantNull | Op::Undef | Op::PoisonKHR)
 }
 
+/// Of inline assembly, or of a pointer to a function.
+fn signature_of(code: &Code, callee: Id) -> Ty {
+    match (code[callee].op, &code.types[code.ty(callee)]) {
+        (Op::AsmINTEL | pseudo::POINTER_TO, _) => code.type_operand(callee),
+        (_, &Type::Pointer(_, signature)) => signature,
+        _ => Ty::VOID,
+    }
+}
+
 /// Calls `demand` with the position of each operand that has one. `function` is the one that holds the instruction.
 #[inline]
 pub fn for_each(
@@ -105,7 +114,9 @@ pub fn for_each(
         | Op::Variable => {
             pointers().for_each(|position| demand(position, Demand::Accesses(Ty::U8)));
         }
-        Op::AsmCallINTEL if let Type::Function(types) = &code.types[code.type_operand(operand(0))] => {
+        Op::AsmCallINTEL | Op::FunctionPointerCallINTEL
+            if let Type::Function(types) = &code.types[signature_of(code, operand(0))] =>
+        {
             for (position, &ty) in types.iter().enumerate().skip(1) {
                 if let Type::Pointer(_, pointee) = code.types[ty] {
                     demand(
@@ -114,11 +125,6 @@ pub fn for_each(
                     );
                 }
             }
-        }
-        Op::FunctionPointerCallINTEL => {
-            pointers()
-                .skip_while(|&position| position == 0)
-                .for_each(|position| demand(position, Demand::Accesses(Ty::U8)));
         }
         _ => {}
     }
