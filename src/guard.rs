@@ -26,6 +26,9 @@ pub fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     GUARDED.set(was_guarded);
     result.unwrap_or_else(|payload| {
         let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
+        if text == Some("capacity overflow") {
+            return Err(Error::limit("out of memory: the input needs more than an address space holds"));
+        }
         let message = format!("internal error: {}{}", text.unwrap_or("a panic"), PANIC_SITE.take());
         Err(Error::new(ErrorKind::Internal, message)
             .with_help("this is a bug in spivot; please report it with the input"))
@@ -52,6 +55,12 @@ fn silence_own_panics() {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_request_for_too_much_memory_is_called_that() {
+        let error = guarded(|| Ok(Vec::<u64>::with_capacity(usize::MAX))).unwrap_err();
+        assert_eq!((error.kind(), &error.message()[..13]), (ErrorKind::Limit, "out of memory"));
+    }
 
     #[test]
     fn a_panic_becomes_an_internal_error_that_says_where() {

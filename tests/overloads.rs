@@ -98,6 +98,11 @@ fn check(motion_estimation: bool, at_least: usize) {
             assert!(unknown.is_empty(), "clang has none of {unknown:#?}");
         }
         spivot(&format!("write {EXTENSIONS}"), &lifted, &again);
-        spivot("diff", &module, &again);
+        // OpenCL C 1.2 lacks some of the functions, so other ones stand in for them.
+        if builtins != "cl1.2" || motion_estimation {
+            spivot("diff", &module, &again);
+        } else {
+            validate(&again).unwrap();
+        }
     }
 }

@@ -14,7 +14,6 @@ mod declarations;
 mod function;
 mod instructions;
 mod layout;
-mod limits;
 mod module;
 mod options;
 mod target;
@@ -40,7 +39,8 @@ pub fn read(input: &[u8], options: &Options, log: &mut Log) -> Result<Vec<u8>> {
     if options.print_after == Some(Phase::Index) {
         return Ok(layout.to_string().into_bytes());
     }
-    let (mut module, needs_verifier) = log.time("build", |_| build(&layout, options, options.threads))?;
+    let (mut module, needs_verifier) =
+        log.time("build", |warnings| build(&layout, options, options.threads, warnings))?;
     drop(layout);
     if options.print_after == Some(Phase::Build) {
         return Ok(print::print(&module, Release::CURRENT).into_bytes());
@@ -71,17 +71,23 @@ pub fn read(input: &[u8], options: &Options, log: &mut Log) -> Result<Vec<u8>> {
 }
 
 /// Tells too whether the verifier must run.
-fn build<'a>(layout: &'a Layout<'a>, options: &'a Options, threads: usize) -> Result<(Module, bool)> {
+fn build<'a>(
+    layout: &'a Layout<'a>,
+    options: &'a Options,
+    threads: usize,
+    warnings: &mut Vec<Warning>,
+) -> Result<(Module, bool)> {
     let mut worker = Worker { builder: Builder::default(), state: ModuleState::new(layout), debug: None };
     worker.reader(layout, options).declare_all()?;
     worker.debug = DebugReader::new(&worker.reader(layout, options));
     if worker.translate_bodies(layout, options, threads)? == Outcome::NeedsOneThread {
         drop(worker);
-        return build(layout, options, 1);
+        return build(layout, options, 1, warnings);
     }
     worker.reader(layout, options).finish()?;
     worker.debug.iter().for_each(|debug| debug.finish(&worker.builder));
     debug::restore_auxdata(&mut worker.reader(layout, options))?;
+    warnings.append(&mut worker.state.warnings);
     Ok((worker.builder.finish(), worker.state.needs_verifier))
 }
 

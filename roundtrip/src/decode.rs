@@ -40,6 +40,12 @@ impl Instruction {
         self.result_type.into_iter().chain(self.operands.iter().filter_map(Operand::id))
     }
 
+    /// Roughly its words.
+    pub fn size(&self) -> u64 {
+        let words = |operand: &Operand| if let Operand::Text(text) = operand { text.len().div_ceil(4) } else { 1 };
+        2 + self.operands.iter().map(words).sum::<usize>() as u64
+    }
+
     /// A word for what it declares: `Struct`, `Variable`, `DebugFunction`.
     pub fn stem(&self) -> String {
         match (self.op, self.op.info(), &self.operands[..]) {

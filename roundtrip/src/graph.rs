@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
+use spivot_common::Result;
 use spivot_common::spirv::Op;
+use spivot_common::spirv::limits::Budget;
 
 use crate::decode::{Id, Instruction, Operand};
 
@@ -33,7 +35,7 @@ pub struct Graph {
 }
 
 impl Graph {
-    pub fn new(instructions: Vec<Instruction>) -> Self {
+    pub fn new(instructions: Vec<Instruction>, budget: &Budget) -> Result<Self> {
         let mut graph = Self { nodes: Vec::new(), definitions: HashMap::new(), local_notes: HashMap::new() };
         let mut notes = Notes::default();
         let mut line = None;
@@ -58,7 +60,7 @@ impl Graph {
                 }
             }
         }
-        for (target, notes) in notes.by_target() {
+        for (target, notes) in notes.by_target(budget)? {
             match graph.definitions.get(&target) {
                 Some(&Definition::Node(node)) => graph.nodes[node].notes.extend(notes),
                 Some(Definition::Local { .. }) => drop(graph.local_notes.insert(target, notes)),
@@ -66,7 +68,7 @@ impl Graph {
             }
         }
         graph.nodes.iter_mut().for_each(|node| order_locals(&mut node.body));
-        graph
+        Ok(graph)
     }
 
     fn add_node(&mut self, head: Instruction, notes: Vec<Instruction>) {
@@ -111,7 +113,7 @@ impl Notes {
     }
 
     /// Gives each target of a decoration group its own copy of the decorations.
-    fn by_target(mut self) -> HashMap<Id, Vec<Instruction>> {
+    fn by_target(mut self, budget: &Budget) -> Result<HashMap<Id, Vec<Instruction>>> {
         let mut groups = HashMap::new();
         for group in self.groups.iter().filter_map(|it| it.ids().next()) {
             groups.entry(group).or_insert_with(|| self.direct.remove(&group).unwrap_or_default());
@@ -121,6 +123,7 @@ impl Notes {
             let of_members = application.op == Op::GroupMemberDecorate;
             for target in targets.chunks(1 + usize::from(of_members)) {
                 let [Operand::Id(id), member @ ..] = target else { continue };
+                budget.spend(groups[group].iter().map(Instruction::size).sum())?;
                 self.direct.entry(*id).or_default().extend(groups[group].iter().map(|note| Instruction {
                     op: if of_members { Op::MemberDecorate } else { note.op },
                     operands: [member, &note.operands].concat(),
@@ -128,7 +131,7 @@ impl Notes {
                 }));
             }
         }
-        self.direct
+        Ok(self.direct)
     }
 }
 

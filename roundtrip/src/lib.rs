@@ -10,6 +10,7 @@ use std::time::Duration;
 use similar::{Algorithm, TextDiff};
 use spivot_common::Result;
 use spivot_common::spirv::binary::Binary;
+use spivot_common::spirv::limits::Budget;
 
 use crate::decode::{Operand, decode};
 
@@ -19,7 +20,9 @@ const DIFF_TIME: Duration = Duration::from_secs(2);
 /// A module as text that does not depend on ids, `OpName`s, the generator or the order of declarations.
 pub fn listing(module: &[u8]) -> Result<String> {
     let module = Binary::parse(module)?;
-    Ok(listing::print(&module.version().to_string(), &graph::Graph::new(decode(&module)?)))
+    module.check_whole()?;
+    let graph = graph::Graph::new(decode(&module)?, &Budget::for_words(module.words().len()))?;
+    Ok(listing::print(&module.version().to_string(), &graph))
 }
 
 /// The hunks of a unified diff between two listings, if they differ.

@@ -14,6 +14,9 @@ use crate::graph::{Definition, Graph, Node};
 
 /// A value whose text is no longer than this stands in place of a name.
 const MAX_INLINE: usize = 56;
+/// Each use of a symbol repeats its name, so the end of one that is longer than this gives way to a hash.
+const MAX_SYMBOL: usize = 200;
+
 /// How deep the comparison goes that orders declarations which nothing named reaches.
 const MAX_ROUNDS: usize = 32;
 
@@ -116,7 +119,11 @@ impl<'a> Names<'a> {
         let quoted = names.min()?;
         let bare = quoted.trim_matches('"');
         let is_plain = !bare.is_empty() && bare.chars().all(|c| c.is_ascii_alphanumeric() || "_.$".contains(c));
-        Some(if is_plain { bare } else { quoted }.to_owned())
+        let name = if is_plain { bare } else { quoted };
+        Some(match name.floor_char_boundary(MAX_SYMBOL) {
+            end if end < name.len() => format!("{}...{:016x}", &name[..end], hash(name)),
+            _ => name.to_owned(),
+        })
     }
 
     fn unique(&mut self, name: String) -> String {

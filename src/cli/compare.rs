@@ -23,12 +23,11 @@ const EXTENSIONS: [&str; 3] = ["ll", "bc", "spv"];
 const CLEAR_LINE: &str = "\r\x1b[K";
 
 pub fn diff(first: &Path, second: &Path) -> Result<(), Failure> {
-    // Each by itself first, so that an error names the right file.
-    let load = |path| {
-        let module = files::read(path)?;
-        spivot::disassemble(&module).map(|_| module).map_err(Failure::about(path))
-    };
-    let hunks = spivot::diff(&load(first)?, &load(second)?)?;
+    let (one, other) = (files::read(first)?, files::read(second)?);
+    let hunks = spivot::diff(&one, &other).map_err(|error| {
+        // The error names the file that has it.
+        Failure::about(if spivot::diff(&one, &one).is_err() { first } else { second })(error)
+    })?;
     show(hunks, &report::input_name(first), &report::input_name(second))
 }
 

@@ -7,6 +7,7 @@ mod info;
 mod khronos;
 mod llvm;
 mod manual;
+mod memory;
 mod release;
 mod remangle;
 mod report;

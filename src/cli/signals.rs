@@ -23,6 +23,10 @@ pub fn ignore_broken_pipes() {
 /// LLVM's parser is not safe against corrupt input. A handler costs nothing until then, unlike a child process.
 pub fn expect_llvm_crash(input: &Path) {
     extern "C" fn on_crash(_signal: c_int) {
+        // LLVM aborts when it gets no memory.
+        if std::io::Error::last_os_error().raw_os_error() == Some(libc::ENOMEM) {
+            super::memory::exit_for_lack_of_memory();
+        }
         let message = CRASH_MESSAGE.get().map_or("", String::as_str);
         // SAFETY: both calls are safe in a signal handler, and the message is never changed.
         unsafe {

@@ -5,6 +5,7 @@ mod print;
 use std::collections::HashMap;
 
 use spivot_common::spirv::binary::{Binary, Id, Instruction};
+use spivot_common::spirv::limits::Budget;
 use spivot_common::spirv::{Decoration, LinkageType, Op, OperandKind as Kind, StorageClass};
 
 use crate::Result;
@@ -86,14 +87,10 @@ pub struct Import {
 
 pub fn inspect(bytes: &[u8]) -> Result<Info> {
     let module = Binary::parse(bytes)?;
-    let mut survey = Survey::default();
+    module.check_whole()?;
+    let mut survey = Survey { budget: Budget::for_words(module.words().len()), ..Survey::default() };
     module.instructions().try_for_each(|instruction| survey.visit(instruction))?;
-    let kernel = |(id, name): &(Id, String)| Kernel {
-        name: name.clone(),
-        arguments: survey.arguments.get(id).cloned().unwrap_or_default(),
-        execution_modes: survey.modes.get(id).into_iter().flatten().map(|mode| survey.describe_mode(mode)).collect(),
-    };
-    let kernels = survey.entry_points.iter().map(kernel).collect();
+    let kernels = survey.entry_points.iter().map(|(id, name)| survey.kernel(*id, name)).collect::<Result<_>>()?;
     Ok(Info { version: module.version().to_string(), kernels, ..survey.info })
 }
 
@@ -101,6 +98,8 @@ pub fn inspect(bytes: &[u8]) -> Result<Info> {
 #[derive(Default)]
 struct Survey<'a> {
     info: Info,
+    /// Pays for each copy of what the module says once.
+    budget: Budget,
     entry_points: Vec<(Id, String)>,
     modes: HashMap<Id, Vec<Instruction<'a>>>,
     arguments: HashMap<Id, Vec<Argument>>,
@@ -112,7 +111,7 @@ struct Survey<'a> {
     function: Id,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Decorations {
     spec_id: Option<u32>,
     import: Option<String>,
@@ -124,7 +123,18 @@ fn string(instruction: &Instruction, index: usize) -> Result<String> {
 }
 
 impl<'a> Survey<'a> {
+    fn kernel(&self, id: Id, name: &str) -> Result<Kernel> {
+        let arguments = self.arguments.get(&id).map_or(&[][..], Vec::as_slice);
+        let modes = self.modes.get(&id).map_or(&[][..], Vec::as_slice);
+        let bytes = |it: &Argument| it.name.as_ref().map_or(0, String::len) + it.type_name.len();
+        let words = arguments.iter().map(|it| 3 + bytes(it) / 4).chain(modes.iter().map(|it| 1 + it.operands.len()));
+        self.budget.spend(words.sum::<usize>() as u64)?;
+        let execution_modes = modes.iter().map(|mode| self.describe_mode(mode)).collect();
+        Ok(Kernel { name: name.to_owned(), arguments: arguments.to_vec(), execution_modes })
+    }
+
     fn visit(&mut self, it: Instruction<'a>) -> Result<()> {
+        self.budget.spend(self.names.get(&it.id).map_or(0, |name| name.len() as u64 / 4))?;
         let enumerant = |kind: Kind, index| it.operand(index).map(|value| kind.describe(value).into_owned());
         match it.op {
             Op::Capability => self.info.capabilities.push(enumerant(Kind::Capability, 0)?),
@@ -140,11 +150,12 @@ impl<'a> Survey<'a> {
             Op::Decorate => self.decorate(&it)?,
             Op::GroupDecorate => {
                 let ([group], targets) = it.split()?;
-                let group = self.decorations.get(&group).cloned().unwrap_or_default();
+                let group = self.decorations.get(&group);
+                let (spec_id, is_builtin) = group.map_or((None, false), |group| (group.spec_id, group.is_builtin));
                 for target in targets {
                     let own = self.decorations.entry(*target).or_default();
-                    own.spec_id = own.spec_id.or(group.spec_id);
-                    own.is_builtin |= group.is_builtin;
+                    own.spec_id = own.spec_id.or(spec_id);
+                    own.is_builtin |= is_builtin;
                 }
             }
             Op::Constant => self.constants.extend([(it.id, it.operand(0)?)]),

@@ -163,3 +163,57 @@ fn damaged_modules_never_cause_an_internal_error() {
         }
     }
 }
+
+#[test]
+fn a_module_that_is_cut_short_is_refused() {
+    let it = with_original();
+    let whole = it.get("a.spv");
+    for length in (20..whole.len()).step_by(4) {
+        let cut = &whole[..length];
+        // Before its first entry point, a module is a whole one that has nothing.
+        if spivot::disassemble(cut).is_ok_and(|text| text.contains("OpMemoryModel") && !text.contains("OpEntryPoint")) {
+            continue;
+        }
+        for error in [spivot::diff(cut, cut).err(), spivot::info(cut).err()] {
+            assert!(error.is_some_and(|error| error.message().contains("cut short")), "after {length} bytes");
+        }
+    }
+    it.put("cut.spv", &whole[..whole.len() - 4]);
+    it.fails("spivot diff a.spv cut.spv", &["cut short", "--> cut.spv"]);
+}
+
+const LIBRARY: &str = "OpCapability Addresses\nOpCapability Kernel\nOpMemoryModel Physical64 OpenCL\n";
+
+#[test]
+fn what_a_module_repeats_is_paid_from_the_readers_budget() {
+    let it = Sandbox::new();
+    let each = |line: &dyn Fn(usize) -> String| (0..1100).map(line).collect::<String>();
+    let (decorations, targets) =
+        (each(&|n| format!("OpDecorate %group Alignment {n}\n")), each(&|n| format!(" %c{n}")));
+    let constants = each(&|n| format!("%c{n} = OpSpecConstant %uint {n}\n"));
+    let group = format!("{decorations}%group = OpDecorationGroup\nOpGroupDecorate %group{targets}\n");
+    it.assemble("groups.spv", &format!("{LIBRARY}{group}%uint = OpTypeInt 32 0\n{constants}"));
+    for command in ["diff groups.spv groups.spv", "read groups.spv -o groups.bc", "roundtrip groups.spv"] {
+        it.fails(&format!("spivot {command}"), &["exceeds the limit"]);
+    }
+
+    let (kernels, modes) = (
+        each(&|n| format!("OpEntryPoint Kernel %f \"k{n}\"\n")),
+        each(&|n| format!("OpExecutionMode %f VecTypeHint {n}\n")),
+    );
+    let function = "%void = OpTypeVoid\n%type = OpTypeFunction %void\n%f = OpFunction %void None %type\nOpFunctionEnd";
+    it.assemble("kernels.spv", &format!("{LIBRARY}{kernels}{modes}{function}"));
+    it.fails("spivot info kernels.spv", &["exceeds the limit"]);
+}
+
+#[test]
+fn long_symbols_are_shortened_and_still_told_apart() {
+    let it = Sandbox::new();
+    for end in ["a", "b"] {
+        let link = format!("OpDecorate %v LinkageAttributes \"{}{end}\" Export\n", "x".repeat(5000));
+        let variable =
+            "%uint = OpTypeInt 32 0\n%p = OpTypePointer CrossWorkgroup %uint\n%v = OpVariable %p CrossWorkgroup";
+        it.assemble(&format!("{end}.spv"), &format!("{LIBRARY}{link}{variable}"));
+    }
+    it.fails("spivot diff a.spv b.spv", &[&format!("-@{}...", "x".repeat(200)), "xa\" Export", "xb\" Export"]);
+}

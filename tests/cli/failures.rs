@@ -142,3 +142,10 @@ fn instructions_called_with_impossible_types_are_refused() {
         it.fails("spivot write call.ll -o out --ext=+all", &[name, part]);
     }
 }
+
+#[test]
+fn running_out_of_memory_is_called_that() {
+    let it = Sandbox::new();
+    it.ok("truncate -s 4G huge.spv");
+    it.fails("ulimit -v 1000000; spivot read huge.spv -o out.bc", &["error: out of memory", "!allocation"]);
+}

@@ -11,21 +11,25 @@ pub struct CallNote {
     pub step: bool,
     /// The reader passes values through variables of its own.
     pub temporaries: bool,
+    /// The call is a fence that keeps the order of the atomic beside it, whose own note has that order.
+    pub fence: bool,
 }
 
 impl CallNote {
     pub const ATTRIBUTE: &str = "spirv.exact";
+    /// The attribute's value on a kernel that allows contraction, in a module in which another kernel does not.
+    pub const CONTRACTS: &[u8] = b"contracts";
 
     pub fn parse(text: &str) -> Self {
         let has = |flag| text.split(' ').any(|word| word == flag);
         let constants = text.split(' ').filter_map(|word| word.parse().ok()).collect();
-        Self { constants, step: has("step"), temporaries: has("temporaries") }
+        Self { constants, step: has("step"), temporaries: has("temporaries"), fence: has("fence") }
     }
 }
 
 impl Display for CallNote {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        let flags = [(self.step, "step"), (self.temporaries, "temporaries")];
+        let flags = [(self.step, "step"), (self.temporaries, "temporaries"), (self.fence, "fence")];
         let flags = flags.into_iter().filter(|(set, _)| *set).map(|(_, word)| word.to_owned());
         out.write_str(&self.constants.iter().map(u32::to_string).chain(flags).collect::<Vec<_>>().join(" "))
     }

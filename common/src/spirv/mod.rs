@@ -2,6 +2,7 @@
 
 pub mod binary;
 pub mod grammar;
+pub mod limits;
 mod names;
 mod version;
 

@@ -66,6 +66,7 @@ impl<'a> Worker<'a> {
                 return Ok(Outcome::NeedsOneThread);
             }
             self.state.needs_verifier |= state.needs_verifier;
+            state.warnings.into_iter().for_each(|warning| self.state.warn(warning));
             self.state.read_builtins.append(&mut state.read_builtins);
         }
         Ok(Outcome::Done)

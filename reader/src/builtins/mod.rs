@@ -5,6 +5,7 @@ mod carries;
 mod convert;
 mod enqueue;
 mod friendly;
+mod legacy;
 mod opencl;
 mod values;
 mod variables;
@@ -53,7 +54,10 @@ pub fn instruction<'a>(reader: &mut FunctionReader<'_, 'a>, inst: &Instruction<'
     if variables::compute(reader, inst)? {
         return Ok(());
     }
-    let mut site = Site::new(reader, inst)?;
+    // OpenCL C has no function for the weak exchange, which SPIR-V defines to be the strong one.
+    let is_weak = inst.op == Op::AtomicCompareExchangeWeak && reader.options.builtins != Builtins::Spirv;
+    let mut site =
+        Site::new(reader, &Instruction { op: if is_weak { Op::AtomicCompareExchange } else { inst.op }, ..*inst })?;
     let value = site.translate()?;
     if inst.id == 0 { Ok(()) } else { reader.define(inst, value) }
 }
@@ -127,6 +131,11 @@ impl<'r, 'm, 'a> Site<'r, 'm, 'a> {
     }
 
     fn translate(&mut self) -> Result<Value> {
+        if self.reader.options.builtins == Builtins::OpenCl12
+            && let Some(value) = self.legacy()?
+        {
+            return Ok(value);
+        }
         match self.inst.op {
             Op::ConstantSampler => self.sampler(),
             Op::BuildNDRange => self.range(),

@@ -2,15 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use spivot_common::Result;
 use spivot_common::conventions::space;
 use spivot_common::mangle::{Primitive, Symbol};
 use spivot_common::registry::{Kind, Shape, Variable};
 use spivot_common::spirv::binary::{Id, Instruction};
 use spivot_common::spirv::{BuiltIn, Decoration, Op, StorageClass};
+use spivot_common::{Result, Warning};
 use spivot_llvm::build::MemoryAccess;
 use spivot_llvm::ir;
-use spivot_llvm::ir::{TypeId, Value};
+use spivot_llvm::ir::{IntOp, TypeId, Value};
 
 use super::values::{adapt, gather, is_null, shape_of, type_of};
 use crate::Builtins;
@@ -53,7 +53,7 @@ fn use_part<'a>(reader: &mut FunctionReader<'_, 'a>, inst: &Instruction<'a>, par
     };
     let lane = match (inst.op, part.view, &inst.operands[1..]) {
         (Op::Load, View::Address, _) if ty == part.ty.llvm && !part.has_dimensions() => {
-            let value = read(reader, part, None)?;
+            let value = linear_id(reader, part)?.map_or_else(|| read(reader, part, None), Ok)?;
             return reader.define(inst, value).map(|()| true);
         }
         _ if !part.has_dimensions() => return Ok(false),
@@ -165,15 +165,47 @@ fn global<'a>(reader: &ModuleReader<'_, 'a>, part: Part<'a>, address_space: u32)
 
 fn whole<'a>(reader: &mut FunctionReader<'_, 'a>, part: Part<'a>) -> Result<Value> {
     if !part.has_dimensions() {
-        return read(reader, part, None);
+        return linear_id(reader, part)?.map_or_else(|| read(reader, part, None), Ok);
     }
     let lanes =
         (0..3).map(|lane| read(reader, part, Some(reader.builder.const_i32(lane)))).collect::<Result<Values>>()?;
     gather(reader, part.ty.llvm, &lanes)
 }
 
+/// A work-item's linear id, computed from its three ids where the vocabulary has no function for it.
+fn linear_id<'a>(reader: &mut FunctionReader<'_, 'a>, part: Part<'a>) -> Result<Option<Value>> {
+    let (ids, sizes, offsets) = match part.builtin {
+        _ if reader.options.builtins != Builtins::OpenCl12 => return Ok(None),
+        BuiltIn::GlobalLinearId => (BuiltIn::GlobalInvocationId, BuiltIn::GlobalSize, Some(BuiltIn::GlobalOffset)),
+        BuiltIn::LocalInvocationIndex => (BuiltIn::LocalInvocationId, BuiltIn::WorkgroupSize, None),
+        _ => return Ok(None),
+    };
+    reader.state.read_builtins.insert(part.builtin);
+    let (b, shape) = (reader.builder, part.shape.kind.vector(3));
+    let mut lane = |builtin, lane| read(reader, Part { builtin, shape, ..part }, Some(b.const_i32(lane)));
+    let mut linear = None;
+    for dimension in (0..3).rev() {
+        let mut id = lane(ids, dimension)?;
+        if let Some(offsets) = offsets {
+            id = b.binary(IntOp::Sub, id, lane(offsets, dimension)?)?;
+        }
+        if let Some(outer) = linear {
+            id = b.binary(IntOp::Add, b.binary(IntOp::Mul, outer, lane(sizes, dimension)?)?, id)?;
+        }
+        linear = Some(id);
+    }
+    Ok(linear)
+}
+
 /// Calls the variable's function.
-fn read<'a>(reader: &mut FunctionReader<'_, 'a>, part: Part<'a>, dimension: Option<Value>) -> Result<Value> {
+fn read<'a>(reader: &mut FunctionReader<'_, 'a>, mut part: Part<'a>, dimension: Option<Value>) -> Result<Value> {
+    // All work-groups of OpenCL 1.2 have the size that was enqueued.
+    if part.builtin == BuiltIn::EnqueuedWorkgroupSize && reader.options.builtins == Builtins::OpenCl12 {
+        reader.state.read_builtins.insert(std::mem::replace(&mut part.builtin, BuiltIn::WorkgroupSize));
+        let message =
+            "OpenCL C 1.2 has no `get_enqueued_local_size`: `get_local_size` is the same only in uniform work-groups";
+        reader.state.warn(Warning::new(message));
+    }
     let of_lane = |shape: Shape| if dimension.is_some() { shape.kind.scalar() } else { shape };
     let is_alike = |shape: &Shape| shape.lanes == part.shape.lanes && matches!(part.shape.kind, Kind::Int(_));
     let variable = Variable::of(part.builtin).filter(|variable| is_alike(&variable.shape(reader.pointer_bits())));

@@ -1,12 +1,11 @@
 //! Constants that are made of others: as LLVM's constants where it has them.
 
-use spivot_common::spirv::Op;
 use spivot_common::spirv::binary::{Id, Instruction};
+use spivot_common::spirv::{Op, limits};
 use spivot_common::{ErrorKind, Result};
 use spivot_llvm::ir::Cast;
 
 use crate::instructions::{is_replication, operation_of};
-use crate::limits;
 use crate::module::{ModuleReader, Slot, TypeKind};
 
 impl<'a> ModuleReader<'_, 'a> {

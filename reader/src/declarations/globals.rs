@@ -131,7 +131,7 @@ impl<'a> ModuleReader<'_, 'a> {
         let alignment = self.decoration(inst.id, Decoration::AlignmentId).and_then(|it| it.operands.first());
         data_type.into_iter().chain(alignment).try_for_each(|&id| self.require(id))?;
         let variable = self.variable(inst)?;
-        if builtins::claims_variable(self, inst)? {
+        if builtins::claims_variable(self, inst)? || self.constant_handle(inst).is_some() {
             self.outside().define_lazy(inst);
             return Ok(());
         }
@@ -158,9 +158,11 @@ impl<'a> ModuleReader<'_, 'a> {
                 return self.outside().define_alias(inst, earlier);
             }
         }
+        let is_externally_initialized = self.is_set_by_host(inst.id);
         let global = ir::Variable {
             linkage,
-            is_constant: self.decoration(inst.id, Decoration::Constant).is_some(),
+            is_externally_initialized,
+            is_constant: self.decoration(inst.id, Decoration::Constant).is_some() && !is_externally_initialized,
             alignment: self.alignment(inst.id)?.into(),
             ..ir::Variable::new(name, variable.ty.llvm, self.address_space(variable.storage)?)
         };

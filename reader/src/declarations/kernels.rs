@@ -4,16 +4,17 @@
 //! point and no other role; else each entry point becomes a small kernel that calls it.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spivot_common::conventions::Metadata;
 use spivot_common::conventions::kernels::{SIZE_MODES, SizeMode, VectorTypeHint};
+use spivot_common::conventions::{CallNote, Metadata};
 use spivot_common::spirv::binary::{Id, Instruction};
 use spivot_common::spirv::{ExecutionMode, Op};
 use spivot_common::{Error, Result};
 use spivot_llvm::build::FunctionSpec;
-use spivot_llvm::ir::{Convention, Linkage, Value};
+use spivot_llvm::ir::{Attribute, Convention, Linkage, Value};
 use spivot_llvm::metadata::NodeId;
 
 use super::kernel_arguments::Spellings;
+use super::structors::STRUCTORS;
 use crate::module::{ModuleReader, decorate, decorate_parameters, execution_mode};
 
 pub struct Kernel<'a> {
@@ -79,23 +80,36 @@ impl<'a> ModuleReader<'_, 'a> {
     pub fn translate_kernels(&mut self, kernels: &[Kernel<'a>]) -> Result<()> {
         let spellings = self.argument_spellings();
         let mut by_function: FxHashMap<Id, Vec<Value>> = FxHashMap::default();
+        let mut values = Vec::with_capacity(kernels.len());
         for kernel in kernels {
             let value = self.translate_kernel(kernel, &spellings).map_err(|error| kernel.entry_point.locate(error))?;
             by_function.entry(self.layout.functions[kernel.function].header.id).or_default().push(value);
+            values.push(value);
         }
-        let mut without_contraction = FxHashSet::default();
+        let mut modes = FxHashSet::default();
         for inst in &self.layout.execution_modes {
             let [id, mode] = inst.split()?.0;
             self.layout.function_index(id).map_err(|error| inst.locate(error))?;
             let itself = [self.outside().value(id)?];
             for &kernel in by_function.get(&id).map_or(&itself[..], Vec::as_slice) {
-                if ExecutionMode(mode) != ExecutionMode::ContractionOff || without_contraction.insert(kernel) {
+                let mode = ExecutionMode(mode);
+                let is_repeated = !modes.insert((kernel, mode)) && mode == ExecutionMode::ContractionOff;
+                let is_listed = STRUCTORS.iter().any(|&(of_list, list)| of_list == mode && self.can_list(list, kernel));
+                if !is_repeated && !is_listed {
                     self.execution_mode(kernel, inst).map_err(|error| inst.locate(error))?;
                 }
             }
         }
-        if kernels.is_empty() || without_contraction.len() < kernels.len() {
+        for (mode, list) in STRUCTORS {
+            let is_listed = |&kernel: &Value| modes.contains(&(kernel, mode)) && self.can_list(list, kernel);
+            self.list_structors(list, &values.iter().copied().filter(is_listed).collect::<Vec<_>>())?;
+        }
+        values.retain(|&kernel| !modes.contains(&(kernel, ExecutionMode::ContractionOff)));
+        if !values.is_empty() && values.len() == kernels.len() {
             self.builder.add_named_metadata(Metadata::AllowsContraction, &[]);
+        } else {
+            let note = Attribute::text(CallNote::ATTRIBUTE.as_bytes(), CallNote::CONTRACTS);
+            values.iter().for_each(|&kernel| self.builder.add_attribute(kernel, note.clone()));
         }
         Ok(())
     }

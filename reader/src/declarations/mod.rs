@@ -6,6 +6,7 @@ mod globals;
 mod kernel_arguments;
 mod kernels;
 mod metadata;
+mod structors;
 use spivot_common::Result;
 
 use crate::function::FunctionReader;

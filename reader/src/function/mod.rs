@@ -11,13 +11,12 @@ use smallvec::SmallVec;
 use spivot_common::conventions::attributes::{EXTENDED_FAST_MATH, FAST_MATH, WRAPPING};
 use spivot_common::conventions::llvm_side;
 use spivot_common::spirv::binary::{Id, Instruction};
-use spivot_common::spirv::{Decoration, FPFastMathMode};
+use spivot_common::spirv::{Decoration, FPFastMathMode, limits};
 use spivot_common::{Error, Result};
 use spivot_llvm::ir::{Flags, TypeId, Value};
 
 pub use self::body::{BlockState, Body};
 pub use self::operations::binary_op;
-use crate::limits;
 use crate::module::{Lists, ModuleReader, Part, Slot, decorate};
 
 pub type Values = SmallVec<[Value; 8]>;

@@ -72,7 +72,7 @@ impl<'a> FunctionReader<'_, 'a> {
         self.assemble(ty, &members)
     }
 
-    fn assemble(&self, ty: TypeInfo<'a>, members: &[Value]) -> Result<Value> {
+    pub(super) fn assemble(&self, ty: TypeInfo<'a>, members: &[Value]) -> Result<Value> {
         let b = self.builder;
         if !self.body.is_open() || members.is_empty() {
             return Ok(b.const_aggregate(ty.llvm, members)?);

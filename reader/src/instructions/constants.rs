@@ -14,6 +14,9 @@ impl<'a> FunctionReader<'_, 'a> {
             Op::SpecConstantOp => return self.translate_operation(&operation_of(inst)?),
             Op::ConstantComposite | Op::SpecConstantComposite => Op::CompositeConstruct,
             op if is_replication(op) => Op::CompositeConstructReplicateEXT,
+            Op::Variable | Op::UntypedVariableKHR if self.constant_handle(inst).is_some() => {
+                return Err(Error::unsupported("a variable that holds a literal sampler can only be loaded"));
+            }
             Op::Variable | Op::UntypedVariableKHR => return builtins::instruction(self, inst),
             op => op,
         };

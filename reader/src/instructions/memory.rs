@@ -47,6 +47,12 @@ impl<'a> FunctionReader<'_, 'a> {
     #[inline]
     pub(super) fn load(&mut self, inst: &Instruction<'a>) -> Result<()> {
         let ([pointer], mut rest) = inst.split()?;
+        if self.is_lazy(pointer)
+            && let Some(handle) = self.constant_handle(&self.definition(pointer)?)
+        {
+            let handle = self.value(handle)?;
+            return self.define_alias(inst, handle);
+        }
         let operands = self.memory_operands(pointer, &mut rest)?;
         let load = self.builder.load(self.llvm_type(inst.ty)?, self.value(pointer)?, operands.access)?;
         self.describe_access(load, &operands)?;
@@ -61,13 +67,15 @@ impl<'a> FunctionReader<'_, 'a> {
         self.describe_access(store, &operands)
     }
 
-    /// An access that states no alignment has that of its pointer's decoration.
+    /// Adds what the declarations say of the memory. An access that states no alignment has that of its pointer's
+    /// decoration, none in a packed struct, and else its type's.
     #[inline]
     fn memory_operands(&mut self, pointer: Id, words: &mut &[u32]) -> Result<MemoryOperands> {
         let mut operands = MemoryOperands::take(words)?;
         if operands.access.align == 0 {
-            operands.access.align = self.alignment(pointer)?;
+            operands.access.align = self.alignment(pointer)?.max(self.layout.is_packed(pointer).into());
         }
+        operands.access.volatile |= self.layout.is_volatile(pointer);
         Ok(operands)
     }
 
@@ -99,7 +107,8 @@ impl<'a> FunctionReader<'_, 'a> {
         };
         let to = MemoryOperands::take(&mut rest)?;
         let from = if rest.is_empty() { to } else { MemoryOperands::take(&mut rest)? };
-        let volatile = b.const_bool(to.access.volatile || from.access.volatile);
+        let is_declared_volatile = self.layout.is_volatile(target) || self.layout.is_volatile(source);
+        let volatile = b.const_bool(to.access.volatile || from.access.volatile || is_declared_volatile);
         let arguments = [self.value(target)?, self.value(source)?, size, volatile];
         let copy = self.call_intrinsic("llvm.memcpy", TypeId::VOID, &arguments)?;
         self.align_arguments(copy, &[to.access.align, from.access.align]);

@@ -7,6 +7,7 @@ mod constants;
 mod control;
 mod conversions;
 mod loops;
+mod matrices;
 mod memory;
 mod vendors;
 
@@ -105,6 +106,12 @@ impl<'a> FunctionReader<'_, 'a> {
             Op::SMod => self.signed_modulo(inst)?,
             Op::FMod => self.float_modulo(inst)?,
             Op::VectorTimesScalar => self.vector_times_scalar(inst)?,
+            Op::MatrixTimesScalar
+            | Op::VectorTimesMatrix
+            | Op::MatrixTimesVector
+            | Op::MatrixTimesMatrix
+            | Op::OuterProduct
+            | Op::Transpose => self.matrix_operation(inst)?,
             Op::BitCount => self.bit_count(inst)?,
             Op::BitReverse => return self.intrinsic::<1>(inst, "llvm.bitreverse"),
             Op::PtrDiff => self.pointer_difference(inst)?,

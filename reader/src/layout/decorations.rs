@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashMap;
 use spivot_common::spirv::binary::{Id, Instruction};
+use spivot_common::spirv::limits::{self, Budget};
 use spivot_common::spirv::{Decoration, Op};
 use spivot_common::{Error, Result};
 
 use super::Layout;
-use crate::limits::{self, Budget};
 
 /// One decoration on one target.
 #[derive(Clone, Copy, Debug)]

@@ -1,17 +1,17 @@
 //! An index of the module: where each id is defined, how it is named and decorated, and where functions and blocks lie.
 
 mod decorations;
+mod marks;
 mod print;
 mod scan;
 
 use std::ops::Range;
 
 use spivot_common::spirv::binary::{Binary, Id, Instruction};
-use spivot_common::spirv::{AddressingModel, Capability, Op};
+use spivot_common::spirv::{AddressingModel, Capability, Op, limits};
 use spivot_common::{Error, Result};
 
 pub use self::decorations::Decorated;
-use crate::limits;
 
 pub struct Layout<'a> {
     pub binary: &'a Binary<'a>,
@@ -35,6 +35,7 @@ pub struct Layout<'a> {
     /// The first stands for every id that the module never mentions.
     entries: Vec<Entry>,
     decorations: Vec<Decorated<'a>>,
+    marks: marks::Marks,
 }
 
 /// Offsets are in words, and 0 where there is no such instruction.

@@ -1,11 +1,10 @@
 //! The one pass over all words.
 
 use spivot_common::spirv::binary::{Binary, Id, Instruction};
-use spivot_common::spirv::{AddressingModel, Capability, ExecutionModel, MemoryModel, Op, Version};
+use spivot_common::spirv::{AddressingModel, Capability, ExecutionModel, MemoryModel, Op, Version, limits};
 use spivot_common::{Error, Result};
 
 use super::{BlockSpan, Entry, FunctionSpan, Layout, is_terminator};
-use crate::limits;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Place {
@@ -51,6 +50,7 @@ impl<'a> Layout<'a> {
             rows: vec![0; id_count],
             entries,
             decorations: Vec::new(),
+            marks: Default::default(),
         };
         let mut scanner = Scanner {
             layout,

@@ -37,8 +37,7 @@ const CORE: &[Decoration] = &[
     Decoration::FuncParamAttr,
 ];
 const ALIGNMENTS: &[Decoration] = &[Decoration::Alignment, Decoration::AlignmentId];
-const CORE_ON_PARAMETERS: &[Decoration] =
-    &[Decoration::Restrict, Decoration::MaxByteOffset, Decoration::MaxByteOffsetId];
+const CORE_ON_PARAMETERS: &[Decoration] = &[Decoration::Restrict];
 
 /// What a decoration is on.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -78,8 +78,6 @@ impl<'a> ModuleReader<'_, 'a> {
             }
         }
         attributes.push(Attribute::Number(Attr::Align, self.alignment(id)?.into()));
-        let bytes = self.decorated_number(id, Decoration::MaxByteOffset, Decoration::MaxByteOffsetId)?;
-        attributes.extend(bytes.map(|bytes| Attribute::Number(Attr::Dereferenceable, bytes.into())));
         Ok(attributes)
     }
 

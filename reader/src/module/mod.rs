@@ -21,8 +21,9 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 use spivot_common::registry::Shape;
 use spivot_common::spirv::binary::{Id, Instruction};
+use spivot_common::spirv::limits::Budget;
 use spivot_common::spirv::{BuiltIn, Decoration, Op};
-use spivot_common::{Error, Result};
+use spivot_common::{Error, Result, Warning};
 use spivot_llvm::build::Builder;
 use spivot_llvm::ir::{TypeId, Value};
 use spivot_llvm::metadata::NodeId;
@@ -39,7 +40,6 @@ pub use self::types::{TypeInfo, TypeKind, not_a};
 pub use self::variables::Variable;
 use crate::Options;
 use crate::layout::{Decorated, Layout};
-use crate::limits::Budget;
 
 pub struct ModuleReader<'m, 'a> {
     pub layout: &'a Layout<'a>,
@@ -60,6 +60,8 @@ pub struct ModuleState<'a> {
     /// How many declarations wait for the one that is being translated.
     pub chain: u64,
     pub needs_verifier: bool,
+    /// One of each text, from the first place that has it.
+    pub warnings: Vec<Warning>,
     pub plans: FxHashMap<PlanKey, Plan>,
     pub builtin_variables: FxHashMap<Id, Part<'a>>,
     /// The function that reads each builtin variable, in each shape.
@@ -113,9 +115,23 @@ impl ModuleState<'_> {
         let budget = Budget::for_words(layout.binary.words().len());
         Self { budget, slots: vec![Slot::Empty; layout.global_slots as usize], ..Self::default() }
     }
+    pub fn warn(&mut self, warning: Warning) {
+        if self.warnings.iter().all(|known| known.message() != warning.message()) {
+            self.warnings.push(warning);
+        }
+    }
 }
 
 impl<'a> ModuleReader<'_, 'a> {
+    /// Reports what the vocabulary of OpenCL C 1.2 cannot say of an instruction.
+    pub fn warn_of_version(&mut self, inst: &Instruction, message: String) {
+        let mut warning = inst.locate(Error::unsupported(message).with_help("--builtins=cl2.0 has a function for it"));
+        let functions = &self.layout.functions;
+        if let Some(index) = functions.partition_point(|span| span.header.offset < inst.offset).checked_sub(1) {
+            warning = warning.in_function(String::from_utf8_lossy(self.state.functions[index].name));
+        }
+        self.state.warn(warning.into_warning());
+    }
     /// A second view of the same state.
     pub fn reborrow(&mut self) -> ModuleReader<'_, 'a> {
         ModuleReader { layout: self.layout, options: self.options, builder: self.builder, state: self.state }

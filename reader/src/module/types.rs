@@ -5,12 +5,11 @@ use spivot_common::conventions::vendors::amd;
 use spivot_common::conventions::{llvm_side, space};
 use spivot_common::registry::Image;
 use spivot_common::spirv::binary::{Id, Instruction};
-use spivot_common::spirv::{AccessQualifier, AddressingModel, Decoration, FPEncoding, Op, StorageClass};
+use spivot_common::spirv::{AccessQualifier, AddressingModel, Decoration, FPEncoding, Op, StorageClass, limits};
 use spivot_common::{Error, Result};
 use spivot_llvm::ir::{Float, TypeId};
 
 use super::{ModuleReader, Slot};
-use crate::limits;
 
 /// An unnamed struct whose spelling has more parts than this is printed by number.
 const LITERAL_STRUCT_PARTS: u32 = 256;

@@ -2,7 +2,7 @@
 
 use spivot_common::conventions::attributes::MERGED_LINKAGES;
 use spivot_common::spirv::binary::{Id, Instruction, split_string};
-use spivot_common::spirv::{Decoration, LinkageType, Op, StorageClass};
+use spivot_common::spirv::{Decoration, HostAccessQualifier, LinkageType, Op, StorageClass};
 use spivot_common::{Error, Result};
 use spivot_llvm::ir::Linkage;
 
@@ -53,6 +53,23 @@ impl<'a> ModuleReader<'_, 'a> {
             return self.word(decorated.operand(0)?).map(Some);
         }
         self.decoration(id, literal).map(|decorated| decorated.operand(0)).transpose()
+    }
+
+    /// The literal sampler that a module-level variable holds. LLVM has no constant for one, so each load of the
+    /// variable makes it anew.
+    pub fn constant_handle(&self, inst: &Instruction<'a>) -> Option<Id> {
+        let is_variable = matches!(inst.op, Op::Variable | Op::UntypedVariableKHR);
+        let initializer = is_variable.then(|| self.variable(inst).ok())??.initializer?;
+        (self.definition(initializer).ok()?.op == Op::ConstantSampler).then_some(initializer)
+    }
+
+    /// Whether the host may set the variable, so that its initializer says nothing of its content.
+    pub fn is_set_by_host(&self, id: Id) -> bool {
+        /// The same decoration in SPV_INTEL_global_variable_decorations, which numbers the accesses in another way.
+        const DRAFT: Decoration = Decoration(6147);
+        let access = |kind| self.decoration(id, kind)?.operands.first().copied();
+        access(Decoration::HostAccessINTEL).is_some_and(|access| access >= HostAccessQualifier::WriteINTEL.0)
+            || matches!(access(DRAFT), Some(1 | 2))
     }
 
     pub fn variable(&self, inst: &Instruction<'a>) -> Result<Variable<'a>> {

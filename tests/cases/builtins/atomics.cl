@@ -1,7 +1,6 @@
 // Both generations of atomics, with constant and run-time orders and scopes.
 // SPIRV-READ: --builtins=spirv
 // CL20-READ: --builtins=cl2.0
-// CL12-READ: --builtins=cl1.2 --mangling=named
 // PLAIN-READ: --builtins=cl2.0 --mangling=none
 // SPV: OpAtomicIIncrement
 // SPV: OpAtomicUMax
@@ -9,8 +8,6 @@
 // SPIRV-IR: @_Z18__spirv_AtomicUMaxPU3AS1jiij(
 // CL20-IR: @_Z25atomic_fetch_max_explicitPU3AS4VU7_Atomicjj12memory_order12memory_scope(
 // CL20-IR: @_Z39atomic_compare_exchange_strong_explicitPU3AS4VU7_AtomiciPU3AS4ii12memory_orderS4_12memory_scope(
-// CL12-IR: @_Z10atomic_incPU8CLglobalVi(
-// CL12-IR: @_Z10atomic_maxPU8CLglobalVjj(
 // IN: 5 2 3
 // OUT: 1 -1 7 9 0 7 1 2.5 0 1
 kernel void test(global uint *out, global uint *in) {

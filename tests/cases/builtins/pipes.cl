@@ -2,6 +2,7 @@
 // SPIRV-READ: --builtins=spirv
 // CL20-READ: --builtins=cl2.0
 // CL12-READ: --builtins=cl1.2 --mangling=named
+// CL12-WARNING: OpenCL C 1.2 has no function for this
 // PLAIN-READ: --builtins=cl2.0 --mangling=none
 // SPV: OpReadPipe
 // SPV: OpGroupReserveWritePipePackets

@@ -1,7 +1,6 @@
 // A dimension beyond the third has the size 1 and the index 0, whether it is a constant or not.
 // SPIRV-READ: --builtins=spirv
 // CL20-READ: --builtins=cl2.0
-// CL12-READ: --builtins=cl1.2 --mangling=named
 // PLAIN-READ: --builtins=cl2.0 --mangling=none
 // SPIRV-IR: @_Z28__spirv_BuiltInWorkgroupSizei(i32 0)
 // CL20-IR: @_Z14get_local_sizej(i32 0)

@@ -18,6 +18,9 @@ impl Site<'_, '_, '_> {
     pub(super) fn opencl(&mut self, found: &Match) -> Result<Id> {
         let row = found.row;
         match row.form {
+            _ if self.note.fence && row.instruction == Instruction::Core(Op::MemoryBarrier) => {
+                return Ok(self.arguments[0]);
+            }
             Form::Convert => return self.opencl_conversion(found),
             Form::Sampler => return self.sampler(self.arguments[0]),
             Form::NdRange(dimensions) => return self.opencl_range(dimensions),

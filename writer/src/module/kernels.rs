@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spivot_common::conventions::kernels::{SCALARS, SIZE_MODES, SizeMode, VectorTypeHint, string_key};
-use spivot_common::conventions::{Metadata, SpecialVariable};
+use spivot_common::conventions::{CallNote, Metadata, SpecialVariable};
 use spivot_common::spirv::{Decoration, ExecutionMode, Op};
 use spivot_common::{Error, Result};
 use spivot_llvm::ir;
@@ -30,7 +30,10 @@ impl ModuleLowerer<'_, '_> {
                 // SPIR-V lets nothing call or export an entry point.
                 let is_entered = function.is_kernel() && !called.contains(&own);
                 let entry_point = if is_entered { own } else { self.forwarder(id)? };
-                for mode in roles.chain(forbidding[id].then_some(ExecutionMode::ContractionOff)) {
+                let note = self.module.attributes[function.attributes].own.text(CallNote::ATTRIBUTE);
+                let contracts =
+                    note == Some(CallNote::CONTRACTS) && self.options.contraction != crate::Contraction::Off;
+                for mode in roles.chain((forbidding[id] && !contracts).then_some(ExecutionMode::ContractionOff)) {
                     self.execution_mode(entry_point, mode, &[]);
                 }
                 self.lower_kernel(function, entry_point)

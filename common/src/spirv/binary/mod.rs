@@ -1,6 +1,7 @@
 //! A view of a SPIR-V module's words, which are copied only if they are unaligned or in the other byte order.
 
 mod operands;
+mod whole;
 
 use std::borrow::Cow;
 

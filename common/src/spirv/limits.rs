@@ -1,8 +1,8 @@
-//! What the reader refuses, so that no module can exhaust the stack, the memory or the user's patience.
+//! What is refused in a SPIR-V module, so that no module can exhaust the stack, the memory or the user's patience.
 
 use std::cell::Cell;
 
-use spivot_common::{Error, Result};
+use crate::{Error, Result};
 
 /// A bound on some quantity of a module.
 pub struct Limit {
