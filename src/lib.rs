@@ -116,9 +116,15 @@ pub fn disassemble(module: &[u8]) -> Result<String> {
     guarded(|| spivot_roundtrip::disassemble(module))
 }
 
+/// As [`info()`], but quicker, and without the environment and its features.
+#[doc(hidden)]
+pub fn declarations(module: &[u8]) -> Result<Info> {
+    guarded(|| info::inspect(module))
+}
+
 /// What a SPIR-V module offers, and what it needs of a driver.
 pub fn info(module: &[u8]) -> Result<Info> {
-    guarded(|| info::inspect(module))
+    guarded(|| info::inspect_fully(module))
 }
 
 #[cfg(doctest)]

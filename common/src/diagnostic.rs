@@ -131,6 +131,11 @@ impl Error {
         self
     }
 
+    pub fn at(mut self, location: &Location) -> Self {
+        self.0.1.location = location.clone();
+        self
+    }
+
     /// For an error in bitcode that the user has never seen.
     pub fn without_byte(mut self) -> Self {
         self.0.1.location.byte = None;

@@ -7,6 +7,7 @@ use std::collections::HashMap;
 use spivot_common::spirv::binary::{Binary, Id, Instruction};
 use spivot_common::spirv::limits::Budget;
 use spivot_common::spirv::{Decoration, LinkageType, Op, OperandKind as Kind, StorageClass};
+use spivot_common::target::{demands, least_environment};
 
 use crate::Result;
 
@@ -23,6 +24,12 @@ pub struct Info {
     pub addressing_model: String,
     /// Such as `OpenCL`.
     pub memory_model: String,
+    /// The earliest OpenCL environment that may accept the module, such as `opencl1.2`. `None` if all refuse it.
+    pub environment: Option<String>,
+    /// The optional features that a device must have, by OpenCL's names.
+    pub features: Vec<String>,
+    /// Why there is no [`Self::environment`].
+    pub broken_rule: Option<String>,
     /// The capabilities that a driver must have.
     pub capabilities: Vec<String>,
     /// The extensions that a driver must have.
@@ -83,6 +90,18 @@ pub struct Import {
     pub name: String,
     /// Otherwise it is a variable.
     pub is_function: bool,
+}
+
+/// All of [`inspect`], and the environment, which takes a second pass.
+pub fn inspect_fully(bytes: &[u8]) -> Result<Info> {
+    let (info, module) = (inspect(bytes)?, Binary::parse(bytes)?);
+    Ok(match least_environment(module.version(), &demands(&module)) {
+        Ok((opencl, features)) => {
+            let features = features.into_iter().map(|feature| feature.name().to_owned()).collect();
+            Info { environment: Some(opencl.name().to_owned()), features, ..info }
+        }
+        Err(refusal) => Info { broken_rule: Some(refusal.message().to_owned()), ..info },
+    })
 }
 
 pub fn inspect(bytes: &[u8]) -> Result<Info> {

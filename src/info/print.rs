@@ -32,6 +32,7 @@ fn as_text(info: &Info) -> String {
     let constant = |it: &SpecConstant| format!("{}: {} = {}", it.id, typed(&it.type_name, &it.name), default_value(it));
     let import = |import: &Import| format!("{} {}", kind(import), import.name);
     let sections = [
+        ("optional features", info.features.clone()),
         ("capabilities", info.capabilities.clone()),
         ("extensions", info.extensions.clone()),
         ("instruction sets", info.instruction_sets.clone()),
@@ -40,6 +41,8 @@ fn as_text(info: &Info) -> String {
         ("unresolved imports", info.imports.iter().map(import).collect()),
     ];
     let mut text = format!("SPIR-V {}, {} {}\n", info.version, info.addressing_model, info.memory_model);
+    let reason = info.broken_rule.as_ref().map_or(String::new(), |rule| format!(" ({rule})"));
+    text += &format!("environment: {}{reason}\n", info.environment.as_deref().unwrap_or("none"));
     for (title, items) in sections {
         text += &format!("{title}:{}\n", if items.is_empty() { " none" } else { "" });
         text.extend(items.iter().map(|item| format!("  {item}\n")));
@@ -58,6 +61,9 @@ fn as_json(info: &Info) -> String {
         "version": info.version,
         "addressing_model": info.addressing_model,
         "memory_model": info.memory_model,
+        "environment": info.environment,
+        "features": info.features,
+        "broken_rule": info.broken_rule,
         "capabilities": info.capabilities,
         "extensions": info.extensions,
         "instruction_sets": info.instruction_sets,

@@ -9,6 +9,9 @@ use crate::{Sandbox, assert_has};
 fn text_shows_what_a_driver_must_provide() {
     let expected = "\
 SPIR-V 1.2, Physical64 OpenCL
+environment: opencl2.2
+optional features:
+  cl_khr_spirv_no_integer_wrap_decoration
 capabilities:
   Addresses
   Linkage

@@ -1,6 +1,7 @@
 //! The command line, tested through the built program.
 
 mod compare;
+mod environments;
 mod failures;
 mod info;
 mod khronos;

@@ -2,7 +2,7 @@
 //!
 //! The phases are `input`, `prepare`, `lower`, `pointee` and `assemble`. The folders stand in layers, and each imports only those
 //! before it: `code`, `builder`, `module`, `function`, `intrinsics` and `builtins`, `lower`; and `code`, `emitter`,
-//! `debug`, `assemble`.
+//! `debug`, `assemble`; and `code`, `environment`.
 
 mod assemble;
 mod builder;
@@ -10,6 +10,7 @@ mod builtins;
 mod code;
 mod debug;
 mod emitter;
+mod environment;
 mod function;
 mod input;
 mod intrinsics;
@@ -21,9 +22,12 @@ mod prepare;
 mod readback;
 
 pub use options::{Contraction, DebugInfo, Options, Phase};
+use spivot_common::spirv::Version;
+use spivot_common::target::{Environment, OpenCl};
 use spivot_common::{Log, Result};
 use spivot_llvm::Release;
 use spivot_llvm::bitcode::read::Container;
+use spivot_llvm::ir::Module;
 use spivot_llvm::print::print;
 
 /// Gives the module's bytes, or the text that [`Options::print_after`] asks for.
@@ -37,7 +41,50 @@ pub fn write(bitcode: &Container, options: &Options, log: &mut Log) -> Result<Ve
     if stops_after(Phase::Prepare) {
         return Ok(print(&module, Release::CURRENT).into_bytes());
     }
-    let mut code = log.time("lower", |warnings| lower::lower(&module, options, warnings))?;
+    let bytes = match options.target.environment {
+        Some(environment) => translate_for(environment, &module, options, log)?,
+        None => translate(&module, options, log)?,
+    };
+    if options.leak_memory {
+        std::mem::forget(module);
+    }
+    Ok(bytes)
+}
+
+fn translate_for(environment: Environment, module: &Module, options: &Options, log: &mut Log) -> Result<Vec<u8>> {
+    let with = |debug_info| Options { debug_info, ..options.clone() };
+    let format = environment::debug_format(module, options, environment, &mut log.warnings);
+    let bytes = translate(module, &with(format), log).map_err(|error| {
+        // What a later version of SPIR-V has may be missing from the environment all the same.
+        let mut later = with(format);
+        later.target.max_version = Version::LATEST;
+        match translate(module, &later, log).map(|bytes| environment::check(&bytes, &later.target)) {
+            Ok(Err(missing)) => missing,
+            Ok(Ok(())) if environment.opencl != OpenCl::V3_0 => {
+                error.with_help("pass --env opencl3.0 and --max-version if the device reads that version")
+            }
+            _ => error,
+        }
+    })?;
+    if options.print_after.is_some() {
+        return Ok(bytes);
+    }
+    environment::check(&bytes, &options.target).map_err(|error| {
+        // Only a module with debug information tells the line.
+        let with_lines = (format != options.debug_info).then(|| translate(module, options, log).ok()).flatten();
+        let placed = with_lines.and_then(|bytes| environment::check(&bytes, &options.target).err());
+        placed.filter(|placed| placed.message() == error.message()).unwrap_or(error)
+    })?;
+    Ok(bytes)
+}
+
+/// The phases from `lower` on.
+fn translate(module: &Module, options: &Options, log: &mut Log) -> Result<Vec<u8>> {
+    let stops_after = |phase| options.print_after == Some(phase);
+    let mut code = log.time("lower", |warnings| lower::lower(module, options, warnings))?;
+    if let Some(it) = options.target.environment {
+        log.time("environment", |warnings| environment::adapt_synchronization(module, &mut code, it, warnings))?;
+    }
     if stops_after(Phase::Lower) {
         return Ok(code.to_string().into_bytes());
     }
@@ -45,9 +92,9 @@ pub fn write(bitcode: &Container, options: &Options, log: &mut Log) -> Result<Ve
     if stops_after(Phase::Pointees) {
         return Ok(code.to_string().into_bytes());
     }
-    let bytes = log.time("assemble", |warnings| assemble::assemble(&module, &mut code, options, warnings))?;
+    let bytes = log.time("assemble", |warnings| assemble::assemble(module, &mut code, options, warnings))?;
     if options.leak_memory {
-        std::mem::forget((module, code));
+        std::mem::forget(code);
     }
     Ok(bytes)
 }

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use super::{Feature, Target};
-use crate::spirv::{Capability, Version};
+use crate::spirv::{Capability, Scope, Version};
 use crate::{Error, ErrorKind, Result};
 
 /// A version of OpenCL.
@@ -98,6 +98,11 @@ impl Environment {
         }
     }
 
+    /// The highest version of SPIR-V that a device with these features is sure to read.
+    pub fn spirv_version(self) -> Version {
+        self.features().map(Feature::spirv_version).fold(self.opencl.spirv_version(), Ord::max)
+    }
+
     /// Whether a module may declare the capability without a SPIR-V extension.
     pub fn has_capability(self, capability: Capability) -> bool {
         BASIC_CAPABILITIES.contains(&capability)
@@ -108,17 +113,26 @@ impl Environment {
     /// The error for `what`, which needs a feature that this environment lacks.
     pub fn lacks(self, what: &str, feature: Feature) -> Error {
         let (name, opencl) = (feature.name(), self.opencl.name());
-        Error::new(ErrorKind::NotEnabled, format!("{what} needs the feature {name}, which {opencl} lacks here"))
+        let lack = if self.opencl.includes(feature) { "is removed from" } else { "is not part of" };
+        Error::new(ErrorKind::NotEnabled, format!("{what} needs the feature {name}, which {lack} {opencl}"))
             .with_help(format!("pass --features +{name} if the device has it"))
     }
 }
 
 impl Target {
+    /// Whether there is an environment, and it does not have the feature.
+    pub fn lacks(&self, feature: Feature) -> bool {
+        self.environment.is_some_and(|environment| !environment.has(feature))
+    }
+    /// The scope for a function of OpenCL C 1.2, which every device has even if it does not claim the device's scope.
+    pub fn implied_scope(&self, scope: u32) -> u32 {
+        if scope == Scope::Device.0 && self.lacks(Feature::DeviceScope) { Scope::Workgroup.0 } else { scope }
+    }
+
     /// Narrows the target to an environment. Only in OpenCL 3.0, where each device has its own versions of SPIR-V,
     /// can `max_version` raise the environment's.
     pub fn enter(&mut self, environment: Environment, max_version: Option<Version>) {
-        let implied =
-            environment.features().map(Feature::spirv_version).fold(environment.opencl.spirv_version(), Ord::max);
+        let implied = environment.spirv_version();
         self.max_version = match max_version {
             Some(version) if environment.opencl == OpenCl::V3_0 || version < implied => version,
             _ => implied,

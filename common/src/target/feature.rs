@@ -104,3 +104,23 @@ impl Feature {
         }
     }
 }
+
+#[test]
+fn the_page_of_environments_is_current() {
+    use super::{Environment, OpenCl};
+    let list = |items: Vec<String>| items.join(", ");
+    let mut table = "\n| Feature | Part of | Adds to SPIR-V | Builds on |\n|---|---|---|---|\n".to_owned();
+    for &feature in Feature::ALL {
+        let FeatureInfo { names, capabilities, extensions, implies } = feature.info();
+        let versions = OpenCl::ALL.into_iter().filter(|&opencl| Environment::new(opencl).has(feature));
+        let added = capabilities.iter().map(|it| format!("{it:?}")).chain(extensions.iter().map(|it| it.name().into()));
+        table += &format!(
+            "| {} | {} | {} | {} |\n",
+            list(names.iter().map(|name| format!("`{name}`")).collect()),
+            list(versions.map(|opencl| opencl.name().replace("opencl", "")).collect()),
+            list(added.collect()),
+            list(implies.iter().map(|it| format!("`{}`", it.name())).collect()),
+        );
+    }
+    crate::generated::check_page("environments.md", "common/src/target/feature.rs", &table);
+}

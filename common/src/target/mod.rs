@@ -1,17 +1,21 @@
 //! What the consumer of a module accepts: a highest version, extensions, and perhaps an OpenCL environment.
 
+mod demands;
 mod environment;
 mod extension;
 mod feature;
 #[cfg(test)]
 mod manual;
+mod requirement;
 
+pub use demands::demands;
 pub use environment::{Environment, OpenCl, parse_features};
 pub use extension::Extension;
 pub use feature::Feature;
+pub use requirement::{Demand, Requirement, least_environment};
 
 use crate::spirv::grammar::Needs;
-use crate::spirv::{Capability, Version};
+use crate::spirv::{Capability, OperandKind, Version};
 use crate::{Error, ErrorKind, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -94,11 +98,18 @@ impl Target {
             None if needs.extensions.is_empty() => Some(Version::V1_0),
             since => since.filter(|&since| since <= self.max_version),
         };
+        // A device need not have a capability that came from an extension, whatever versions it reads.
+        let is_optional = self.environment.is_some() && Self::is_extensions_capability(needs);
+        let core = core.filter(|&since| since == Version::V1_0 || !is_optional);
         let extension = || known_extensions(needs).filter(|&extension| self.allows(extension)).min();
         match core {
             Some(Version::V1_0) => Some(Provider::Version(Version::V1_0)),
             _ => extension().map(Provider::Extension).or(core.map(Provider::Version)),
         }
+    }
+
+    fn is_extensions_capability(needs: &Needs) -> bool {
+        !needs.extensions.is_empty() && capability_with(needs).is_some()
     }
 
     /// Whether an OpenCL module for this target may declare the capability.
@@ -114,6 +125,13 @@ impl Target {
 
     /// The error for `what`, whose needs this target does not meet. It names the flag that would help.
     pub fn unmet(&self, what: &str, needs: &Needs) -> Error {
+        let capabilities = capability_with(needs).map_or(needs.capabilities.to_vec(), |own| vec![own]);
+        let mut features = capabilities.into_iter().flat_map(|one| Requirement::Capability(one).features());
+        if let Some(environment) = self.environment
+            && let Some(feature) = features.find(|&feature| !environment.has(feature))
+        {
+            return environment.lacks(what, feature);
+        }
         let of_capability = needs.capabilities.iter().find(|&&one| !is_for_shaders(one)).and_then(|one| one.info());
         let needs = match of_capability {
             Some(capability) if self.provider(needs).is_some() => &capability.needs,
@@ -135,6 +153,12 @@ pub fn needs_extension(what: &str, extension: Extension) -> Error {
 pub fn needs_version(what: &str, version: Version) -> Error {
     Error::new(ErrorKind::NotEnabled, format!("{what} needs SPIR-V {version}"))
         .with_help(format!("pass --max-version {version} or later if the driver supports it"))
+}
+
+/// The capability whose own needs these are.
+fn capability_with(needs: &Needs) -> Option<Capability> {
+    let all = OperandKind::Capability.enumerants();
+    all.iter().find(|info| std::ptr::eq(&info.needs, needs)).map(|info| Capability(info.value))
 }
 
 fn known_extensions(needs: &Needs) -> impl Iterator<Item = Extension> {

@@ -108,8 +108,10 @@ impl Builder<'_> {
     }
 
     /// Some drivers cannot load, store or exchange a `double` atomically. Only a builtin's call asks for just that.
+    /// OpenCL's environments promise atomics on integers alone.
     fn is_moved_natively(&self, ty: Ty, at: Atomic) -> bool {
-        self.is_native_atomic(ty) && (ty != Ty::F64 || at.is_builtin)
+        let is_promised = self.target.environment.is_none() || self.code.types.is_int(ty);
+        self.is_native_atomic(ty) && (ty != Ty::F64 || at.is_builtin) && is_promised
     }
 
     fn atomic_op(&mut self, op: Op, ty: Ty, at: Atomic, rest: &[Id]) -> Id {

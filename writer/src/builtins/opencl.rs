@@ -69,7 +69,8 @@ impl Site<'_, '_, '_> {
             let t = found.overload.t;
             let literal = match source {
                 Source::Scope(_) | Source::Semantics(..) if exact.len() > 0 => exact.next(),
-                Source::Scope(Scope::Fixed(word) | Scope::Implied(word)) | Source::Literal(word) => Some(word),
+                Source::Scope(Scope::Implied(scope)) => Some(self.target().implied_scope(scope)),
+                Source::Scope(Scope::Fixed(word)) | Source::Literal(word) => Some(word),
                 Source::Scope(Scope::Named) => found.parts.scope,
                 Source::Scan => found.parts.scan,
                 Source::Rounding => found.parts.rounding,

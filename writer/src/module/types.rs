@@ -3,7 +3,7 @@
 use spivot_common::conventions::{space, spirv_side};
 use spivot_common::spirv::grammar::Category;
 use spivot_common::spirv::{Op, OperandKind, StorageClass};
-use spivot_common::target::Extension;
+use spivot_common::target::{Extension, Feature};
 use spivot_common::{Error, Result};
 use spivot_llvm::ir;
 use spivot_llvm::ir::{Float, TypeId, TypeKind};
@@ -63,6 +63,10 @@ impl ModuleLowerer<'_, '_> {
             // Pointers to inputs only ever point to private copies.
             Some(StorageClass::Input | StorageClass::Private) => StorageClass::Function,
             Some(StorageClass::DeviceOnlyALTERA | StorageClass::HostOnlyALTERA) if !has_usm => {
+                StorageClass::CrossWorkgroup
+            }
+            // `prepare::spaces` has given every other pointer a space of its own.
+            Some(StorageClass::Generic) if self.code.target.lacks(Feature::GenericSpace) => {
                 StorageClass::CrossWorkgroup
             }
             Some(StorageClass::CodeSectionINTEL) if !self.allows(Extension::SPV_INTEL_function_pointers) => {

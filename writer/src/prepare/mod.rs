@@ -12,14 +12,15 @@ mod kernel_arguments;
 mod origins;
 mod outline;
 mod printf_formats;
+mod spaces;
 mod survey;
 mod target;
 mod traps;
 mod variables;
 mod variadics;
 
-use spivot_common::target::Extension;
-use spivot_common::{Result, Warning};
+use spivot_common::target::{Demand, Extension, Requirement};
+use spivot_common::{Error, Result, Warning};
 use spivot_llvm::build::Builder;
 use spivot_llvm::ir::Module;
 
@@ -35,7 +36,12 @@ pub fn prepare(module: &mut Module, options: &Options, warnings: &mut Vec<Warnin
     if indirect_calls::has_work(module, &survey, options) {
         survey = rewrite(module, |b| indirect_calls::rewrite(b, &survey))?;
     }
-    warnings.extend(functions::recursion_warning(module, &survey));
+    let recursion = functions::recursion_warning(module, &survey);
+    if let Some((environment, found)) = options.target.environment.zip(recursion.as_ref()) {
+        let place = Error::unsupported("recursion").at(found.location());
+        return Err(Demand { requirement: Requirement::RECURSION, place }.refusal(environment));
+    }
+    warnings.extend(recursion);
     if constructors::has_work(module) {
         survey = rewrite(module, constructors::rewrite)?;
     }
@@ -59,7 +65,8 @@ pub fn prepare(module: &mut Module, options: &Options, warnings: &mut Vec<Warnin
         edit(module, |b| freeze::rewrite(b, &survey))?;
     }
     functions::rename_namesakes_of_builtins(module);
-    handles::recover(module)
+    handles::recover(module)?;
+    options.target.environment.map_or(Ok(()), |environment| spaces::resolve(module, environment, warnings))
 }
 
 fn edit(module: &mut Module, pass: impl FnOnce(&Builder) -> Result<()>) -> Result<()> {
