@@ -5,14 +5,36 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+use spivot_testing::gpu::Gpu;
 use spivot_testing::tools::{disassemble, run, tool, validate};
 
 /// `-O1` leaves one call in each caller.
 const CLANG: &str = "-target spir64 -x cl -cl-std=CL2.0 -cl-no-stdinc -include opencl-c.h -w -O1";
 const EXTENSIONS: &str = "--ext=+all";
 
+/// Words in the declarations of the functions that the reader refuses for a GPU.
+const NOT_ON_GPUS: [&str; 9] =
+    ["image", "sampler", "pipe", "reserve_id", "queue_t", "clk_event_t", "user_event", "ndrange", "_avc_"];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Family {
+    ForEveryTarget,
+    WithHandles,
+    MotionEstimation,
+}
+
+impl Family {
+    fn of(declaration: &str) -> Self {
+        match NOT_ON_GPUS.iter().any(|word| declaration.contains(word)) {
+            true if declaration.contains("_avc_") => Self::MotionEstimation,
+            true => Self::WithHandles,
+            false => Self::ForEveryTarget,
+        }
+    }
+}
+
 /// A function that calls the overload of one line of clang's syntax tree, if SPIR-V has it.
-fn caller(index: usize, line: &str, motion_estimation: bool) -> Option<String> {
+fn caller(index: usize, line: &str, family: Family) -> Option<String> {
     let (head, ty) = line.strip_prefix("|-FunctionDecl")?.split_once(" '")?;
     let (name, (result, parameters)) = (head.rsplit(' ').next()?, ty.split_once('(')?);
     let types: Vec<_> = parameters.split(')').next()?.split(", ").filter(|ty| *ty != "void").collect();
@@ -22,7 +44,7 @@ fn caller(index: usize, line: &str, motion_estimation: bool) -> Option<String> {
     let writes_level = name.starts_with("write_image") && types.len() == 4;
     // A slip of the header's, which it has for some of a function's names only.
     let writes_read_only = name.contains("block_write") && types[0].contains("read_only");
-    if is_foreign || writes_level || writes_read_only || name.contains("_avc_") != motion_estimation {
+    if is_foreign || writes_level || writes_read_only || Family::of(line) != family {
         return None;
     }
     let formal: Vec<_> = types.iter().enumerate().map(|(index, ty)| format!("{ty} a{index}")).collect();
@@ -53,23 +75,33 @@ fn declared(listing: &str) -> BTreeSet<&str> {
 
 #[test]
 fn every_overload_becomes_an_instruction_and_comes_back_by_one_of_clangs_names() {
-    check(false, 12_000);
+    check(Family::ForEveryTarget, 11_000);
+    check(Family::WithHandles, 400);
 }
 
 /// spirv-val does not know their types, and they keep their SPIR-V friendly names.
 #[test]
 fn every_function_for_motion_estimation_becomes_an_instruction() {
-    check(true, 140);
+    check(Family::MotionEstimation, 140);
 }
 
-fn check(motion_estimation: bool, at_least: usize) {
+/// Each GPU's libclc must define all that the reader calls for it.
+fn check_gpus(module: &Path) {
+    for gpu in Gpu::ALL {
+        let ir = module.with_file_name(gpu.triple).with_extension("bc");
+        spivot(&format!("read --target={}", gpu.triple), module, &ir);
+        assert_eq!(gpu.undefined(&ir).unwrap(), [""; 0], "on {}", gpu.triple);
+    }
+}
+
+fn check(family: Family, at_least: usize) {
+    let motion_estimation = family == Family::MotionEstimation;
     let folder = tempfile::tempdir().unwrap();
     let [source, original, module, lifted, again] =
         ["all.cl", "all.ll", "1.spv", "lifted.ll", "2.spv"].map(|name| folder.path().join(name));
     fs::write(&source, "").unwrap();
     let tree = clang("-fsyntax-only -Xclang -ast-dump -fno-color-diagnostics", &source);
-    let callers: String =
-        tree.lines().enumerate().filter_map(|(index, line)| caller(index, line, motion_estimation)).collect();
+    let callers: String = tree.lines().enumerate().filter_map(|(index, line)| caller(index, line, family)).collect();
     fs::write(
         &source,
         format!("#pragma OPENCL EXTENSION all : enable\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n{callers}"),
@@ -86,6 +118,9 @@ fn check(motion_estimation: bool, at_least: usize) {
     }
     let disassembly = disassemble(&module).unwrap();
     assert_eq!(disassembly.lines().find(|line| line.contains("OpFunctionCall")), None);
+    if family == Family::ForEveryTarget {
+        check_gpus(&module);
+    }
 
     for (builtins, mangling) in
         [("spirv", "spir"), ("spirv", "none"), ("cl2.0", "spir"), ("cl2.0", "none"), ("cl1.2", "named")]

@@ -26,7 +26,7 @@ fn check_caller(it: &Installation, program: &str) {
         .arg(in_checkout("tests/release/specialized.spvasm")));
     ok(it.command(it.path(program)).args([&input, &output]));
     validate(&output).unwrap();
-    let launch = Launch { kernel: "test".into(), input: vec![6], output_words: 1, work_items: 1 };
+    let launch = Launch { kernel: "test".into(), input: vec![6], output_words: 1, work_items: 1, work_groups: 1 };
     let ran = Runner::new(Runtime::Intel).run(&fs::read(output).unwrap(), &[launch]).unwrap();
     assert_eq!(ran.outputs, [[0x6000_0000]]);
 }

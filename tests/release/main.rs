@@ -10,6 +10,7 @@ use std::{env, fs};
 
 use libtest_mimic::{Arguments, Trial};
 use pretty_assertions::assert_eq;
+use spivot_testing::gpu::libdevice;
 use spivot_testing::opencl::{Launch, Runner, Runtime};
 use spivot_testing::tools::{attempt, describe, run, validate};
 use tempfile::TempDir;
@@ -25,6 +26,7 @@ const TESTS: &[Test] = &[
     ("clang_runs_it_as_llvm_spirv", clang_runs_it_as_llvm_spirv),
     ("cxx_for_opencl_example", cxx_for_opencl_example),
     ("mlir_example", mlir_example),
+    ("gpu_example", gpu_example),
     ("library_exports_only_its_header", library_exports_only_its_header),
     ("c_example_runs_beside_pocl", c_example_runs_beside_pocl),
     ("library_serves_many_threads", library_serves_many_threads),
@@ -107,7 +109,13 @@ impl Installation {
         let module = self.path(&format!("{name}.spv"));
         ok(self.command(self.path(&format!("share/doc/spivot/examples/{name}/build.sh"))).arg(&module));
         validate(&module).unwrap();
-        let launch = Launch { kernel: kernel.into(), input: input.into(), output_words, work_items: input.len() };
+        let launch = Launch {
+            kernel: kernel.into(),
+            input: input.into(),
+            output_words,
+            work_items: input.len(),
+            work_groups: 1,
+        };
         Runner::new(Runtime::Intel).run(&fs::read(module).unwrap(), &[launch]).unwrap().outputs.remove(0)
     }
 
@@ -168,6 +176,26 @@ fn cxx_for_opencl_example(it: &Installation) {
 
 fn mlir_example(it: &Installation) {
     assert_eq!(it.run_example("mlir", "neighbour", &[1, 2, 3, 4, 5, 6, 7, 8], 8), [2, 101, 4, 103, 6, 105, 8, 107]);
+}
+
+/// Running the PTX needs a GPU, so the program that does it is only compiled.
+fn gpu_example(it: &Installation) {
+    let script = |name| it.command(it.path(&format!("share/doc/spivot/examples/{name}/build.sh")));
+    ok(script("clang").arg("gpu.spv"));
+    ok(script("gpu").env("LIBDEVICE", libdevice()).args(["gpu.spv", "gpu.ptx"]));
+    assert!(fs::read_to_string(it.path("gpu.ptx")).unwrap().contains(".entry histogram("));
+    ok(script("gpu").args(["gpu.spv", "gpu.hsaco"]));
+    assert!(ok(it.command("llvm-nm-22").args(["--dynamic", "gpu.hsaco"])).contains("histogram.kd"));
+    let mut cc = it.command("cc");
+    ok(cc.args([
+        "-Wall",
+        "-Wextra",
+        "-Werror",
+        "share/doc/spivot/examples/gpu/run_ptx.c",
+        "-lOpenCL",
+        "-o",
+        "run_ptx",
+    ]));
 }
 
 fn library_exports_only_its_header(it: &Installation) {

@@ -32,7 +32,8 @@ pub fn inkwell_example_links_beside_llvm_15() {
     let module = folder.path().join("formula.spv");
     ok(outside_cargo(in_checkout("scripts/inkwell-example.sh")).args(["run", "--", "x x * 1 +"]).arg(&module));
     validate(&module).unwrap();
-    let launch = Launch { kernel: "apply".into(), input: vec![0, 1, 2, 10], output_words: 4, work_items: 4 };
+    let launch =
+        Launch { kernel: "apply".into(), input: vec![0, 1, 2, 10], output_words: 4, work_items: 4, work_groups: 1 };
     let ran = Runner::new(Runtime::Intel).run(&fs::read(module).unwrap(), &[launch]).unwrap();
     assert_eq!(ran.outputs, [[1, 2, 5, 101]]);
 }

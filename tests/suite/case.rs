@@ -23,7 +23,7 @@ pub struct Case {
     pub variant: Variant,
 }
 
-fn spivot(subcommand: &str) -> Command {
+pub fn spivot(subcommand: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_spivot"));
     command.arg(subcommand);
     command
@@ -41,10 +41,10 @@ impl Case {
         if let Some(key) = self.variant.pointless_beside_error() {
             return Err(format!("`{key}:` cannot hold in a case that is refused; give each a variant of its own"));
         }
-        if self.folder.exists() {
-            io(&self.folder, fs::remove_dir_all(&self.folder))?;
+        if self.variant.has("GPU") {
+            return Err("`GPU:` needs a `TARGET:` in its variant".into());
         }
-        io(&self.folder, fs::create_dir_all(&self.folder))?;
+        self.make_folder()?;
         let messages = &mut String::new();
         match self.kind() {
             "ll" => self.check_ir(&self.file, messages)?,
@@ -61,7 +61,14 @@ impl Case {
         self.match_patterns("WARNING", messages)
     }
 
-    fn kind(&self) -> &str {
+    pub fn make_folder(&self) -> Result<(), Failure> {
+        if self.folder.exists() {
+            io(&self.folder, fs::remove_dir_all(&self.folder))?;
+        }
+        io(&self.folder, fs::create_dir_all(&self.folder))
+    }
+
+    pub fn kind(&self) -> &str {
         self.file.extension().and_then(|extension| extension.to_str()).unwrap_or_default()
     }
 
@@ -87,10 +94,15 @@ impl Case {
         Ok(())
     }
 
-    fn check_spirv(&self, messages: &mut String) -> Result<(), Failure> {
+    pub fn assemble(&self) -> Result<PathBuf, Failure> {
         let input = self.folder.join("input.spv");
         let flags = if self.variant.has("AS") { self.variant.words("AS") } else { vec!["--target-env", "spv1.0"] };
         run(tool("spirv-as").args(flags).arg(&self.file).arg("-o").arg(&input))?;
+        Ok(input)
+    }
+
+    fn check_spirv(&self, messages: &mut String) -> Result<(), Failure> {
+        let input = self.assemble()?;
         if self.variant.has("ERROR") {
             return self.expect_refusal("read", &input, messages);
         }
@@ -106,7 +118,7 @@ impl Case {
         self.cross(&module)
     }
 
-    fn compile(&self, clang: &str, name: &str) -> Result<PathBuf, Failure> {
+    pub fn compile(&self, clang: &str, name: &str) -> Result<PathBuf, Failure> {
         let output = self.folder.join(name);
         let standard = if self.kind() == "cl" { "-cl-std=CL2.0" } else { "-cl-std=CLC++2021" };
         let mut command = tool(clang);
@@ -121,7 +133,13 @@ impl Case {
         command
     }
 
-    fn translate(&self, direction: &str, input: &Path, name: &str, messages: &mut String) -> Result<PathBuf, Failure> {
+    pub fn translate(
+        &self,
+        direction: &str,
+        input: &Path,
+        name: &str,
+        messages: &mut String,
+    ) -> Result<PathBuf, Failure> {
         let path = self.folder.join(name);
         let mut command = self.translation(direction, input, &path);
         let output = attempt(&mut command)?;
@@ -240,7 +258,7 @@ impl Case {
         Ok(())
     }
 
-    fn match_patterns(&self, key: &str, text: &str) -> Result<(), Failure> {
+    pub fn match_patterns(&self, key: &str, text: &str) -> Result<(), Failure> {
         if !self.variant.has(key) {
             return Ok(());
         }
@@ -249,7 +267,7 @@ impl Case {
         self.match_file(key, &path)
     }
 
-    fn match_file(&self, key: &str, text: &Path) -> Result<(), Failure> {
+    pub fn match_file(&self, key: &str, text: &Path) -> Result<(), Failure> {
         if !self.variant.has(key) {
             return Ok(());
         }

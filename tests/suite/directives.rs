@@ -3,8 +3,21 @@
 use spivot_testing::Failure;
 use spivot_testing::opencl::{Launch, Runtime};
 
-const SETTINGS: &[&str] = &["CLANG", "COMPILERS", "AS", "WRITE", "READ", "IN", "OUT", "WORK-ITEMS", "RUNTIME", "CROSS"];
-const PATTERNS: &[&str] = &["SPV", "IR", "ERROR", "WARNING", "PRINTS", "VALIDATOR", "DRAFT"];
+const SETTINGS: &[&str] = &[
+    "CLANG",
+    "COMPILERS",
+    "AS",
+    "WRITE",
+    "READ",
+    "IN",
+    "OUT",
+    "WORK-ITEMS",
+    "WORK-GROUPS",
+    "TARGET",
+    "RUNTIME",
+    "CROSS",
+];
+const PATTERNS: &[&str] = &["SPV", "IR", "ERROR", "WARNING", "PRINTS", "VALIDATOR", "GPU", "REFUSED", "DRAFT"];
 const FILECHECK_SUFFIXES: &[&str] = &["-NEXT", "-SAME", "-NOT", "-DAG", "-LABEL", "-EMPTY"];
 
 #[derive(Clone)]
@@ -16,6 +29,7 @@ struct Directive {
 }
 
 /// One test: the directives that all variants of a file share, and those of one variant.
+#[derive(Clone)]
 pub struct Variant {
     pub name: String,
     directives: Vec<Directive>,
@@ -64,8 +78,11 @@ impl Variant {
 
     /// The words of all directives with this key, in order.
     pub fn words(&self, key: &str) -> Vec<&str> {
-        let values = self.directives.iter().filter(|it| it.key == key);
-        values.flat_map(|it| it.value.split_whitespace()).collect()
+        self.lines(key).into_iter().flat_map(str::split_whitespace).collect()
+    }
+
+    pub fn lines(&self, key: &str) -> Vec<&str> {
+        self.directives.iter().filter(|it| it.key == key).map(|it| &*it.value).collect()
     }
 
     /// The FileCheck prefixes under which the file has patterns of this kind.
@@ -95,8 +112,9 @@ impl Variant {
         }
         let numbers = |key| self.words(key).into_iter().map(parse_word).collect::<Result<Vec<_>, _>>();
         let expected = numbers("OUT")?;
-        let work_items = numbers("WORK-ITEMS")?.pop().unwrap_or(1) as usize;
-        Ok(Some((Launch { work_items, ..Launch::new(numbers("IN")?, expected.len()) }, expected)))
+        let count = |key| numbers(key).map(|mut numbers| numbers.pop().unwrap_or(1) as usize);
+        let (work_items, work_groups) = (count("WORK-ITEMS")?, count("WORK-GROUPS")?);
+        Ok(Some((Launch { work_items, work_groups, ..Launch::new(numbers("IN")?, expected.len()) }, expected)))
     }
 
     pub fn runtimes(&self) -> Result<Vec<Runtime>, Failure> {

@@ -4,13 +4,17 @@ mod case;
 mod directives;
 mod releases;
 mod second_parser;
+mod targets;
 
 use std::fs;
 use std::path::Path;
 use std::process::ExitCode;
 
 use libtest_mimic::{Arguments, Trial};
+use spivot_testing::Failure;
 use walkdir::WalkDir;
+
+use crate::case::Case;
 
 fn main() -> ExitCode {
     spivot_testing::opencl::serve_if_child();
@@ -31,11 +35,20 @@ fn trials(root: &Path, file: &Path) -> Vec<Trial> {
         Ok(variants) => variants,
         Err(failure) => return vec![Trial::test(name, || Err(failure.into()))],
     };
-    let trial = |variant: directives::Variant| {
+    let mut trials = Vec::new();
+    for variant in variants {
         let name = if variant.name.is_empty() { name.clone() } else { format!("{name}:{}", variant.name) };
-        let folder = Path::new("target/suite").join(name.replace(':', "-"));
-        let case = case::Case { file: file.to_owned(), folder, variant };
-        Trial::test(name, move || Ok(case.run()?))
-    };
-    variants.into_iter().map(trial).collect()
+        let mut add = |name: String, run: fn(&Case) -> Result<(), Failure>| {
+            let folder = Path::new("target/suite").join(name.replace(':', "-"));
+            let case = Case { file: file.to_owned(), folder, variant: variant.clone() };
+            trials.push(Trial::test(name, move || Ok(run(&case)?)));
+        };
+        if ["TARGET", "OUT", "PRINTS"].iter().any(|key| variant.has(key)) {
+            add(format!("for-gpus/{name}"), Case::run_for_gpus);
+        }
+        if !variant.has("TARGET") {
+            add(name, Case::run);
+        }
+    }
+    trials
 }

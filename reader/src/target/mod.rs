@@ -4,6 +4,7 @@
 //! then moves all of it to those that `spaces` gives.
 
 mod builtins;
+mod initializers;
 mod kernels;
 mod refusals;
 mod relocate;
@@ -17,6 +18,7 @@ use spivot_llvm::ir::Module;
 
 use self::builtins::Definer;
 use self::spaces::Spaces;
+use self::table::Driver;
 pub use self::table::Target;
 use crate::Options;
 
@@ -33,6 +35,7 @@ pub fn retarget(mut module: Module, options: &Options) -> Result<Module> {
         None => Spaces::of_options(&module, options)?,
         Some(target) => {
             refusals::check_module(&module, &kept, target)?;
+            refusals::check_structors(&module, target, &options.kernels)?;
             let builder = Builder::for_module(module);
             let definer = Definer { b: &builder, target, release: options.release };
             if !options.has_chosen_builtins {
@@ -43,6 +46,9 @@ pub fn retarget(mut module: Module, options: &Options) -> Result<Module> {
             module = builder.finish();
             kept = select::keep(&mut module, &[])?;
             kernels::set_conventions(&mut module, target);
+            if target.driver != Driver::Hsa {
+                initializers::fill_vectors(&mut module);
+            }
             Spaces::of_target(target, &module, &kept, options)?
         }
     };

@@ -1,13 +1,13 @@
 //! What a GPU cannot have, apart from builtins.
 
-use spivot_common::conventions::Metadata;
 use spivot_common::conventions::space::{CONSTANT, GLOBAL, HOST, LOCAL};
+use spivot_common::conventions::{Metadata, SpecialVariable};
 use spivot_common::spirv::ExecutionMode;
 use spivot_common::{Error, Result};
 use spivot_llvm::ir::{ConstantKind, Module, TypeId, TypeKind, Value, display};
 
 use super::select::KeptVariables;
-use super::table::Target;
+use super::table::{Driver, Target};
 
 pub const LEAVE_OUT: &str = "read only the kernels that do without it, with --kernel NAME";
 
@@ -67,10 +67,24 @@ pub fn check_module(module: &Module, kept: &KeptVariables, target: &Target) -> R
     Ok(())
 }
 
+/// NVIDIA's drivers run none, so the host must launch each one as the kernel that it also is.
+pub fn check_structors(module: &Module, target: &Target, chosen: &[String]) -> Result<()> {
+    let lists = [SpecialVariable::Constructors, SpecialVariable::Destructors].into_iter();
+    let entries = lists.filter(|_| target.driver != Driver::Hsa).flat_map(|list| list.entries(module));
+    let mut names = entries
+        .filter_map(|entry| module.direct_callee(Value::Constant(*entry.get(1)?)))
+        .map(|function| display(&module.functions[function].name));
+    let Some(name) = names.find(|name| !chosen.iter().any(|kernel| kernel == name)) else { return Ok(()) };
+    Err(Error::unsupported(format!("`{name}` is a constructor or destructor, and {} runs none", target.triple))
+        .with_help("name each one with --kernel, beside the other kernels, and launch it yourself"))
+}
+
 /// libclc knows no handle but the event of a copy.
 pub fn check_handles(module: &Module, target: &Target) -> Result<()> {
     let handle = |ty: TypeId| match module.types.kind(ty) {
-        TypeKind::Target(handle) if handle.name != "spirv.Event" => Some(handle.name.replace("spirv.", "OpType")),
+        TypeKind::Target(handle) if handle.name != "spirv.Event" => {
+            Some(format!("`{}`", handle.name.replace("spirv.", "OpType")))
+        }
         _ => None,
     };
     for function in module.functions.items().iter().filter(|function| function.is_defined) {

@@ -7,7 +7,7 @@ use spivot_llvm::ir::{
     ConstantId, ConstantKind, Function, FunctionId, Linkage, Module, TypeKind, Value, VariableId, display,
 };
 
-/// Which variables stay. A function that goes is left as a nameless declaration, which is not written.
+/// Which variables stay. A global that goes is left as a nameless declaration.
 pub type KeptVariables = Table<VariableId, bool>;
 
 /// The lists that say something about a global without using it.
@@ -39,6 +39,10 @@ pub fn keep(module: &mut Module, kernels: &[String]) -> Result<KeptVariables> {
     for id in module.functions.handles().filter(|&id| !reached.functions[id]) {
         let declaration = Function::new(&module.types, b"", module.functions[id].signature);
         declaration.into_iter().for_each(|it| module.functions[id] = Function { is_on_demand: true, ..it });
+    }
+    for id in module.variables.handles().filter(|&id| !reached.variables[id]) {
+        let variable = &mut module.variables[id];
+        (variable.name, variable.initializer) = Default::default();
     }
     let (mut aliases, mut named) = (std::mem::take(&mut module.aliases), std::mem::take(&mut module.named_metadata));
     aliases.retain(|alias| reached.has(module, alias.target));

@@ -66,19 +66,21 @@ impl fmt::Display for Runtime {
     }
 }
 
-/// One run of `kernel(global uint *out, global uint *in)`, in one work-group. `in` is optional; `out` starts as zeros.
+/// One run of `kernel(global uint *out, global uint *in)`. `in` is optional; `out` starts as zeros.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Launch {
     pub kernel: String,
     pub input: Vec<u32>,
     pub output_words: usize,
+    /// In each work-group.
     pub work_items: usize,
+    pub work_groups: usize,
 }
 
 impl Launch {
     /// The kernel `test`, on one work-item.
     pub fn new(input: Vec<u32>, output_words: usize) -> Self {
-        Self { kernel: "test".into(), input, output_words, work_items: 1 }
+        Self { kernel: "test".into(), input, output_words, work_items: 1, work_groups: 1 }
     }
 }
 
@@ -241,7 +243,7 @@ impl Session {
             for buffer in buffers.get(..arguments).ok_or("the kernel has more than two arguments")? {
                 call.set_arg(buffer);
             }
-            call.set_global_work_size(launch.work_items).set_local_work_size(launch.work_items);
+            call.set_global_work_size(launch.work_items * launch.work_groups).set_local_work_size(launch.work_items);
             step("running", call.enqueue_nd_range(&self.queue))?;
             step("reading back", self.queue.enqueue_read_buffer(&buffers[0], CL_BLOCKING, 0, &mut output, &[]))?;
         }

@@ -16,10 +16,11 @@ pub fn folder() -> PathBuf {
     })
 }
 
-/// A command for `spirv-val` and its kin, for `llvm-spirv-19`, `clang-23`, or for a program on PATH.
+/// A command for `spirv-val` and its kin, for `llvm-spirv-19`, `clang-23`, `ptxas`, or for a program on PATH.
 pub fn tool(name: &str) -> Command {
     match name {
         "llvm-spirv-19" => Command::new(folder().join("pocl/bin").join(name)),
+        "ptxas" => Command::new(folder().join("cuda/bin").join(name)),
         "clang-23" => Command::new(folder().join("llvm-23/bin").join(name)),
         _ if name.starts_with("spirv-") => Command::new(folder().join("spirv-tools/bin").join(name)),
         _ => Command::new(name),

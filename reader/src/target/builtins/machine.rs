@@ -1,6 +1,6 @@
 //! The few operations that each vendor does with intrinsics of its own. All other builtins are made of these.
 
-use spivot_common::spirv::{BuiltIn, Scope};
+use spivot_common::spirv::{BuiltIn, ClOp, Scope};
 use spivot_llvm::ir::{Ordering, Value};
 
 use super::emit::Emitter;
@@ -34,6 +34,10 @@ pub trait Machine {
     fn is_in(&self, e: &Emitter, pointer: Value, space: u32) -> Value;
     /// An `i64`.
     fn clock(&self, e: &Emitter, scope: Scope) -> Value;
+    /// A `native_*` function of `float`, if libclc's own does not compile.
+    fn approximate(&self, _: &Emitter, _: ClOp) -> Option<Value> {
+        None
+    }
     /// Does what `printf` does with the emitter's arguments.
     fn print(&self, e: &Emitter) -> Value;
 }

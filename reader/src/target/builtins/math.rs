@@ -6,6 +6,7 @@ use spivot_common::spirv::grammar::OPENCL_STD;
 use spivot_llvm::ir::{Cast, Float, FloatOp, FloatPredicate, IntOp, IntPredicate, TypeId, Value};
 
 use super::emit::Emitter;
+use super::machine::Machine;
 use super::{library, memory};
 
 /// These only move bits, so integers serve for any float.
@@ -15,25 +16,32 @@ const TWO_RESULTS: [ClOp; 3] = [ClOp::fract, ClOp::modf, ClOp::sincos];
 /// Variants that only `float` has. The exact function serves for the other types.
 const APPROXIMATE: [&str; 3] = ["native_", "half_", "fast_"];
 
-pub fn instruction(e: &Emitter, op: ClOp) -> Option<Value> {
+pub fn instruction(e: &Emitter, m: &dyn Machine, op: ClOp) -> Option<Value> {
+    let name = OPENCL_STD.get(op.0)?.name;
     match op {
+        // libclc rounds the smallest numbers to zero in every mode.
+        _ if name.contains("_half") => Some(memory::vector_access(e, name)),
+        _ if e.float(e.result) == Some(Float::Single)
+            && let Some(value) = m.approximate(e, op) =>
+        {
+            Some(value)
+        }
         ClOp::prefetch => Some(e.nothing()),
         // libclc computes it with integers for AMD, whose machines have the instruction.
         ClOp::fma => Some(e.apply("fma", &[e.argument(0), e.argument(1), e.argument(2)])),
-        _ => library::function(e, op, &e.arguments, e.result).or_else(|| substitute(e, op)),
+        _ => library::function(e, op, &e.arguments, e.result).or_else(|| substitute(e, m, op, name)),
     }
 }
 
-fn substitute(e: &Emitter, op: ClOp) -> Option<Value> {
-    let name = OPENCL_STD.get(op.0)?.name;
+fn substitute(e: &Emitter, m: &dyn Machine, op: ClOp, name: &str) -> Option<Value> {
     match APPROXIMATE.iter().find_map(|prefix| name.strip_prefix(prefix)) {
         Some("divide") => return Some(e.op(FloatOp::Div, e.argument(0), e.argument(1))),
         Some("recip") => return Some(e.op(FloatOp::Div, e.power_of_two(e.result, Some(0)), e.argument(0))),
-        Some(exact) => return instruction(e, ClOp(OPENCL_STD.named(exact)?.number)),
+        Some(exact) => return instruction(e, m, ClOp(OPENCL_STD.named(exact)?.number)),
         None => {}
     }
     match op {
-        ClOp::vloadn | ClOp::vstoren => Some(memory::vector_access(e, op)),
+        ClOp::vloadn | ClOp::vstoren => Some(memory::vector_access(e, name)),
         ClOp::nan => Some(e.constant(e.result, u64::MAX >> (65 - e.bits(e.result).clamp(2, 64)))),
         ClOp::nextafter => Some(next_after(e)),
         _ if MOVES.contains(&op) => {

@@ -3,9 +3,10 @@
 use spivot_common::conventions::space;
 use spivot_common::mangle::Type;
 use spivot_common::registry::{Kind, Shape};
-use spivot_common::spirv::{BuiltIn, ClOp, MemorySemantics, Op, Scope, StorageClass};
-use spivot_llvm::ir::{Cast, IntOp, TypeId, Value};
+use spivot_common::spirv::{BuiltIn, FPRoundingMode, MemorySemantics, Op, Scope, StorageClass};
+use spivot_llvm::ir::{Cast, Float, IntOp, TypeId, Value};
 
+use super::conversions::between_floats;
 use super::emit::Emitter;
 use super::machine::Machine;
 use super::work_items::{local_index, sub_group_size, volume, whole_sub_group};
@@ -73,14 +74,17 @@ fn each_element(
     Some(())
 }
 
-/// `vloadn` and `vstoren`, for any type.
-pub fn vector_access(e: &Emitter, op: ClOp) -> Value {
-    let address = |ty, offset: usize| {
-        let index = e.op_with(IntOp::Mul, e.argument(offset), e.lanes(ty).unwrap_or(1).into());
-        e.element(e.scalar(ty), e.argument(offset + 1), index)
-    };
-    match op {
-        ClOp::vloadn => e.load(e.result, address(e.result, 0)),
-        _ => e.store(e.argument(0), address(e.ty(e.argument(0)), 1)),
+/// `vloadn`, `vstoren` and their kin for halves, for any type.
+pub fn vector_access(e: &Emitter, name: &str) -> Value {
+    let is_load = name.starts_with("vload");
+    let (ty, offset) = if is_load { (e.result, 0) } else { (e.ty(e.argument(0)), 1) };
+    let stored = if name.contains("half") { e.shaped_like(ty, e.b.float_type(Float::Half)) } else { ty };
+    let lanes = e.lanes(ty).unwrap_or(1);
+    let stride = if name.contains("a_half") { lanes.next_power_of_two() } else { lanes };
+    let index = e.op_with(IntOp::Mul, e.argument(offset), stride.into());
+    let address = e.element(e.scalar(stored), e.argument(offset + 1), index);
+    if is_load {
+        return between_floats(e, e.load(stored, address), ty, None);
     }
+    e.store(between_floats(e, e.argument(0), stored, e.known(3).map(FPRoundingMode)), address)
 }

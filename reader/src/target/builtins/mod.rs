@@ -102,7 +102,9 @@ impl Definer<'_> {
         let (symbol, m) = (Name::of(symbol.as_deref().unwrap_or_default()), self.machine());
         let name = match meaning {
             Some(Friendly::Variable(builtin, _)) => format!("{builtin:?}"),
-            Some(Friendly::Instruction(Builtin::Core(op), _)) => format!("{op:?}"),
+            Some(Friendly::Instruction(Builtin::Core(op), _)) => {
+                format!("Op{}", op.info().map_or("", |info| info.name))
+            }
             Some(Friendly::Instruction(Builtin::Std(op), _)) => format!("{op:?}"),
             None => symbol.identifier.to_owned(),
         };
@@ -110,7 +112,7 @@ impl Definer<'_> {
             let value = meaning.and_then(|meaning| match meaning {
                 Friendly::Variable(builtin, axis) => work_items::variable(e, m, builtin, axis),
                 Friendly::Instruction(Builtin::Std(ClOp::printf), _) => (!e.arguments.is_empty()).then(|| m.print(e)),
-                Friendly::Instruction(Builtin::Std(op), _) => math::instruction(e, op),
+                Friendly::Instruction(Builtin::Std(op), _) => math::instruction(e, m, op),
                 Friendly::Instruction(Builtin::Core(Op::ReadClockKHR), _) => {
                     Some(e.bitcast(m.clock(e, Scope(e.known(0)?)), e.result))
                 }

@@ -1,9 +1,11 @@
 //! NVIDIA's intrinsics.
 
+use std::f32::consts;
+
 use spivot_common::conventions::space;
-use spivot_common::spirv::{BuiltIn, Scope};
+use spivot_common::spirv::{BuiltIn, ClOp, Scope};
 use spivot_llvm::Release;
-use spivot_llvm::ir::{Asm, IntOp, Opcode, Ordering, TypeId, Value};
+use spivot_llvm::ir::{Asm, FloatOp, IntOp, Opcode, Ordering, TypeId, Value};
 
 use super::emit::Emitter;
 use super::machine::Machine;
@@ -133,6 +135,26 @@ impl Machine for Nvptx {
     fn clock(&self, e: &Emitter, scope: Scope) -> Value {
         let name = if scope == Scope::Device { "globaltimer" } else { "clock64" };
         e.intrinsic(&format!("nvvm.read.ptx.sreg.{name}"), TypeId::I64, &[])
+    }
+
+    /// libclc uses `llvm.sin` and its kin for these, which the back end does not select.
+    fn approximate(&self, e: &Emitter, op: ClOp) -> Option<Value> {
+        let quick = |name: &str, x| e.each_lane(x, |lane| e.apply(&format!("nvvm.{name}.approx.f"), &[lane]));
+        let scaled = |x, factor: f32| e.op_with(FloatOp::Mul, x, factor.to_bits().into());
+        let x = e.argument(0);
+        Some(match op {
+            ClOp::native_sin => quick("sin", x),
+            ClOp::native_cos => quick("cos", x),
+            ClOp::native_tan => e.op(FloatOp::Div, quick("sin", x), quick("cos", x)),
+            ClOp::native_exp2 => quick("ex2", x),
+            ClOp::native_exp => quick("ex2", scaled(x, consts::LOG2_E)),
+            ClOp::native_exp10 => quick("ex2", scaled(x, consts::LOG2_10)),
+            ClOp::native_log2 => quick("lg2", x),
+            ClOp::native_log => scaled(quick("lg2", x), consts::LN_2),
+            ClOp::native_log10 => scaled(quick("lg2", x), consts::LOG10_2),
+            ClOp::native_powr => quick("ex2", e.op(FloatOp::Mul, quick("lg2", x), e.argument(1))),
+            _ => return None,
+        })
     }
 
     fn print(&self, e: &Emitter) -> Value {
