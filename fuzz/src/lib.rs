@@ -18,6 +18,9 @@ use spivot_llvm::intrinsics::Intrinsic;
 pub use self::damage_bitcode::damage_bitcode;
 pub use self::damage_ir::damage_ir;
 
+/// Rules out the drafts that an ordinary module can reach, since spirv-val does not know them.
+const WITHOUT_DRAFTS: &str = "-SPV_INTEL_sigmoid,-SPV_INTEL_bfloat16_arithmetic";
+
 /// A module is refused, or becomes IR that LLVM parses and verifies. Its header's last word picks the options.
 pub fn check_module(module: &[u8]) -> bool {
     let choice = usize::from(module.get(16).copied().unwrap_or(0));
@@ -53,6 +56,7 @@ pub fn check_bitcode(bitcode: &[u8]) -> Option<Vec<u8>> {
     let choice = bitcode.len() / 4;
     let options = WriteOptions::new()
         .extensions(["", "+all", "+all,+SPV_KHR_untyped_pointers"][choice % 3])
+        .and_then(|options| options.extensions(WITHOUT_DRAFTS))
         .expect("the extensions exist")
         .debug_info([DebugInfo::OpenCl100, DebugInfo::NonSemanticShader100][choice / 3 % 2])
         .preserve_auxdata(choice.is_multiple_of(5));

@@ -53,6 +53,12 @@ class Info:
     version: str
     addressing_model: str
     memory_model: str
+    environment: str | None
+    """The earliest OpenCL environment that may accept the module, such as "opencl1.2"."""
+    features: list[str]
+    """The optional features that a device must have, by OpenCL's names."""
+    broken_rule: str | None
+    """Why there is no `environment`."""
     capabilities: list[str]
     extensions: list[str]
     instruction_sets: list[str]

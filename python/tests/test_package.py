@@ -60,6 +60,7 @@ def test_input_is_text_or_any_buffer() -> None:
 def test_info_describes_kernels_constants_and_imports() -> None:
     (kernel,) = spivot.info(spivot.write(SAXPY)).kernels
     assert (kernel.name, kernel.arguments[2]) == ("saxpy", spivot.Argument("a", "f32"))
+    assert spivot.info(spivot.write(SAXPY, env="opencl3.0")).environment == "opencl1.2"
     first = spivot.info(spivot.write(SPECIALIZED)).spec_constants[0]
     assert (first.id, first.type, first.size, first.default) == (3, "f32", 4, "1.5")
     imports = spivot.info(spivot.write(COUNTER, allow_unknown_intrinsics=True)).imports

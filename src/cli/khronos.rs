@@ -236,7 +236,7 @@ impl Flags {
         }
         let mut target = Target::default();
         target.apply_extension_list(&format!("+all,+SPV_KHR_untyped_pointers,{}", self.spirv_ext.join(",")))?;
-        let info = spivot::info(module)?;
+        let info = spivot::declarations(module)?;
         let version: Version = info.version.parse()?;
         if self.spirv_max_version.as_deref().map_or(Ok(Version::LATEST), str::parse)? < version {
             return Err(needs_version("the module", version));

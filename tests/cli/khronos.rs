@@ -156,7 +156,10 @@ fn flags_of_the_reader_take_effect() {
             &["@__spirv_BuiltInGlobalInvocationId ="],
         ),
         ("specialized.spv --spirv-gen-kernel-arg-name-md", &["kernel_arg_name", "{!\"out\"}"]),
-        ("offload.spv --preserve-ocl-kernel-arg-type-metadata-through-string", &["{!\"weight_t*\", !\"weight_t\"}"]),
+        (
+            "offload.spv --spirv-target-env=CL2.0 --preserve-ocl-kernel-arg-type-metadata-through-string",
+            &["{!\"weight_t*\", !\"weight_t\"}"],
+        ),
     ] {
         assert_has(&read(&it, arguments), parts);
     }

@@ -1,6 +1,5 @@
 //! Calls builtins, with the attributes that clang would give them.
 
-use spivot_common::conventions::CallNote;
 use spivot_common::registry::{Kind, Scheme, Shape};
 use spivot_common::spirv::{InstructionClass, Op};
 use spivot_common::{Result, registry};
@@ -53,8 +52,8 @@ impl<'a> Site<'_, '_, 'a> {
             }
         };
         let call = b.call(function, &arguments)?;
-        if self.note != CallNote::default() {
-            b.add_attribute(call, Attribute::text(CallNote::ATTRIBUTE.as_bytes(), self.note.to_string().as_bytes()));
+        if let Some(note) = self.note.attribute() {
+            b.add_attribute(call, note);
         }
         Ok(returned.map_or(Ok(call), |variable| b.load(ty, variable, MemoryAccess::default()))?)
     }

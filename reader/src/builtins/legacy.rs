@@ -9,7 +9,7 @@ use spivot_common::registry::recode::FENCE_FLAGS;
 use spivot_common::registry::semantics::{ACQUIRE, ALL_MEMORY, ORDERS, RELEASE};
 use spivot_common::registry::{Instruction, Kind, Match, OperandInfo, Shape, Signature, Usage};
 use spivot_common::spirv::{ClOp, InstructionClass, Op, Scope};
-use spivot_llvm::ir::{Attribute, Cast, ConstantKind, IntPredicate, Opcode, TypeId, Value};
+use spivot_llvm::ir::{Cast, ConstantKind, IntPredicate, Opcode, TypeId, Value};
 
 use super::Site;
 use super::values::{recoded, type_of};
@@ -167,9 +167,8 @@ impl Site<'_, '_, '_> {
         let callee = self.opencl_callee(found, shapes, result);
         self.instruction = own;
         let call = self.reader.builder.call(declare(self.reader, callee?, arguments)?, arguments)?;
-        if note != CallNote::default() {
-            let text = Attribute::text(CallNote::ATTRIBUTE.as_bytes(), note.to_string().as_bytes());
-            self.reader.builder.add_attribute(call, text);
+        if let Some(note) = note.attribute() {
+            self.reader.builder.add_attribute(call, note);
         }
         Ok(call)
     }

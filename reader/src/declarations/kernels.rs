@@ -10,7 +10,7 @@ use spivot_common::spirv::binary::{Id, Instruction};
 use spivot_common::spirv::{ExecutionMode, Op};
 use spivot_common::{Error, Result};
 use spivot_llvm::build::FunctionSpec;
-use spivot_llvm::ir::{Attribute, Convention, Linkage, Value};
+use spivot_llvm::ir::{Convention, Linkage, Value};
 use spivot_llvm::metadata::NodeId;
 
 use super::kernel_arguments::Spellings;
@@ -22,6 +22,8 @@ pub struct Kernel<'a> {
     name: &'a [u8],
     /// The index of the function that the entry point names.
     function: usize,
+    /// Whether a function is exported under the kernel's name.
+    exported: bool,
 }
 
 impl<'a> ModuleReader<'_, 'a> {
@@ -33,19 +35,22 @@ impl<'a> ModuleReader<'_, 'a> {
         let mut entry_points = vec![0u32; layout.functions.len()];
         for &entry_point in &layout.entry_points {
             let function = layout.function_index(entry_point.operand(1)?).map_err(|error| entry_point.locate(error))?;
-            kernels.push(Kernel { entry_point, name: entry_point.string(2)?.0, function });
+            kernels.push(Kernel { entry_point, name: entry_point.string(2)?.0, function, exported: false });
             entry_points[function] += 1;
         }
         // A kernel's name is its own: a function that is exported under it is only the kernel's body.
         let names: FxHashSet<&[u8]> = kernels.iter().map(|kernel| kernel.name).collect();
         let mut exported_as_kernel = vec![false; layout.functions.len()];
+        let mut exported_names = FxHashSet::default();
         for (index, function) in self.state.functions.iter_mut().enumerate() {
             let is_export = function.linkage != Linkage::Internal && !layout.functions[index].blocks.is_empty();
             if is_export && names.contains(function.name) {
                 (function.linkage, exported_as_kernel[index]) = (Linkage::Internal, true);
+                exported_names.insert(function.name);
             }
         }
-        for kernel in &kernels {
+        for kernel in &mut kernels {
+            kernel.exported = exported_names.contains(kernel.name);
             let span = &layout.functions[kernel.function];
             let is_exported =
                 self.state.functions[kernel.function].linkage != Linkage::Internal && !span.blocks.is_empty();
@@ -104,12 +109,14 @@ impl<'a> ModuleReader<'_, 'a> {
             let is_listed = |&kernel: &Value| modes.contains(&(kernel, mode)) && self.can_list(list, kernel);
             self.list_structors(list, &values.iter().copied().filter(is_listed).collect::<Vec<_>>())?;
         }
-        values.retain(|&kernel| !modes.contains(&(kernel, ExecutionMode::ContractionOff)));
-        if !values.is_empty() && values.len() == kernels.len() {
+        let contracts = |&kernel: &Value| !modes.contains(&(kernel, ExecutionMode::ContractionOff));
+        let all_contract = !values.is_empty() && values.iter().all(contracts);
+        if all_contract {
             self.builder.add_named_metadata(Metadata::AllowsContraction, &[]);
-        } else {
-            let note = Attribute::text(CallNote::ATTRIBUTE.as_bytes(), CallNote::CONTRACTS);
-            values.iter().for_each(|&kernel| self.builder.add_attribute(kernel, note.clone()));
+        }
+        for (&Kernel { exported, .. }, value) in kernels.iter().zip(&values) {
+            let note = CallNote { contracts: !all_contract && contracts(value), exported, ..CallNote::default() };
+            note.attribute().into_iter().for_each(|note| self.builder.add_attribute(*value, note));
         }
         Ok(())
     }

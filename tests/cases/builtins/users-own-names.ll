@@ -2,6 +2,7 @@
 ; SPV-DAG: LinkageAttributes "step" Import
 ; SPV-DAG: LinkageAttributes "_Z6lengthP4List" Import
 ; SPV-DAG: LinkageAttributes "__spirv_helper" Import
+; WARNING: `__spirv_helper` is no known instruction, and is imported
 target triple = "spir64-unknown-unknown"
 
 declare spir_func void @step(ptr)

@@ -31,18 +31,25 @@ fn computes(instruction: Instruction) -> bool {
     }
 }
 
+/// No extension lets these take a `bfloat`.
+fn is_collective(instruction: Instruction) -> bool {
+    matches!(instruction, Instruction::Core(op) if op.is_of(InstructionClass::NonUniform) || op == Op::GroupNonUniformRotateKHR)
+}
+
 impl Site<'_, '_, '_> {
     /// Computes in `float`. Gives `None` if the instruction can be written as it is.
     pub(super) fn on_bfloats(&mut self, instruction: Instruction, ty: Ty, values: &[Id]) -> Result<Option<Id>> {
         let code = &self.lowerer.code;
         let real = |ty: Ty| code.is_bfloat(ty).then(|| Real { float: Float::BFloat, lanes: code.types.lanes(ty) });
-        if real(ty).is_none() && values.iter().all(|&value| real(code.ty(value)).is_none()) || !computes(instruction) {
+        let has_bfloat = real(ty).is_some() || values.iter().any(|&value| real(code.ty(value)).is_some());
+        if !has_bfloat || !computes(instruction) && !is_collective(instruction) {
             return Ok(None);
         }
         let (result, given): (_, Vec<_>) = (real(ty), values.iter().map(|&value| real(code.ty(value))).collect());
         let widens = !OF_THE_FORMAT.contains(&instruction) && values.iter().all(|&value| self.storage(value).is_none());
         let extension = Extension::SPV_INTEL_bfloat16_arithmetic;
-        if self.target().asks_for(extension) || !widens && self.target().allows(extension) {
+        let is_native = self.target().asks_for(extension) || !widens && self.target().allows(extension);
+        if is_native && computes(instruction) {
             self.code().need(Need::Capability(Capability::BFloat16ArithmeticINTEL));
             return Ok(None);
         }

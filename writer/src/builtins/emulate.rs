@@ -23,6 +23,7 @@ impl Site<'_, '_, '_> {
     pub(super) fn emulated(&mut self, op: Op, ty: Ty, values: &[Id]) -> Option<Id> {
         let address = self.lowerer.code.size_type;
         let code = self.code();
+        let fits_opencl = matches!(code.types.lanes(ty), 1..=4 | 8 | 16);
         Some(match (op, values) {
             (Op::BitReverse, &[value]) => {
                 let int = Int { bits: code.types.scalar_bits(ty), lanes: code.types.lanes(ty) };
@@ -40,6 +41,7 @@ impl Site<'_, '_, '_> {
                 let product = dot(code, op, ty, values);
                 code.opencl(if op == Op::UDotAccSat { ClOp::u_add_sat } else { ClOp::s_add_sat }, ty, &[product, onto])
             }
+            (Op::FmaKHR | Op::FSigmoidINTEL, _) if !fits_opencl => return None,
             (Op::FmaKHR, _) => code.opencl(ClOp::fma, ty, values),
             (Op::FSigmoidINTEL, &[value])
                 if let Some(float) = [(Ty::F16, Float::Half), (Ty::F32, Float::Single), (Ty::F64, Float::Double)]

@@ -72,6 +72,12 @@ impl Site<'_, '_, '_> {
         }
         if !self.target().meets(&info.needs) {
             let unmet = self.target().unmet(&format!("`{}`", self.identifier), &info.needs);
+            // The grammar has given scopes and semantics their valid form.
+            for (value, &operand) in values.iter_mut().zip(&operands) {
+                if let Operand::Id(checked) = operand {
+                    *value = checked;
+                }
+            }
             return self.emulated(op, ty, &values).ok_or(unmet);
         }
         self.demand(op, ty, &operands)?;

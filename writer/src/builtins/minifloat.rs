@@ -65,10 +65,12 @@ impl Site<'_, '_, '_> {
         let number =
             if format.is_integer { Type::Int(format.width) } else { Type::Float(format.width, format.encoding) };
         let (number, held) = (types.intern(number), component(types, holder));
-        let packed = types.lanes(holder) * types.scalar_bits(holder) / format.width;
+        let bits = types.lanes(holder) * types.scalar_bits(holder);
         match format.is_held_in_integers() && types.is_int(held) {
             true if types.scalar_bits(held) == format.width => Ok(with_component(types, holder, number)),
-            true if [2, 4, 8, 16].contains(&packed) => Ok(types.vector(number, packed)),
+            true if [2, 4, 8, 16].map(|lanes| lanes * format.width).contains(&bits) => {
+                Ok(types.vector(number, bits / format.width))
+            }
             false if held == number => Ok(holder),
             _ => Err(self.expected("the formats that its name says, with integers for those below 16 bits")),
         }

@@ -80,11 +80,7 @@ pub fn call<'m>(
         sources,
         arguments: Ids::new(),
         result: lowerer.value_type(result)?,
-        note: attributes
-            .own
-            .text(CallNote::ATTRIBUTE)
-            .map(|exact| CallNote::parse(&ir::display(exact)))
-            .unwrap_or_default(),
+        note: CallNote::of(&attributes.own),
         lowerer,
     };
     for (index, &source) in sources.iter().enumerate() {

@@ -170,15 +170,24 @@ impl Site<'_, '_, '_> {
         self.undone_by(glue, inverse, &[number.into()], value)
     }
 
-    /// Stores what a compare-exchange has found, and tells whether that is what it expected, bit for bit.
+    /// Tells whether a compare-exchange has found what it expected, bit for bit, and if not stores what it found.
     fn exchanged(&mut self, found: Id, expected: Id) -> Id {
-        self.store(self.arguments[1], found);
-        let code = self.code();
+        let (object, destination, code) = (self.arguments[0], self.arguments[1], self.code());
         let width = code.types.scalar_bits(code.ty(found));
         let bits = code.types.int(width);
         let sides = [found, expected].map(|side| code.bitcast(side, bits));
         let equal = code.test(Op::IEqual, &sides);
-        code.glue(equal)
+        // Nothing can tell that a private variable got the value that it had, so that store needs no branch.
+        let is_unseen = code.is_private(destination) && !code.is_private(object);
+        let skipping = (!is_unseen).then(|| {
+            let failed = code.test(Op::INotEqual, &sides);
+            code.begin_when(failed)
+        });
+        self.store(destination, found);
+        if let Some(skipping) = skipping {
+            self.code().end_when(skipping, None);
+        }
+        self.code().glue(equal)
     }
 
     fn extent(&mut self, found: &Match, extent: Extent) -> Result<Id> {

@@ -35,6 +35,14 @@ impl Site<'_, '_, '_> {
                     .is_none_or(|scope| [Scope::Workgroup, Scope::Subgroup].contains(&Scope(scope as u32))),
                 "its scope must be the work-group or the sub-group",
             ),
+            (Op::BitcastExtractEXT, &[base, offset]) => (
+                is_number(base)
+                    && is_number(result)
+                    && types.lanes(base) == types.lanes(result)
+                    && types.scalar_bits(base) > types.scalar_bits(result)
+                    && matches!(types[offset], Type::Int(_)),
+                "it takes numbers and an integer offset, and gives as many narrower numbers",
+            ),
             (Op::SampledImage, &[image, _]) => (
                 matches!(&types[result], Type::Other(Op::TypeSampledImage, held) if held[..] == [Operand::Type(image)]),
                 "its result must be a sampled image of its operand's type",

@@ -1,5 +1,6 @@
 //! Calls that stand for instructions which build, take apart or cast values. A row cannot say their types.
 
+use spivot_common::registry::minifloat::Conversion;
 use spivot_common::spirv::{Op, StorageClass};
 use spivot_common::{Error, Result};
 
@@ -23,6 +24,10 @@ impl Site<'_, '_, '_> {
     pub(super) fn check_structure(&self, op: Op) -> Result<()> {
         if let Some((_, instead)) = UNCALLABLE.iter().find(|(ops, _)| ops.contains(&op)) {
             return Err(Error::unsupported(format!("{op:?} cannot be called")).with_help(*instead));
+        }
+        if Conversion::is_only_name_of(op) {
+            return Err(Error::unsupported(format!("{op:?} cannot be called by this name, which lacks the formats"))
+                .with_help("call a function such as `__builtin_spirv_ClampConvertFP16ToE4M3INTEL`"));
         }
         let (code, result) = (&self.lowerer.code, self.result);
         let types = &code.types;

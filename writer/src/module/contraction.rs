@@ -1,57 +1,95 @@
-//! Which functions forbid a driver to fuse floating-point operations.
+//! Which kernels forbid a driver to fuse floating-point operations.
+//!
+//! Front ends mark what may be fused, with `llvm.fmuladd` or the `contract` flag. SPIR-V marks the kernels in which
+//! nothing may. A driver that inlines and forwards stores can bring any product to any sum, so it only matters which of
+//! them a kernel reaches.
 
+use bitflags::bitflags;
 use spivot_common::conventions::Metadata;
 use spivot_llvm::handle::Table;
-use spivot_llvm::ir;
-use spivot_llvm::ir::{Flags, FloatOp, FunctionId, Opcode, Value};
+use spivot_llvm::ir::{AtomicOp, Flags, FloatOp, Function, FunctionId, Opcode};
 
 use super::ModuleLowerer;
 use crate::Contraction;
 use crate::code::Symbol;
 
+bitflags! {
+    /// What a function and its callees compute. A strict operation is one that may not be fused.
+    #[derive(Clone, Copy, PartialEq, Eq)]
+    pub(super) struct Arithmetic: u8 {
+        const PRODUCT = 1;
+        const STRICT_PRODUCT = 2 | Self::PRODUCT.bits();
+        const SUM = 4;
+        const STRICT_SUM = 8 | Self::SUM.bits();
+    }
+}
+
+impl Arithmetic {
+    pub(super) fn forbids_contraction(self) -> bool {
+        self.contains(Self::STRICT_PRODUCT | Self::SUM) || self.contains(Self::PRODUCT | Self::STRICT_SUM)
+    }
+}
+
+/// By a part of the intrinsic's name, as in `llvm.vector.reduce.fadd.v4f32`.
+const INTRINSICS: [(&[u8], Arithmetic); 3] =
+    [(b"fmul", Arithmetic::STRICT_PRODUCT), (b"fadd", Arithmetic::STRICT_SUM), (b"fsub", Arithmetic::STRICT_SUM)];
+
 impl ModuleLowerer<'_, '_> {
-    /// Front ends mark what may be fused, with `llvm.fmuladd` or the `contract` flag; SPIR-V marks the kernels in which
-    /// nothing may. So a kernel is marked if it reaches an unmarked product that is added, or code that we cannot see.
-    pub(super) fn functions_that_forbid_contraction(&self) -> Table<FunctionId, bool> {
+    pub(super) fn arithmetic_of_functions(&self) -> Table<FunctionId, Arithmetic> {
         let module = self.module;
         let is_off = self.options.contraction == Contraction::Off;
-        let mut forbids = Table::filled(is_off, module.functions.len());
+        let mut found =
+            Table::filled(if is_off { Arithmetic::all() } else { Arithmetic::empty() }, module.functions.len());
         if self.options.contraction != Contraction::On || module.named(Metadata::AllowsContraction).is_some() {
-            return forbids;
+            return found;
         }
         let mut callers: Table<FunctionId, Vec<FunctionId>> = Table::filled(Vec::new(), module.functions.len());
-        let mut pending = Vec::new();
         for (id, function) in module.functions.iter() {
-            let is_strict = |instruction: &ir::Instruction| !instruction.flags.contains(Flags::ALLOW_CONTRACTION);
-            // An intrinsic that is imported, such as one of ESIMD, is a single operation.
-            let mut is_forbidding = function.is_declaration()
-                && !function.is_intrinsic()
-                && self.code.symbol(Symbol::Function(id)).is_some();
+            let mut own = self.arithmetic_of_declaration(id, function);
             for instruction in &function.body.instructions {
-                match instruction.opcode {
-                    Opcode::Float(FloatOp::Add | FloatOp::Sub) => {
-                        is_forbidding |= instruction.operands.iter().any(|&operand| {
-                            let Value::Instruction(position) = operand else { return false };
-                            let product = &function.body.instructions[position as usize];
-                            matches!(product.opcode, Opcode::Float(FloatOp::Mul))
-                                && (is_strict(product) || is_strict(instruction))
-                        });
-                    }
+                let may_fuse = instruction.flags.contains(Flags::ALLOW_CONTRACTION);
+                own |= match instruction.opcode {
+                    Opcode::Float(FloatOp::Mul) if may_fuse => Arithmetic::PRODUCT,
+                    Opcode::Float(FloatOp::Mul) => Arithmetic::STRICT_PRODUCT,
+                    Opcode::Float(FloatOp::Add | FloatOp::Sub) if may_fuse => Arithmetic::SUM,
+                    Opcode::Float(FloatOp::Add | FloatOp::Sub)
+                    | Opcode::ReadModifyWrite(_, AtomicOp::FAdd | AtomicOp::FSub) => Arithmetic::STRICT_SUM,
                     Opcode::Call { .. } => match module.direct_callee(instruction.operands[0]) {
-                        Some(callee) if callers[callee].last() != Some(&id) => callers[callee].push(id),
-                        Some(_) => {}
-                        None => is_forbidding = true,
+                        Some(callee) if callers[callee].last() == Some(&id) => continue,
+                        Some(callee) => {
+                            callers[callee].push(id);
+                            continue;
+                        }
+                        None => Arithmetic::all(),
                     },
-                    _ => {}
+                    _ => continue,
+                };
+            }
+            found[id] = own;
+        }
+        let mut pending: Vec<_> = module.functions.handles().filter(|&id| !found[id].is_empty()).collect();
+        while let Some(callee) = pending.pop() {
+            let passed = found[callee];
+            for &caller in &callers[callee] {
+                if !found[caller].contains(passed) {
+                    found[caller] |= passed;
+                    pending.push(caller);
                 }
             }
-            pending.extend(is_forbidding.then_some(id));
         }
-        while let Some(function) = pending.pop() {
-            if !std::mem::replace(&mut forbids[function], true) {
-                pending.append(&mut callers[function]);
-            }
+        found
+    }
+
+    /// An import may compute anything. An intrinsic is a single operation even if it is imported, as those of ESIMD are.
+    fn arithmetic_of_declaration(&self, id: FunctionId, function: &Function) -> Arithmetic {
+        if !function.is_intrinsic() {
+            let is_import = function.is_declaration() && self.code.symbol(Symbol::Function(id)).is_some();
+            return if is_import { Arithmetic::all() } else { Arithmetic::empty() };
         }
-        forbids
+        let has_part = |wanted: &[u8]| function.name.split(|&byte| byte == b'.').any(|part| part == wanted);
+        if self.options.split_fmuladd && has_part(b"fmuladd") {
+            return Arithmetic::PRODUCT | Arithmetic::SUM;
+        }
+        INTRINSICS.iter().filter(|(part, _)| has_part(part)).map(|&(_, arithmetic)| arithmetic).collect()
     }
 }

@@ -1,6 +1,8 @@
 //! Functions: their signatures, attributes and addresses.
 
 use spivot_common::conventions::attributes::{FUNCTION_CONTROLS, INTEGER_PASSING, POINTER_PASSING};
+use spivot_common::conventions::space;
+use spivot_common::conventions::vendors::amd;
 use spivot_common::spirv::{Decoration, FunctionControl, FunctionParameterAttribute as Passing, Op, OperandKind};
 use spivot_common::target::{Extension, needs_extension};
 use spivot_common::{Error, Result};
@@ -103,7 +105,11 @@ impl ModuleLowerer<'_, '_> {
             self.decorate_extension(parameter, ty, attributes);
             return Ok(());
         }
-        for (kind, passing) in POINTER_PASSING.iter().copied().filter(|&(kind, _)| attributes.has(kind)) {
+        // A HIP kernel finds a struct that is passed by value in constant memory, which AMD's flavour marks so.
+        let is_hip_argument =
+            amd::is_target(&self.module.triple) && self.module.types.space(ty) == Some(space::CONSTANT);
+        let rows = POINTER_PASSING.iter().copied().chain(is_hip_argument.then_some((Attr::ByRef, Passing::ByVal)));
+        for (kind, passing) in rows.filter(|&(kind, _)| attributes.has(kind)) {
             self.pass_as(parameter, passing);
             if let Some(pointee) = attributes.ty(kind) {
                 let pointee = self.memory_type(pointee)?;
@@ -150,6 +156,7 @@ impl ModuleLowerer<'_, '_> {
             self.decorate_passing(parameter, source.parameters[index].ty, attributes)?;
             parameters.push(parameter);
         }
+        self.decorate_parameters(&parameters, source)?;
         let id = self.code.create_global(Op::Function, result, &[Operand::Enum(OperandKind::FunctionControl, 0)]);
         let entry = self.code.label();
         self.code.start_block(entry);

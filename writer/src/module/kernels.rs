@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use spivot_common::conventions::kernels::{SCALARS, SIZE_MODES, SizeMode, VectorTypeHint, string_key};
 use spivot_common::conventions::{CallNote, Metadata, SpecialVariable};
-use spivot_common::spirv::{Decoration, ExecutionMode, Op};
+use spivot_common::spirv::{Decoration, ExecutionMode, Op, SourceLanguage};
 use spivot_common::{Error, Result};
 use spivot_llvm::ir;
 use spivot_llvm::ir::{FunctionId, TypeKind, Value};
@@ -21,19 +21,25 @@ const STRUCTORS: [(SpecialVariable, ExecutionMode); 2] = [
 impl ModuleLowerer<'_, '_> {
     pub(super) fn lower_kernels(&mut self) -> Result<()> {
         let structors = self.structors();
-        let forbidding = self.functions_that_forbid_contraction();
+        let arithmetic = self.arithmetic_of_functions();
         let called = self.called_functions();
+        let exports_kernels = self.exports_kernels();
         for (id, function) in self.module.functions.iter().filter(|(_, function)| !function.is_declaration()) {
             let roles = structors.get(&id).into_iter().flatten().copied();
             if function.is_kernel() || roles.clone().next().is_some() {
                 let own = self.function_id(id)?;
                 // SPIR-V lets nothing call or export an entry point.
-                let is_entered = function.is_kernel() && !called.contains(&own);
+                let note = CallNote::of(&self.module.attributes[function.attributes].own);
+                let is_exported =
+                    (exports_kernels || note.exported) && function.is_kernel() && !function.linkage.is_local();
+                let is_entered = function.is_kernel() && !called.contains(&own) && !is_exported;
                 let entry_point = if is_entered { own } else { self.forwarder(id)? };
-                let note = self.module.attributes[function.attributes].own.text(CallNote::ATTRIBUTE);
-                let contracts =
-                    note == Some(CallNote::CONTRACTS) && self.options.contraction != crate::Contraction::Off;
-                for mode in roles.chain((forbidding[id] && !contracts).then_some(ExecutionMode::ContractionOff)) {
+                if is_exported {
+                    self.link(own, &function.name, function.linkage, true)?;
+                }
+                let contracts = note.contracts && self.options.contraction != crate::Contraction::Off;
+                let is_strict = arithmetic[id].forbids_contraction() && !contracts;
+                for mode in roles.chain(is_strict.then_some(ExecutionMode::ContractionOff)) {
                     self.execution_mode(entry_point, mode, &[]);
                 }
                 self.lower_kernel(function, entry_point)
@@ -41,6 +47,14 @@ impl ModuleLowerer<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    /// In OpenCL C and C++ for OpenCL, another module may call a kernel. From release 21 on, clang calls a copy of the
+    /// kernel's body instead, which is an ordinary export. IR that was read from SPIR-V says it of each kernel.
+    fn exports_kernels(&self) -> bool {
+        matches!(self.code.source.0, SourceLanguage::OpenCL_C | SourceLanguage::CPP_for_OpenCL)
+            && self.module.named(Metadata::Source).is_none()
+            && !self.module.functions.iter().any(|(_, function)| function.name.starts_with(b"__clang_ocl_kern_imp_"))
     }
 
     fn called_functions(&self) -> FxHashSet<Id> {

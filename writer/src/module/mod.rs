@@ -14,6 +14,7 @@ mod modes;
 mod signatures;
 mod source;
 mod symbols;
+mod target_types;
 mod types;
 mod variables;
 

@@ -5,7 +5,7 @@ use spivot_common::conventions::Metadata;
 use spivot_common::conventions::vendors::{
     INTERFACES, MODE_ATTRIBUTES, MODE_METADATA, PRIMARY_SUB_GROUP_SIZE, float_control,
 };
-use spivot_common::spirv::{Decoration, ExecutionMode, FPDenormMode, FPOperationMode, Op, Scope};
+use spivot_common::spirv::{Decoration, ExecutionMode, FPDenormMode, FPFastMathMode, FPOperationMode, Op, Scope};
 use spivot_common::target::Extension;
 use spivot_common::{Error, Result};
 use spivot_llvm::ir;
@@ -35,6 +35,14 @@ const BINDING: &[ExecutionMode] = &[
 
 /// What each value of `!RegisterAllocMode` tells Intel's compiler where there is no execution mode for it.
 const THREADS_PER_UNIT: [&str; 3] = ["num-thread-per-eu 0", "num-thread-per-eu 8", "num-thread-per-eu 4"];
+
+/// `Fast` is not among them, and `AllowTransform` needs the two flags that it extends.
+fn are_default_fast_math_flags(word: u32) -> bool {
+    use FPFastMathMode as M;
+    let extended = (M::AllowContract | M::AllowReassoc).0;
+    let known = (M::NotNaN | M::NotInf | M::NSZ | M::AllowRecip | M::AllowTransform).0 | extended;
+    word & !known == 0 && (word & M::AllowTransform.0 == 0 || word & extended == extended)
+}
 
 impl ModuleLowerer<'_, '_> {
     pub(super) fn lower_execution_modes(&mut self) -> Result<()> {
@@ -103,6 +111,11 @@ impl ModuleLowerer<'_, '_> {
     }
 
     fn add_mode(&mut self, entry_point: Id, mode: ExecutionMode, arguments: &[Argument]) -> Result<()> {
+        if let (ExecutionMode::FPFastMathDefault, [_, flags]) = (mode, arguments)
+            && !flags.word().is_some_and(are_default_fast_math_flags)
+        {
+            return Err(Error::invalid("the execution mode FPFastMathDefault has impossible flags"));
+        }
         match mode.info() {
             Some(info) if self.code.target.meets(&info.needs) => {
                 if let Some(operands) = self.operands_for(info, arguments)? {

@@ -7,10 +7,16 @@ use spivot_common::spirv::{Decoration, FunctionParameterAttribute};
 use spivot_common::target::{Extension, needs_extension};
 use spivot_llvm::ir;
 use spivot_llvm::ir::{Attachment, AttributeSet};
+use spivot_llvm::metadata::NodeId;
 
 use super::ModuleLowerer;
 use super::arguments::Argument;
 use crate::code::{Id, Symbol};
+
+/// The operands of a function's attachment, or none.
+fn attached<'a>(module: &'a ir::Module, function: &ir::Function, kind: &str) -> &'a [NodeId] {
+    module.attached(function.attachments.iter().copied(), kind).map_or(&[], |node| module.tuple(node))
+}
 
 impl ModuleLowerer<'_, '_> {
     pub(super) fn decorate_symbols(&mut self) -> Result<()> {
@@ -33,10 +39,7 @@ impl ModuleLowerer<'_, '_> {
 
     fn decorate_function(&mut self, id: Id, parameters: &[Id], source: &ir::Function) -> Result<()> {
         let (module, attributes) = (self.module, &self.module.attributes[source.attributes]);
-        let operands = |name: &str| {
-            module.attached(source.attachments.iter().copied(), name).map_or(&[][..], |node| module.tuple(node))
-        };
-        let first = |name| operands(name).first().map(|&node| Argument::of(module, node));
+        let first = |name| attached(module, source, name).first().map(|&node| Argument::of(module, node));
 
         self.decorate_by_attributes(id, &attributes.own)?;
         self.decorate_single_element_vector(id, &attributes.result)?;
@@ -52,10 +55,14 @@ impl ModuleLowerer<'_, '_> {
             self.add_decoration(id, Decoration::PipelineEnableALTERA, &[Argument::Number(0)])?;
         }
         self.decorate_by_metadata(id, &source.attachments)?;
+        self.decorate_parameters(parameters, source)
+    }
 
+    pub(super) fn decorate_parameters(&mut self, parameters: &[Id], source: &ir::Function) -> Result<()> {
+        let (module, attributes) = (self.module, &self.module.attributes[source.attributes]);
         let lists =
             [Metadata::ArgumentBufferLocations, Metadata::ArgumentsRuntimeAligned, Metadata::ParameterDecorations]
-                .map(|kind| operands(kind.name()));
+                .map(|kind| attached(module, source, kind.name()));
         for (index, &parameter) in parameters.iter().enumerate() {
             self.decorate_by_attributes(parameter, attributes.parameter(index))?;
             let [location, aligned, decorations] = lists.map(|list| list.get(index).copied());

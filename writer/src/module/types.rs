@@ -1,8 +1,7 @@
 //! How each LLVM type is held as a value, and how in memory.
 
 use spivot_common::conventions::{space, spirv_side};
-use spivot_common::spirv::grammar::Category;
-use spivot_common::spirv::{Op, OperandKind, StorageClass};
+use spivot_common::spirv::{Op, StorageClass};
 use spivot_common::target::{Extension, Feature};
 use spivot_common::{Error, Result};
 use spivot_llvm::ir;
@@ -10,7 +9,7 @@ use spivot_llvm::ir::{Float, TypeId, TypeKind};
 
 use super::ModuleLowerer;
 use crate::builder::{Int, MAX_INT_BITS};
-use crate::code::{Operand, Operands, Ty, Type};
+use crate::code::{Operands, Ty, Type};
 
 /// Bounds the code for one operation, which grows with the lanes.
 const MAX_LANES: u32 = 4096;
@@ -222,45 +221,6 @@ impl ModuleLowerer<'_, '_> {
             is_regular,
             is_indexable: is_natural,
         })
-    }
-
-    /// `target("spirv.X", types, integers)` is `OpTypeX` with those operands.
-    fn target_type(&mut self, name: &str, types: &[TypeId], integers: &[u32]) -> Result<Option<Ty>> {
-        let name = name.strip_prefix("spirv.").map(|name| if name == "SignedImage" { "Image" } else { name });
-        let Some(op) = name.and_then(|name| Op::from_name(&format!("Type{name}"))) else { return Ok(None) };
-        if matches!(op, Op::TypeSampledImage | Op::TypeVmeImageINTEL) {
-            let image = self.target_type("spirv.Image", types, integers)?;
-            return Ok(image.map(|image| self.code.types.other(op, &[Operand::Type(image)])));
-        }
-        let specs = op.info().map_or(&[][..], |info| info.operands);
-        let is_structural = op.0 < Op::TypeEvent.0 && !matches!(op, Op::TypeImage | Op::TypeSampler);
-        let omits_access = usize::from(op == Op::TypeImage && specs.len() == types.len() + integers.len() + 1);
-        if is_structural || specs.len() != types.len() + integers.len() + omits_access {
-            return Ok(None);
-        }
-        let mut operands: Operands =
-            types.iter().map(|&ty| self.value_type(ty).map(Operand::Type)).collect::<Result<_>>()?;
-        if op == Op::TypeCooperativeMatrixKHR {
-            self.check_matrix(&operands, integers)?;
-        }
-        for (spec, &integer) in specs[types.len()..].iter().zip(integers) {
-            operands.push(match spec.kind.category() {
-                Category::Id => self.code.u32(integer).into(),
-                Category::Literal => Operand::Literal(integer),
-                _ => Operand::Enum(spec.kind, integer),
-            });
-        }
-        operands.extend((0..omits_access).map(|_| Operand::Enum(OperandKind::AccessQualifier, 0)));
-        Ok(Some(self.code.types.other(op, &operands)))
-    }
-
-    fn check_matrix(&self, types: &[Operand], integers: &[u32]) -> Result<()> {
-        let is_number = |ty| matches!(self.code.types[ty], Type::Int(_) | Type::Float(..));
-        match (types, integers) {
-            (&[Operand::Type(component)], [2 | 3, (1..), (1..), 0..=2]) if is_number(component) => Ok(()),
-            _ => Err(Error::invalid("a `spirv.CooperativeMatrixKHR` has impossible parameters")
-                .with_help("expected a type of number, the scope 2 (work-group) or 3 (sub-group), rows, columns, and a use up to 2")),
-        }
     }
 }
 

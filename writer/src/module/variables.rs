@@ -80,6 +80,10 @@ impl ModuleLowerer<'_, '_> {
 
     pub(super) fn name_and_link(&mut self, id: Id, name: &[u8], linkage: Linkage, is_defined: bool) -> Result<()> {
         self.name(id, name);
+        self.link(id, name, linkage, is_defined)
+    }
+
+    pub(super) fn link(&mut self, id: Id, name: &[u8], linkage: Linkage, is_defined: bool) -> Result<()> {
         let kind = match linkage {
             _ if !is_defined => LinkageType::Import,
             // Nothing outside can name what has no name.

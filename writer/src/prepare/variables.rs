@@ -20,7 +20,8 @@ pub fn expose_to_host(module: &mut Module) {
 
 /// A narrow atomic is emulated on the word around it, so each variable that one may touch gets whole words.
 pub fn pad_for_narrow_atomics(module: &mut Module, survey: &Survey) {
-    let is_narrow = |ty| matches!(module.types.scalar_bits(ty) * module.types.lanes(ty).unwrap_or(1), 8 | 16);
+    let bits = |ty| module.types.scalar_bits(ty).saturating_mul(module.types.lanes(ty).unwrap_or(1));
+    let is_narrow = |ty| matches!(bits(ty), 8 | 16);
     let is_narrow_builtin = |callee: &ir::Function| {
         let mut types = callee.parameters.iter().map(|parameter| parameter.ty).chain([callee.result]);
         callee.is_declaration() && types.any(is_narrow) && ir::display(&callee.name).contains("tom")
