@@ -1,7 +1,7 @@
 //! Runs independent jobs on several threads, and gives their results in order.
 
 use std::cell::Cell;
-use std::sync::Mutex;
+use std::sync::{LazyLock, Mutex};
 use std::thread;
 
 /// Names of worker threads start so, which lets a panic hook tell them from the caller's.
@@ -11,8 +11,11 @@ const INSTRUCTIONS_PER_THREAD: usize = 8192;
 /// A worker gets as much stack as a main thread has.
 const STACK_BYTES: usize = 8 << 20;
 
+/// Asking the system takes several reads of files.
+static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
+
 thread_local! {
-static MOST_THREADS: Cell<usize> = const { Cell::new(1) };
+    static MOST_THREADS: Cell<usize> = const { Cell::new(1) };
 }
 
 /// The most threads that have worked on one [`map`] of the calling thread since it last asked.
@@ -24,7 +27,7 @@ pub fn take_thread_count() -> usize {
 pub fn threads_for(instructions: usize, most: usize) -> usize {
     match instructions / INSTRUCTIONS_PER_THREAD {
         0 | 1 => 1,
-        worthwhile if most == 0 => worthwhile.min(thread::available_parallelism().map_or(1, usize::from)),
+        worthwhile if most == 0 => worthwhile.min(*CORES),
         worthwhile => worthwhile.min(most),
     }
 }
@@ -48,6 +51,17 @@ pub fn even_runs<T>(mut items: &[T], instructions: impl Fn(&T) -> usize, most_th
     runs.push(items);
     runs.retain(|run| !run.is_empty());
     runs
+}
+
+/// Calls `work` on each of the [`even_runs`], side by side.
+pub fn map_runs<T: Sync, Output: Send>(
+    items: &[T],
+    instructions: impl Fn(&T) -> usize,
+    most_threads: usize,
+    work: impl Fn(&[T]) -> Output + Sync,
+) -> Vec<Output> {
+    let runs = even_runs(items, instructions, most_threads);
+    map(runs.iter().copied(), runs.len(), work)
 }
 
 /// Calls `work` on each job. The calling thread is one of the `threads`, and does it all if no other starts.

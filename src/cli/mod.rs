@@ -13,6 +13,7 @@ mod remangle;
 mod report;
 mod response_files;
 mod signals;
+mod small_blocks;
 mod translate;
 
 use std::ffi::OsString;

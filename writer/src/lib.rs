@@ -30,6 +30,8 @@ use spivot_llvm::bitcode::read::Container;
 use spivot_llvm::ir::Module;
 use spivot_llvm::print::print;
 
+use self::prepare::Survey;
+
 /// Gives the module's bytes, or the text that [`Options::print_after`] asks for.
 pub fn write(bitcode: &Container, options: &Options, log: &mut Log) -> Result<Vec<u8>> {
     let stops_after = |phase| options.print_after == Some(phase);
@@ -37,13 +39,13 @@ pub fn write(bitcode: &Container, options: &Options, log: &mut Log) -> Result<Ve
     if stops_after(Phase::Decode) {
         return Ok(print(&module, Release::CURRENT).into_bytes());
     }
-    log.time("prepare", |warnings| prepare::prepare(&mut module, options, warnings))?;
+    let survey = log.time("prepare", |warnings| prepare::prepare(&mut module, options, warnings))?;
     if stops_after(Phase::Prepare) {
         return Ok(print(&module, Release::CURRENT).into_bytes());
     }
     let bytes = match options.target.environment {
-        Some(environment) => translate_for(environment, &module, options, log)?,
-        None => translate(&module, options, log)?,
+        Some(environment) => translate_for(environment, &module, &survey, options, log)?,
+        None => translate(&module, &survey, options, log)?,
     };
     if options.leak_memory {
         std::mem::forget(module);
@@ -51,14 +53,20 @@ pub fn write(bitcode: &Container, options: &Options, log: &mut Log) -> Result<Ve
     Ok(bytes)
 }
 
-fn translate_for(environment: Environment, module: &Module, options: &Options, log: &mut Log) -> Result<Vec<u8>> {
+fn translate_for(
+    environment: Environment,
+    module: &Module,
+    survey: &Survey,
+    options: &Options,
+    log: &mut Log,
+) -> Result<Vec<u8>> {
     let with = |debug_info| Options { debug_info, ..options.clone() };
     let format = environment::debug_format(module, options, environment, &mut log.warnings);
-    let bytes = translate(module, &with(format), log).map_err(|error| {
+    let bytes = translate(module, survey, &with(format), log).map_err(|error| {
         // What a later version of SPIR-V has may be missing from the environment all the same.
         let mut later = with(format);
         later.target.max_version = Version::LATEST;
-        match translate(module, &later, log).map(|bytes| environment::check(&bytes, &later.target)) {
+        match translate(module, survey, &later, log).map(|bytes| environment::check(&bytes, &later.target)) {
             Ok(Err(missing)) => missing,
             Ok(Ok(())) if environment.opencl != OpenCl::V3_0 => {
                 error.with_help("pass --env opencl3.0 and --max-version if the device reads that version")
@@ -71,7 +79,7 @@ fn translate_for(environment: Environment, module: &Module, options: &Options, l
     }
     environment::check(&bytes, &options.target).map_err(|error| {
         // Only a module with debug information tells the line.
-        let with_lines = (format != options.debug_info).then(|| translate(module, options, log).ok()).flatten();
+        let with_lines = (format != options.debug_info).then(|| translate(module, survey, options, log).ok()).flatten();
         let placed = with_lines.and_then(|bytes| environment::check(&bytes, &options.target).err());
         placed.filter(|placed| placed.message() == error.message()).unwrap_or(error)
     })?;
@@ -79,16 +87,16 @@ fn translate_for(environment: Environment, module: &Module, options: &Options, l
 }
 
 /// The phases from `lower` on.
-fn translate(module: &Module, options: &Options, log: &mut Log) -> Result<Vec<u8>> {
+fn translate(module: &Module, survey: &Survey, options: &Options, log: &mut Log) -> Result<Vec<u8>> {
     let stops_after = |phase| options.print_after == Some(phase);
-    let mut code = log.time("lower", |warnings| lower::lower(module, options, warnings))?;
+    let mut code = log.time("lower", |warnings| lower::lower(module, survey, options, warnings))?;
     if let Some(it) = options.target.environment {
         log.time("environment", |warnings| environment::adapt_synchronization(module, &mut code, it, warnings))?;
     }
     if stops_after(Phase::Lower) {
         return Ok(code.to_string().into_bytes());
     }
-    log.time("pointees", |_| pointee::assign(&mut code, options.has_untyped_pointers()));
+    log.time("pointees", |_| pointee::assign(&mut code, options.has_untyped_pointers(), options.threads));
     if stops_after(Phase::Pointees) {
         return Ok(code.to_string().into_bytes());
     }

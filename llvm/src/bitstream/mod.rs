@@ -1,9 +1,11 @@
 //! LLVM's bitstream container: nested blocks of records, which abbreviations may shorten.
 
+mod bits;
 mod read;
 mod write;
 
-pub use read::{Abbreviations, Block, Entry, Record};
+pub use bits::Record;
+pub use read::{Abbreviations, Block, Entry};
 pub use write::Writer;
 
 const END_BLOCK: u64 = 0;

@@ -10,7 +10,7 @@ use spivot_llvm::ir;
 use super::Cursor;
 use crate::code::{Function, Id, Operand, Operands, Type, pseudo};
 use crate::debug::DebugWriter;
-use crate::emitter::{Emitter, Section, Words};
+use crate::emitter::{Emitter, Routine, Section, Words};
 
 /// A function with a body, of which [`Section::Definitions`] holds only the words around the ordinary instructions.
 pub struct Definition {
@@ -44,11 +44,12 @@ fn is_written_early(op: Op) -> bool {
 
 impl<'a> Emitter<'a> {
     pub(super) fn emit_functions(&mut self, debug: &mut Option<DebugWriter<'a>>) -> Result<Vec<Definition>> {
+        let routines = self.routines();
         let functions = std::mem::take(&mut self.code.functions);
         let mut definitions = Vec::new();
         for (position, function) in functions.iter().enumerate().filter(|(_, function)| !function.body.is_empty()) {
             let name = function.source.map(|source| ir::display(&self.module.functions[source].name));
-            let definition = self.emit_definition(position, function, debug.as_mut());
+            let definition = self.emit_definition(position, function, &routines[position], debug.as_mut());
             definitions
                 .push(definition.map_err(|error| name.into_iter().fold(error, |error, name| error.in_function(name)))?);
         }
@@ -79,6 +80,7 @@ impl<'a> Emitter<'a> {
         &mut self,
         position: usize,
         function: &Function,
+        routines: &[Routine],
         mut debug: Option<&mut DebugWriter<'a>>,
     ) -> Result<Definition> {
         let written = |this: &Self| this.sections()[Section::Definitions as usize].len();
@@ -91,8 +93,9 @@ impl<'a> Emitter<'a> {
         }
         let (mut breaks, mut deferred_words, mut end) = (Vec::new(), 0, start);
         for (position, &id) in function.body.iter().enumerate() {
+            let routine = routines.get(position).copied().unwrap_or(Routine::NONE);
             deferred_words +=
-                self.emit_instruction(id, debug.as_deref_mut()).map_err(|error| match function.source {
+                self.emit_instruction(id, routine, debug.as_deref_mut()).map_err(|error| match function.source {
                     Some(source) => self.code[id].place.locate(error, self.module, &self.module.functions[source]),
                     None => error,
                 })?;
@@ -107,8 +110,11 @@ impl<'a> Emitter<'a> {
 
     /// Returns the number of words that are left to [`Self::write_definition`].
     #[inline]
-    fn emit_instruction(&mut self, id: Id, debug: Option<&mut DebugWriter<'a>>) -> Result<usize> {
+    fn emit_instruction(&mut self, id: Id, routine: Routine, debug: Option<&mut DebugWriter<'a>>) -> Result<usize> {
         debug.map_or(Ok(()), |debug| debug.before_instruction(self, id))?;
+        if let Some(length) = self.number_routine(id, routine) {
+            return Ok(length);
+        }
         match self.code[id].op {
             Op::LoopMerge => self.emit_loop_merge(id).map(|()| 0),
             op if is_written_early(op) => Ok(0),

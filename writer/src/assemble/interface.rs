@@ -25,9 +25,8 @@ struct Reach<'c> {
 }
 
 impl<'c> Reach<'c> {
-    fn new(code: &'c Code, lists_all: bool) -> Self {
-        let mut referenced = FxHashMap::default();
-        for function in &code.functions {
+    fn new(code: &'c Code, lists_all: bool, threads: usize) -> Self {
+        let referenced = code.map_functions(threads, |function| {
             let may_refer = |&&id: &&Id| match code[id].op {
                 pseudo::DEBUG_RECORD => false,
                 op => lists_all || op == Op::Load || op == Op::FunctionCall || op >= Op::EnqueueKernel,
@@ -36,12 +35,12 @@ impl<'c> Reach<'c> {
             function.body.iter().filter(may_refer).for_each(|&id| globals.extend(leads(code, id)));
             globals.sort_unstable();
             globals.dedup();
-            referenced.insert(function.id, globals);
-        }
+            (function.id, globals)
+        });
         Self {
             code,
             lists_all,
-            referenced,
+            referenced: referenced.into_iter().collect(),
             summaries: FxHashMap::default(),
             allowance: ALLOWANCE_PER_INSTRUCTION * code.len(),
         }
@@ -113,7 +112,7 @@ fn leads(code: &Code, id: Id) -> impl Iterator<Item = Id> {
 
 impl Emitter<'_> {
     pub(super) fn emit_entry_points(&mut self) -> Result<()> {
-        let mut reach = Reach::new(self.code, self.needs.version() >= Version::V1_4);
+        let mut reach = Reach::new(self.code, self.needs.version() >= Version::V1_4, self.options.threads);
         let mut entry_points = Vec::new();
         for (entry_point, name) in &self.code.entry_points {
             let mut interface: Vec<_> =

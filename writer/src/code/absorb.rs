@@ -144,9 +144,13 @@ impl Code {
             } else {
                 let start = self.operands.len() as u32;
                 self.operands.extend_from_slice(copy.operands(id));
-                self.insts.push(Inst { start, ..inst })
+                let new = self.insts.push(Inst { start, ..inst });
+                self.globals.extend(inst.is_global.then_some(new));
+                new
             };
-            self.symbols.extend(symbol.map(|symbol| (symbol, new)));
+            if let Some(symbol) = symbol {
+                self.symbols.insert(symbol, new);
+            }
             renaming.ids.push(new);
         }
         // An operand may name a later instruction, so all but those of interned constants are renamed last.

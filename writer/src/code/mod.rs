@@ -16,9 +16,9 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spivot_common::spirv::{BuiltIn, Capability, Decoration, ExecutionMode, Op, OperandKind, SourceLanguage, Version};
 use spivot_common::target::Extension;
-use spivot_llvm::handle;
 use spivot_llvm::handle::Table;
 use spivot_llvm::ir::{FunctionId, Module, Name, VariableId};
+use spivot_llvm::{handle, parallel};
 pub use types::{TYPED_BYTES, Ty, Type, Types};
 
 handle!(
@@ -129,6 +129,7 @@ pub struct Code {
     pub types: Types,
     insts: Table<Id, Inst>,
     operands: Vec<Operand>,
+    globals: Vec<Id>,
     scalars: FxHashMap<(Ty, u64), Id>,
     interned: FxHashMap<(Op, Ty, Box<[Operand]>), Id>,
     symbols: FxHashMap<Symbol, Id>,
@@ -203,6 +204,15 @@ impl Code {
         &self.functions[self.function_positions[&id]]
     }
 
+    /// Calls `work` on each function, on several threads if the code is large.
+    pub fn map_functions<T: Send>(&self, threads: usize, work: impl Fn(&Function) -> T + Sync) -> Vec<T> {
+        let each = |run: &[Function]| run.iter().map(&work).collect::<Vec<_>>();
+        parallel::map_runs(&self.functions, |function| function.body.len(), threads, each)
+            .into_iter()
+            .flatten()
+            .collect()
+    }
+
     pub fn set_body(&mut self, function: Id, body: Vec<Id>) {
         self.functions[self.function_positions[&function]].body = body;
     }
@@ -247,6 +257,7 @@ impl Code {
     }
 
     /// The type that a variable holds, that an access chain starts from, or that `POINTER_TO` names.
+    #[inline]
     pub fn type_operand(&self, id: Id) -> Ty {
         let found =
             self.operands(id).iter().find_map(|operand| if let &Operand::Type(ty) = operand { Some(ty) } else { None });
@@ -254,6 +265,7 @@ impl Code {
     }
 
     /// The type at the end of an access chain.
+    #[inline]
     pub fn reached(&self, chain: Id) -> Ty {
         let member = |ty, index| self.types.member(ty, self.known_bits(index).unwrap_or(0) as u32);
         self.uses(chain).skip(2).fold(self.type_operand(chain), member)
@@ -276,7 +288,13 @@ impl Code {
     pub fn create_global(&mut self, op: Op, ty: Ty, operands: &[Operand]) -> Id {
         let id = self.create(op, ty, operands);
         self[id].is_global = true;
+        self.globals.push(id);
         id
+    }
+
+    /// The instructions outside any function.
+    pub fn globals(&self) -> &[Id] {
+        &self.globals
     }
 
     /// An instruction outside any function, shared with all that equal it.

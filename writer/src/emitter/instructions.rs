@@ -9,27 +9,27 @@ use crate::code::{Id, Inst, Operand, Ty, Type, pseudo};
 const OPENCL_STD: &str = "OpenCL.std";
 
 /// How an instruction of the code is laid out in SPIR-V.
-struct Form {
-    op: Op,
-    has_type: bool,
-    has_result: bool,
+pub(super) struct Form {
+    pub op: Op,
+    pub has_type: bool,
+    pub has_result: bool,
     /// Whether a word that is no operand in the code follows the result: an instruction set or a storage class.
     has_prefix: bool,
     /// Typed pointers make the first operand of a variable or an access chain needless.
-    skipped: usize,
+    pub skipped: usize,
 }
 
 impl Form {
     #[inline]
-    fn length(&self, operands: usize) -> usize {
+    pub fn length(&self, operands: usize) -> usize {
         1 + usize::from(self.has_type) + usize::from(self.has_result) + usize::from(self.has_prefix) + operands
             - self.skipped
     }
 }
 
 impl Emitter<'_> {
-    #[inline]
-    fn form(&self, inst: &Inst) -> Form {
+    #[inline(always)]
+    pub(super) fn form(&self, inst: &Inst) -> Form {
         let (op, skipped) = match inst.op {
             pseudo::OPENCL => (Op::ExtInst, 0),
             Op::Variable if self.is_untyped_pointer(inst.ty) => (Op::UntypedVariableKHR, 0),

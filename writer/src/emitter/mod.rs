@@ -6,6 +6,7 @@
 mod globals;
 mod instructions;
 mod needs;
+mod routine;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -15,6 +16,7 @@ use spivot_common::{Error, Result};
 use spivot_llvm::handle::Table;
 use spivot_llvm::ir;
 
+pub use self::routine::Routine;
 use crate::Options;
 use crate::code::{Code, Id, Operand, Ty, Type, string_words};
 

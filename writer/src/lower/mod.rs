@@ -22,13 +22,14 @@ use crate::builder::Builder;
 use crate::code::{Code, Place};
 use crate::function::FunctionLowerer;
 use crate::module::{ModuleLowerer, ModuleState};
+use crate::prepare::Survey;
 
-pub fn lower(module: &ir::Module, options: &Options, warnings: &mut Vec<Warning>) -> Result<Code> {
+pub fn lower(module: &ir::Module, survey: &Survey, options: &Options, warnings: &mut Vec<Warning>) -> Result<Code> {
     let mut widened = Vec::new();
     loop {
         let code = Builder::new(&options.target, module.types.pointer_bits);
         let mut worker = Worker { module, options, code, state: ModuleState::new(module, &widened) };
-        match (worker.lower_module(), worker.state.must_widen) {
+        match (worker.lower_module(survey), worker.state.must_widen) {
             (Ok(()), _) => {
                 warnings.extend(worker.state.warnings.into_list());
                 return Ok(worker.code.finish());
@@ -55,7 +56,7 @@ impl<'a> Worker<'a> {
         ModuleLowerer { module, options, code: &mut self.code, state: &mut self.state, within }
     }
 
-    fn lower_module(&mut self) -> Result<()> {
+    fn lower_module(&mut self, survey: &Survey) -> Result<()> {
         let module = self.module;
         self.globals(None).lower_source_language();
         FunctionLowerer::new(self.globals(None)).lower_variables()?;
@@ -67,7 +68,7 @@ impl<'a> Worker<'a> {
         self.code.start_budget(module.instruction_count());
         self.lower_side_by_side(&defined)?;
         self.code.check_budget()?;
-        self.globals(None).finish()
+        self.globals(None).finish(survey)
     }
 
     fn lower_side_by_side(&mut self, functions: &[FunctionId]) -> Result<()> {

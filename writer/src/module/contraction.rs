@@ -4,25 +4,14 @@
 //! nothing may. A driver that inlines and forwards stores can bring any product to any sum, so it only matters which of
 //! them a kernel reaches.
 
-use bitflags::bitflags;
 use spivot_common::conventions::Metadata;
 use spivot_llvm::handle::Table;
-use spivot_llvm::ir::{AtomicOp, Flags, FloatOp, Function, FunctionId, Opcode};
+use spivot_llvm::ir::{Function, FunctionId};
 
 use super::ModuleLowerer;
 use crate::Contraction;
 use crate::code::Symbol;
-
-bitflags! {
-    /// What a function and its callees compute. A strict operation is one that may not be fused.
-    #[derive(Clone, Copy, PartialEq, Eq)]
-    pub(super) struct Arithmetic: u8 {
-        const PRODUCT = 1;
-        const STRICT_PRODUCT = 2 | Self::PRODUCT.bits();
-        const SUM = 4;
-        const STRICT_SUM = 8 | Self::SUM.bits();
-    }
-}
+use crate::prepare::{Arithmetic, Survey};
 
 impl Arithmetic {
     pub(super) fn forbids_contraction(self) -> bool {
@@ -35,7 +24,8 @@ const INTRINSICS: [(&[u8], Arithmetic); 3] =
     [(b"fmul", Arithmetic::STRICT_PRODUCT), (b"fadd", Arithmetic::STRICT_SUM), (b"fsub", Arithmetic::STRICT_SUM)];
 
 impl ModuleLowerer<'_, '_> {
-    pub(super) fn arithmetic_of_functions(&self) -> Table<FunctionId, Arithmetic> {
+    /// What each function and its callees compute.
+    pub(super) fn arithmetic_of_functions(&self, survey: &Survey) -> Table<FunctionId, Arithmetic> {
         let module = self.module;
         let is_off = self.options.contraction == Contraction::Off;
         let mut found =
@@ -43,34 +33,13 @@ impl ModuleLowerer<'_, '_> {
         if self.options.contraction != Contraction::On || module.named(Metadata::AllowsContraction).is_some() {
             return found;
         }
-        let mut callers: Table<FunctionId, Vec<FunctionId>> = Table::filled(Vec::new(), module.functions.len());
-        for (id, function) in module.functions.iter() {
-            let mut own = self.arithmetic_of_declaration(id, function);
-            for instruction in &function.body.instructions {
-                let may_fuse = instruction.flags.contains(Flags::ALLOW_CONTRACTION);
-                own |= match instruction.opcode {
-                    Opcode::Float(FloatOp::Mul) if may_fuse => Arithmetic::PRODUCT,
-                    Opcode::Float(FloatOp::Mul) => Arithmetic::STRICT_PRODUCT,
-                    Opcode::Float(FloatOp::Add | FloatOp::Sub) if may_fuse => Arithmetic::SUM,
-                    Opcode::Float(FloatOp::Add | FloatOp::Sub)
-                    | Opcode::ReadModifyWrite(_, AtomicOp::FAdd | AtomicOp::FSub) => Arithmetic::STRICT_SUM,
-                    Opcode::Call { .. } => match module.direct_callee(instruction.operands[0]) {
-                        Some(callee) if callers[callee].last() == Some(&id) => continue,
-                        Some(callee) => {
-                            callers[callee].push(id);
-                            continue;
-                        }
-                        None => Arithmetic::all(),
-                    },
-                    _ => continue,
-                };
-            }
-            found[id] = own;
+        for (id, &own) in survey.arithmetic.iter() {
+            found[id] = own | self.arithmetic_of_declaration(id, &module.functions[id]);
         }
         let mut pending: Vec<_> = module.functions.handles().filter(|&id| !found[id].is_empty()).collect();
         while let Some(callee) = pending.pop() {
             let passed = found[callee];
-            for &caller in &callers[callee] {
+            for &caller in &survey.callers[callee] {
                 if !found[caller].contains(passed) {
                     found[caller] |= passed;
                     pending.push(caller);

@@ -12,6 +12,7 @@ use spivot_llvm::metadata::NodeId;
 use super::ModuleLowerer;
 use super::functions::without_nul;
 use crate::code::{Id, Mode, Operand, Ty};
+use crate::prepare::Survey;
 
 const STRUCTORS: [(SpecialVariable, ExecutionMode); 2] = [
     (SpecialVariable::Constructors, ExecutionMode::Initializer),
@@ -19,10 +20,10 @@ const STRUCTORS: [(SpecialVariable, ExecutionMode); 2] = [
 ];
 
 impl ModuleLowerer<'_, '_> {
-    pub(super) fn lower_kernels(&mut self) -> Result<()> {
+    pub(super) fn lower_kernels(&mut self, survey: &Survey) -> Result<()> {
         let structors = self.structors();
-        let arithmetic = self.arithmetic_of_functions();
-        let called = self.called_functions();
+        let arithmetic = self.arithmetic_of_functions(survey);
+        let mut called = None;
         let exports_kernels = self.exports_kernels();
         for (id, function) in self.module.functions.iter().filter(|(_, function)| !function.is_declaration()) {
             let roles = structors.get(&id).into_iter().flatten().copied();
@@ -32,7 +33,9 @@ impl ModuleLowerer<'_, '_> {
                 let note = CallNote::of(&self.module.attributes[function.attributes].own);
                 let is_exported =
                     (exports_kernels || note.exported) && function.is_kernel() && !function.linkage.is_local();
-                let is_entered = function.is_kernel() && !called.contains(&own) && !is_exported;
+                let is_entered = function.is_kernel()
+                    && !is_exported
+                    && !called.get_or_insert_with(|| self.called_functions()).contains(&own);
                 let entry_point = if is_entered { own } else { self.forwarder(id)? };
                 if is_exported {
                     self.link(own, &function.name, function.linkage, true)?;

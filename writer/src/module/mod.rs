@@ -35,6 +35,7 @@ pub use self::variables::builtin_of;
 use crate::Options;
 use crate::builder::Builder;
 use crate::code::Id;
+use crate::prepare::Survey;
 
 /// What lowering remembers from function to function, beside the code itself.
 #[derive(Clone)]
@@ -104,9 +105,9 @@ impl ModuleLowerer<'_, '_> {
     }
 
     /// Runs when every body is lowered.
-    pub fn finish(&mut self) -> Result<()> {
+    pub fn finish(&mut self, survey: &Survey) -> Result<()> {
         self.lower_exported_aliases()?;
-        self.lower_kernels()?;
+        self.lower_kernels(survey)?;
         self.decorate_symbols()?;
         self.lower_global_annotations()?;
         self.lower_execution_modes()?;

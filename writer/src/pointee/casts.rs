@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use spivot_common::spirv::Op;
 
 use super::demands::{self, Demand, Signatures, is_polymorphic};
-use crate::code::{Code, Id, Ids, Operand, Ty, Type, pseudo};
+use crate::code::{Code, Function, Id, Ids, Operand, Ty, Type, pseudo};
 
 struct Caster<'a> {
     code: &'a mut Code,
@@ -19,32 +19,57 @@ struct Caster<'a> {
     placed: FxHashMap<Option<Id>, Ids>,
 }
 
-pub fn insert(code: &mut Code, signatures: &Signatures, untyped: bool) {
+pub fn insert(code: &mut Code, signatures: &Signatures, untyped: bool, threads: usize) {
+    let suspects = code.map_functions(threads, |function| suspects(code, signatures, untyped, function));
     let mut caster =
         Caster { code, signatures, untyped, function: None, casts: Default::default(), placed: Default::default() };
-    for id in (0..caster.code.len() as u32).map(Id) {
-        if caster.code[id].is_global {
-            caster.satisfy(id);
-        }
-    }
-    for position in 0..caster.code.functions.len() {
+    caster.code.globals().to_vec().into_iter().for_each(|id| caster.satisfy(id));
+    for (position, suspects) in suspects.iter().enumerate() {
         let body = std::mem::take(&mut caster.code.functions[position].body);
         caster.function = Some(caster.code.functions[position].id);
-        caster.code.functions[position].body = caster.cast_in_body(body);
+        caster.code.functions[position].body = caster.cast_in_body(body, suspects);
+    }
+}
+
+/// The instructions of a body that may need a cast or use a view. Most have just the pointers that they demand.
+fn suspects(code: &Code, signatures: &Signatures, untyped: bool, function: &Function) -> Vec<Id> {
+    let mut suspects = Vec::new();
+    for (position, &id) in function.body.iter().enumerate() {
+        if code[id].op == pseudo::POINTER_TO {
+            suspects.extend(&function.body[position..]);
+            break;
+        }
+        let mut is_suspect = false;
+        demands::for_each(code, signatures, Some(function.id), id, |position, demand| {
+            let demanded = match demand {
+                Demand::Exactly(ty) | Demand::Accesses(ty) => ty,
+                Demand::Like(other) => pointee(code, other),
+                Demand::Holds(value) => code.ty(value),
+            };
+            is_suspect |= untyped || pointee(code, code.id_operand(id, position)) != demanded;
+        });
+        suspects.extend(is_suspect.then_some(id));
+    }
+    suspects
+}
+
+#[inline]
+fn pointee(code: &Code, pointer: Id) -> Ty {
+    match code.types[code.ty(pointer)] {
+        Type::Pointer(_, pointee) => pointee,
+        _ => Ty::VOID,
     }
 }
 
 impl Caster<'_> {
-    fn cast_in_body(&mut self, mut body: Vec<Id>) -> Vec<Id> {
+    fn cast_in_body(&mut self, mut body: Vec<Id>, suspects: &[Id]) -> Vec<Id> {
         let mut has_views = false;
-        for &id in &body {
+        for &id in suspects {
             if has_views {
                 self.see_through_views(id);
             }
             has_views |= self.code[id].op == pseudo::POINTER_TO;
-            if !self.is_satisfied(id) {
-                self.satisfy(id);
-            }
+            self.satisfy(id);
         }
         if has_views {
             body.retain(|&id| self.code[id].op != pseudo::POINTER_TO);
@@ -86,24 +111,6 @@ impl Caster<'_> {
         }
     }
 
-    fn pointee(&self, pointer: Id) -> Ty {
-        match self.code.types[self.code.ty(pointer)] {
-            Type::Pointer(_, pointee) => pointee,
-            _ => Ty::VOID,
-        }
-    }
-
-    /// Most instructions use no pointer, or load or store just what theirs points to.
-    #[inline]
-    fn is_satisfied(&self, id: Id) -> bool {
-        let moved = match self.code[id].op {
-            Op::Load => id,
-            Op::Store => self.code.id_operand(id, 1),
-            op => return (Op::SNegate..=Op::SMulExtended).contains(&op) || (Op::IEqual..=Op::BitCount).contains(&op),
-        };
-        !self.untyped && self.pointee(self.code.id_operand(id, 0)) == self.code.ty(moved)
-    }
-
     fn satisfy(&mut self, id: Id) {
         let mut all = SmallVec::<[(usize, Demand); 4]>::new();
         demands::for_each(self.code, self.signatures, self.function, id, |position, demand| {
@@ -114,7 +121,7 @@ impl Caster<'_> {
             let pointee = match demand {
                 Demand::Exactly(ty) if self.untyped && self.code[id].op == pseudo::POINTER_TO => super::typed(ty),
                 Demand::Exactly(ty) => ty,
-                Demand::Like(other) => self.pointee(other),
+                Demand::Like(other) => pointee(self.code, other),
                 Demand::Holds(value) if self.untyped => {
                     self.cast_stored(id, value, Ty::U8);
                     Ty::U8
@@ -122,7 +129,7 @@ impl Caster<'_> {
                 Demand::Accesses(_) if self.untyped => Ty::U8,
                 Demand::Accesses(ty) => ty,
                 Demand::Holds(value) => {
-                    let held = self.pointee(pointer);
+                    let held = pointee(self.code, pointer);
                     match self.code.types[held] {
                         Type::Pointer(storage, inner)
                             if Some(storage) == self.code.types.storage(self.code.ty(value)) =>

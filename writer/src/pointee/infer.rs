@@ -2,89 +2,118 @@
 //! phis, casts and calls. Evidence that contradicts earlier evidence is ignored.
 
 use spivot_common::spirv::{Op, StorageClass};
-use spivot_llvm::handle;
 use spivot_llvm::handle::Table;
+use spivot_llvm::parallel;
 
 use super::demands::{self, Demand, Signatures, is_pointer, is_polymorphic};
-use crate::code::{Code, Id, Operand, Ty, Type, pseudo};
+use crate::code::{Code, Function, Id, Operand, Ty, Type, pseudo};
 
 /// Deeper pointers to pointers point to bytes, which also ends cycles.
 const MAX_INDIRECTION: u32 = 4;
 
-handle!(
-    /// An unknown of the inference: the pointee that a set of pointers share.
-    Node
-);
+/// An unknown of the inference: the pointee that a set of pointers share. Each instruction is the node of its own
+/// pointee. The numbers after the last instruction are the pointees of pointers in memory.
+type Node = Id;
 
 #[derive(Clone, Copy)]
 enum Term {
+    /// Of what is no pointer, and of a pointer whose type says nothing about others'.
+    Absent,
     Unknown,
     Known(Ty),
     Pointer(StorageClass, Node),
     Same(Node),
 }
 
-struct Inference {
-    terms: Table<Node, Term>,
-    /// None for what is no pointer, and for a pointer whose type says nothing about others'.
-    nodes: Table<Id, Option<Node>>,
-    pointers: Vec<Id>,
+/// A term whose further nodes are yet to be made, which threads cannot do.
+enum Seed {
+    Term(Term),
+    /// This type, with all its pointees.
+    Exactly(Ty),
+    /// A pointer of this storage class, whose own pointee is yet to be found.
+    OpenPointer(StorageClass),
 }
 
-pub fn infer(code: &mut Code, signatures: &Signatures, untyped: bool) {
-    let mut inference =
-        Inference { terms: Table::default(), nodes: Table::filled(None, code.len()), pointers: Vec::new() };
-    if !untyped {
-        inference.add_pointers(code);
-    } else {
-        inference
-            .pointers
-            .extend((0..code.len() as u32).map(Id).filter(|&id| code[id].op == Op::ConstantFunctionPointerINTEL));
-    }
+/// What the instructions of some functions say about pointees, in their order.
+#[derive(Default)]
+struct Evidence {
+    accesses: Vec<(Node, Seed)>,
+    alike: Vec<(Node, Node)>,
+}
+
+struct Inference {
+    terms: Table<Node, Term>,
+    function_pointers: Vec<Id>,
+}
+
+pub fn infer(code: &mut Code, signatures: &Signatures, untyped: bool, threads: usize) {
+    let mut inference = Inference { terms: Table::filled(Term::Absent, code.len()), function_pointers: Vec::new() };
+    inference.sow(code, untyped, threads);
     for &(pointer, pointee) in &code.fixed_pointees {
-        let term = inference.term_of(code, if untyped { super::typed(pointee) } else { pointee });
-        inference.pointers.push(pointer);
-        inference.nodes[pointer] = Some(inference.terms.push(term));
+        inference.terms[pointer] = inference.term_of(code, if untyped { super::typed(pointee) } else { pointee });
     }
     if !untyped {
-        inference.gather(code, signatures);
+        inference.gather(code, signatures, threads);
     }
     inference.apply(code, signatures);
 }
 
+/// What an instruction itself says that it points to. `None` for the address of a function, whose type comes last.
+#[inline]
+fn seed_of(code: &Code, id: Id, untyped: bool) -> Option<Seed> {
+    let term = |term| Some(Seed::Term(term));
+    let (content, is_open) = match code[id].op {
+        Op::ConstantFunctionPointerINTEL => return None,
+        _ if untyped || !is_pointer(code, id) => return term(Term::Absent),
+        Op::Variable => (code.type_operand(id), !code[id].is_global),
+        Op::PtrAccessChain | Op::InBoundsPtrAccessChain => match (code.type_operand(id), code.reached(id)) {
+            // An offset in bytes may lead to anything.
+            (Ty::U8, _) => return term(Term::Absent),
+            (source, reached) => (reached, source == reached),
+        },
+        Op::FunctionCall => return term(Term::Same(code.id_operand(id, 0))),
+        Op::CompositeExtract | Op::FunctionPointerCallINTEL | Op::AsmCallINTEL | Op::AsmINTEL | pseudo::POINTER_TO => {
+            return term(Term::Absent);
+        }
+        _ => return term(if is_polymorphic(code, id) { Term::Absent } else { Term::Unknown }),
+    };
+    Some(match code.types.storage(content) {
+        None => Seed::Term(Term::Known(content)),
+        Some(storage) if is_open => Seed::OpenPointer(storage),
+        Some(_) => Seed::Exactly(content),
+    })
+}
+
 impl Inference {
-    fn add_pointers(&mut self, code: &Code) {
-        for id in (0..code.len() as u32).map(Id).filter(|&id| is_pointer(code, id)) {
-            let term = match code[id].op {
-                Op::Variable => match code.type_operand(id) {
-                    content if code[id].is_global => self.term_of(code, content),
-                    content => self.open_term_of(code, content),
-                },
-                Op::PtrAccessChain | Op::InBoundsPtrAccessChain => match (code.type_operand(id), code.reached(id)) {
-                    // An offset in bytes may lead to anything.
-                    (Ty::U8, _) => continue,
-                    (source, reached) if source == reached => self.open_term_of(code, reached),
-                    (_, reached) => self.term_of(code, reached),
-                },
-                Op::FunctionCall => {
-                    self.nodes[id] = self.nodes[code.id_operand(id, 0)];
-                    self.pointers.push(id);
-                    continue;
+    /// Gives each instruction its first term. The few that need further nodes get theirs last.
+    fn sow(&mut self, code: &Code, untyped: bool, threads: usize) {
+        let threads = parallel::threads_for(code.len(), threads);
+        let share = code.len().div_ceil(threads).max(1);
+        let shares = (0..).step_by(share).zip(self.terms.items_mut().chunks_mut(share));
+        let postponed = parallel::map(shares, threads, |(first, terms)| {
+            let mut postponed = Vec::new();
+            for (id, term) in (first..).map(Id).zip(terms) {
+                match seed_of(code, id, untyped) {
+                    Some(Seed::Term(known)) => *term = known,
+                    seed => postponed.push((id, seed)),
                 }
-                Op::ConstantFunctionPointerINTEL => {
-                    self.pointers.push(id);
-                    continue;
-                }
-                Op::CompositeExtract
-                | Op::FunctionPointerCallINTEL
-                | Op::AsmCallINTEL
-                | Op::AsmINTEL
-                | pseudo::POINTER_TO => continue,
-                _ if is_polymorphic(code, id) => continue,
-                _ => Term::Unknown,
-            };
-            self.nodes[id] = Some(self.terms.push(term));
-            self.pointers.push(id);
+            }
+            postponed
+        });
+        for (id, seed) in postponed.into_iter().flatten() {
+            match seed {
+                Some(seed) => self.terms[id] = self.term_from(code, &seed),
+                None => self.function_pointers.push(id),
+            }
+        }
+    }
+
+    #[inline]
+    fn term_from(&mut self, code: &Code, seed: &Seed) -> Term {
+        match *seed {
+            Seed::Term(term) => term,
+            Seed::Exactly(ty) => self.term_of(code, ty),
+            Seed::OpenPointer(storage) => Term::Pointer(storage, self.terms.push(Term::Unknown)),
         }
     }
 
@@ -98,45 +127,56 @@ impl Inference {
         }
     }
 
-    /// If the type is a pointer, its own pointee is yet to be found.
-    fn open_term_of(&mut self, code: &Code, ty: Ty) -> Term {
-        match code.types.storage(ty) {
-            Some(storage) => Term::Pointer(storage, self.terms.push(Term::Unknown)),
-            None => Term::Known(ty),
-        }
+    #[inline]
+    fn has_node(&self, id: Id) -> bool {
+        !matches!(self.terms[id], Term::Absent)
     }
 
-    fn gather(&mut self, code: &Code, signatures: &Signatures) {
-        let mut alike = Vec::new();
+    fn gather(&mut self, code: &Code, signatures: &Signatures, threads: usize) {
         // By the order of the source's functions, in which lowering has made their blocks.
         let mut functions: Vec<_> = code.functions.iter().collect();
         functions.sort_by_key(|function| function.body.first());
+        let size = |function: &&Function| function.body.len();
+        let evidence = parallel::map_runs(&functions, size, threads, |run| self.evidence_in(run, code, signatures));
+        for &(node, ref seed) in evidence.iter().flat_map(|evidence| &evidence.accesses) {
+            let term = self.term_from(code, seed);
+            self.constrain(node, term, MAX_INDIRECTION);
+        }
+        for &(pointer, pointee) in &code.pointee_hints {
+            if self.has_node(pointer) {
+                let term = self.term_of(code, pointee);
+                self.constrain(pointer, term, MAX_INDIRECTION);
+            }
+        }
+        for &(left, right) in evidence.iter().flat_map(|evidence| &evidence.alike) {
+            self.unify(left, right, MAX_INDIRECTION);
+        }
+    }
+
+    fn evidence_in(&self, functions: &[&Function], code: &Code, signatures: &Signatures) -> Evidence {
+        let mut evidence = Evidence::default();
         for function in functions {
             for &id in &function.body {
                 demands::for_each(code, signatures, Some(function.id), id, |position, demand| {
-                    let Some(node) = self.nodes[code.id_operand(id, position)] else { return };
-                    let term = match demand {
-                        Demand::Like(other) => return alike.extend(self.nodes[other].map(|other| (node, other))),
-                        Demand::Accesses(Ty::U8) => return,
-                        Demand::Accesses(ty) | Demand::Exactly(ty) => self.term_of(code, ty),
-                        Demand::Holds(value) => match (self.nodes[value], code.types.storage(code.ty(value))) {
-                            (Some(pointee), Some(storage)) => Term::Pointer(storage, pointee),
-                            _ => self.open_term_of(code, code.ty(value)),
+                    let node = code.id_operand(id, position);
+                    let seed = match (self.terms[node], demand) {
+                        (Term::Absent, _) | (_, Demand::Accesses(Ty::U8)) => return,
+                        (_, Demand::Like(other)) => {
+                            return evidence.alike.extend(self.has_node(other).then_some((node, other)));
+                        }
+                        (Term::Known(_), _) => return,
+                        (_, Demand::Accesses(ty) | Demand::Exactly(ty)) => Seed::Exactly(ty),
+                        (_, Demand::Holds(value)) => match code.types.storage(code.ty(value)) {
+                            None => Seed::Term(Term::Known(code.ty(value))),
+                            Some(storage) if self.has_node(value) => Seed::Term(Term::Pointer(storage, value)),
+                            Some(storage) => Seed::OpenPointer(storage),
                         },
                     };
-                    self.constrain(node, term, MAX_INDIRECTION);
+                    evidence.accesses.push((node, seed));
                 });
             }
         }
-        for &(pointer, pointee) in &code.pointee_hints {
-            if let Some(node) = self.nodes[pointer] {
-                let term = self.term_of(code, pointee);
-                self.constrain(node, term, MAX_INDIRECTION);
-            }
-        }
-        for (left, right) in alike {
-            self.unify(left, right, MAX_INDIRECTION);
-        }
+        evidence
     }
 
     fn root(&mut self, mut node: Node) -> Node {
@@ -191,21 +231,19 @@ impl Inference {
     }
 
     fn apply(&mut self, code: &mut Code, signatures: &Signatures) {
-        let mut function_pointers = Vec::new();
-        for id in std::mem::take(&mut self.pointers) {
-            let Some(node) = self.nodes[id] else {
-                function_pointers.push(id);
+        for id in (0..code.len() as u32).map(Id) {
+            if !self.has_node(id) {
                 continue;
-            };
-            let pointee = self.resolve(code, node, MAX_INDIRECTION);
+            }
+            let pointee = self.resolve(code, id, MAX_INDIRECTION);
             point_to(code, id, pointee);
             let names_pointer =
                 |operand: &Operand| matches!(*operand, Operand::Type(ty) if code.types.storage(ty).is_some());
-            if code.operands(id).first().is_some_and(names_pointer) {
+            if code.types.storage(pointee).is_some() && code.operands(id).first().is_some_and(names_pointer) {
                 code.operands_mut(id)[0] = Operand::Type(pointee);
             }
         }
-        for id in function_pointers {
+        for &id in &self.function_pointers {
             let function = code.id_operand(id, 0);
             let types = [function].iter().chain(signatures.parameters(function)).map(|&one| code.ty(one)).collect();
             let signature = code.types.intern(Type::Function(types));

@@ -14,8 +14,8 @@ fn typed(pointee: Ty) -> Ty {
     if pointee == Ty::U8 { TYPED_BYTES } else { pointee }
 }
 
-pub fn assign(code: &mut Code, untyped: bool) {
+pub fn assign(code: &mut Code, untyped: bool, threads: usize) {
     let signatures = demands::Signatures::of(code);
-    infer::infer(code, &signatures, untyped);
-    casts::insert(code, &signatures, untyped);
+    infer::infer(code, &signatures, untyped, threads);
+    casts::insert(code, &signatures, untyped, threads);
 }

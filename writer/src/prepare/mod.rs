@@ -24,10 +24,11 @@ use spivot_common::{Error, Result, Warning};
 use spivot_llvm::build::Builder;
 use spivot_llvm::ir::Module;
 
-use self::survey::Survey;
+pub use self::survey::{Arithmetic, Survey};
 use crate::Options;
 
-pub fn prepare(module: &mut Module, options: &Options, warnings: &mut Vec<Warning>) -> Result<()> {
+/// Gives the survey of the result. It may lack a few declarations that the last passes add, which compute with no floats.
+pub fn prepare(module: &mut Module, options: &Options, warnings: &mut Vec<Warning>) -> Result<Survey> {
     module.types.pointer_bits = target::pointer_bits(module)?;
     target::check_expressible(module)?;
     variables::expose_to_host(module);
@@ -66,7 +67,9 @@ pub fn prepare(module: &mut Module, options: &Options, warnings: &mut Vec<Warnin
     }
     functions::rename_namesakes_of_builtins(module);
     handles::recover(module)?;
-    options.target.environment.map_or(Ok(()), |environment| spaces::resolve(module, environment, warnings))
+    let Some(environment) = options.target.environment else { return Ok(survey) };
+    spaces::resolve(module, environment, warnings)?;
+    Ok(Survey::of(module))
 }
 
 fn edit(module: &mut Module, pass: impl FnOnce(&Builder) -> Result<()>) -> Result<()> {

@@ -1,11 +1,42 @@
 //! One look at every instruction, which tells the passes where they have work.
 
+use bitflags::bitflags;
 use spivot_llvm::handle::Table;
-use spivot_llvm::ir::{ConstantId, ConstantKind, Function, FunctionId, Module, Opcode, Ordering, Value};
+use spivot_llvm::ir::{
+    AtomicOp, ConstantId, ConstantKind, Flags, FloatOp, Function, FunctionId, Instruction, Module, Opcode, Ordering,
+    Value,
+};
+
+bitflags! {
+    /// The floating-point operations that a driver could fuse. A strict one is one that it may not.
+    #[derive(Clone, Copy, PartialEq, Eq)]
+    pub struct Arithmetic: u8 {
+        const PRODUCT = 1;
+        const STRICT_PRODUCT = 2 | Self::PRODUCT.bits();
+        const SUM = 4;
+        const STRICT_SUM = 8 | Self::SUM.bits();
+    }
+}
+
+impl Arithmetic {
+    fn of(instruction: &Instruction) -> Self {
+        let may_fuse = instruction.flags.contains(Flags::ALLOW_CONTRACTION);
+        match instruction.opcode {
+            Opcode::Float(FloatOp::Mul) if may_fuse => Self::PRODUCT,
+            Opcode::Float(FloatOp::Mul) => Self::STRICT_PRODUCT,
+            Opcode::Float(FloatOp::Add | FloatOp::Sub) if may_fuse => Self::SUM,
+            Opcode::Float(FloatOp::Add | FloatOp::Sub)
+            | Opcode::ReadModifyWrite(_, AtomicOp::FAdd | AtomicOp::FSub) => Self::STRICT_SUM,
+            _ => Self::empty(),
+        }
+    }
+}
 
 /// Each list names a function once, and in the module's order.
 pub struct Survey {
     pub callers: Table<FunctionId, Vec<FunctionId>>,
+    /// What each function computes itself. A call of unknown code counts as everything.
+    pub arithmetic: Table<FunctionId, Arithmetic>,
     /// Whether a constant is a function's address, or is made of one.
     pub holds_address: Table<ConstantId, bool>,
     /// Those with such a constant as an operand that is no callee.
@@ -32,6 +63,7 @@ impl Survey {
         }
         let mut survey = Self {
             callers: Table::filled(Vec::new(), module.functions.len()),
+            arithmetic: Table::filled(Arithmetic::empty(), module.functions.len()),
             holds_address,
             taking_addresses: Vec::new(),
             calling_indirectly: Vec::new(),
@@ -47,19 +79,28 @@ impl Survey {
         for instruction in &function.body.instructions {
             let mut operands = &instruction.operands[..];
             match instruction.opcode {
-                Opcode::Float(_) | Opcode::Alloca { .. } | Opcode::DebugRecord { .. } => continue,
+                Opcode::Alloca { .. } | Opcode::DebugRecord { .. } => continue,
+                Opcode::Float(_) => {
+                    self.arithmetic[id] |= Arithmetic::of(instruction);
+                    continue;
+                }
                 Opcode::Call { .. } => match module.direct_callee(operands[0]) {
                     Some(callee) => {
                         note(&mut self.callers[callee], id);
                         operands = &operands[1..];
                     }
-                    None if matches!(module.constant(operands[0]), Some(ConstantKind::Asm(_))) => {}
-                    None => note(&mut self.calling_indirectly, id),
+                    None => {
+                        self.arithmetic[id] = Arithmetic::all();
+                        if !matches!(module.constant(operands[0]), Some(ConstantKind::Asm(_))) {
+                            note(&mut self.calling_indirectly, id);
+                        }
+                    }
                 },
                 Opcode::Freeze => note(&mut self.freezing, id),
                 Opcode::VariadicArgument => note(&mut self.with_va_arg, id),
                 Opcode::Load(access) | Opcode::Store(access) if access.ordering == Ordering::NotAtomic => {}
                 Opcode::Load(_) | Opcode::Store(_) | Opcode::CompareExchange { .. } | Opcode::ReadModifyWrite(..) => {
+                    self.arithmetic[id] |= Arithmetic::of(instruction);
                     note(&mut self.with_atomics, id);
                 }
                 _ => {}
