@@ -1,16 +1,15 @@
 #!/usr/bin/env bash
-# Installs the last commit as a user does, and translates the example both ways outside the checkout.
+# Installs the program as a user does, and translates the example both ways outside the checkout.
 # Then packages the published crates.
 set -euo pipefail
 checkout=$(realpath "$(dirname "$0")/..")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
-# The builds share their dependencies. The folder is new, because cargo assumes that a packaged version never changes.
-export CARGO_TARGET_DIR=$work/target
 
-# Unoptimised, which saves minutes.
-cargo install --quiet --locked --debug --root . --git "file://$checkout" spivot
+# With the tests' profile, most crates are built already.
+install=(cargo install --quiet --locked --profile test --path "$checkout")
+"${install[@]}" --root .
 bin/spivot write "$checkout/examples/saxpy.ll" -o saxpy.spv
 bin/spivot read saxpy.spv -o saxpy.ll
 grep -q 'define spir_kernel void @saxpy(' saxpy.ll
@@ -21,8 +20,7 @@ fi
 bin/spivot read saxpy.spv -o saxpy.bc
 
 # Without LLVM, which a wrong prefix keeps the build from finding.
-LLVM_SYS_221_PREFIX=/nowhere cargo install --quiet --locked --debug --root bare --no-default-features \
-  --git "file://$checkout" spivot
+LLVM_SYS_221_PREFIX=/nowhere "${install[@]}" --root bare --no-default-features
 bare/bin/spivot write saxpy.bc -o again.spv
 bin/spivot diff saxpy.spv again.spv
 for refused in "write saxpy.ll" "remangle --to sycl saxpy.bc"; do
@@ -31,7 +29,8 @@ for refused in "write saxpy.ll" "remangle --to sycl saxpy.bc"; do
   grep -q 'built without the feature' message
 done
 
-# Each published crate builds from its package alone.
-(cd "$checkout" && cargo package --quiet --locked --allow-dirty \
+# Each published crate builds from its package alone. The folder is new, because cargo assumes that a packaged version
+# never changes.
+(cd "$checkout" && cargo package --quiet --locked --allow-dirty --target-dir "$work/target" \
   --package=spivot{,-common,-libllvm,-llvm,-reader,-roundtrip,-writer})
 echo "cargo install gives a working $(bin/spivot --version)"

@@ -5,7 +5,10 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 profile=${1:-release}
 target=${CARGO_TARGET_DIR:-target}
-built=$target/${profile/#dev/debug}
+case $profile in
+dev | test) built=$target/debug ;;
+*) built=$target/$profile ;;
+esac
 
 cargo build --locked --profile "$profile" -p spivot -p spivot-capi
 version=$("$built/spivot" --version | cut -d' ' -f2)
