@@ -8,7 +8,7 @@ trap 'rm -rf "$work"' EXIT
 cd "$work"
 
 # With the tests' profile, most crates are built already.
-install=(cargo install --quiet --locked --profile test --path "$checkout")
+install=(cargo install --quiet --locked --debug --path "$checkout")
 "${install[@]}" --root .
 bin/spivot write "$checkout/examples/saxpy.ll" -o saxpy.spv
 bin/spivot read saxpy.spv -o saxpy.ll
@@ -32,5 +32,6 @@ done
 # Each published crate builds from its package alone. The folder is new, because cargo assumes that a packaged version
 # never changes.
 (cd "$checkout" && cargo package --quiet --locked --allow-dirty --target-dir "$work/target" \
+  --config=profile.dev.package.spivot-{common,llvm,reader,roundtrip,writer}.opt-level=0 \
   --package=spivot{,-common,-libllvm,-llvm,-reader,-roundtrip,-writer})
 echo "cargo install gives a working $(bin/spivot --version)"

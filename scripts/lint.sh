@@ -9,7 +9,8 @@ linters=${SPIVOT_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/spivot}/lint/bin
 cargo fmt --all --check
 cargo clippy --workspace --all-targets --locked -- -D warnings
 scripts/inkwell-example.sh fmt --check
-scripts/inkwell-example.sh clippy -- -D warnings
+# Unlike `cargo clippy`, this reuses the crates that the tests have built for the example.
+RUSTC_WORKSPACE_WRAPPER=clippy-driver scripts/inkwell-example.sh rustc -- -D warnings
 git ls-files -z capi/include cxx/include/LLVMSPIRVLib '*.c' '*.cpp' | grep -zv '\.inc$' | xargs -0 clang-format-22 --dry-run --Werror
 clang-tidy-22 --quiet tests/release/caller.cpp -- -std=c++17 -Icxx/include -isystem "$(llvm-config-22 --includedir)"
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck

@@ -5,10 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 profile=${1:-release}
 target=${CARGO_TARGET_DIR:-target}
-case $profile in
-dev | test) built=$target/debug ;;
-*) built=$target/$profile ;;
-esac
+built=$target/${profile/#dev/debug}
 
 cargo build --locked --profile "$profile" -p spivot -p spivot-capi
 version=$("$built/spivot" --version | cut -d' ' -f2)

@@ -168,7 +168,8 @@ impl Checker {
         let mut taken: Vec<_> =
             tried.into_iter().filter(|one| self.write(name, std::slice::from_ref(one)).is_some()).collect();
         random.shuffle(&mut taken);
-        for base in taken[..taken.len().min(samples.div_ceil(32))].to_vec() {
+        let bases: Vec<_> = taken.iter().take(samples.div_ceil(32)).cloned().collect();
+        for base in bases {
             for (place, kind) in (0..base.len().min(7)).flat_map(|place| KINDS.map(|kind| (place, kind))) {
                 let mut changed = [base.clone()];
                 changed[0][place] = kind;

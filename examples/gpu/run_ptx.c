@@ -31,7 +31,8 @@ int main(void) {
   cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, &status);
   check(status, "creating a context");
   size_t size = (size_t)length;
-  cl_program program = clCreateProgramWithBinary(context, 1, &device, &size, (const unsigned char **)&ptx, NULL, &status);
+  cl_program program =
+      clCreateProgramWithBinary(context, 1, &device, &size, (const unsigned char **)&ptx, NULL, &status);
   check(status, "loading the PTX");
   check(clBuildProgram(program, 1, &device, "", NULL, NULL), "building");
   cl_kernel kernel = clCreateKernel(program, "histogram", &status);

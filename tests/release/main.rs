@@ -17,8 +17,8 @@ use tempfile::TempDir;
 
 type Test = (&'static str, fn(&Installation));
 
-/// Cargo's profile for what these tests build. It is that of the tests themselves, so most crates are built already.
-const PROFILE: &str = if cfg!(debug_assertions) { "test" } else { "release" };
+/// Cargo's profile for what these tests build.
+const PROFILE: &str = if cfg!(debug_assertions) { "dev" } else { "release" };
 
 const TESTS: &[Test] = &[
     ("program_needs_no_llvm", program_needs_no_llvm),

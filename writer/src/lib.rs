@@ -1,8 +1,11 @@
 //! LLVM IR to SPIR-V.
 //!
-//! The phases are `input`, `prepare`, `lower`, `pointee` and `assemble`. The folders stand in layers, and each imports only those
-//! before it: `code`, `builder`, `module`, `function`, `intrinsics` and `builtins`, `lower`; and `code`, `emitter`,
-//! `debug`, `assemble`; and `code`, `environment`.
+//! The phases are `input`, `prepare`, `lower`, `pointee` and `assemble`. The folders stand in layers, and each imports
+//! only those before it:
+//!
+//! - `survey` and `code`, `builder`, `module`, `function`, `intrinsics` and `builtins`, `lower` and `prepare`.
+//! - `code`, `emitter`, `debug`, `assemble`.
+//! - `code`, `environment` and `pointee`.
 
 mod assemble;
 mod builder;
@@ -20,6 +23,7 @@ mod options;
 mod pointee;
 mod prepare;
 mod readback;
+mod survey;
 
 pub use options::{Contraction, DebugInfo, Options, Phase};
 use spivot_common::spirv::Version;
@@ -30,7 +34,7 @@ use spivot_llvm::bitcode::read::Container;
 use spivot_llvm::ir::Module;
 use spivot_llvm::print::print;
 
-use self::prepare::Survey;
+use self::survey::Survey;
 
 /// Gives the module's bytes, or the text that [`Options::print_after`] asks for.
 pub fn write(bitcode: &Container, options: &Options, log: &mut Log) -> Result<Vec<u8>> {

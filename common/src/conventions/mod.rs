@@ -3,6 +3,7 @@
 //! Each convention stands here once. The writer reads a table from its LLVM side, and the reader from its SPIR-V side,
 //! so the two cannot drift apart.
 
+mod atomics;
 pub mod attributes;
 mod call_note;
 pub mod kernels;
@@ -12,6 +13,7 @@ mod sampler;
 pub mod space;
 pub mod vendors;
 
+pub use atomics::READ_MODIFY_WRITES;
 pub use call_note::CallNote;
 pub use names::{Metadata, SpecialVariable};
 pub use sampler::Sampler;

@@ -341,10 +341,10 @@ impl<'a> Scan<'a> {
         let has_level = |mask: u32| mask & (ImageOperands::Lod.0 | ImageOperands::Grad.0) != 0;
         let what = |_: &Self| format!("{:?} with a mipmap level", inst.op);
         match (inst.op, inst.operands) {
-            (Op::ImageRead | Op::ImageSampleExplicitLod, &[_, _, mask, level, ..]) if has_level(mask) => {
-                if self.constant(level) != Some(0) {
-                    self.demand(Feature::Mipmaps, what);
-                }
+            (Op::ImageRead | Op::ImageSampleExplicitLod, &[_, _, mask, level, ..])
+                if has_level(mask) && self.constant(level) != Some(0) =>
+            {
+                self.demand(Feature::Mipmaps, what);
             }
             (Op::ImageQuerySizeLod, &[_, level]) if self.constant(level) != Some(0) => {
                 self.demand(Feature::Mipmaps, what);

@@ -1,31 +1,13 @@
 //! What builtins need of the rest of lowering: arguments, memory and atomics.
 
 use spivot_common::Result;
-use spivot_common::conventions::Sampler;
+use spivot_common::conventions::{READ_MODIFY_WRITES, Sampler, llvm_side};
 use spivot_common::spirv::{BuiltIn, Op};
 use spivot_llvm::ir::{AtomicOp, Cast, ConstantKind, Opcode, TypeId, Value};
 
 use super::Site;
 use crate::builder::{Atomic, MemoryOptions};
 use crate::code::{Id, Ty};
-
-const READ_MODIFY_WRITES: [(Op, AtomicOp); 15] = [
-    (Op::AtomicExchange, AtomicOp::Exchange),
-    (Op::AtomicIAdd, AtomicOp::Add),
-    (Op::AtomicISub, AtomicOp::Sub),
-    (Op::AtomicIIncrement, AtomicOp::Add),
-    (Op::AtomicIDecrement, AtomicOp::Sub),
-    (Op::AtomicSMin, AtomicOp::SMin),
-    (Op::AtomicUMin, AtomicOp::UMin),
-    (Op::AtomicSMax, AtomicOp::SMax),
-    (Op::AtomicUMax, AtomicOp::UMax),
-    (Op::AtomicAnd, AtomicOp::And),
-    (Op::AtomicOr, AtomicOp::Or),
-    (Op::AtomicXor, AtomicOp::Xor),
-    (Op::AtomicFAddEXT, AtomicOp::FAdd),
-    (Op::AtomicFMinEXT, AtomicOp::FMin),
-    (Op::AtomicFMaxEXT, AtomicOp::FMax),
-];
 
 const FUNCTION_TAKERS: [&str; 5] =
     ["__enqueue_kernel", "__get_kernel_", "__spirv_EnqueueKernel", "__spirv_GetKernel", "__spirv_TaskSequenceCreate"];
@@ -126,7 +108,7 @@ impl Site<'_, '_, '_> {
     pub(super) fn atomic(&mut self, op: Op, ty: Ty, operands: &[Id]) -> Result<Id> {
         let &[pointer, scope, semantics, ref rest @ ..] = operands else { return Err(self.impossible()) };
         let at = Atomic { pointer: self.lowerer.code.atomic_pointer(pointer), scope, semantics, is_builtin: true };
-        let update = READ_MODIFY_WRITES.iter().find(|row| row.0 == op).map(|row| row.1);
+        let update = llvm_side(READ_MODIFY_WRITES, op);
         let is_private = self.lowerer.code.is_private(at.pointer);
         match (op, rest, update) {
             (Op::AtomicLoad, [], _) => self.lowerer.code.atomic_load(ty, at),

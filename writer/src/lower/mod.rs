@@ -22,7 +22,7 @@ use crate::builder::Builder;
 use crate::code::{Code, Place};
 use crate::function::FunctionLowerer;
 use crate::module::{ModuleLowerer, ModuleState};
-use crate::prepare::Survey;
+use crate::survey::Survey;
 
 pub fn lower(module: &ir::Module, survey: &Survey, options: &Options, warnings: &mut Vec<Warning>) -> Result<Code> {
     let mut widened = Vec::new();

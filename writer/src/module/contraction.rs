@@ -11,7 +11,7 @@ use spivot_llvm::ir::{Function, FunctionId};
 use super::ModuleLowerer;
 use crate::Contraction;
 use crate::code::Symbol;
-use crate::prepare::{Arithmetic, Survey};
+use crate::survey::{Arithmetic, Survey};
 
 impl Arithmetic {
     pub(super) fn forbids_contraction(self) -> bool {

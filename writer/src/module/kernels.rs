@@ -12,7 +12,7 @@ use spivot_llvm::metadata::NodeId;
 use super::ModuleLowerer;
 use super::functions::without_nul;
 use crate::code::{Id, Mode, Operand, Ty};
-use crate::prepare::Survey;
+use crate::survey::Survey;
 
 const STRUCTORS: [(SpecialVariable, ExecutionMode); 2] = [
     (SpecialVariable::Constructors, ExecutionMode::Initializer),

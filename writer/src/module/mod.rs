@@ -35,7 +35,7 @@ pub use self::variables::builtin_of;
 use crate::Options;
 use crate::builder::Builder;
 use crate::code::Id;
-use crate::prepare::Survey;
+use crate::survey::Survey;
 
 /// What lowering remembers from function to function, beside the code itself.
 #[derive(Clone)]

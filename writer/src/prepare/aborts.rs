@@ -8,7 +8,7 @@ use spivot_llvm::build::Builder;
 use spivot_llvm::ir::{Function, FunctionId, Module};
 
 use super::outline::callee_at;
-use super::survey::Survey;
+use crate::survey::Survey;
 
 const TRAPS: [&[u8]; 2] = [b"llvm.trap", b"llvm.ubsantrap"];
 

@@ -6,7 +6,7 @@ use spivot_llvm::ir::{
     self, Body, ConstantId, ConstantKind, FunctionId, Instruction, Module, Opcode, Value, VariableId,
 };
 
-use super::survey::Survey;
+use crate::survey::Survey;
 
 /// The operands that may hold an address for the program's own use. A function that a builtin is given, such as the
 /// block of `enqueue_kernel`, is the builtin's operand, and no pointer.

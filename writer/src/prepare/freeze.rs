@@ -6,7 +6,7 @@ use spivot_common::Result;
 use spivot_llvm::build::Builder;
 use spivot_llvm::ir::{Cast, ConstantId, ConstantKind, Flags, FunctionId, Instruction, IntOp, Module, Opcode, Value};
 
-use super::survey::Survey;
+use crate::survey::Survey;
 
 const PROMISES: Flags = Flags::NO_WRAP.union(Flags::NO_NANS).union(Flags::NO_INFINITIES).union(Flags::IN_BOUNDS);
 

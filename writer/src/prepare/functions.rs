@@ -5,7 +5,7 @@ use spivot_common::{Error, Warning};
 use spivot_llvm::handle::Table;
 use spivot_llvm::ir::{self, Module};
 
-use super::survey::Survey;
+use crate::survey::Survey;
 
 /// A driver turns instructions into calls by such names, and would find the module's own function under them.
 pub fn is_drivers_name(name: &[u8]) -> bool {

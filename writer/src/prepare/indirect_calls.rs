@@ -16,8 +16,8 @@ use super::addresses::{Taken, data_operands};
 use super::functions::is_drivers_name;
 use super::origins::{Origin, Origins};
 use super::outline::{add_internal_function, forward};
-use super::survey::Survey;
 use crate::Options;
+use crate::survey::Survey;
 
 /// What a C++ compiler puts in the place of a virtual function that no valid program calls.
 const PLACEHOLDERS: [&[u8]; 2] = [b"__cxa_pure_virtual", b"__cxa_deleted_virtual"];

@@ -6,8 +6,8 @@ use spivot_llvm::build::{Builder, MemoryAccess};
 use spivot_llvm::ir::{Attr, Attribute, Cast, Function, FunctionId, Module, TypeId, TypeKind, Value};
 
 use super::outline::outline;
-use super::survey::Survey;
 use crate::Options;
+use crate::survey::Survey;
 
 #[derive(Clone, Copy)]
 enum Passing {

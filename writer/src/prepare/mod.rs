@@ -13,7 +13,6 @@ mod origins;
 mod outline;
 mod printf_formats;
 mod spaces;
-mod survey;
 mod target;
 mod traps;
 mod variables;
@@ -24,8 +23,8 @@ use spivot_common::{Error, Result, Warning};
 use spivot_llvm::build::Builder;
 use spivot_llvm::ir::Module;
 
-pub use self::survey::{Arithmetic, Survey};
 use crate::Options;
+use crate::survey::Survey;
 
 /// Gives the survey of the result. It may lack a few declarations that the last passes add, which compute with no floats.
 pub fn prepare(module: &mut Module, options: &Options, warnings: &mut Vec<Warning>) -> Result<Survey> {

@@ -5,7 +5,7 @@ use spivot_llvm::build::Builder;
 use spivot_llvm::ir::{self, Cast, ConstantKind, Function, FunctionId, IntPredicate, Module, Opcode, TypeId, Value};
 
 use super::origins::{Origin, Origins};
-use super::survey::Survey;
+use crate::survey::Survey;
 
 /// Each literal repeats the call.
 const MAX_LITERALS: usize = 256;

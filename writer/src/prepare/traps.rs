@@ -11,8 +11,8 @@ use spivot_llvm::ir::{self, Attr, Function, FunctionId, IntPredicate, Module, Op
 use super::aborts::{Ending, ending_of};
 use super::addresses::referenced_functions;
 use super::outline::{add_variable, append_parameter, callee_at, outline, pass_last};
-use super::survey::Survey;
 use crate::Options;
+use crate::survey::Survey;
 
 /// An import that never returns counts too: another module may have had its trap turned into a return.
 fn is_trap(module: &Module, function: &Function, options: &Options) -> bool {

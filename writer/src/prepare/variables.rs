@@ -3,7 +3,7 @@
 use spivot_common::conventions::space;
 use spivot_llvm::ir::{self, ConstantKind, Linkage, Module, Opcode, Ordering, Struct, TypeId, TypeKind, VariableId};
 
-use super::survey::Survey;
+use crate::survey::Survey;
 
 /// SPIR-V's narrowest atomic access.
 const WORD_BYTES: u64 = 4;

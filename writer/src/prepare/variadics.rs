@@ -10,7 +10,7 @@ use spivot_llvm::ir::{Attr, Cast, Function, FunctionId, IntOp, Module, Opcode, T
 
 use super::addresses::referenced_functions;
 use super::outline::{add_variable, append_parameter, callee_at, pass_last};
-use super::survey::Survey;
+use crate::survey::Survey;
 
 const PLAIN: MemoryAccess = MemoryAccess { align: 0, volatile: false };
 

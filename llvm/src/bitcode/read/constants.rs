@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::super::codes::constant as code;
 use super::super::unrotate_sign;
 use super::attributes::skip_range;
-use super::instructions::{binary_opcode, cast_opcode, compare_opcode};
+use super::opcodes::{binary_opcode, cast_opcode, compare_opcode};
 use super::{Decoder, missing};
 use crate::bitstream::{Block, Record};
 use crate::fold::Folder;

@@ -10,6 +10,7 @@ mod container;
 mod globals;
 mod instructions;
 mod metadata;
+mod opcodes;
 mod types;
 mod upgrade;
 

@@ -1,5 +1,6 @@
 //! Atomics, fences and barriers.
 
+use spivot_common::conventions::{READ_MODIFY_WRITES, llvm_side};
 use spivot_common::registry::semantics;
 use spivot_common::spirv::{Op, Scope};
 use spivot_llvm::ir::{AtomicOp, Opcode, Ordering, TypeId, Value};
@@ -7,25 +8,6 @@ use spivot_llvm::ir::{AtomicOp, Opcode, Ordering, TypeId, Value};
 use super::emit::Emitter;
 use super::machine::Machine;
 use super::work_items::whole_sub_group;
-
-const UPDATES: [(Op, AtomicOp); 16] = [
-    (Op::AtomicExchange, AtomicOp::Exchange),
-    (Op::AtomicIAdd, AtomicOp::Add),
-    (Op::AtomicISub, AtomicOp::Sub),
-    (Op::AtomicIIncrement, AtomicOp::Add),
-    (Op::AtomicIDecrement, AtomicOp::Sub),
-    (Op::AtomicSMin, AtomicOp::SMin),
-    (Op::AtomicUMin, AtomicOp::UMin),
-    (Op::AtomicSMax, AtomicOp::SMax),
-    (Op::AtomicUMax, AtomicOp::UMax),
-    (Op::AtomicAnd, AtomicOp::And),
-    (Op::AtomicOr, AtomicOp::Or),
-    (Op::AtomicXor, AtomicOp::Xor),
-    (Op::AtomicFAddEXT, AtomicOp::FAdd),
-    (Op::AtomicFMinEXT, AtomicOp::FMin),
-    (Op::AtomicFMaxEXT, AtomicOp::FMax),
-    (Op::AtomicFlagTestAndSet, AtomicOp::Exchange),
-];
 
 /// A scope that is no constant is taken as the widest.
 fn scope(e: &Emitter, index: usize) -> Scope {
@@ -111,7 +93,8 @@ pub fn instruction(e: &Emitter, m: &dyn Machine, op: Op) -> Option<Value> {
         Op::ControlBarrierArriveINTEL => e.nothing(),
         Op::ControlBarrier | Op::ControlBarrierWaitINTEL => barrier(e, m)?,
         _ => {
-            let &(_, update) = UPDATES.iter().find(|row| row.0 == op)?;
+            let update =
+                llvm_side(READ_MODIFY_WRITES, op).or((op == Op::AtomicFlagTestAndSet).then_some(AtomicOp::Exchange))?;
             let value = match op {
                 Op::AtomicIIncrement | Op::AtomicIDecrement => e.constant(e.result, 1),
                 Op::AtomicFlagTestAndSet => e.i32(1),

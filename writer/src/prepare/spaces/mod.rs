@@ -29,7 +29,7 @@ use spivot_llvm::ir::{self, FunctionId, Module, TypeKind};
 use self::flow::Flow;
 use self::pointer::Rules;
 use super::addresses::referenced_functions;
-use super::survey::Survey;
+use crate::survey::Survey;
 
 /// The module must be free of recursion.
 pub fn resolve(module: &mut Module, environment: Environment, warnings: &mut Vec<Warning>) -> Result<()> {

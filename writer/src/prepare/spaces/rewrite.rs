@@ -16,7 +16,7 @@ use super::memory::InstanceId;
 use super::numbered::{Numbered, address_type, number_addresses};
 use super::pointer::{Spaces, Target, only};
 use crate::code::Place;
-use crate::prepare::survey::Survey;
+use crate::survey::Survey;
 
 pub fn rewrite(old: &Module, flow: &Flow, survey: &Survey) -> Result<Module> {
     let mut new = old.clone();

@@ -1,4 +1,4 @@
-//! One look at every instruction, which tells the passes where they have work.
+//! One look at every instruction, which tells the passes where they have work, and lowering who calls and computes what.
 
 use bitflags::bitflags;
 use spivot_llvm::handle::Table;
