@@ -7,7 +7,8 @@ const SETS: [(&str, &str); 4] = [
     ("plain", "--seed 0 --programs 100"),
     ("reoptimised", "--seed 500 --programs 50 --reoptimise"),
     ("optimised", "--seed 1000 --programs 100 --optimise"),
-    ("oldest_version", "--seed 2000 --programs 50 -- --spirv-max-version=1.0"),
+    // Constructors need more than SPIR-V 1.0.
+    ("old_version", "--seed 2000 --programs 50 -- --spirv-max-version=1.1"),
 ];
 
 fn check(flags: &str) -> Result<(), Failed> {

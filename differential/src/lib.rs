@@ -46,7 +46,7 @@ pub struct Arguments {
     /// The folder for shrunk programs
     #[arg(long, default_value = "target/differential")]
     out: PathBuf,
-    /// Flags for writing, such as --spirv-max-version=1.0
+    /// Flags for writing, such as --spirv-max-version=1.1
     #[arg(last = true)]
     write_flags: Vec<String>,
 }
