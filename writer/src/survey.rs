@@ -6,6 +6,7 @@ use spivot_llvm::ir::{
     AtomicOp, ConstantId, ConstantKind, Flags, FloatOp, Function, FunctionId, Instruction, Module, Opcode, Ordering,
     Value,
 };
+use spivot_llvm::parallel;
 
 bitflags! {
     /// The floating-point operations that a driver could fuse. A strict one is one that it may not.
@@ -33,6 +34,7 @@ impl Arithmetic {
 }
 
 /// Each list names a function once, and in the module's order.
+#[derive(Clone)]
 pub struct Survey {
     pub callers: Table<FunctionId, Vec<FunctionId>>,
     /// What each function computes itself. A call of unknown code counts as everything.
@@ -56,12 +58,17 @@ fn note(list: &mut Vec<FunctionId>, function: FunctionId) {
 
 impl Survey {
     pub fn of(module: &Module) -> Self {
+        Self::on_threads(module, 1)
+    }
+
+    /// With at most so many threads; 0 stands for all cores.
+    pub fn on_threads(module: &Module, threads: usize) -> Self {
         let mut holds_address = Table::default();
         for (_, constant) in module.constants.iter() {
             let is_address = matches!(constant.kind, ConstantKind::Function(_));
             holds_address.push(is_address || constant.kind.parts().any(|part| holds_address[part]));
         }
-        let mut survey = Self {
+        let empty = Self {
             callers: Table::filled(Vec::new(), module.functions.len()),
             arithmetic: Table::filled(Arithmetic::empty(), module.functions.len()),
             holds_address,
@@ -71,8 +78,28 @@ impl Survey {
             with_atomics: Vec::new(),
             with_va_arg: Vec::new(),
         };
-        module.functions.iter().for_each(|(id, function)| survey.visit(module, id, function));
-        survey
+        let functions: Vec<_> = module.functions.iter().collect();
+        let size = |(_, function): &(FunctionId, &Function)| function.body.instructions.len();
+        let parts = parallel::map_runs(&functions, size, threads, |run| {
+            let mut part = empty.clone();
+            run.iter().for_each(|&(id, function)| part.visit(module, id, function));
+            part
+        });
+        parts.into_iter().reduce(Self::followed_by).unwrap_or(empty)
+    }
+
+    /// Joins the surveys of two runs of functions.
+    fn followed_by(mut self, later: Self) -> Self {
+        for id in later.callers.handles() {
+            self.callers[id].extend(&later.callers[id]);
+            self.arithmetic[id] |= later.arithmetic[id];
+        }
+        self.taking_addresses.extend(later.taking_addresses);
+        self.calling_indirectly.extend(later.calling_indirectly);
+        self.freezing.extend(later.freezing);
+        self.with_atomics.extend(later.with_atomics);
+        self.with_va_arg.extend(later.with_va_arg);
+        self
     }
 
     fn visit(&mut self, module: &Module, id: FunctionId, function: &Function) {

@@ -50,7 +50,7 @@ impl Checker<'_> {
             if typing == Typing::Checked {
                 self.check_type(instruction).map_err(located)?;
             }
-            may_be_phi &= instruction.opcode == Opcode::Phi;
+            may_be_phi &= matches!(instruction.opcode, Opcode::Phi);
             match instruction.opcode {
                 Opcode::Phi if may_be_phi => self.check_phi(block, instruction).map_err(located)?,
                 Opcode::Phi => return Err(located("a phi must come first in its block")),
@@ -59,22 +59,19 @@ impl Checker<'_> {
                     return Err(located("a terminator stands inside a block"));
                 }
                 opcode => {
-                    let is_available = |operand: &Value| match *operand {
-                        Value::Instruction(used) => {
-                            (positions.start..position).contains(&used) || self.dominates(used, block)
+                    for (index, &operand) in instruction.operands.iter().enumerate() {
+                        let is_callee = || index == 0 && matches!(opcode, Opcode::Call { .. });
+                        match operand {
+                            Value::Instruction(used)
+                                if !(positions.start..position).contains(&used) && !self.dominates(used, block) =>
+                            {
+                                return Err(located("an operand is not defined on every path to its use"));
+                            }
+                            Value::Constant(it) if super::is_intrinsic(self.module, it) && !is_callee() => {
+                                return Err(located(super::NO_ADDRESS));
+                            }
+                            _ => {}
                         }
-                        _ => true,
-                    };
-                    if !instruction.operands.iter().all(is_available) {
-                        return Err(located("an operand is not defined on every path to its use"));
-                    }
-                    let passed = &instruction.operands[usize::from(matches!(opcode, Opcode::Call { .. }))..];
-                    if passed
-                        .iter()
-                        .filter_map(|operand| operand.constant())
-                        .any(|it| super::is_intrinsic(self.module, it))
-                    {
-                        return Err(located(super::NO_ADDRESS));
                     }
                     if let Opcode::Call { signature, attributes, .. } = opcode {
                         self.check_call(instruction, signature, attributes)?;

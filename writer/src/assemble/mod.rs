@@ -38,7 +38,7 @@ pub fn assemble(
         assumed_version = assumed_version.max(emitter.needs.version());
         if emitter.missed_version.is_none_or(|missed| missed > assumed_version) {
             warnings.extend(auxdata::lost(module, options));
-            warnings.extend(limits::exceeded(emitter.code, emitter.bound()));
+            warnings.extend(limits::exceeded(&emitter));
             return Ok(emitter.bytes(&definitions));
         }
     }

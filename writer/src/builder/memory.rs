@@ -3,7 +3,7 @@
 use spivot_common::spirv::{ClOp, Decoration, MemoryAccess, Op, OperandKind, StorageClass};
 
 use super::Builder;
-use crate::code::{Id, Operand, Operands, Ty};
+use crate::code::{Id, Operand, Ty};
 
 #[derive(Clone, Copy)]
 pub struct MemoryOptions {
@@ -48,7 +48,7 @@ impl Builder<'_> {
 
     pub fn store_direct(&mut self, pointer: Id, value: Id, options: MemoryOptions) {
         let [mask, alignment] = options.operands();
-        self.emit(Op::Store, Ty::VOID, &Operands::from_slice(&[pointer.into(), value.into(), mask, alignment]));
+        self.emit(Op::Store, Ty::VOID, &[pointer.into(), value.into(), mask, alignment]);
     }
 
     pub fn call_with_output(&mut self, op: ClOp, value: Id, output: Ty) -> [Id; 2] {

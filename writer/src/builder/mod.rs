@@ -111,7 +111,19 @@ impl<'t> Builder<'t> {
     /// An instruction whose operands are all ids.
     #[inline]
     pub fn op(&mut self, op: Op, ty: Ty, operands: &[Id]) -> Id {
-        self.emit(op, ty, &operands.iter().map(|&id| Operand::Id(id)).collect::<Operands>())
+        self.emit_with_ids(op, ty, &[], operands)
+    }
+
+    /// An instruction whose operands are `leading` and then `ids`.
+    #[inline]
+    fn emit_with_ids(&mut self, op: Op, ty: Ty, leading: &[Operand], ids: &[Id]) -> Id {
+        let ids = ids.iter().map(|&id| Operand::Id(id));
+        if self.in_initializer {
+            return self.code.intern(op, ty, &leading.iter().copied().chain(ids).collect::<Operands>());
+        }
+        let id = self.emit(op, ty, leading);
+        self.code.extend_newest(ids);
+        id
     }
 
     /// An instruction whose result has the type of its first operand.

@@ -5,7 +5,7 @@ use spivot_common::target::Extension;
 use spivot_llvm::ir::IntOp;
 
 use super::{Builder, Int};
-use crate::code::{Id, Operand, Operands, Ty, pseudo};
+use crate::code::{Id, Operand, Ty, pseudo};
 
 impl Builder<'_> {
     /// For an operand that must point to `pointee`. Loads, stores, atomics, access chains, calls, phis, selects,
@@ -46,10 +46,8 @@ impl Builder<'_> {
         // An untyped chain may not step over pointers, so it steps over integers of their size.
         let is_refused = self.code.types.storage(pointee).is_some() && self.allows(Extension::SPV_KHR_untyped_pointers);
         let pointee = if is_refused { self.size_type } else { pointee };
-        let mut operands = Operands::from_slice(&[Operand::Type(pointee), base.into()]);
-        operands.extend(indices.iter().map(|&index| Operand::Id(index)));
         let op = if in_bounds { Op::InBoundsPtrAccessChain } else { Op::PtrAccessChain };
-        self.emit(op, self.code.ty(base), &operands)
+        self.emit_with_ids(op, self.code.ty(base), &[Operand::Type(pointee), base.into()], indices)
     }
 
     pub fn byte_offset(&mut self, base: Id, bytes: u64) -> Id {

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spivot_common::spirv::Op;
-use spivot_llvm::handle::Handle;
+use spivot_llvm::handle::{Handle, Table};
 
 use super::{Code, Decorate, Function, Id, Inst, Operand, Operands, Symbol, Ty, Type, Types};
 
@@ -10,6 +10,7 @@ use super::{Code, Decorate, Function, Id, Inst, Operand, Operands, Symbol, Ty, T
 #[derive(Clone, Copy)]
 pub struct ForkPoint {
     insts: usize,
+    operands: usize,
     types: usize,
     functions: usize,
     roots: usize,
@@ -23,7 +24,7 @@ pub struct ForkPoint {
 struct Renaming {
     at: ForkPoint,
     ids: Vec<Id>,
-    types: Vec<Option<Ty>>,
+    types: Table<Ty, Option<Ty>>,
 }
 
 impl Renaming {
@@ -32,18 +33,14 @@ impl Renaming {
         id.index().checked_sub(self.at.insts).map_or(id, |added| self.ids[added])
     }
 
-    #[inline]
+    #[inline(always)]
     fn ty(&mut self, ty: Ty, from: &Types, to: &mut Types) -> Ty {
-        let Some(added) = ty.index().checked_sub(self.at.types) else { return ty };
-        self.types[added].unwrap_or_else(|| {
-            let renamed = self.new_type(&from[ty], from, to);
-            *self.types[added].insert(to.intern(renamed))
-        })
+        self.types[ty].unwrap_or_else(|| self.new_type(ty, from, to))
     }
 
     #[cold]
-    fn new_type(&mut self, ty: &Type, from: &Types, to: &mut Types) -> Type {
-        let mut ty = ty.clone();
+    fn new_type(&mut self, added: Ty, from: &Types, to: &mut Types) -> Ty {
+        let mut ty = from[added].clone();
         match &mut ty {
             Type::Void | Type::Bool | Type::Int(_) | Type::Float(..) => {}
             Type::Vector(inner, _) | Type::Array(inner, _) | Type::Pointer(_, inner) => {
@@ -57,10 +54,10 @@ impl Renaming {
             }
             Type::Other(_, operands) => operands.iter_mut().for_each(|it| *it = self.operand(*it, from, to)),
         }
-        ty
+        *self.types[added].insert(to.intern(ty))
     }
 
-    #[inline]
+    #[inline(always)]
     fn operand(&mut self, operand: Operand, from: &Types, to: &mut Types) -> Operand {
         match operand {
             Operand::Id(id) => Operand::Id(self.id(id)),
@@ -74,6 +71,7 @@ impl Code {
     pub fn fork_point(&self) -> ForkPoint {
         ForkPoint {
             insts: self.insts.len(),
+            operands: self.operands.len(),
             types: self.types.len(),
             functions: self.functions.len(),
             roots: self.roots.len(),
@@ -112,16 +110,23 @@ impl Code {
 
     fn absorb_instructions(&mut self, copy: &Code, at: ForkPoint) -> Renaming {
         let added = (at.insts as u32..copy.len() as u32).map(Id);
-        let types = vec![None; copy.types.len() - at.types];
+        let mut types = Table::filled(None, copy.types.len());
+        (0..at.types).map(Ty::from_index).for_each(|shared| types[shared] = Some(shared));
         let mut renaming = Renaming { at, ids: Vec::with_capacity(added.len()), types };
         let symbols: FxHashMap<Id, Symbol> = copy.symbols.iter().map(|(&symbol, &id)| (id, symbol)).collect();
         let interned: FxHashSet<Id> = copy.interned.values().copied().collect();
         let parameters = self.parameters_of_shared_imports(copy, &symbols, at);
-        let (first_new, mut operands) = (self.operands.len(), Operands::new());
-        let mut spans = Vec::new();
+        let (first_operand, mut operands) = (self.operands.len(), Operands::new());
+        self.operands.extend_from_slice(&copy.operands[at.operands..]);
+        let (copied, shift) = (first_operand..self.operands.len(), (first_operand - at.operands) as u32);
         for id in added {
             let inst = Inst { ty: renaming.ty(copy.ty(id), &copy.types, &mut self.types), ..copy[id] };
-            let symbol = inst.is_global.then(|| symbols.get(&id)).flatten().map(|&symbol| match symbol {
+            let inst = Inst { start: inst.start + shift, ..inst };
+            if !inst.is_global && inst.op != Op::FunctionParameter {
+                renaming.ids.push(self.insts.push(inst));
+                continue;
+            }
+            let symbol = symbols.get(&id).map(|&symbol| match symbol {
                 Symbol::Specialization { number, default } => {
                     Symbol::Specialization { number, default: renaming.id(default) }
                 }
@@ -137,14 +142,9 @@ impl Code {
             } else if inst.is_global && interned.contains(&id) {
                 operands.clear();
                 operands.extend(copy.operands(id).iter().map(|&it| renaming.operand(it, &copy.types, &mut self.types)));
-                let start = self.operands.len();
-                let new = self.intern(inst.op, inst.ty, &operands);
-                spans.push(start..self.operands.len());
-                new
+                self.intern(inst.op, inst.ty, &operands)
             } else {
-                let start = self.operands.len() as u32;
-                self.operands.extend_from_slice(copy.operands(id));
-                let new = self.insts.push(Inst { start, ..inst });
+                let new = self.insts.push(inst);
                 self.globals.extend(inst.is_global.then_some(new));
                 new
             };
@@ -154,13 +154,8 @@ impl Code {
             renaming.ids.push(new);
         }
         // An operand may name a later instruction, so all but those of interned constants are renamed last.
-        let mut start = first_new;
-        let end = self.operands.len();
-        for renamed in spans.into_iter().chain(std::iter::once(end..end)) {
-            for operand in &mut self.operands[start..renamed.start] {
-                *operand = renaming.operand(*operand, &copy.types, &mut self.types);
-            }
-            start = renamed.end;
+        for operand in &mut self.operands[copied] {
+            *operand = renaming.operand(*operand, &copy.types, &mut self.types);
         }
         renaming
     }

@@ -180,8 +180,8 @@ impl Code {
 
     /// Makes room for what so many of LLVM's instructions usually become.
     pub fn reserve_for(&mut self, instructions: usize) {
-        self.insts.reserve(instructions + instructions / 2);
-        self.operands.reserve(5 * instructions);
+        self.insts.reserve(instructions + 2 * instructions / 3);
+        self.operands.reserve(4 * instructions + instructions / 2);
     }
 
     /// What a symbol has become, if anything has needed it.
@@ -282,6 +282,13 @@ impl Code {
         let (start, length) = (self.operands.len() as u32, operands.len() as u32);
         self.operands.extend_from_slice(operands);
         self.insts.push(Inst { op, is_global: false, is_glue: false, ty, place: self.place, start, length })
+    }
+
+    /// Adds operands to the instruction that was created last.
+    #[inline]
+    pub fn extend_newest(&mut self, operands: impl ExactSizeIterator<Item = Operand>) {
+        self.insts.items_mut().last_mut().expect("an instruction was created").length += operands.len() as u32;
+        self.operands.extend(operands);
     }
 
     /// An instruction outside any function, distinct from all others.

@@ -1,6 +1,7 @@
 //! SPIR-V's types, interned.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 use spivot_common::spirv::{FPEncoding, Op, StorageClass};
 use spivot_llvm::handle;
 use spivot_llvm::handle::Table;
@@ -60,8 +61,8 @@ pub struct Types {
     /// Images and their kin, and the composites that hold any.
     without_null: FxHashSet<Ty>,
     has_sampled_images: bool,
-    /// A cache of the pointer types, which are the most often asked for.
-    pointers: FxHashMap<(StorageClass, Ty), Ty>,
+    /// The pointers to each type, which are the types most often asked for.
+    pointers: Table<Ty, SmallVec<[(StorageClass, Ty); 2]>>,
 }
 
 impl Default for Types {
@@ -71,7 +72,7 @@ impl Default for Types {
             known: FxHashMap::default(),
             without_null: FxHashSet::default(),
             has_sampled_images: false,
-            pointers: FxHashMap::default(),
+            pointers: Table::default(),
         };
         let (ints, floats) = ([8, 16, 32, 64].map(Type::Int), [16, 32, 64].map(|bits| Type::Float(bits, None)));
         for ty in [Type::Void, Type::Bool].into_iter().chain(ints).chain(floats) {
@@ -102,6 +103,10 @@ impl Types {
     pub fn intern(&mut self, ty: Type) -> Ty {
         *self.known.entry(ty).or_insert_with_key(|ty| {
             let new = self.all.push(ty.clone());
+            self.pointers.push(SmallVec::new());
+            if let &Type::Pointer(storage, pointee) = ty {
+                self.pointers[pointee].push((storage, new));
+            }
             let lacks_null = match ty {
                 Type::Other(op, _) => WITHOUT_NULL.contains(op),
                 Type::Array(element, _) => self.without_null.contains(element),
@@ -161,14 +166,12 @@ impl Types {
         self.typed_pointer(storage, Ty::U8)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn typed_pointer(&mut self, storage: StorageClass, pointee: Ty) -> Ty {
-        if let Some(&known) = self.pointers.get(&(storage, pointee)) {
-            return known;
+        match self.pointers[pointee].iter().find(|known| known.0 == storage) {
+            Some(&(_, known)) => known,
+            None => self.intern(Type::Pointer(storage, pointee)),
         }
-        let ty = self.intern(Type::Pointer(storage, pointee));
-        self.pointers.insert((storage, pointee), ty);
-        ty
     }
 
     pub fn other(&mut self, op: Op, operands: &[Operand]) -> Ty {

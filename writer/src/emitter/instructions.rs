@@ -54,6 +54,9 @@ impl Emitter<'_> {
         if inst.op == pseudo::OPENCL {
             self.instruction_set(OPENCL_STD)?;
         }
+        if inst.op == Op::Switch {
+            self.most_cases = self.most_cases.max(self.code.uses(id).count() - 2);
+        }
         let count = self.code.operands(id).len();
         for position in form.skipped..count {
             self.operand(self.code.operands(id)[position])?;

@@ -58,6 +58,8 @@ pub struct Emitter<'a> {
     /// The version that hints may count on, and the lowest that a dropped one needed.
     pub assumed_version: Version,
     pub missed_version: Option<Version>,
+    /// The cases of the longest switch, not counting short ones that are routine.
+    pub most_cases: usize,
 }
 
 impl<'a> Emitter<'a> {
@@ -75,6 +77,7 @@ impl<'a> Emitter<'a> {
             untyped_pointers: options.has_untyped_pointers(),
             assumed_version,
             missed_version: None,
+            most_cases: 0,
             code,
         }
     }

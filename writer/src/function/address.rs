@@ -15,7 +15,10 @@ impl FunctionLowerer<'_, '_> {
             return self
                 .lanewise(ty, operands, |this, ids, _| this.index(source, ids[0], indices, &ids[1..], in_bounds));
         }
-        let (base, ids) = (self.pointer(operands[0])?, self.values(indices)?);
+        let (base, mut ids) = (self.pointer(operands[0])?, Ids::new());
+        for &index in indices {
+            ids.push(self.pointer(index)?);
+        }
         self.index(source, base, indices, &ids, in_bounds)
     }
 

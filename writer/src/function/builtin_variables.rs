@@ -31,12 +31,23 @@ impl FunctionLowerer<'_, '_> {
         Ok(load)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn builtin_address(&self, pointer: Value) -> Option<BuiltinAddress> {
+        if self.state.has_builtin_globals { self.find_builtin_address(pointer) } else { None }
+    }
+
+    /// The binding of an instruction whose result points into a builtin variable.
+    #[inline]
+    pub fn bind_builtin_address(&mut self, instruction: &ir::Instruction) -> Option<Binding> {
+        let address = self.state.has_builtin_globals.then(|| self.derived_builtin_address(instruction))??;
+        self.function.builtin_addresses.push(address);
+        Some(Binding::BuiltinAddress(self.function.builtin_addresses.len() as u32 - 1))
+    }
+
+    fn find_builtin_address(&self, pointer: Value) -> Option<BuiltinAddress> {
         match pointer {
-            _ if !self.state.has_builtin_globals => None,
             Value::Instruction(position) => match self.function.bindings[position as usize]? {
-                Binding::BuiltinAddress(address) => Some(address),
+                Binding::BuiltinAddress(place) => Some(self.function.builtin_addresses[place as usize]),
                 Binding::Id(_) => None,
             },
             _ => match self.module.constant(pointer)? {
@@ -50,8 +61,7 @@ impl FunctionLowerer<'_, '_> {
     }
 
     /// The result of a cast or of a `getelementptr` with constant indices.
-    #[inline]
-    pub fn derived_builtin_address(&self, instruction: &ir::Instruction) -> Option<BuiltinAddress> {
+    fn derived_builtin_address(&self, instruction: &ir::Instruction) -> Option<BuiltinAddress> {
         let operands = &instruction.operands[..];
         match instruction.opcode {
             Opcode::Cast(Cast::AddrSpaceCast | Cast::BitCast) => self.builtin_address(operands[0]),

@@ -60,6 +60,7 @@ pub struct FunctionState<'a> {
     pub readback: Readback,
     pub alias_declarations: FxHashMap<(NodeId, Op), Id>,
     pub dominators: Option<spivot_llvm::dominators::Dominators>,
+    builtin_addresses: Vec<builtin_variables::BuiltinAddress>,
     builtin_copies: Vec<(VariableId, Id)>,
     /// By the constant and the block that has computed it.
     deep_constants: FxHashMap<(ir::ConstantId, Id), Id>,
@@ -71,8 +72,8 @@ pub struct FunctionState<'a> {
 #[derive(Clone, Copy)]
 pub enum Binding {
     Id(Id),
-    /// A pointer into a builtin variable, which SPIR-V has no way to pass around.
-    BuiltinAddress(builtin_variables::BuiltinAddress),
+    /// A pointer into a builtin variable, which SPIR-V has no way to pass around, by its place in `builtin_addresses`.
+    BuiltinAddress(u32),
 }
 
 impl<'m, 'a> FunctionLowerer<'m, 'a> {
@@ -161,13 +162,25 @@ impl<'m, 'a> FunctionLowerer<'m, 'a> {
 
     /// The same, but a pointer keeps the storage class of what it is known to point into. This is the better form
     /// for a pointer that is only accessed.
-    #[inline]
+    #[inline(always)]
     pub fn pointer(&mut self, value: Value) -> Result<Id> {
+        // Most operands are results of instructions, and need no call.
+        if let Value::Instruction(position) = value
+            && let Some(Binding::Id(id)) = self.function.bindings[position as usize]
+        {
+            return Ok(id);
+        }
+        self.lower_operand(value)
+    }
+
+    fn lower_operand(&mut self, value: Value) -> Result<Id> {
         match value {
             Value::Parameter(index) => Ok(self.function.parameters[index as usize]),
             Value::Instruction(position) => match self.function.bindings[position as usize] {
                 Some(Binding::Id(id)) => Ok(id),
-                Some(Binding::BuiltinAddress(address)) => self.pointer_into_builtin_copy(address),
+                Some(Binding::BuiltinAddress(place)) => {
+                    self.pointer_into_builtin_copy(self.function.builtin_addresses[place as usize])
+                }
                 None => Err(Error::invalid("the LLVM IR is invalid: a value is used before its definition")),
             },
             Value::Constant(constant) => self.constant(constant),

@@ -1,5 +1,6 @@
 //! Calls: to functions, imports, intrinsics, function pointers and inline assembly.
 
+use smallvec::SmallVec;
 use spivot_common::conventions::vendors::amd;
 use spivot_common::spirv::{Decoration, FunctionParameterAttribute as Passing, Op, StorageClass};
 use spivot_common::target::{Extension, needs_extension};
@@ -10,7 +11,7 @@ use spivot_llvm::ir::{Attr, ConstantKind, FunctionId, TypeId, TypeKind, Value};
 
 use crate::builder::MemoryOptions;
 use crate::builtins::Declaration;
-use crate::code::{Id, Ids, Operand, Ty, Type};
+use crate::code::{Id, Operand, Ty, Type};
 use crate::function::{FunctionLowerer, variadic_arguments};
 use crate::intrinsics::Intrinsic;
 use crate::module::without_nul;
@@ -116,9 +117,10 @@ impl<'a> FunctionLowerer<'_, 'a> {
             return Err(variadic_arguments());
         }
         let callee = self.globals().function_id(id)?;
-        let mut operands = Ids::from_elem(callee, 1);
+        let lowered = SmallVec::<[Id; 16]>::from_slice(&self.code.function(callee).parameters);
+        let mut operands = SmallVec::<[Id; 16]>::from_elem(callee, 1);
         for (index, parameter) in function.parameters.iter().enumerate() {
-            let ty = self.code.ty(self.code.function(callee).parameters[index]);
+            let ty = self.code.ty(lowered[index]);
             operands.push(match arguments.get(index) {
                 Some(&argument) => {
                     let value = self.pointer(argument)?;

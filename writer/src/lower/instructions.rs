@@ -16,8 +16,8 @@ impl<'a> FunctionLowerer<'_, 'a> {
         callees: &mut Callees,
     ) -> Result<Option<Binding>> {
         let (ty, operands) = (instruction.ty, &instruction.operands[..]);
-        if let Some(address) = self.derived_builtin_address(instruction) {
-            return Ok(Some(Binding::BuiltinAddress(address)));
+        if let Some(binding) = self.bind_builtin_address(instruction) {
+            return Ok(Some(binding));
         }
         let result = match instruction.opcode {
             Opcode::Phi => {

@@ -77,6 +77,10 @@ impl<'a> Worker<'a> {
         let runs = parallel::even_runs(functions, size, self.options.threads);
         let mut others: Vec<_> = runs.iter().skip(1).map(|_| self.clone()).collect();
         self.code.reserve_for(module.instruction_count());
+        // Reserved by one thread, the copies lie next to each other, and the output later fits where they were.
+        for (other, run) in others.iter_mut().zip(runs.iter().skip(1)) {
+            other.code.reserve_for(run.iter().map(size).sum());
+        }
         let workers = std::iter::once(&mut *self).chain(&mut others);
         let outcomes = parallel::map(workers.zip(&runs), runs.len(), |(worker, run)| worker.lower_bodies(run));
         let mut outcomes = outcomes.into_iter();
@@ -91,8 +95,7 @@ impl<'a> Worker<'a> {
     }
 
     fn lower_bodies(&mut self, functions: &[FunctionId]) -> Result<()> {
-        let (module, mut callees) = (self.module, Callees::new(self.module));
-        self.code.reserve_for(functions.iter().map(|&id| module.functions[id].body.instructions.len()).sum());
+        let mut callees = Callees::new(self.module);
         functions.iter().try_for_each(|&function| {
             let mut lowerer = FunctionLowerer::new(self.globals(Some(function)));
             lowerer.lower_body(function, &mut callees).map_err(|error| lowerer.globals().locate(error))

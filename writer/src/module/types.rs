@@ -44,11 +44,16 @@ impl ModuleLowerer<'_, '_> {
         Ok(self.representation(ty)?.memory)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn representation(&mut self, ty: TypeId) -> Result<Representation> {
         if let Some(known) = self.state.representations[ty] {
             return Ok(known);
         }
+        self.first_representation(ty)
+    }
+
+    #[cold]
+    fn first_representation(&mut self, ty: TypeId) -> Result<Representation> {
         let representation = self.represent(ty)?;
         self.state.representations[ty] = Some(representation);
         Ok(representation)

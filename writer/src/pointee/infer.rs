@@ -232,10 +232,11 @@ impl Inference {
 
     fn apply(&mut self, code: &mut Code, signatures: &Signatures) {
         for id in (0..code.len() as u32).map(Id) {
-            if !self.has_node(id) {
-                continue;
-            }
-            let pointee = self.resolve(code, id, MAX_INDIRECTION);
+            let pointee = match self.terms[id] {
+                Term::Absent => continue,
+                Term::Known(pointee) => pointee,
+                _ => self.resolve(code, id, MAX_INDIRECTION),
+            };
             point_to(code, id, pointee);
             let names_pointer =
                 |operand: &Operand| matches!(*operand, Operand::Type(ty) if code.types.storage(ty).is_some());
@@ -252,6 +253,7 @@ impl Inference {
     }
 }
 
+#[inline(always)]
 fn point_to(code: &mut Code, pointer: Id, pointee: Ty) {
     if let Some(storage) = code.types.storage(code.ty(pointer)) {
         code[pointer].ty = code.types.typed_pointer(storage, pointee);

@@ -31,7 +31,7 @@ pub fn prepare(module: &mut Module, options: &Options, warnings: &mut Vec<Warnin
     module.types.pointer_bits = target::pointer_bits(module)?;
     target::check_expressible(module)?;
     variables::expose_to_host(module);
-    let mut survey = Survey::of(module);
+    let mut survey = Survey::on_threads(module, options.threads);
     // Calls become direct first, since the later passes change the signatures of callees.
     if indirect_calls::has_work(module, &survey, options) {
         survey = rewrite(module, |b| indirect_calls::rewrite(b, &survey))?;
