@@ -113,6 +113,9 @@ impl Bench {
                 results.builds.extend(self.build([fs::read(&modules[0])?, fs::read(&modules[1])?]));
             }
         }
+        if workload.is_for_runtime && results.builds.is_empty() {
+            return Err(format!("the runtime builds no module of the workload `{}`", workload.name).into());
+        }
         Ok(results)
     }
 

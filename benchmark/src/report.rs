@@ -97,7 +97,7 @@ fn machine() -> Result<String> {
     };
     let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
     let (processor, system) = (field("/proc/cpuinfo", "model name")?, field("/etc/os-release", "PRETTY_NAME=")?);
-    Ok(format!("Measured on {cores} cores of an {processor} processor, under {system}.\n"))
+    Ok(format!("Measured on {cores} cores ({processor}), under {system}.\n"))
 }
 
 fn table(header: &str, rows: impl Iterator<Item = Vec<String>>) -> String {

@@ -8,6 +8,7 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, ErrorKind, Read, Write};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
+use std::path::PathBuf;
 use std::process::{self, Child, Command};
 use std::time::Duration;
 use std::{env, fmt, ptr};
@@ -43,14 +44,17 @@ impl Runtime {
         Self::ALL.into_iter().chain([Self::PoclWithSpivot]).find(|runtime| runtime.to_string() == name)
     }
 
+    fn prefix(self) -> PathBuf {
+        tools::folder().join(if self == Self::Intel { "intel" } else { "pocl" })
+    }
+
     /// Makes this the only runtime that the command sees.
     pub fn select(self, command: &mut Command) -> &mut Command {
-        let prefix = tools::folder().join(if self == Self::Intel { "intel" } else { "pocl" });
         if self == Self::PoclWithSpivot {
             command.env("POCL_PATH_LLVM_SPIRV", env::current_exe().unwrap_or_default().with_file_name("llvm-spirv-19"));
         }
         command
-            .env("OCL_ICD_VENDORS", prefix.join("etc/OpenCL/vendors"))
+            .env("OCL_ICD_VENDORS", self.prefix().join("etc/OpenCL/vendors"))
             .env_remove("OCL_ICD_FILENAMES")
             .env("POCL_KERNEL_CACHE", "0")
     }
@@ -146,6 +150,8 @@ impl Worker {
         let child = runtime
             .select(&mut Command::new(env::current_exe()?))
             .env(CHILD_VARIABLE, "1")
+            // A program that links LLVM would load the system's C++ library, which is too old for the runtime.
+            .env("LD_PRELOAD", runtime.prefix().join("lib/libstdc++.so.6"))
             .stdin(OwnedFd::from(theirs))
             .stdout(log.as_file().try_clone()?)
             .stderr(log.as_file().try_clone()?)
