@@ -1,6 +1,30 @@
 //! The program's tuning of `malloc`, which a library must leave to its caller.
 #![allow(unsafe_code)]
 
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+const PAGE: usize = 4 << 10;
+
+/// Gets with two calls the pages of heap and stack that every run touches, which is cheaper than a fault for each.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+pub fn prepare_for_start() {
+    /// What glibc takes from the system at its first allocation.
+    const FIRST_HEAP: usize = 32 * PAGE;
+    const USUAL_STACK: usize = 10 * PAGE;
+
+    let on_stack = 0u8;
+    // SAFETY: advice changes no memory.
+    unsafe {
+        let ends = [(libc::sbrk(0), FIRST_HEAP), ((&raw const on_stack).cast_mut().cast(), USUAL_STACK)];
+        for (end, bytes) in ends {
+            libc::madvise(
+                end.map_addr(|end| (end / PAGE * PAGE).wrapping_sub(bytes)),
+                bytes,
+                libc::MADV_POPULATE_WRITE,
+            );
+        }
+    }
+}
+
 /// Spares the heap most of its page faults, which would take a third of a translation.
 ///
 /// All of it is advice: where the system declines, the heap works as before.
@@ -8,7 +32,6 @@
 pub fn prepare_for(input_bytes: usize) {
     /// Below this, clearing a huge page costs more than it saves.
     const LARGE_INPUT: usize = 128 << 10;
-    const PAGE: usize = 4 << 10;
     const HUGE_PAGE: usize = 2 << 20;
     /// Only address space, until it is touched.
     const RESERVE: libc::c_int = 512 << 20;
@@ -42,3 +65,6 @@ pub fn prepare_for(input_bytes: usize) {
 
 #[cfg(not(all(target_os = "linux", target_env = "gnu")))]
 pub fn prepare_for(_input_bytes: usize) {}
+
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+pub fn prepare_for_start() {}

@@ -90,6 +90,7 @@ enum Command {
 
 /// Returns the exit status.
 pub fn run(args: Vec<OsString>) -> i32 {
+    heap::prepare_for_start();
     signals::ignore_broken_pipes();
     let result = match &args[..] {
         [program, args @ ..] if khronos::is_named_so(program) => khronos::run(release::in_name(program), args),
