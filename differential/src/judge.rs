@@ -87,7 +87,8 @@ impl Record {
 impl Judge {
     pub fn new(stages: Stages, first: Runtime) -> Judge {
         let second = Runtime::ALL.into_iter().find(|runtime| *runtime != first).expect("two runtimes");
-        Judge { stages, runners: [first, second].map(Runner::new) }
+        // With AVX2, Intel's vectoriser crashes on about one program in a thousand.
+        Judge { stages, runners: [first, second].map(Runner::without_vectoriser) }
     }
 
     pub fn check(&mut self, programs: &[Program]) -> Faults {

@@ -58,7 +58,8 @@ impl Stages {
     /// What LLVM's code for the host computes. compiler-rt has the conversions of the 16-bit floats.
     pub fn host(&self, batch: Batch, level: &str) -> Result<Vec<Outputs>, Failure> {
         let (source, executable) = (self.save("host.ll", batch.host_module())?, self.path("host"));
-        let flags = [level, "-w", "-fno-crash-diagnostics", "--rtlib=compiler-rt", "-lm", "-o"];
+        // A float that is returned in an x87 register loses the signalling bit of a NaN.
+        let flags = [level, "-mno-x87", "-w", "-fno-crash-diagnostics", "--rtlib=compiler-rt", "-lm", "-o"];
         stage("host", tools::tool("clang-22").arg(source).args(flags).arg(&executable))?;
 
         let input: Vec<u8> = (0..ROWS).flat_map(|row| batch.input(row)).flat_map(u32::to_ne_bytes).collect();

@@ -103,12 +103,18 @@ type Reply = Result<Vec<Vec<u32>>, Failure>;
 /// A runtime that is started on first use, kept between modules, and started again after a failure.
 pub struct Runner {
     runtime: Runtime,
+    variables: &'static [(&'static str, &'static str)],
     worker: Option<Worker>,
 }
 
 impl Runner {
     pub fn new(runtime: Runtime) -> Self {
-        Self { runtime, worker: None }
+        Self { runtime, variables: &[], worker: None }
+    }
+
+    /// Intel's runtime then compiles each work-item alone. Other runtimes are not affected.
+    pub fn without_vectoriser(runtime: Runtime) -> Self {
+        Self { variables: &[("CL_CONFIG_CPU_VECTORIZER_MODE", "1")], ..Self::new(runtime) }
     }
 
     pub fn runtime(&self) -> Runtime {
@@ -124,7 +130,8 @@ impl Runner {
     pub fn run_with_options(&mut self, module: &[u8], options: &str, launches: &[Launch]) -> Result<Outcome, Failure> {
         let mut worker = match self.worker.take() {
             Some(worker) => worker,
-            None => Worker::start(self.runtime).map_err(|error| format!("cannot start {}: {error}", self.runtime))?,
+            None => Worker::start(self.runtime, self.variables)
+                .map_err(|error| format!("cannot start {}: {error}", self.runtime))?,
         };
         let reply = worker.ask(module, options, launches);
         let mut printed = Vec::new();
@@ -143,13 +150,14 @@ struct Worker {
 }
 
 impl Worker {
-    fn start(runtime: Runtime) -> std::io::Result<Self> {
+    fn start(runtime: Runtime, variables: &[(&str, &str)]) -> std::io::Result<Self> {
         let (ours, theirs) = UnixStream::pair()?;
         ours.set_read_timeout(Some(TIME_LIMIT))?;
         let log = NamedTempFile::new()?;
         let child = runtime
             .select(&mut Command::new(env::current_exe()?))
             .env(CHILD_VARIABLE, "1")
+            .envs(variables.iter().copied())
             // A program that links LLVM would load the system's C++ library, which is too old for the runtime.
             .env("LD_PRELOAD", runtime.prefix().join("lib/libstdc++.so.6"))
             .stdin(OwnedFd::from(theirs))
