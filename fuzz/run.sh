@@ -1,6 +1,6 @@
 #!/bin/bash
 # Seeds a fuzz target's corpus and runs it. Needs cargo-fuzz (`cargo install cargo-fuzz`).
-# Usage: fuzz/run.sh bitcode|module|names|options [SECONDS] [FOLDER OF MORE SEEDS...]
+# Usage: fuzz/run.sh bitcode|module|names|options|program [SECONDS] [FOLDER OF MORE SEEDS...]
 set -euo pipefail
 cd "$(dirname "$0")/.."
 target=$1 seconds=${2:-1200} corpus=fuzz/corpus/$1
@@ -11,6 +11,14 @@ if [ "$target" = module ] || [ "$target" = bitcode ]; then
     [ -d target/suite ] || cargo test --test suite
     [ "$target" = module ] && pattern='*.spv' || pattern='*.bc'
     find target/suite -name "$pattern" -size -16k -exec cp --backup=numbered -t "$corpus" {} +
+    max_length=16384
+elif [ "$target" = program ]; then
+    [ -d target/suite ] || cargo test --test suite
+    # The files of one case have names that belong together.
+    find target/suite -name '*.bc' -size -8k | sort | while read -r file; do
+        cat "${previous:-$file}" "$file" >"$corpus/seed-$((++count))"
+        previous=$file
+    done
     max_length=16384
 else
     split --lines=1 --filter="tr -d '\n' > \$FILE" "fuzz/seeds/$target.txt" "$corpus/seed-"

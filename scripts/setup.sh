@@ -77,7 +77,7 @@ case ${1:-build} in
 build) build ;;
 test)
   build
-  apt_install llvm-22-tools clang-22 libclang-rt-22-dev clang-19 llvm-19 clang-15 clang-14 mlir-22-tools libclc-22 \
+  apt_install valgrind llvm-22-tools clang-22 libclang-rt-22-dev clang-19 llvm-19 clang-15 clang-14 mlir-22-tools libclc-22 \
     lld-22 ocl-icd-opencl-dev opencl-headers pkg-config valgrind git time cmake make llvm-15-dev libncurses-dev python3-venv
   conda_install spirv-tools spirv-tools=2026.4 # Debian's validator is too old for recent extensions
   conda_install pocl pocl-cpu=7.1              # brings Khronos's llvm-spirv-19 too

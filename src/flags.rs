@@ -1,12 +1,16 @@
 //! Options as flags, which the command line, the C API and the Python package share. Not a stable Rust interface.
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Command};
 
 pub use crate::remangle::flags::RemangleFlags;
-use crate::{Builtins, Contraction, DebugInfo, Error, ErrorKind, Mangling, ReadOptions, Result, WriteOptions};
+use crate::{
+    Builtins, Contraction, DebugInfo, Error, ErrorKind, Input, Mangling, ReadOptions, Result, Translation, WriteOptions,
+};
+use spivot_passes::Selection;
 
 /// A parser for a flag whose values are the names in a table.
 pub fn one_of<T: Copy + Send + Sync>(names: &'static [(&'static str, T)]) -> impl TypedValueParser<Value = T> {
@@ -25,9 +29,46 @@ pub fn parse<T: Args>(flags: impl IntoIterator<Item = OsString>) -> Result<T> {
     })
 }
 
+/// Finds a phase or a pass by its name.
+fn phase_named<T>(all: Vec<(&str, T)>, name: &str) -> Result<T> {
+    let names: Vec<_> = all.iter().map(|row| row.0).collect();
+    let found = all.into_iter().find(|row| row.0 == name).map(|row| row.1);
+    found.ok_or_else(|| {
+        Error::new(ErrorKind::InvalidOption, format!("no phase or pass has the name `{name}`"))
+            .with_help(format!("in their order, they are {}", names.join(", ")))
+    })
+}
+
+/// Turns the passes up to one into that one alone.
+fn alone(selection: Selection) -> Selection {
+    if let Selection::Through(name) = selection { Selection::Only(name) } else { selection }
+}
+
+/// Gives the name and the content of each file.
+fn read_libraries(paths: &[PathBuf]) -> Result<Vec<(String, Vec<u8>)>> {
+    let mut files = Vec::new();
+    for path in paths {
+        let name = path.display().to_string();
+        let content = std::fs::read(path);
+        let failure =
+            |error| Error::new(ErrorKind::InvalidOption, format!("cannot read the library `{name}`: {error}"));
+        files.push((name.clone(), content.map_err(failure)?));
+    }
+    Ok(files)
+}
+
 #[derive(Args, Default)]
 #[command(about = None, long_about = None)]
 pub struct WriteFlags {
+    /// Link what the program uses of this module or archive
+    #[arg(long, value_name = "FILE")]
+    pub library: Vec<PathBuf>,
+    /// Nothing will be linked later: keep only kernels and what the host may reach
+    #[arg(long)]
+    pub whole_program: bool,
+    /// Keep only the named kernels; implies --whole-program
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    pub kernel: Vec<String>,
     /// Allow or rule out extensions, from left to right: +SPV_A,-SPV_B,+all,-all
     #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
     pub ext: Vec<String>,
@@ -67,14 +108,31 @@ pub struct WriteFlags {
     /// The most threads to use; 0 chooses by the machine
     #[arg(long, short = 'j', value_name = "N", default_value_t)]
     pub threads: usize,
-    /// Stop after a phase, and give the module as text in the form that it has then
-    #[arg(long, value_name = "PHASE", value_parser = one_of(spivot_writer::Phase::NAMES))]
-    pub print_after: Option<spivot_writer::Phase>,
+    /// Stop after decode, prepare or one of its passes, lower or pointees, and give the module as text
+    #[arg(long, value_name = "PHASE")]
+    pub print_after: Option<String>,
+    /// Run no other pass than the one that --print-after names
+    #[arg(long, requires = "print_after")]
+    pub only: bool,
 }
 
 impl WriteFlags {
+    /// Translates the inputs, with the libraries that the flags name.
+    pub fn write(&self, inputs: &[Input], options: &WriteOptions) -> Result<Translation> {
+        let libraries = read_libraries(&self.library)?;
+        let mut inputs = inputs.to_vec();
+        inputs.extend(libraries.iter().map(|(name, content)| Input::library(name, content)));
+        crate::write_program(&inputs, options)
+    }
+
+    /// Writes, reads and writes again. The second time, the module has all that it needs of the libraries.
+    pub fn roundtrip(&self, input: &[u8], options: &WriteOptions) -> Result<Option<String>> {
+        crate::roundtrip::compare(options, || self.write(&[Input::new("", input)], options))
+    }
+
     pub fn options(&self) -> Result<WriteOptions> {
         let mut options = WriteOptions::new()
+            .whole_program(self.whole_program)
             .keep_hints(self.keep_hints)
             .debug_info(self.debug_info)
             .allow_extra_diexpressions(self.allow_extra_diexpressions)
@@ -83,16 +141,28 @@ impl WriteFlags {
             .split_fmuladd(self.split_fmuladd)
             .kernel_argument_type_strings(self.kernel_arg_types)
             .threads(self.threads);
-        options.writer.print_after = self.print_after;
+        if let Some(name) = &self.print_after {
+            options.writer.print_after = Some(match phase_named(spivot_writer::Phase::all(), name)? {
+                spivot_writer::Phase::Passes(selection) if self.only => spivot_writer::Phase::Passes(alone(selection)),
+                phase => phase,
+            });
+        }
+        for name in &self.kernel {
+            options = options.kernel(name);
+        }
         for list in &self.allow_unknown_intrinsics {
             // Only an empty list allows all: a stray comma does not.
-            let prefixes = list.split(',').filter(|prefix| !prefix.is_empty() || list.is_empty());
-            options = prefixes.fold(options, WriteOptions::allow_unknown_intrinsics);
+            for prefix in list.split(',').filter(|prefix| !prefix.is_empty() || list.is_empty()) {
+                options = options.allow_unknown_intrinsics(prefix);
+            }
         }
-        options = self.max_version.iter().try_fold(options, |options, version| options.max_version(version))?;
-        options = self.env.iter().try_fold(options, |options, name| options.environment(name))?;
-        options = self.features.iter().try_fold(options, |options, list| options.features(list))?;
-        self.ext.iter().try_fold(options, |options, list| options.extensions(list))
+        if let Some(version) = &self.max_version {
+            options = options.max_version(version)?;
+        }
+        if let Some(name) = &self.env {
+            options = options.environment(name)?;
+        }
+        options.features(&self.features.join(","))?.extensions(&self.ext.join(","))
     }
 }
 
@@ -144,9 +214,12 @@ pub struct ReadFlags {
     /// The most threads to use; 0 chooses by the machine
     #[arg(long, short = 'j', value_name = "N", default_value_t)]
     pub threads: usize,
-    /// Stop after a phase, and give the module as text in the form that it has then
-    #[arg(long, value_name = "PHASE", value_parser = one_of(spivot_reader::Phase::NAMES))]
-    pub print_after: Option<spivot_reader::Phase>,
+    /// Stop after index, build, a pass or downgrade, and give the module as text
+    #[arg(long, value_name = "PHASE")]
+    pub print_after: Option<String>,
+    /// Run no other pass than the one that --print-after names
+    #[arg(long, requires = "print_after")]
+    pub only: bool,
 }
 
 impl ReadFlags {
@@ -160,13 +233,27 @@ impl ReadFlags {
             .kernel_argument_type_strings(self.kernel_arg_types)
             .function_pointer_address_space(self.function_pointer_address_space)
             .threads(self.threads);
-        options.reader.print_after = self.print_after;
-        options = self.builtins.into_iter().fold(options, ReadOptions::builtins);
-        options = self.kernel.iter().fold(options, |options, name| options.kernel(name));
-        options = self.target.iter().try_fold(options, |options, triple| options.target(triple))?;
-        options = self.address_space_map.iter().try_fold(options, |options, list| options.address_space_map(list))?;
-        options = self.function_address_space.into_iter().try_fold(options, ReadOptions::function_address_space)?;
-        let options = self.llvm.into_iter().try_fold(options, ReadOptions::llvm)?;
-        self.spec_const.iter().try_fold(options, |options, list| options.spec_constants(list))
+        if let Some(name) = &self.print_after {
+            options.reader.print_after = Some(match phase_named(spivot_reader::Phase::all(), name)? {
+                spivot_reader::Phase::Passes(selection) if self.only => spivot_reader::Phase::Passes(alone(selection)),
+                phase => phase,
+            });
+        }
+        if let Some(builtins) = self.builtins {
+            options = options.builtins(builtins);
+        }
+        for name in &self.kernel {
+            options = options.kernel(name);
+        }
+        if let Some(triple) = &self.target {
+            options = options.target(triple)?;
+        }
+        if let Some(number) = self.function_address_space {
+            options = options.function_address_space(number)?;
+        }
+        if let Some(release) = self.llvm {
+            options = options.llvm(release)?;
+        }
+        options.address_space_map(&self.address_space_map.join(","))?.spec_constants(&self.spec_const.join(","))
     }
 }

@@ -14,9 +14,14 @@ const UNBUNDLE: &str =
     "take the device's bitcode out with clang-offload-bundler, or compile with --offload-device-only";
 
 /// How each kind of file starts, what it is, and what to do with it.
-const OTHER_FILES: [(&[&[u8]], &str, &str); 6] = [
+const OTHER_FILES: [(&[&[u8]], &str, &str); 7] = [
     (&[b"\xFF\xFE", b"\xFE\xFF"], "UTF-16 text", "save it as UTF-8"),
-    (&[b"!<arch>\n", b"!<thin>\n"], "an archive", "translate each member, or join them first with llvm-link"),
+    (
+        &[b"!<arch>\n"],
+        "an archive",
+        "take its members out with `ar x`; only `spivot write` takes an archive of modules",
+    ),
+    (&[b"!<thin>\n"], "a thin archive, which only names its members", "pass those files themselves"),
     (&[b"\x7FELF"], "an ELF object file", "compile the source with -emit-llvm"),
     (&[b"\xCF\xFA\xED\xFE", b"\x64\x86", b"MZ\x90"], "an object file", "compile the source with -emit-llvm"),
     (&[b"__CLANG_OFFLOAD_BUNDLE__", b"CCOB", b"\n; __CLANG_OFFLOAD_BUNDLE__"], "an offload bundle", UNBUNDLE),

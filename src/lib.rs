@@ -29,19 +29,19 @@ mod info;
 mod input;
 mod libllvm;
 mod options;
+mod program;
 mod remangle;
 mod roundtrip;
 mod spec_constants;
 
-use std::borrow::Cow;
 use std::time::Duration;
 
 pub use info::{Argument, Import, Info, Kernel, SpecConstant};
 pub use options::{Builtins, Contraction, DebugInfo, Mangling, ReadOptions, WriteOptions};
+pub use program::Input;
 pub use remangle::{Language, RemangleOptions, remangle, remangle_symbol};
 use spivot_common::Log;
 pub use spivot_common::{Error, ErrorKind, Location, Result, Warning};
-use spivot_llvm::bitcode::read::Container;
 
 pub use crate::roundtrip::roundtrip;
 #[doc(hidden)]
@@ -82,22 +82,27 @@ impl Translation {
     }
 }
 
-/// Translates LLVM IR, as text or bitcode, to a SPIR-V module.
+/// Translates LLVM IR, as text or bitcode, to a SPIR-V module. It also takes any other kind of [`Input`].
 pub fn write(ir: &[u8], options: &WriteOptions) -> Result<Translation> {
+    write_program(&[Input::new("", ir)], options)
+}
+
+/// Links the inputs by LLVM's rules of linkage, and translates them to one SPIR-V module.
+pub fn write_program(inputs: &[Input], options: &WriteOptions) -> Result<Translation> {
     guarded(|| {
-        let mut log = Log::default();
-        let bitcode = input::as_bitcode(ir, &mut log)?;
-        let bytes = spivot_writer::write(&Container::open(&bitcode)?, &options.resolve()?, &mut log);
-        let bytes =
-            bytes.map_err(|error| if matches!(bitcode, Cow::Owned(_)) { error.without_byte() } else { error })?;
-        Ok(Translation { bytes, log })
+        let (mut log, writer) = (Log::default(), options.resolve()?);
+        let program = program::load(inputs, &options.for_linking(), &options.for_lifting(), &mut log)?;
+        let bytes = spivot_writer::write(program.module, &writer, &mut log);
+        Ok(Translation { bytes: bytes.map_err(|error| program.origins.locate(error))?, log })
     })
 }
 
 /// Translates a SPIR-V module, in either byte order, to LLVM IR.
 pub fn read(module: &[u8], options: &ReadOptions) -> Result<Translation> {
     guarded(|| {
-        input::other_file(module).map_or(Ok(()), Err)?;
+        if let Some(error) = input::other_file(module) {
+            return Err(error);
+        }
         let mut log = Log::default();
         let bytes = spivot_reader::read(module, &options.resolve(module)?, &mut log)?;
         Ok(Translation { bytes, log })

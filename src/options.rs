@@ -1,10 +1,12 @@
 //! The options of each direction.
 
 use spivot_common::Format;
+use spivot_common::consumer::{Environment, Feature, OpenCl, parse_features};
 use spivot_common::conventions::space;
 use spivot_common::spirv::Version;
-use spivot_common::target::{Environment, Feature, OpenCl, parse_features};
 use spivot_llvm::Release;
+use spivot_passes::for_gpu::Gpu;
+use spivot_passes::link;
 use spivot_reader as reader;
 use spivot_writer as writer;
 
@@ -95,6 +97,7 @@ pub struct WriteOptions {
     max_version: Option<Version>,
     opencl: Option<OpenCl>,
     features: Vec<(Feature, bool)>,
+    pub(crate) kernels: Vec<String>,
 }
 
 impl WriteOptions {
@@ -128,6 +131,19 @@ impl WriteOptions {
     pub fn features(mut self, list: &str) -> Result<Self> {
         self.features.extend(parse_features(list)?);
         Ok(self)
+    }
+
+    /// Says that nothing will be linked later. Only kernels and what the host may reach stay, and a name that nothing
+    /// defines is an error.
+    pub fn whole_program(mut self, on: bool) -> Self {
+        self.writer.whole_program = on;
+        self
+    }
+
+    /// Keeps this kernel. Once a kernel is named, the inputs are a whole program, and all other kernels are left out.
+    pub fn kernel(mut self, name: &str) -> Self {
+        self.kernels.push(name.to_owned());
+        self
     }
 
     /// Imports intrinsics that have no translation and start with `prefix`, instead of failing. `""` matches all.
@@ -191,12 +207,31 @@ impl WriteOptions {
         self
     }
 
+    pub(crate) fn for_linking(&self) -> link::Options {
+        let whole_program = self.writer.whole_program || !self.kernels.is_empty();
+        link::Options { whole_program, kernels: self.kernels.clone(), threads: self.writer.threads }
+    }
+
+    /// Gives the options with which a SPIR-V input loses nothing that the writer could keep.
+    pub(crate) fn for_lifting(&self) -> reader::Options {
+        reader::Options {
+            keeps_spec_constants: true,
+            kernel_argument_names: true,
+            kernel_argument_type_strings: self.writer.kernel_argument_type_strings,
+            threads: self.writer.threads,
+            ..reader::Options::default()
+        }
+    }
+
     /// The writer's options, with the environment applied, so that the order of the calls above does not matter.
     pub(crate) fn resolve(&self) -> Result<writer::Options> {
         let mut options = self.writer.clone();
+        options.whole_program |= !self.kernels.is_empty();
         if let Some(opencl) = self.opencl {
             let mut environment = Environment::new(opencl);
-            self.features.iter().for_each(|&(feature, on)| environment.set(feature, on));
+            for &(feature, on) in &self.features {
+                environment.set(feature, on);
+            }
             options.target.enter(environment, self.max_version);
         } else if !self.features.is_empty() {
             return Err(Error::new(ErrorKind::InvalidOption, "features belong to an environment, and none is given")
@@ -255,7 +290,7 @@ impl ReadOptions {
     /// Gives IR for a GPU: `nvptx64-nvidia-nvcl`, `nvptx64-nvidia-cuda` or `amdgcn-amd-amdhsa`. Unless
     /// [`Self::builtins`] names a vocabulary, the IR then needs nothing but that target's libclc.
     pub fn target(mut self, triple: &str) -> Result<Self> {
-        let known = reader::Target::ALL;
+        let known = Gpu::ALL;
         self.reader.target = Some(known.iter().find(|target| target.triple == triple).ok_or_else(|| {
             let triples: Vec<_> = known.iter().map(|target| target.triple).collect();
             Error::new(ErrorKind::InvalidOption, format!("unknown target `{triple}`"))

@@ -11,7 +11,7 @@ use spivot_common::spirv::grammar::{OPENCL_STD, Quantifier};
 use spivot_common::spirv::{ClOp, Op, OperandKind};
 use spivot_llvm::Release;
 use spivot_llvm::bitcode::write::encode;
-use spivot_llvm::build::{Builder, FunctionSpec};
+use spivot_llvm::builder::{Builder, FunctionSpec};
 use spivot_llvm::ir::{Convention, Float, Linkage, TypeId, Value};
 use spivot_testing::tools::validate;
 
@@ -125,7 +125,8 @@ fn operand_kinds(name: &str) -> Option<Vec<OperandKind>> {
 }
 
 fn random_signature(random: &mut fastrand::Rng, operands: Option<&[OperandKind]>) -> Signature {
-    let main = random.choice([Int(32, 1), Int(32, 1), Real(32, 1), Int(32, 4), Real(32, 4), Int(1, 1)]).unwrap();
+    let main =
+        random.choice([Int(32, 1), Int(32, 1), Real(32, 1), Int(32, 4), Real(32, 4), Int(1, 1), Pointer(1)]).unwrap();
     let count = operands.map_or_else(|| random.usize(0..5), <[_]>::len) + usize::from(random.u8(..8) == 0);
     let mut signature = vec![random.choice([main, main, main, Void, Void, Int(1, 1), Int(32, 1), Struct]).unwrap()];
     signature.extend((0..count).map(|index| match operands.and_then(|kinds| kinds.get(index)) {

@@ -35,6 +35,17 @@ typedef struct spivot_result spivot_result;
  * `flags` is NULL, or a NULL-terminated array of the options of `spivot write`, such as "--max-version=1.2". */
 spivot_result *spivot_write(const void *ir, size_t size, const char *const *flags);
 
+/* One file of a program: LLVM IR as text or bitcode, an OpenCL SPIR-V module, or an ar archive of those. */
+typedef struct spivot_input {
+    const char *name; /* what messages call it; may be NULL */
+    const void *data;
+    size_t size;
+    int is_library; /* if it is not 0, only what the program uses comes in */
+} spivot_input;
+
+/* Links the inputs by LLVM's rules of linkage, and translates them to one SPIR-V module. `flags` is as above. */
+spivot_result *spivot_write_program(const spivot_input *inputs, size_t count, const char *const *flags);
+
 /* Translates SPIR-V to bitcode, or to text with "--text". `flags` holds options of `spivot read`.
  * The IR is for LLVM 22, or for the release that a flag such as "--llvm=19" names. No environment variable is read. */
 spivot_result *spivot_read(const void *module, size_t size, const char *const *flags);

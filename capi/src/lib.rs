@@ -7,7 +7,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::{ptr, slice};
 
 use spivot::flags::{self, ReadFlags, RemangleFlags, WriteFlags};
-use spivot::{Error, ErrorKind, Result, Translation, Warning};
+use spivot::{Error, ErrorKind, Input, Result, Translation, Warning};
 
 const OK: c_int = 0;
 
@@ -63,7 +63,34 @@ unsafe fn bytes<'a>(data: *const c_void, size: usize) -> &'a [u8] {
 
 unsafe fn call(data: *const c_void, size: usize, work: impl FnOnce(&[u8]) -> Result<Outcome>) -> *mut Outcome {
     let input = unsafe { bytes(data, size) };
-    Box::into_raw(Box::new(spivot::guarded(|| work(input)).unwrap_or_else(Outcome::failure)))
+    finish(|| work(input))
+}
+
+fn finish(work: impl FnOnce() -> Result<Outcome>) -> *mut Outcome {
+    Box::into_raw(Box::new(spivot::guarded(work).unwrap_or_else(Outcome::failure)))
+}
+
+/// `spivot_input`.
+#[repr(C)]
+pub struct File {
+    name: *const c_char,
+    data: *const c_void,
+    size: usize,
+    is_library: c_int,
+}
+
+unsafe fn inputs<'a>(files: *const File, count: usize) -> Vec<Input<'a>> {
+    let files = if files.is_null() { &[] } else { unsafe { slice::from_raw_parts(files, count) } };
+    let mut inputs = Vec::new();
+    for (number, file) in (1..).zip(files) {
+        let name = match file.name.is_null() {
+            true => format!("input {number}"),
+            false => unsafe { CStr::from_ptr(file.name) }.to_string_lossy().into_owned(),
+        };
+        let content = unsafe { bytes(file.data, file.size) };
+        inputs.push(if file.is_library == 0 { Input::new(name, content) } else { Input::library(name, content) });
+    }
+    inputs
 }
 
 unsafe fn strings(list: *const *const c_char) -> Vec<OsString> {
@@ -76,9 +103,21 @@ unsafe fn strings(list: *const *const c_char) -> Vec<OsString> {
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn spivot_write(ir: *const c_void, size: usize, list: *const *const c_char) -> *mut Outcome {
-    unsafe {
-        call(ir, size, |ir| Ok(spivot::write(ir, &flags::parse::<WriteFlags>(strings(list))?.options()?)?.into()))
-    }
+    let input = File { name: c"".as_ptr(), data: ir, size, is_library: 0 };
+    unsafe { spivot_write_program(&input, 1, list) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn spivot_write_program(
+    files: *const File,
+    count: usize,
+    list: *const *const c_char,
+) -> *mut Outcome {
+    let (inputs, list) = unsafe { (inputs(files, count), strings(list)) };
+    finish(|| {
+        let flags = flags::parse::<WriteFlags>(list)?;
+        Ok(flags.write(&inputs, &flags.options()?)?.into())
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -122,8 +161,8 @@ pub unsafe extern "C" fn spivot_roundtrip(
 ) -> *mut Outcome {
     unsafe {
         call(input, size, |input| {
-            let options = flags::parse::<WriteFlags>(strings(list))?.options()?;
-            Ok(Outcome::text(&spivot::roundtrip(input, &options)?.unwrap_or_default()))
+            let flags = flags::parse::<WriteFlags>(strings(list))?;
+            Ok(Outcome::text(&flags.roundtrip(input, &flags.options()?)?.unwrap_or_default()))
         })
     }
 }

@@ -105,7 +105,10 @@ impl Error {
     }
 
     pub fn in_file(mut self, file: impl Into<String>) -> Self {
-        self.0.1.location.file.get_or_insert_with(|| file.into());
+        let file = file.into();
+        if self.0.1.location.file.is_none() && !file.is_empty() {
+            self.0.1.location.file = Some(file);
+        }
         self
     }
 
@@ -158,16 +161,16 @@ impl From<spivot_llvm::Error> for Error {
         };
         let location = Location { byte: report.byte, function: report.function, ..Location::default() };
         let error = Self(Box::new((kind, Report { message: report.message, location, help: report.help })));
-        report
-            .source
-            .into_iter()
-            .fold(error, |error, (file, line, column)| error.in_file(file).at_line(line, column).without_byte())
+        match report.source {
+            Some((file, line, column)) => error.in_file(file).at_line(line, column).without_byte(),
+            None => error,
+        }
     }
 }
 
 #[doc(hidden)]
-impl From<spivot_llvm::build::IllTyped> for Error {
-    fn from(fault: spivot_llvm::build::IllTyped) -> Self {
+impl From<spivot_llvm::builder::IllTyped> for Error {
+    fn from(fault: spivot_llvm::builder::IllTyped) -> Self {
         Self::invalid(fault.0)
     }
 }
@@ -215,7 +218,10 @@ impl fmt::Display for Report {
         if self.location != Location::default() {
             write!(f, "\n  --> {}", self.location)?;
         }
-        self.help.iter().try_for_each(|help| write!(f, "\n  help: {help}"))
+        if let Some(help) = &self.help {
+            write!(f, "\n  help: {help}")?;
+        }
+        Ok(())
     }
 }
 

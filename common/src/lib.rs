@@ -8,9 +8,9 @@ mod generated;
 mod log;
 pub mod mangle;
 
+pub mod consumer;
 pub mod registry;
 pub mod spirv;
-pub mod target;
 
 pub use diagnostic::{Error, ErrorKind, Location, Result, Warning};
 pub use log::Log;

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::generate::{Program, ROWS};
+use crate::generate::{Program, ROWS, for_device, for_host};
 use crate::unpack;
 
 const DEVICE: &str = r#"target datalayout = "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-G1"
@@ -87,17 +87,18 @@ impl Batch<'_> {
 
     pub fn device_module(self) -> String {
         let imports: String = self.0.iter().map(|program| program.imports.as_str()).collect();
-        format!("{DEVICE}declare spir_func i64 {WORK_ITEM}(i32)\n{imports}{}", self.functions())
+        for_device(&format!("{DEVICE}declare spir_func i64 {WORK_ITEM}(i32)\n{imports}{}", self.functions()))
     }
 
     /// The module that defines what the other imports, if that imports anything.
     pub fn device_library(self) -> Option<String> {
-        Some(self.library()).filter(|text| !text.is_empty()).map(|text| format!("{DEVICE}{text}"))
+        Some(self.library()).filter(|text| !text.is_empty()).map(|text| for_device(&format!("{DEVICE}{text}")))
     }
 
     /// The same functions in a program that reads each row from standard input and writes to standard output.
     pub fn host_module(self) -> String {
-        let functions = (self.functions() + &self.library()).replace("spir_func ", "").replace("spir_kernel ", "");
+        let functions =
+            for_host(&(self.functions() + &self.library())).replace("spir_func ", "").replace("spir_kernel ", "");
         let functions: String = functions.replace("@llvm.trap", "@end_item").lines().map(unpack::rewritten).collect();
         let (input, output, items) = (4 * self.input(0).len(), 4 * self.output_words(), self.0.len());
         format!(

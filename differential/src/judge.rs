@@ -16,6 +16,8 @@ pub enum Culprit {
     Runtime,
     /// LLVM cannot compile the program for the host, or computes other words when it optimises.
     Host,
+    /// The program needs what the environment lacks, or cannot be written as several modules.
+    Refused,
 }
 
 #[derive(Clone, Debug)]
@@ -105,7 +107,10 @@ impl Judge {
         let programs = record.with_verdict(&programs, None);
         let mut translate = |batch: Batch| self.stages.translate(batch).map(|_| vec![(); batch.0.len()]);
         for (program, result) in programs.iter().zip(sift(&programs, &mut translate)) {
-            result.unwrap_or_else(|message| record.blame(program, Culprit::Translator, message));
+            if let Err(message) = result {
+                let culprit = if self.stages.is_refusal(&message) { Culprit::Refused } else { Culprit::Translator };
+                record.blame(program, culprit, message);
+            }
         }
 
         let programs = record.with_verdict(&programs, None);

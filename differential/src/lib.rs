@@ -36,7 +36,7 @@ pub struct Arguments {
     #[arg(long, default_value = "intel", value_parser = |name: &str| Runtime::from_name(name).ok_or("unknown runtime"))]
     runtime: Runtime,
     #[command(flatten)]
-    optimise: stages::Optimise,
+    route: stages::Route,
     /// A command that takes llvm-spirv's arguments [default: the spivot beside this program]
     #[arg(long, value_delimiter = ' ')]
     translator: Vec<String>,
@@ -56,7 +56,7 @@ type Findings = BTreeMap<(Culprit, String), (Vec<u64>, Fault)>;
 
 /// Prints what it finds, and tells whether the translator passed. Call [`spivot_testing::opencl::serve_if_child`] first.
 pub fn run(arguments: &Arguments) -> Result<bool, Failure> {
-    let stages = Stages::new(translator(arguments)?, arguments.write_flags.clone(), arguments.optimise)?;
+    let stages = Stages::new(translator(arguments)?, arguments.write_flags.clone(), arguments.route)?;
     let mut judge = Judge::new(stages, arguments.runtime);
     let findings = search(&mut judge, arguments);
 
@@ -75,16 +75,17 @@ pub fn run(arguments: &Arguments) -> Result<bool, Failure> {
     }
 
     let count = |who| -> u64 { findings.iter().filter(|(key, _)| key.0 == who).map(|(_, it)| it.0.len() as u64).sum() };
-    let [translator, runtime, host] = [Culprit::Translator, Culprit::Runtime, Culprit::Host].map(count);
+    let [translator, runtime, host, refused] =
+        [Culprit::Translator, Culprit::Runtime, Culprit::Host, Culprit::Refused].map(count);
     println!(
         "{} programs: {} right on {}, {runtime} that show a fault of that runtime, {host} with no answer from the host, \
-         {translator} wrong",
+         {refused} refused, {translator} wrong",
         arguments.programs,
-        arguments.programs - translator - runtime - host,
+        arguments.programs - translator - runtime - host - refused,
         arguments.runtime,
     );
-    // A broken host compiler must not pass for success.
-    Ok(translator == 0 && 20 * host <= arguments.programs)
+    // Neither a broken host compiler nor a translator that refuses everything may pass for success.
+    Ok(translator == 0 && 20 * host <= arguments.programs && 4 * refused <= 3 * arguments.programs)
 }
 
 /// The translator runs in a folder of its own, so a path to it is made absolute.

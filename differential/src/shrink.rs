@@ -5,7 +5,7 @@ use std::fmt::Write;
 use spivot_testing::Failure;
 
 use crate::batch::Batch;
-use crate::generate::{Program, Recipe};
+use crate::generate::{Program, Recipe, for_device};
 use crate::judge::{Fault, Judge};
 
 /// The simplest recipe found that still fails through the same culprit. Each round is one batch.
@@ -34,6 +34,7 @@ pub fn as_case(judge: &Judge, recipe: &Recipe, fault: &Fault) -> Result<String, 
         let _ = writeln!(text, ";   {line}");
     }
     let _ = writeln!(text, "; IN:{}\n; OUT:{}", words(&program.inputs[fault.row]), words(&fault.expected));
-    let library: String = program.library.lines().map(|line| format!("; In a second module: {line}\n")).collect();
+    let library: String =
+        for_device(&program.library).lines().map(|line| format!("; In a second module: {line}\n")).collect();
     Ok(text + &library + &judge.stages.source(Batch(&[&program]))?)
 }

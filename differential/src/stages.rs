@@ -15,15 +15,25 @@ pub struct Stages {
     /// A command that takes llvm-spirv's arguments.
     translator: Vec<String>,
     write_flags: Vec<String>,
-    optimise: Optimise,
+    route: Route,
     folder: TempDir,
     /// The last text that was translated, and the result.
     latest: Option<(String, Modules)>,
 }
 
-/// Where LLVM's optimiser runs.
+/// Who joins the modules of a program.
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Linker {
+    Spivot,
+    SpirvLink,
+}
+
+/// What happens to a program on its way through the translator.
 #[derive(Clone, Copy, Default, clap::Args)]
-pub struct Optimise {
+pub struct Route {
+    /// Spread each program's functions and variables over three modules, which this linker joins
+    #[arg(long, value_name = "LINKER")]
+    split: Option<Linker>,
     /// Translate what `opt -O3` makes of each program
     #[arg(long = "optimise")]
     source: bool,
@@ -40,9 +50,20 @@ pub struct Modules {
 }
 
 impl Stages {
-    pub fn new(translator: Vec<String>, write_flags: Vec<String>, optimise: Optimise) -> Result<Stages, Failure> {
+    pub fn new(translator: Vec<String>, write_flags: Vec<String>, route: Route) -> Result<Stages, Failure> {
         let folder = tempfile::tempdir().map_err(|error| error.to_string())?;
-        Ok(Stages { translator, write_flags, optimise, folder, latest: None })
+        Ok(Stages { translator, write_flags, route, folder, latest: None })
+    }
+
+    /// Tells whether a failure is an orderly refusal of what an environment, or modules that are written apart, lack.
+    pub fn is_refusal(&self, message: &str) -> bool {
+        let has_environment = self.write_flags.iter().any(|flag| flag.starts_with("--env"));
+        let is_apart = self.route.split == Some(Linker::SpirvLink);
+        let lacks = |what: &str| message.starts_with("write: error:") && message.contains(what);
+        // A function pointer that is made of an integer may have come from an import.
+        lacks("a function pointer that passes to or from the imported")
+            || has_environment && ["needs the feature", "--env opencl2.2"].into_iter().any(lacks)
+            || is_apart && (lacks("needs the extension") || lacks("to another module") || message.starts_with("link:"))
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -75,7 +96,7 @@ impl Stages {
 
     /// The text that the translator gets.
     pub fn source(&self, batch: Batch) -> Result<String, Failure> {
-        if !self.optimise.source {
+        if !self.route.source {
             return Ok(batch.device_module());
         }
         tools::run(tools::tool("opt-22").args(["-O3", "-S"]).arg(self.save("plain.ll", batch.device_module())?))
@@ -89,32 +110,48 @@ impl Stages {
             return Ok(modules.clone());
         }
         self.save("source.ll", self.source(batch)?)?;
-        let mut written = self.write("write", "source.ll", None)?;
-        if let Some(library) = library {
-            written = self.link(&written, &library)?;
+        let mut parts = vec!["source.ll"];
+        if self.route.split.is_some() {
+            stage(
+                "split",
+                tools::tool("llvm-split-22").args(["-j3", "-o=part", "source.ll"]).current_dir(self.folder.path()),
+            )?;
+            parts = vec!["part0", "part1", "part2"];
         }
+        if let Some(library) = library {
+            self.save("library.ll", library)?;
+            parts.push("library.ll");
+        }
+        let written = match (self.route.split, &parts[..]) {
+            (Some(Linker::Spivot), _) => self.write("write", &[&parts[..], &["--whole-program"]].concat(), None)?,
+            (_, [_]) => self.write("write", &parts, None)?,
+            _ => self.link(&parts)?,
+        };
         stage("read", self.translator().args(["-r", "--spirv-target-env=SPV-IR", "module.spv", "-o", "read.bc"]))?;
-        if self.optimise.read {
+        if self.route.read {
             let path = self.path("read.bc");
             stage("optimise", tools::tool("opt-22").arg("-O2").arg(&path).arg("-o").arg(&path))?;
         }
-        let modules = Modules { round_tripped: self.write("rewrite", "read.bc", Some(&written))?, written };
+        let modules = Modules { round_tripped: self.write("rewrite", &["read.bc"], Some(&written))?, written };
         self.latest = Some((text, modules.clone()));
         Ok(modules)
     }
 
     /// Leaves the result in `module.spv`, as [`Self::write`] does.
-    fn link(&self, module: &[u8], library: &str) -> Result<Vec<u8>, Failure> {
-        self.save("library.ll", library)?;
-        let parts =
-            [self.save("first.spv", module)?, self.save("second.spv", self.write("write", "library.ll", None)?)?];
-        let linked = self.path("module.spv");
-        stage("link", tools::tool("spirv-link").arg("--use-highest-version").args(parts).arg("-o").arg(&linked))?;
+    fn link(&self, parts: &[&str]) -> Result<Vec<u8>, Failure> {
+        let (mut linker, linked) = (tools::tool("spirv-link"), self.path("module.spv"));
+        for part in parts {
+            linker.arg(self.save(&format!("{part}.spv"), self.write("write", &[part], None)?)?);
+        }
+        if self.route.split.is_some() {
+            linker.arg("--allow-pointer-mismatch");
+        }
+        stage("link", linker.args(["--use-highest-version", "-o"]).arg(&linked))?;
         fs::read(linked).map_err(|error| format!("link: no module: {error}"))
     }
 
-    fn write(&self, name: &str, source: &str, valid: Option<&[u8]>) -> Result<Vec<u8>, Failure> {
-        stage(name, self.translator().args(&self.write_flags).args([source, "-o", "module.spv"]))?;
+    fn write(&self, name: &str, inputs: &[&str], valid: Option<&[u8]>) -> Result<Vec<u8>, Failure> {
+        stage(name, self.translator().args(&self.write_flags).args(inputs).args(["-o", "module.spv"]))?;
         let module = fs::read(self.path("module.spv")).map_err(|error| format!("{name}: no module: {error}"))?;
         if valid != Some(&module) {
             stage(&format!("{name} (invalid)"), tools::tool("spirv-val").arg(self.path("module.spv")))?;

@@ -3,7 +3,7 @@
 use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
 
 fuzz_target!(|bitcode: &[u8]| {
-    spivot_fuzz::check_bitcode(bitcode);
+    spivot_fuzz::check_program(&[bitcode]);
 });
 
 // Most changes of bytes break the framing, so seven in eight change whole fields or records instead.

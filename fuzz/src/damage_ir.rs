@@ -20,18 +20,14 @@ pub fn damage_ir(module: &mut Module, random: &mut Rng) -> Option<()> {
         return Some(());
     }
     let body = &mut function.body;
-    let values: Vec<_> = (0..)
-        .zip(&body.instructions)
-        .filter(|(_, it)| it.ty != TypeId::VOID)
-        .map(|(at, _)| Value::Instruction(at))
-        .collect();
+    let values: Vec<_> = body.iter().filter(|(_, it)| it.ty != TypeId::VOID).map(|(id, _)| Value::from(id)).collect();
     let any_value = match random.u8(..4) {
         0 => Value::Constant(any_constant),
         1 => Value::Parameter(random.choice(0..function.parameters.len() as u32)?),
         _ => random.choice(values)?,
     };
-    let any_block = Value::Block(random.u32(..body.blocks.len() as u32));
-    let instruction = random.choice(&mut body.instructions).filter(|it| !it.opcode.is_debug_record())?;
+    let any_block = Value::Block(random.choice(body.blocks.handles())?);
+    let instruction = random.choice(body.all_mut()).filter(|it| !it.opcode.is_debug_record())?;
     match (random.u8(..3), &mut instruction.opcode) {
         (0, Opcode::Cast(cast)) => *cast = Cast::from_code(random.u64(..13))?,
         (0, Opcode::Call { attributes, .. }) => *attributes = any_attributes,

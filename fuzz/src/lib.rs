@@ -1,6 +1,7 @@
 //! What must hold for any input of spivot's own parsers. Each check panics on a fault, and says whether the input
 //! was accepted.
 
+mod choices;
 mod damage;
 mod damage_bitcode;
 mod damage_ir;
@@ -9,7 +10,7 @@ use std::ffi::OsString;
 
 pub use damage::{damage_module, damage_text};
 use spivot::flags::{self, ReadFlags, WriteFlags};
-use spivot::{Builtins, DebugInfo, ErrorKind, Language, Mangling, ReadOptions, RemangleOptions, WriteOptions};
+use spivot::{ErrorKind, Input, Language, ReadOptions, RemangleOptions, WriteOptions};
 use spivot_common::mangle::Symbol;
 use spivot_libllvm::Context;
 use spivot_llvm::bitcode::read::Container;
@@ -18,19 +19,9 @@ use spivot_llvm::intrinsics::Intrinsic;
 pub use self::damage_bitcode::damage_bitcode;
 pub use self::damage_ir::damage_ir;
 
-/// Rules out the drafts that an ordinary module can reach, since spirv-val does not know them.
-const WITHOUT_DRAFTS: &str = "-SPV_INTEL_sigmoid,-SPV_INTEL_bfloat16_arithmetic";
-
-/// A module is refused, or becomes IR that LLVM parses and verifies. Its header's last word picks the options.
+/// A module is refused, or becomes IR that LLVM parses and verifies.
 pub fn check_module(module: &[u8]) -> bool {
-    let choice = usize::from(module.get(16).copied().unwrap_or(0));
-    let options = ReadOptions::new()
-        .builtins([Builtins::Spirv, Builtins::OpenCl20, Builtins::OpenCl12][choice % 3])
-        .mangling([Mangling::Spir, Mangling::Named, Mangling::None][choice / 3 % 3])
-        .builtin_globals(choice & 0x20 != 0)
-        .function_pointer_address_space(choice & 0x40 != 0)
-        .kernel_argument_names(choice & 0x80 != 0)
-        .kernel_argument_type_strings(choice & 0x80 != 0);
+    let options = choices::read_options(module).expect("the options exist");
     let Some(translation) = accepted(spivot::read(module, &options)) else { return false };
     let context = Context::default();
     match context.parse(translation.bytes()).and_then(|ir| ir.verify()) {
@@ -47,20 +38,21 @@ fn is_about_foreign_intrinsic(complaint: &str) -> bool {
     name.is_some_and(|name| name.starts_with("llvm.") && Intrinsic::named(name.as_bytes()).is_none())
 }
 
-/// Bitcode is refused, or becomes a module whose every instruction fits the grammar. Its length picks the options.
+/// Bitcode files are refused, or are linked to a module whose every instruction fits the grammar. If the last of
+/// several has an odd number of words, it is a library.
+///
 /// Text, and bitcode that claims to be older than LLVM 14, go to LLVM itself, which must be able to trust them.
-pub fn check_bitcode(bitcode: &[u8]) -> Option<Vec<u8>> {
-    if !spivot_llvm::bitcode::is_bitcode(bitcode) || Container::open(bitcode).is_ok_and(|it| it.is_too_old()) {
-        return None;
+pub fn check_program(files: &[&[u8]]) -> Option<Vec<u8>> {
+    let mut inputs = Vec::new();
+    for &file in files {
+        if !spivot_llvm::bitcode::is_bitcode(file) || Container::open(file).is_ok_and(|it| it.is_too_old()) {
+            return None;
+        }
+        let is_library = !inputs.is_empty() && file.len() / 4 % 2 == 1;
+        inputs.push(if is_library { Input::library("library", file) } else { Input::new("input", file) });
     }
-    let choice = bitcode.len() / 4;
-    let options = WriteOptions::new()
-        .extensions(["", "+all", "+all,+SPV_KHR_untyped_pointers"][choice % 3])
-        .and_then(|options| options.extensions(WITHOUT_DRAFTS))
-        .expect("the extensions exist")
-        .debug_info([DebugInfo::OpenCl100, DebugInfo::NonSemanticShader100][choice / 3 % 2])
-        .preserve_auxdata(choice.is_multiple_of(5));
-    let module = accepted(spivot::write(bitcode, &options))?.into_bytes();
+    let options = choices::write_options(files).expect("the options exist");
+    let module = accepted(spivot::write_program(&inputs, &options))?.into_bytes();
     spivot::disassemble(&module).unwrap_or_else(|error| panic!("the output is malformed: {error}"));
     Some(module)
 }

@@ -5,7 +5,7 @@ use std::{fs, panic};
 
 use fastrand::Rng;
 use spivot_fuzz::{
-    check_bitcode, check_module, check_name, check_options, damage_bitcode, damage_ir, damage_module, damage_text,
+    check_module, check_name, check_options, check_program, damage_bitcode, damage_ir, damage_module, damage_text,
 };
 use spivot_libllvm::Context;
 use spivot_llvm::bitcode::read::{Container, decode};
@@ -92,7 +92,22 @@ fn damaged_bitcode_gives_an_error_or_a_valid_module() {
     let scratch = tempfile::NamedTempFile::new().unwrap();
     let scratch = scratch.path();
     check_all(bitcode_cases(), |bitcode, random| {
-        let Some(module) = check_bitcode(&damage_bitcode(bitcode, random)?) else { return Some(false) };
+        let Some(module) = check_program(&[&damage_bitcode(bitcode, random)?]) else { return Some(false) };
+        fs::write(scratch, module).unwrap();
+        validate(scratch).unwrap();
+        Some(true)
+    });
+}
+
+#[test]
+fn two_damaged_inputs_give_an_error_or_a_valid_module() {
+    let scratch = tempfile::NamedTempFile::new().unwrap();
+    let (scratch, all): (_, Vec<_>) = (scratch.path(), bitcode_cases().collect());
+    check_all(all.iter().cloned().step_by(3), |first, random| {
+        let second = if random.bool() { first } else { &random.choice(&all)?.1 };
+        let Some(module) = check_program(&[&damage_bitcode(first, random)?, &damage_bitcode(second, random)?]) else {
+            return Some(false);
+        };
         fs::write(scratch, module).unwrap();
         validate(scratch).unwrap();
         Some(true)

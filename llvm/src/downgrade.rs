@@ -47,7 +47,7 @@ pub fn downgrade(module: &mut Module, release: Release, handles_as_pointers: boo
         for id in module.functions.handles() {
             let mut body = std::mem::take(&mut module.functions[id].body);
             let outcome =
-                body.instructions.iter_mut().try_for_each(|it| downgrade_instruction(module, it, &changes, release));
+                body.all_mut().iter_mut().try_for_each(|it| downgrade_instruction(module, it, &changes, release));
             outcome.map_err(|error| error.in_function(&module.functions[id].name))?;
             module.functions[id].body = body;
         }

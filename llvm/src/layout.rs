@@ -89,6 +89,14 @@ impl DataLayout {
         Some(())
     }
 
+    /// Gives the same layout with pointers of this width in every address space.
+    pub fn with_pointer_bits(&self, bits: u32) -> Self {
+        let is_kept = |part: &&str| !part.is_empty() && !part.starts_with('p');
+        let pointers = format!("p:{bits}:{bits}");
+        let parts: Vec<_> = self.text.split('-').filter(is_kept).chain([&*pointers]).collect();
+        Self { text: parts.join("-"), pointers: vec![(0, bits, u64::from(bits / 8))], ..self.clone() }
+    }
+
     /// The width in bits, and the alignment.
     pub fn pointer(&self, space: u32) -> (u32, u64) {
         let &(_, bits, alignment) = self.pointers.iter().find(|row| row.0 == space).unwrap_or(&self.pointers[0]);

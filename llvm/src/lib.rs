@@ -6,10 +6,10 @@
 
 #![forbid(unsafe_code)]
 
+pub mod analysis;
 pub mod bitcode;
 pub mod bitstream;
-pub mod build;
-pub mod dominators;
+pub mod builder;
 mod downgrade;
 mod error;
 pub mod fold;

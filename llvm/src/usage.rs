@@ -28,7 +28,7 @@ impl Usage {
         for (id, function) in module.functions.iter() {
             usage.functions[id] = !function.is_on_demand;
             let body = &function.body;
-            body.instructions.iter().for_each(|instruction| usage.instruction(instruction));
+            body.all().iter().for_each(|instruction| usage.instruction(instruction));
             let attachments = function.attachments.iter().chain(body.attachments.iter().map(|row| &row.1));
             let scopes = body.locations.iter().flat_map(|location| [location.scope, location.inlined_at]);
             attachments.map(|it| it.node).chain(scopes).chain([function.subprogram]).for_each(|node| usage.node(node));

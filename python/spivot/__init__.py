@@ -14,6 +14,7 @@ they go through LLVM's own parser, which can crash on corrupt input.
 from __future__ import annotations
 
 import warnings
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Literal, overload
 
 from . import _native
@@ -49,6 +50,8 @@ __all__ = [
 __version__ = _native.VERSION
 
 _Binary = bytes | bytearray | memoryview
+_Source = _Binary | str
+_Sources = _Source | list[_Source] | list[bytes] | list[str] | tuple[_Source, ...] | Mapping[str, _Source]
 _Language = Literal["opencl", "sycl"]
 
 
@@ -66,13 +69,26 @@ def _deliver(output: tuple[bytes, list[TranslationWarning]]) -> bytes:
     return data
 
 
-def write(ir: _Binary | str, **options: Unpack[WriteOptions]) -> bytes:
+def _files(sources: _Sources, *, are_libraries: bool) -> list[tuple[str, bytes, bool]]:
+    if isinstance(sources, Mapping):
+        return [(name, _as_bytes(content), are_libraries) for name, content in sources.items()]
+    kind = "library" if are_libraries else "input"
+    if isinstance(sources, list | tuple):
+        return [(f"{kind} {number}", _as_bytes(content), are_libraries) for number, content in enumerate(sources, 1)]
+    return [(kind if are_libraries else "", _as_bytes(sources), are_libraries)]
+
+
+def write(ir: _Sources, *, libraries: _Sources = (), **options: Unpack[WriteOptions]) -> bytes:
     """Translates LLVM IR, as text or bitcode, to a SPIR-V module.
 
-    The keywords are the flags of `spivot write`, such as `max_version="1.2"`, `env="opencl3.0"` and `ext="+all"`.
-    `WriteOptions` lists them.
+    Several inputs are linked: give a list, or a mapping from the names that messages are to use. An input may also be
+    SPIR-V or an ar archive. Of `libraries`, only what the program uses comes in.
+
+    The other keywords are the flags of `spivot write`, such as `max_version="1.2"`, `env="opencl3.0"` and
+    `whole_program=True`. `WriteOptions` lists them.
     """
-    return _deliver(_native.write(_as_bytes(ir), as_flags(options, WriteOptions)))
+    files = _files(ir, are_libraries=False) + _files(libraries, are_libraries=True)
+    return _deliver(_native.write(files, as_flags(options, WriteOptions)))
 
 
 @overload

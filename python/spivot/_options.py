@@ -1,12 +1,19 @@
 """The keyword arguments of each operation. Each is the flag of the same name, and None leaves it at its default."""
 
 from collections.abc import Mapping, Sequence
+from os import PathLike
 from typing import Literal, TypedDict
 
 
 class WriteOptions(TypedDict, total=False):
     """The keywords of `write` and `roundtrip`."""
 
+    library: str | PathLike[str] | Sequence[str | PathLike[str]] | None
+    """The paths of modules or archives, of which only what the program uses comes in."""
+    whole_program: bool
+    """Says that nothing will be linked later, and keeps only kernels and what the host may reach."""
+    kernel: str | Sequence[str] | None
+    """Keeps only these kernels, and implies `whole_program`."""
     ext: str | Sequence[str] | None
     """Allows or rules out extensions, from left to right: "+all,-SPV_KHR_fma". None is allowed by default."""
     max_version: str | None

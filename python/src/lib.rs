@@ -5,12 +5,23 @@
 use std::ffi::OsString;
 
 use pyo3::prelude::*;
-use spivot::{Location, Translation};
+use pyo3::pybacked::PyBackedBytes;
+use spivot::{Input, Location, Translation};
 
 /// The output, and the warnings as instances of `spivot.TranslationWarning`.
 type Output<'py> = (Vec<u8>, Vec<Bound<'py, PyAny>>);
 
 type Flags = Vec<OsString>;
+/// A name for messages, the content, and whether it is a library.
+type File = (String, PyBackedBytes, bool);
+
+fn inputs(files: &[File]) -> Vec<Input<'_>> {
+    let mut inputs = Vec::new();
+    for (name, content, is_library) in files {
+        inputs.push(if *is_library { Input::library(name, content) } else { Input::new(name, content) });
+    }
+    inputs
+}
 
 /// Calls a class of `spivot._diagnostics`.
 fn construct<'py>(
@@ -48,14 +59,17 @@ mod _native {
     use pyo3::prelude::*;
     use spivot::flags::{ReadFlags, RemangleFlags, WriteFlags, parse};
 
-    use super::{Flags, Output, run, translate};
+    use super::{File, Flags, Output, inputs, run, translate};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
     #[pyfunction]
-    fn write<'py>(py: Python<'py>, ir: &[u8], flags: Flags) -> PyResult<Output<'py>> {
-        translate(py, || spivot::write(ir, &parse::<WriteFlags>(flags)?.options()?))
+    fn write<'py>(py: Python<'py>, files: Vec<File>, flags: Flags) -> PyResult<Output<'py>> {
+        translate(py, || {
+            let flags = parse::<WriteFlags>(flags)?;
+            flags.write(&inputs(&files), &flags.options()?)
+        })
     }
 
     #[pyfunction]
@@ -75,7 +89,10 @@ mod _native {
 
     #[pyfunction]
     fn roundtrip(py: Python<'_>, input: &[u8], flags: Flags) -> PyResult<Option<String>> {
-        run(py, || spivot::roundtrip(input, &parse::<WriteFlags>(flags)?.options()?))
+        run(py, || {
+            let flags = parse::<WriteFlags>(flags)?;
+            flags.roundtrip(input, &flags.options()?)
+        })
     }
 
     #[pyfunction]

@@ -57,6 +57,24 @@ def test_input_is_text_or_any_buffer() -> None:
             spivot.write(wrong)
 
 
+def test_several_inputs_are_linked(tmp_path: Path) -> None:
+    caller = TRIPLE + "declare void @f()\ndefine spir_kernel void @k() {\ncall void @f()\nret void\n}"
+    library = TRIPLE + "define void @f() {\nret void\n}\ndefine void @unused() {\nret void\n}"
+    assert '"unused" Export' in spivot.disassemble(spivot.write([caller, spivot.write(library)]))
+    (tmp_path / "library.ll").write_text(library)
+    for module in [
+        spivot.write(caller, libraries=library),
+        spivot.write(caller, library=tmp_path / "library.ll"),
+        spivot.write([caller, library, SAXPY], kernel="k"),
+    ]:
+        assert ([kernel.name for kernel in spivot.info(module).kernels], spivot.info(module).imports) == (["k"], [])
+        assert "unused" not in spivot.disassemble(module)
+    with pytest.raises(spivot.Error, match="(?s)one.ll.*two.ll"):
+        spivot.write({"one.ll": library, "two.ll": library})
+    with pytest.raises(spivot.Error, match="`f`"):
+        spivot.write(caller, whole_program=True)
+
+
 def test_info_describes_kernels_constants_and_imports() -> None:
     (kernel,) = spivot.info(spivot.write(SAXPY)).kernels
     assert (kernel.name, kernel.arguments[2]) == ("saxpy", spivot.Argument("a", "f32"))
@@ -86,7 +104,7 @@ def test_options_take_lists_mappings_and_none() -> None:
 )
 def test_every_flag_is_a_keyword(command: str, options: type) -> None:
     flags = set(re.findall(r"^ +(?:-\w, )?--([\w-]+)", output_of(PROGRAMS / "spivot", command, "--help"), re.MULTILINE))
-    flags -= {"help", "output", "time", "print-after", "text", "to", "symbol"}
+    flags -= {"help", "output", "time", "print-after", "only", "text", "to", "symbol"}
     assert {flag.replace("-", "_") for flag in flags} == set(options.__annotations__)
 
 

@@ -2,7 +2,7 @@
 //!
 //! One pass indexes the words. Then come the declarations, and then the bodies. The folders stand in layers, and each
 //! imports only those before it: `layout`, `module`, `function`, `builtins`, `instructions`, `debug`, `declarations`
-//! and `bodies`. `target` then works on the finished IR, if the options name a GPU, kernels or address spaces.
+//! and `bodies`. The passes of [`for_gpu`] then work on the finished IR, if the options name a GPU, kernels or address spaces.
 //!
 //! The builder checks types, and `bodies` the shape of functions. So the verifier runs only for modules with parts that
 //! neither can judge: see `ModuleReader::request_verifier`.
@@ -16,21 +16,21 @@ mod instructions;
 mod layout;
 mod module;
 mod options;
-mod target;
 
 pub use options::{Builtins, Mangling, Options, Phase};
+use spivot_common::conventions::space;
 use spivot_common::spirv::binary::Binary;
 use spivot_common::{Error, ErrorKind, Format, Log, Result, Warning};
-use spivot_llvm::build::Builder;
-use spivot_llvm::ir::Module;
+use spivot_llvm::builder::Builder;
+use spivot_llvm::ir::{Linkage, Module};
 use spivot_llvm::verify::{Typing, Verified};
 use spivot_llvm::{Release, bitcode, downgrade, print};
 
-use crate::bodies::{Outcome, Worker};
+use crate::bodies::Worker;
 use crate::debug::DebugReader;
 use crate::layout::Layout;
 use crate::module::ModuleState;
-pub use crate::target::Target;
+use spivot_passes::{Selection, for_gpu};
 
 /// Translates a SPIR-V module in either byte order.
 pub fn read(input: &[u8], options: &Options, log: &mut Log) -> Result<Vec<u8>> {
@@ -39,15 +39,14 @@ pub fn read(input: &[u8], options: &Options, log: &mut Log) -> Result<Vec<u8>> {
     if options.print_after == Some(Phase::Index) {
         return Ok(layout.to_string().into_bytes());
     }
-    let (mut module, needs_verifier) =
-        log.time("build", |warnings| build(&layout, options, options.threads, warnings))?;
+    let (mut module, needs_verifier) = log.time("build", |warnings| build(&layout, options, warnings))?;
     drop(layout);
-    if options.print_after == Some(Phase::Build) {
-        return Ok(print::print(&module, Release::CURRENT).into_bytes());
-    }
-    if target::is_wanted(options) {
-        module = log.time("retarget", |_| target::retarget(module, options))?;
-    }
+    let selection = match options.print_after {
+        Some(Phase::Build) => return Ok(print::print(&module, Release::CURRENT).into_bytes()),
+        Some(Phase::Passes(selection)) => selection,
+        _ => Selection::All,
+    };
+    let settings = options.for_passes();
     if needs_verifier {
         log.time("verify", |warnings| verify(&mut module, Typing::Trusted, options).map(|it| warnings.extend(it)))?;
     } else if cfg!(debug_assertions) {
@@ -57,6 +56,12 @@ pub fn read(input: &[u8], options: &Options, log: &mut Log) -> Result<Vec<u8>> {
         {
             return Err(internal(warning.message()));
         }
+    }
+    if settings.change_anything() {
+        module = log.time("retarget", |_| for_gpu::retarget(module, &settings, selection, options.threads))?;
+    }
+    if selection != Selection::All {
+        return Ok(print::print(&module, Release::CURRENT).into_bytes());
     }
     log.time("downgrade", |_| downgrade(&mut module, options.release, options.handles_as_pointers))?;
     let is_text = options.format == Format::Text || options.print_after == Some(Phase::Downgrade);
@@ -70,22 +75,28 @@ pub fn read(input: &[u8], options: &Options, log: &mut Log) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// Gives the IR of a SPIR-V module, for the writer. The verifier has not run on it.
+pub fn lift(input: &[u8], options: &Options, warnings: &mut Vec<Warning>) -> Result<Module> {
+    let binary = Binary::parse(input)?;
+    let mut module = build(&Layout::new(&binary)?, options, warnings)?.0;
+    // SPIR-V does not say whether a variable is exported for other modules or for the host.
+    for variable in module.variables.items_mut() {
+        let is_exported = variable.linkage == Linkage::External && variable.initializer.is_some();
+        variable.is_externally_initialized |= is_exported && !variable.is_constant && variable.space != space::LOCAL;
+    }
+    Ok(module)
+}
+
 /// Tells too whether the verifier must run.
-fn build<'a>(
-    layout: &'a Layout<'a>,
-    options: &'a Options,
-    threads: usize,
-    warnings: &mut Vec<Warning>,
-) -> Result<(Module, bool)> {
+fn build<'a>(layout: &'a Layout<'a>, options: &'a Options, warnings: &mut Vec<Warning>) -> Result<(Module, bool)> {
     let mut worker = Worker { builder: Builder::default(), state: ModuleState::new(layout), debug: None };
     worker.reader(layout, options).declare_all()?;
     worker.debug = DebugReader::new(&worker.reader(layout, options));
-    if worker.translate_bodies(layout, options, threads)? == Outcome::NeedsOneThread {
-        drop(worker);
-        return build(layout, options, 1, warnings);
-    }
+    worker.translate_bodies(layout, options)?;
     worker.reader(layout, options).finish()?;
-    worker.debug.iter().for_each(|debug| debug.finish(&worker.builder));
+    if let Some(debug) = &worker.debug {
+        debug.finish(&worker.builder);
+    }
     debug::restore_auxdata(&mut worker.reader(layout, options))?;
     warnings.append(&mut worker.state.warnings);
     Ok((worker.builder.finish(), worker.state.needs_verifier))

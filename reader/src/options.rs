@@ -3,7 +3,8 @@
 use spivot_common::Format;
 use spivot_llvm::Release;
 
-use crate::Target;
+use spivot_passes::Selection;
+use spivot_passes::for_gpu::{self, Gpu};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -14,7 +15,7 @@ pub struct Options {
     /// The most threads to use; 0 chooses by the machine.
     pub threads: usize,
     /// The GPU that the IR is for, in place of SPIR's own target.
-    pub target: Option<&'static Target>,
+    pub target: Option<&'static Gpu>,
     /// The kernels to keep. Without any, the whole module stays.
     pub kernels: Vec<String>,
     /// Numbers of SPIR's address spaces, each with the number that the IR is to have for it.
@@ -29,6 +30,8 @@ pub struct Options {
     pub builtin_globals: bool,
     /// The bits that replace the default of each specialization constant, by its SpecId.
     pub spec_constants: Vec<(u32, u64)>,
+    /// Give each specialization constant as a call of `__spirv_SpecConstant`, from which the writer makes it again.
+    pub keeps_spec_constants: bool,
     pub kernel_argument_names: bool,
     /// Take the spelling of kernel arguments' types and qualifiers from `OpString`s.
     pub kernel_argument_type_strings: bool,
@@ -44,12 +47,32 @@ pub struct Options {
 pub enum Phase {
     Index,
     Build,
+    Passes(Selection),
     Downgrade,
 }
 
 impl Phase {
-    pub const NAMES: &[(&str, Self)] =
-        &[("index", Self::Index), ("build", Self::Build), ("downgrade", Self::Downgrade)];
+    /// Gives each phase and each pass with its name, in the order in which they run.
+    pub fn all() -> Vec<(&'static str, Self)> {
+        let mut all = vec![("index", Self::Index), ("build", Self::Build)];
+        all.extend(for_gpu::pass_names().map(|name| (name, Self::Passes(Selection::Through(name)))));
+        all.push(("downgrade", Self::Downgrade));
+        all
+    }
+}
+
+impl Options {
+    pub(crate) fn for_passes(&self) -> for_gpu::Settings {
+        for_gpu::Settings {
+            gpu: self.target,
+            release: self.release,
+            kernels: self.kernels.clone(),
+            address_spaces: self.address_spaces.clone(),
+            function_space: self.function_space,
+            keeps_builtins: self.has_chosen_builtins,
+            handles_as_pointers: self.handles_as_pointers,
+        }
+    }
 }
 
 /// The vocabulary in which builtins are called.

@@ -43,7 +43,7 @@ pub fn roundtrip(paths: &[PathBuf], flags: &WriteFlags) -> Result<(), Failure> {
     if let (Some(_), [file]) = (env::var_os(WORKER_VARIABLE), paths) {
         let input = files::read(file)?;
         llvm::start_on_demand(file);
-        let hunks = spivot::roundtrip(&input, &options.threads(1).leak_memory()).map_err(Failure::about(file))?;
+        let hunks = flags.roundtrip(&input, &options.threads(1).leak_memory()).map_err(Failure::about(file))?;
         let name = report::input_name(file);
         return show(hunks, &format!("{name} (first write)"), &format!("{name} (second write)"));
     }

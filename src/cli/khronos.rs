@@ -7,8 +7,8 @@ use clap::builder::BoolishValueParser;
 use clap::{Arg, ArgAction, Parser};
 use spivot::flags::{ReadFlags, WriteFlags, one_of};
 use spivot::{Builtins, Contraction, DebugInfo};
+use spivot_common::consumer::{Extension, Target, needs_extension};
 use spivot_common::spirv::Version;
-use spivot_common::target::{Extension, Target, needs_extension, needs_version};
 
 use super::report::{self, Failure};
 use super::translate::Job;
@@ -66,9 +66,9 @@ const DEBUG_FORMATS: &[(&str, DebugInfo)] = &[
 #[command(name = "llvm-spirv", args_override_self = true, mut_args = llvm_switch)]
 #[command(args = WITHOUT_EFFECT.iter().map(|name| llvm_switch(Arg::new(name).long(name).action(ArgAction::SetTrue).hide(true))))]
 pub struct Flags {
-    /// The input file, or - for standard input
-    #[arg(default_value = "-")]
-    input: PathBuf,
+    /// The input file, or - for standard input. Several are linked into one SPIR-V module
+    #[arg(value_name = "INPUT", default_value = "-")]
+    inputs: Vec<PathBuf>,
     /// The output file [default: the input's, ending in .spv or .bc; standard output for standard input]
     #[arg(short, alias = "o", value_name = "FILE", allow_hyphen_values = true)]
     output: Option<PathBuf>,
@@ -81,6 +81,15 @@ pub struct Flags {
     /// The highest SPIR-V version to write, or to accept
     #[arg(long, value_name = "VERSION")]
     spirv_max_version: Option<String>,
+    /// Link what the program uses of this module or archive
+    #[arg(long, value_name = "FILE")]
+    library: Vec<PathBuf>,
+    /// Nothing will be linked later: keep only kernels and what the host may reach
+    #[arg(long)]
+    whole_program: bool,
+    /// Keep only the named kernels; implies --whole-program
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    kernel: Vec<String>,
     /// Write for an OpenCL environment: opencl1.2, opencl2.0, opencl2.2 or opencl3.0
     #[arg(long, value_name = "ENV")]
     env: Option<String>,
@@ -219,13 +228,20 @@ impl Flags {
                 release()?.unwrap_or(spivot_llvm::Release::CURRENT.0)
             ))
         } else if self.spec_const_info {
-            info::print(&self.input, info::as_khronos_spec_constants)
+            info::print(self.only_input()?, info::as_khronos_spec_constants)
         } else if self.spirv_print_report {
-            info::print(&self.input, info::as_khronos_report)
+            info::print(self.only_input()?, info::as_khronos_report)
         } else if self.reverse {
-            self.job()?.read(&self.read_flags(release()?), |module| self.check_restrictions(module))
+            self.job()?.read(self.only_input()?, &self.read_flags(release()?), |module| self.check_restrictions(module))
         } else {
-            self.job()?.write(&self.write_flags(), self.spirv_tools_dis)
+            self.job()?.write(&self.inputs, &self.write_flags(), self.spirv_tools_dis)
+        }
+    }
+
+    fn only_input(&self) -> Result<&Path, Failure> {
+        match &self.inputs[..] {
+            [only] => Ok(only),
+            _ => Err(Failure::new("only a translation to SPIR-V takes several inputs")),
         }
     }
 
@@ -239,7 +255,7 @@ impl Flags {
         let info = spivot::declarations(module)?;
         let version: Version = info.version.parse()?;
         if self.spirv_max_version.as_deref().map_or(Ok(Version::LATEST), str::parse)? < version {
-            return Err(needs_version("the module", version));
+            return Err(target.needs_version("the module", version));
         }
         let mut extensions = info.extensions.iter().filter_map(|name| Extension::from_name(name));
         extensions.find(|&it| !target.allows(it)).map_or(Ok(()), |it| Err(needs_extension("the module", it)))
@@ -247,21 +263,26 @@ impl Flags {
 
     fn job(&self) -> Result<Job, Failure> {
         let extension = if self.reverse { "bc" } else { "spv" };
-        let output = match &self.output {
-            Some(output) => output.clone(),
-            None if report::is_standard(&self.input) => self.input.clone(),
-            None if self.input.extension().is_some_and(|own| own == extension) => {
-                let failure =
-                    Failure::new(format_args!("the output would overwrite the input, `{}`", self.input.display()));
+        let output = match (&self.output, &self.inputs[..]) {
+            (Some(output), _) => output.clone(),
+            (None, [input]) if report::is_standard(input) => input.clone(),
+            (None, [input]) if input.extension().is_some_and(|own| own == extension) => {
+                let failure = Failure::new(format_args!("the output would overwrite the input, `{}`", input.display()));
                 return Err(failure.with_help("name the output with -o; SPIR-V input needs -r, and LLVM IR does not"));
             }
-            None => self.input.with_extension(extension),
+            (None, [input]) => input.with_extension(extension),
+            (None, _) => {
+                return Err(Failure::new("several inputs give the output no name").with_help("name it with -o"));
+            }
         };
-        Ok(Job { input: self.input.clone(), output, time: self.time })
+        Ok(Job { output, time: self.time })
     }
 
     fn write_flags(&self) -> WriteFlags {
         WriteFlags {
+            library: self.library.clone(),
+            whole_program: self.whole_program,
+            kernel: self.kernel.clone(),
             ext: self.spirv_ext.clone(),
             max_version: self.spirv_max_version.clone(),
             env: self.env.clone(),
@@ -285,6 +306,7 @@ impl Flags {
     fn read_flags(&self, release: Option<u32>) -> ReadFlags {
         ReadFlags {
             llvm: release,
+            kernel: self.kernel.clone(),
             // A driver that names its release links OpenCL C's builtins, which Khronos's translator gives pointers too.
             handles_as_pointers: release.is_some() && self.spirv_target_env != Builtins::Spirv,
             threads: self.threads,

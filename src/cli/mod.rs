@@ -28,8 +28,11 @@ use translate::Job;
 #[derive(Parser)]
 #[command(name = "spivot", version, args_override_self = true)]
 enum Command {
-    /// Translate LLVM IR, as text or bitcode, to SPIR-V
+    /// Translate LLVM IR to SPIR-V, and link several inputs into one module
     Write {
+        /// LLVM IR as text or bitcode, SPIR-V, or an ar archive of those; - for standard input
+        #[arg(value_name = "IN", required = true)]
+        inputs: Vec<PathBuf>,
         #[command(flatten)]
         job: Job,
         #[command(flatten)]
@@ -40,10 +43,22 @@ enum Command {
     },
     /// Translate SPIR-V to LLVM IR: text if OUT ends in .ll, else bitcode
     Read {
+        /// The module, or - for standard input
+        #[arg(value_name = "IN")]
+        input: PathBuf,
         #[command(flatten)]
         job: Job,
         #[command(flatten)]
         flags: ReadFlags,
+    },
+    /// Show a SPIR-V module as assembly text, which spirv-as takes
+    Disassemble {
+        /// The module, or - for standard input
+        #[arg(value_name = "IN")]
+        input: PathBuf,
+        /// The output file, or - for standard output
+        #[arg(short, long, value_name = "OUT", default_value = "-")]
+        output: PathBuf,
     },
     /// Rename builtins between the mangling of OpenCL C and that of SYCL's C++
     Remangle(remangle::Remangle),
@@ -120,11 +135,15 @@ fn parse<T: Parser>(args: impl IntoIterator<Item = OsString>) -> Result<Option<T
 impl Command {
     fn run(self) -> Result<(), Failure> {
         match self {
-            Self::Write { job, flags, text } => job.write(&flags, text),
-            Self::Read { job, mut flags } => {
+            Self::Write { inputs, job, flags, text } => job.write(&inputs, &flags, text),
+            Self::Disassemble { input, output } => {
+                let text = spivot::disassemble(&files::read(&input)?).map_err(Failure::about(&input))?;
+                files::write(&output, text.as_bytes())
+            }
+            Self::Read { input, job, mut flags } => {
                 flags.text |= files::is_ir_text(&job.output);
                 flags.llvm = release::chosen(flags.llvm, None)?;
-                job.read(&flags, |_| Ok(()))
+                job.read(&input, &flags, |_| Ok(()))
             }
             Self::Remangle(remangle) => remangle.run(),
             Self::Roundtrip { paths, flags } => compare::roundtrip(&paths, &flags),

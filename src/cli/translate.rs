@@ -1,20 +1,18 @@
 //! `spivot write` and `spivot read`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use clap::Args;
-use spivot::Translation;
 use spivot::flags::{ReadFlags, WriteFlags};
+use spivot::{Input, Translation};
+use spivot_common::spirv::binary::Binary;
 
-use super::report::{Failure, say};
+use super::report::{Failure, input_name, say};
 use super::{files, heap, llvm};
 
 #[derive(Args)]
 pub struct Job {
-    /// The input file, or - for standard input
-    #[arg(value_name = "IN")]
-    pub input: PathBuf,
     /// The output file, or - for standard output
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
@@ -23,34 +21,58 @@ pub struct Job {
     pub time: bool,
 }
 
+/// The contents of the input files.
+struct Loaded {
+    contents: Vec<Vec<u8>>,
+    start: Instant,
+    took: Duration,
+}
+
+fn load(paths: &[PathBuf]) -> Result<Loaded, Failure> {
+    let start = Instant::now();
+    heap::prepare_for(paths.iter().map(|path| path.metadata().map_or(0, |file| file.len() as usize)).sum());
+    let contents = paths.iter().map(|path| files::read(path)).collect::<Result<_, _>>()?;
+    Ok(Loaded { contents, took: start.elapsed(), start })
+}
+
 impl Job {
-    pub fn write(&self, flags: &WriteFlags, as_text: bool) -> Result<(), Failure> {
+    pub fn write(&self, paths: &[PathBuf], flags: &WriteFlags, as_text: bool) -> Result<(), Failure> {
         let options = flags.options()?.leak_memory();
-        let ir = self.load()?;
-        llvm::start_on_demand(&self.input);
-        let translation = spivot::write(&ir.bytes, &options).map_err(Failure::about(&self.input))?;
-        let text =
-            (as_text && flags.print_after.is_none()).then(|| spivot::disassemble(translation.bytes())).transpose()?;
-        self.save(&ir, &translation, text.as_ref().map_or(translation.bytes(), String::as_bytes))
+        let loaded = load(paths)?;
+        let wants_ir =
+            self.output.extension().is_some_and(|it| it == "bc" || it == "ll") && flags.print_after.is_none();
+        if wants_ir && loaded.contents.iter().all(|content| Binary::is_spirv(content)) {
+            return Err(Failure::new("the input is a SPIR-V module, and the output has the name of LLVM IR")
+                .with_help("`spivot read` (or `llvm-spirv -r`) translates SPIR-V to LLVM IR"));
+        }
+        llvm::start_on_demand(&paths[0]);
+        let inputs = paths.iter().zip(&loaded.contents).map(|(path, content)| Input::new(input_name(path), content));
+        let translation = flags.write(&inputs.collect::<Vec<_>>(), &options)?;
+        if as_text && flags.print_after.is_none() {
+            return self.save(&loaded, &translation, spivot::disassemble(translation.bytes())?.as_bytes());
+        }
+        self.save(&loaded, &translation, translation.bytes())
     }
 
     /// `accept` sees the module first, and may refuse it.
-    pub fn read(&self, flags: &ReadFlags, accept: impl Fn(&[u8]) -> spivot::Result<()>) -> Result<(), Failure> {
+    pub fn read(
+        &self,
+        path: &Path,
+        flags: &ReadFlags,
+        accept: impl Fn(&[u8]) -> spivot::Result<()>,
+    ) -> Result<(), Failure> {
         let options = flags.options()?.leak_memory();
-        let module = self.load()?;
-        accept(&module.bytes).map_err(Failure::about(&self.input))?;
-        let translation = spivot::read(&module.bytes, &options).map_err(Failure::about(&self.input))?;
-        self.save(&module, &translation, translation.bytes())
+        let loaded = load(&[path.to_owned()])?;
+        let module = &loaded.contents[0];
+        accept(module).map_err(Failure::about(path))?;
+        let translation = spivot::read(module, &options).map_err(Failure::about(path))?;
+        self.save(&loaded, &translation, translation.bytes())
     }
 
-    fn load(&self) -> Result<Input, Failure> {
-        let start = Instant::now();
-        heap::prepare_for(self.input.metadata().map_or(0, |file| file.len() as usize));
-        Ok(Input { bytes: files::read(&self.input)?, took: start.elapsed(), start })
-    }
-
-    fn save(&self, input: &Input, translation: &Translation, bytes: &[u8]) -> Result<(), Failure> {
-        translation.warnings().iter().for_each(say);
+    fn save(&self, input: &Loaded, translation: &Translation, bytes: &[u8]) -> Result<(), Failure> {
+        for warning in translation.warnings() {
+            say(warning);
+        }
         let start = Instant::now();
         files::write(&self.output, bytes)?;
         if self.time {
@@ -65,10 +87,4 @@ impl Job {
         }
         Ok(())
     }
-}
-
-struct Input {
-    bytes: Vec<u8>,
-    start: Instant,
-    took: Duration,
 }

@@ -4,10 +4,10 @@ mod print;
 
 use std::collections::HashMap;
 
+use spivot_common::consumer::{demands, least_environment};
 use spivot_common::spirv::binary::{Binary, Id, Instruction};
 use spivot_common::spirv::limits::Budget;
 use spivot_common::spirv::{Decoration, LinkageType, Op, OperandKind as Kind, StorageClass};
-use spivot_common::target::{demands, least_environment};
 
 use crate::Result;
 

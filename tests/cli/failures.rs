@@ -16,7 +16,7 @@ fn inputs_of_the_wrong_kind_are_named() {
         ("write folder", &["cannot read `folder`", "directory"]),
         ("write empty", &["empty", "--> empty"]),
         ("write - < empty", &["empty", "--> <stdin>"]),
-        ("write specialized.spv", &["a SPIR-V module, not LLVM IR", "spivot read"]),
+        ("write cut.spv", &["cut short", "--> cut.spv"]),
         ("write host.ll", &["x86_64-pc-linux-gnu"]),
         ("write typo.ll", &["not valid LLVM IR", "--> typo.ll:11:3"]),
         ("write utf16.ll", &["UTF-16"]),

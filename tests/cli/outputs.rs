@@ -46,7 +46,7 @@ fn a_failure_leaves_an_existing_file_as_it_was() {
     let it = Sandbox::new();
     put_large(&it);
     it.put("out", "precious");
-    it.fails("spivot write specialized.spv -o out", &["not LLVM IR"]);
+    it.fails("spivot write saxpy.ll saxpy.ll -o out", &["`saxpy`", "twice"]);
     // The limit makes the write fail part of the way, as a full disk does.
     it.fails("ulimit -f 1; spivot write large.ll -o out", &["cannot write `out`", "too large"]);
     assert_eq!(it.get("out"), b"precious");
@@ -103,6 +103,17 @@ fn assembly_text_assembles_to_the_same_module() {
 }
 
 #[test]
+fn disassemble_gives_text_that_assembles_to_the_same_module() {
+    let it = Sandbox::new();
+    let text = it.ok("spivot disassemble specialized.spv");
+    it.ok("spivot disassemble - -o text < specialized.spv");
+    assert_eq!(it.get("text"), text.as_bytes());
+    it.assemble("again.spv", &text);
+    it.ok("spivot diff specialized.spv again.spv");
+    it.fails("spivot disassemble saxpy.ll -o out", &["not a SPIR-V module", "--> saxpy.ll"]);
+}
+
+#[test]
 fn a_module_can_be_printed_after_each_phase() {
     let it = Sandbox::new();
     let written = |phase| it.ok(&format!("spivot write saxpy.ll -o - --print-after {phase}"));
@@ -115,7 +126,7 @@ fn a_module_can_be_printed_after_each_phase() {
     assert_has(&read("index"), &["OpFunction \"saxpy\"", "block %"]);
     assert_has(&read("build"), &["@saxpy(", "memory(none)"]);
     assert_has(&read("downgrade"), &["@saxpy(", "readnone", "!memory("]);
-    it.fails("spivot write saxpy.ll -o out --print-after link", &["'link'", "pointees"]);
+    it.fails("spivot write saxpy.ll -o out --print-after link", &["`link`", "pointees"]);
 }
 
 #[test]

@@ -133,12 +133,12 @@ fn other_kinds_of_file_are_named() {
     let it = Sandbox::new();
     it.put("k.cl", "kernel void k() {}");
     it.put("k.spvasm", crate::SPECIALIZED);
-    it.ok("llvm-as-22 saxpy.ll; ar rc lib.a saxpy.bc; llvm-cat-22 -b saxpy.bc saxpy.bc -o two.bc");
+    it.ok("llvm-as-22 saxpy.ll; ar rcT thin.a saxpy.bc; llvm-cat-22 -b saxpy.bc saxpy.bc -o two.bc");
     it.put("bundle", "__CLANG_OFFLOAD_BUNDLE__\0\0");
     for (file, what) in [
         ("k.cl", "compile source first"),
         ("k.spvasm", "is SPIR-V assembly"),
-        ("lib.a", "is an archive"),
+        ("thin.a", "is a thin archive"),
         ("/bin/sh", "is an ELF object"),
         ("bundle", "is an offload bundle"),
         ("two.bc", "2 modules"),

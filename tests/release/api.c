@@ -43,6 +43,22 @@ static void check_failures(void) {
                  SPIVOT_UNKNOWN_INTRINSIC, "llvm.readcyclecounter");
 }
 
+static void check_linking(void) {
+  const char *caller = "target triple = \"spir64\"\ndeclare void @f()\n"
+                       "define spir_kernel void @k() {\ncall void @f()\nret void\n}";
+  const char *library = "target triple = \"spir64\"\ndefine void @f() {\nret void\n}";
+  const char *whole[] = {"--whole-program", NULL};
+  spivot_input inputs[] = {{"caller.ll", caller, strlen(caller), 0},
+                           {"library.ll", library, strlen(library), 1},
+                           {NULL, caller, strlen(caller), 0}};
+  spivot_result *linked = spivot_write_program(inputs, 2, whole);
+  expect_text(spivot_info(spivot_result_data(linked), spivot_result_size(linked)), "\"imports\": []");
+  spivot_result_free(linked);
+  expect_failure(spivot_write_program(inputs, 1, whole), SPIVOT_INVALID_INPUT, "`f`");
+  expect_failure(spivot_write_program(inputs, 3, NULL), SPIVOT_INVALID_INPUT, "input 3");
+  expect_failure(spivot_write_program(NULL, 0, NULL), SPIVOT_INVALID_OPTION, "no module");
+}
+
 static void check_comparing(void) {
   const void *module = spivot_result_data(reference);
   size_t size = spivot_result_size(reference);
@@ -92,6 +108,7 @@ int main(int argc, char **argv) {
   assert(*(const uint32_t *)spivot_result_data(reference) == 0x07230203);
   assert(strchr(spivot_version(), '.'));
   check_failures();
+  check_linking();
   check_comparing();
   check_remangling();
 

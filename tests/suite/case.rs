@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -47,14 +48,11 @@ impl Case {
         self.make_folder()?;
         let messages = &mut String::new();
         match self.kind() {
-            "ll" => self.check_ir(&self.file, messages)?,
-            "cl" | "clcpp" => {
-                self.check_ir(&self.compile("clang-22", "input.bc")?, messages)?;
-                self.check_other_compilers()?;
-            }
             "spvasm" => self.check_spirv(messages)?,
-            _ => return Err("a case is a .ll, .cl, .clcpp or .spvasm file".into()),
+            "parts" if self.variant.has("LINKER") => self.check_separately(messages)?,
+            _ => self.check_ir(&self.inputs()?, messages)?,
         }
+        self.check_other_compilers()?;
         if !self.variant.has("WARNING") && !self.variant.has("ERROR") && !messages.is_empty() {
             return Err(format!("unexpected messages:\n{messages}"));
         }
@@ -72,7 +70,23 @@ impl Case {
         self.file.extension().and_then(|extension| extension.to_str()).unwrap_or_default()
     }
 
-    fn check_ir(&self, input: &Path, messages: &mut String) -> Result<(), Failure> {
+    /// Gives the arguments that name the case's IR.
+    pub fn inputs(&self) -> Result<Vec<OsString>, Failure> {
+        match self.kind() {
+            "ll" => Ok(vec![self.file.clone().into()]),
+            "c" | "cl" | "clcpp" | "cpp" => Ok(vec![self.compile("clang-22", "input.bc")?.into()]),
+            "parts" => self.program_inputs(),
+            _ => Err("a case is a .ll, .c, .cl, .clcpp, .cpp, .spvasm or .parts file".into()),
+        }
+    }
+
+    fn check_ir(&self, input: &[OsString], messages: &mut String) -> Result<(), Failure> {
+        if self.variant.has("PASS") {
+            self.check_pass("write", Path::new(&input[0]), messages)?;
+        }
+        if !self.variant.expects_a_translation() {
+            return Ok(());
+        }
         if self.variant.has("ERROR") {
             return self.expect_refusal("write", input, messages);
         }
@@ -89,26 +103,36 @@ impl Case {
     fn check_other_compilers(&self) -> Result<(), Failure> {
         for clang in self.variant.words("COMPILERS") {
             let bitcode = self.compile(clang, &format!("{clang}.bc"))?;
-            self.execute(&self.write(&bitcode, &format!("{clang}.spv"), &mut String::new())?)?;
+            self.execute(&self.write(&[&bitcode], &format!("{clang}.spv"), &mut String::new())?)?;
         }
         Ok(())
     }
 
     pub fn assemble(&self) -> Result<PathBuf, Failure> {
-        let input = self.folder.join("input.spv");
+        self.assemble_file(&self.file, "input.spv")
+    }
+
+    pub fn assemble_file(&self, file: &Path, name: &str) -> Result<PathBuf, Failure> {
+        let input = self.folder.join(name);
         let flags = if self.variant.has("AS") { self.variant.words("AS") } else { vec!["--target-env", "spv1.0"] };
-        run(tool("spirv-as").args(flags).arg(&self.file).arg("-o").arg(&input))?;
+        run(tool("spirv-as").args(flags).arg(file).arg("-o").arg(&input))?;
         Ok(input)
     }
 
     fn check_spirv(&self, messages: &mut String) -> Result<(), Failure> {
         let input = self.assemble()?;
         if self.variant.has("ERROR") {
-            return self.expect_refusal("read", &input, messages);
+            return self.expect_refusal("read", &[&input], messages);
+        }
+        if self.variant.has("PASS") {
+            self.check_pass("read", &input, messages)?;
+        }
+        if !self.variant.expects_a_translation() {
+            return Ok(());
         }
         let ir = self.read(&input, "input.ll", messages)?;
         self.match_file("IR", &ir)?;
-        let module = self.write(&ir, "first.spv", messages)?;
+        let module = self.write(&[&ir], "first.spv", messages)?;
         self.check_written(&module)?;
         // Without READ's flags: the specialization constants that they may set are gone by now.
         let again = self.folder.join("first.bc");
@@ -119,24 +143,31 @@ impl Case {
     }
 
     pub fn compile(&self, clang: &str, name: &str) -> Result<PathBuf, Failure> {
-        let output = self.folder.join(name);
-        let standard = if self.kind() == "cl" { "-cl-std=CL2.0" } else { "-cl-std=CLC++2021" };
-        let mut command = tool(clang);
-        command.args(["--target=spir64", standard, "-O2", "-emit-llvm", "-c"]).args(self.variant.words("CLANG"));
-        run(command.arg(&self.file).arg("-o").arg(&output))?;
+        self.compile_file(clang, &self.file, &[], name)
+    }
+
+    pub fn compile_file(&self, clang: &str, file: &Path, flags: &[&str], name: &str) -> Result<PathBuf, Failure> {
+        let (mut command, output) = (tool(clang), self.folder.join(name));
+        command.args(["--target=spir64", "-O2", "-emit-llvm", "-c"]);
+        match file.extension().and_then(OsStr::to_str) {
+            Some("cl") => command.arg("-cl-std=CL2.0"),
+            Some("clcpp") => command.arg("-cl-std=CLC++2021"),
+            _ => command.arg("-ffreestanding"),
+        };
+        run(command.args(self.variant.words("CLANG")).args(flags).arg(file).arg("-o").arg(&output))?;
         Ok(output)
     }
 
-    fn translation(&self, direction: &str, input: &Path, output: &Path) -> Command {
+    fn translation(&self, direction: &str, input: &[impl AsRef<OsStr>], output: &Path) -> Command {
         let mut command = spivot(direction);
-        command.arg(input).arg("-o").arg(output).args(self.variant.words(&direction.to_uppercase()));
+        command.args(input).arg("-o").arg(output).args(self.variant.words(&direction.to_uppercase()));
         command
     }
 
     pub fn translate(
         &self,
         direction: &str,
-        input: &Path,
+        input: &[impl AsRef<OsStr>],
         name: &str,
         messages: &mut String,
     ) -> Result<PathBuf, Failure> {
@@ -150,7 +181,7 @@ impl Case {
         Ok(path)
     }
 
-    fn write(&self, ir: &Path, name: &str, messages: &mut String) -> Result<PathBuf, Failure> {
+    pub fn write(&self, ir: &[impl AsRef<OsStr>], name: &str, messages: &mut String) -> Result<PathBuf, Failure> {
         let module = self.translate("write", ir, name, messages)?;
         match (tools::validate(&module), ["VALIDATOR", "DRAFT"].into_iter().find(|key| self.variant.has(key))) {
             (Err(complaint), Some(key)) => self.match_patterns(key, &complaint)?,
@@ -162,13 +193,18 @@ impl Case {
     }
 
     fn read(&self, module: &Path, name: &str, messages: &mut String) -> Result<PathBuf, Failure> {
-        let ir = self.translate("read", module, name, messages)?;
+        let ir = self.translate("read", &[module], name, messages)?;
         // The assembler verifies; the flag keeps it from dropping broken debug information instead.
         run(tool("llvm-as-22").args(["-disable-output", "-disable-auto-upgrade-debug-info"]).arg(&ir))?;
         Ok(ir)
     }
 
-    fn expect_refusal(&self, direction: &str, input: &Path, messages: &mut String) -> Result<(), Failure> {
+    fn expect_refusal(
+        &self,
+        direction: &str,
+        input: &[impl AsRef<OsStr>],
+        messages: &mut String,
+    ) -> Result<(), Failure> {
         let path = self.folder.join("refused");
         let mut command = self.translation(direction, input, &path);
         let output = attempt(&mut command)?;
@@ -179,7 +215,7 @@ impl Case {
         self.match_patterns("ERROR", messages)
     }
 
-    fn check_written(&self, module: &Path) -> Result<(), Failure> {
+    pub fn check_written(&self, module: &Path) -> Result<(), Failure> {
         if self.variant.has("SPV") {
             // spirv-dis cannot parse a draft extension.
             let is_draft = self.variant.has("DRAFT");
@@ -194,7 +230,7 @@ impl Case {
     }
 
     fn check_round_trip(&self, module: &Path, ir: &Path) -> Result<(), Failure> {
-        let second = self.write(ir, "second.spv", &mut String::new())?;
+        let second = self.write(&[ir], "second.spv", &mut String::new())?;
         run(spivot("diff").arg(module).arg(&second))?;
         if io(module, fs::read(module))? != io(&second, fs::read(&second))? {
             self.execute(&second)?;
@@ -232,7 +268,7 @@ impl Case {
                 ("llvm-spirv", kind) => {
                     let bitcode = self.folder.join("peer.bc");
                     run(tool("llvm-spirv-19").arg("-r").arg(ours).arg("-o").arg(&bitcode))?;
-                    self.execute(&self.write(&bitcode, "via-peer-reader.spv", &mut String::new())?)?;
+                    self.execute(&self.write(&[&bitcode], "via-peer-reader.spv", &mut String::new())?)?;
                     match kind {
                         "spvasm" => continue,
                         "ll" => drop(run(tool("llvm-as-19").arg(&self.file).arg("-o").arg(&bitcode))?),
@@ -253,7 +289,7 @@ impl Case {
                 _ => return Err(format!("cannot cross this case with `{peer}`")),
             }
             let ir = self.read(&theirs, "peer.ll", &mut String::new())?;
-            self.execute(&self.write(&ir, "via-peer-writer.spv", &mut String::new())?)?;
+            self.execute(&self.write(&[&ir], "via-peer-writer.spv", &mut String::new())?)?;
         }
         Ok(())
     }

@@ -16,8 +16,12 @@ const SETTINGS: &[&str] = &[
     "TARGET",
     "RUNTIME",
     "CROSS",
+    "PASS",
+    "INPUTS",
+    "LINKER",
 ];
-const PATTERNS: &[&str] = &["SPV", "IR", "ERROR", "WARNING", "PRINTS", "VALIDATOR", "GPU", "REFUSED", "DRAFT"];
+const PATTERNS: &[&str] =
+    &["SPV", "IR", "ERROR", "WARNING", "PRINTS", "VALIDATOR", "GPU", "REFUSED", "DRAFT", "AFTER", "UNLINKED"];
 const FILECHECK_SUFFIXES: &[&str] = &["-NEXT", "-SAME", "-NOT", "-DAG", "-LABEL", "-EMPTY"];
 
 #[derive(Clone)]
@@ -97,8 +101,15 @@ impl Variant {
 
     /// A directive about a translation's result, in a variant that must have none.
     pub fn pointless_beside_error(&self) -> Option<&'static str> {
-        let before_refusal = ["ERROR", "CLANG", "AS", "WRITE", "READ"];
+        let before_refusal = ["ERROR", "CLANG", "AS", "WRITE", "READ", "INPUTS"];
         self.directives.iter().map(|it| it.key).find(|key| self.has("ERROR") && !before_refusal.contains(key))
+    }
+
+    /// Tells whether it expects anything but the outcome of one pass.
+    pub fn expects_a_translation(&self) -> bool {
+        self.has("OUT")
+            || PATTERNS.iter().any(|&key| key != "AFTER" && key != "WARNING" && self.has(key))
+            || !self.has("PASS")
     }
 
     pub fn expects_something(&self) -> bool {

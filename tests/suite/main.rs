@@ -2,6 +2,8 @@
 
 mod case;
 mod directives;
+mod passes;
+mod programs;
 mod releases;
 mod second_parser;
 mod targets;
@@ -43,7 +45,7 @@ fn trials(root: &Path, file: &Path) -> Vec<Trial> {
             let case = Case { file: file.to_owned(), folder, variant: variant.clone() };
             trials.push(Trial::test(name, move || Ok(run(&case)?)));
         };
-        if ["TARGET", "OUT", "PRINTS"].iter().any(|key| variant.has(key)) {
+        if ["TARGET", "OUT", "PRINTS"].iter().any(|key| variant.has(key)) && !variant.has("LINKER") {
             add(format!("for-gpus/{name}"), Case::run_for_gpus);
         }
         if !variant.has("TARGET") {

@@ -10,10 +10,6 @@ use spivot_testing::tools::{attempt, describe, run, tool};
 
 use crate::case::{Case, io, spivot};
 
-/// How the reader refuses what the manual says that a GPU lacks.
-const DOCUMENTED_REFUSALS: [&str; 3] =
-    ["whose libclc has no", "the kernel requires sub-groups of", "is a constructor or destructor"];
-
 impl Case {
     pub fn run_for_gpus(&self) -> Result<(), Failure> {
         self.make_folder()?;
@@ -39,9 +35,8 @@ impl Case {
     fn module(&self) -> Result<PathBuf, Failure> {
         let input = match self.kind() {
             "spvasm" => return self.assemble(),
-            "ll" => self.file.clone(),
             "hip" => return self.compile_hip(),
-            _ => self.compile("clang-22", "input.bc")?,
+            _ => self.inputs()?,
         };
         self.translate("write", &input, "input.spv", &mut String::new())
     }
@@ -69,14 +64,20 @@ impl Case {
             flags.clear();
         }
         // CUDA differs little from NVIDIA's OpenCL, so only the run on a GPU asks for it.
+        let mut is_refused = false;
         let with_cuda = std::env::var_os("SPIVOT_WITH_CUDA").is_some();
         for gpu in [Gpu::NVIDIA, Gpu::AMD].into_iter().chain(with_cuda.then_some(Gpu::CUDA)) {
             match self.read_for(gpu, module, &[&flags[..], &["--kernel", &launch.kernel]].concat())? {
                 Ok(ir) => drop(gpu.compile(&ir)?),
-                Err(refusal) if self.variant.has("REFUSED") => self.match_patterns("REFUSED", &refusal)?,
-                Err(refusal) if DOCUMENTED_REFUSALS.iter().any(|words| refusal.contains(words)) => {}
+                Err(refusal) if self.variant.has("REFUSED") => {
+                    self.match_patterns("REFUSED", &refusal)?;
+                    is_refused = true;
+                }
                 Err(refusal) => return Err(refusal),
             }
+        }
+        if self.variant.has("REFUSED") && !is_refused {
+            return Err("the case was not refused".into());
         }
         gpu::save_launch(&self.folder, &launch, &expected, &self.variant.lines("PRINTS"))
     }
@@ -105,9 +106,9 @@ impl Case {
         for clang in self.variant.words("COMPILERS") {
             let flags = [flags, &["--llvm", clang.trim_start_matches("clang-")]].concat();
             let [text, bitcode] = ["ll", "bc"].map(|extension| self.folder.join(clang).with_extension(extension));
-            [&text, &bitcode]
-                .into_iter()
-                .try_for_each(|ir| run(&mut self.reading(gpu, module, &flags, ir)).map(drop))?;
+            for ir in [&text, &bitcode] {
+                run(&mut self.reading(gpu, module, &flags, ir))?;
+            }
             let compile = |arguments: &[&str], input: &Path| {
                 let mut command = tool(clang);
                 command.args(["-cc1", "-triple", gpu.triple, "-target-cpu", gpu.processor, "-o", "-"]);

@@ -1,10 +1,13 @@
 //! What the caller of the writer chooses.
 
-use spivot_common::target::{Extension, Target};
+use spivot_common::consumer::{Extension, Target};
+use spivot_passes::{Selection, for_spirv};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub target: Target,
+    /// Nothing will be linked later, and the module holds only what its kernels and the host reach.
+    pub whole_program: bool,
     /// An intrinsic with no translation becomes an import if its name starts with one of these.
     pub unknown_intrinsic_prefixes: Vec<String>,
     /// Let hints, such as `nsw`, raise the version as far as the target allows.
@@ -34,14 +37,20 @@ impl Options {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
     Decode,
-    Prepare,
+    /// All of `prepare`, or some of its passes.
+    Passes(Selection),
     Lower,
     Pointees,
 }
 
 impl Phase {
-    pub const NAMES: &[(&str, Self)] =
-        &[("decode", Self::Decode), ("prepare", Self::Prepare), ("lower", Self::Lower), ("pointees", Self::Pointees)];
+    /// Gives each phase and each pass with its name, in the order in which they run.
+    pub fn all() -> Vec<(&'static str, Self)> {
+        let mut all = vec![("decode", Self::Decode)];
+        all.extend(for_spirv::pass_names().map(|name| (name, Self::Passes(Selection::Through(name)))));
+        all.extend([("prepare", Self::Passes(Selection::All)), ("lower", Self::Lower), ("pointees", Self::Pointees)]);
+        all
+    }
 }
 
 /// The instruction set that carries debug information.

@@ -3,10 +3,10 @@
 use spivot_llvm::ir::{Attr, Flags, Linkage};
 
 use super::Metadata;
+use crate::consumer::Extension;
 use crate::spirv::{
     Decoration, FPFastMathMode, FunctionControl, FunctionParameterAttribute as Passing, LinkageType, MemoryAccess,
 };
-use crate::target::Extension;
 
 pub const FUNCTION_CONTROLS: &[(Attr, FunctionControl)] = &[
     (Attr::OptNone, FunctionControl::OptNoneEXT),

@@ -9,6 +9,7 @@ pub mod convert;
 mod describe;
 mod friendly;
 mod matching;
+mod meaning;
 pub mod minifloat;
 pub mod motion;
 mod pattern;
@@ -24,6 +25,7 @@ mod variables;
 pub use describe::{manual, signatures};
 pub use friendly::{Friendly, Postfixes, friendly_name, friendly_opaque_name, is_callable};
 pub use matching::{Match, OperandInfo, Signature};
+pub use meaning::{Meaning, builtin_of};
 pub use pattern::NameParts;
 pub use row::{
     BlockCall, Extent, Form, Instruction, Operand, Order, Parameter, Role, Row, Scope, Storage, Usage, block_position,

@@ -1,5 +1,6 @@
 //! What the registry needs to know of a type. The writer and the reader each reduce their own types to this.
 
+use spivot_llvm::ir::{Attr, Attribute};
 use std::fmt;
 use std::fmt::{Display, Formatter};
 
@@ -222,5 +223,16 @@ impl Display for Shape {
             _ => out.write_str("aggregate"),
         }?;
         if self.lanes == 1 { Ok(()) } else { write!(out, "{}", self.lanes) }
+    }
+}
+
+impl Shape {
+    /// Gives the attributes with which clang passes a narrow integer.
+    pub fn extension(self, unsigned: bool) -> Vec<Attribute> {
+        match (self.kind, self.lanes) {
+            (Kind::Int(..32), 1) if !unsigned => vec![Attribute::Flag(Attr::SignExt)],
+            (Kind::Int(..32) | Kind::Bool, 1) => vec![Attribute::Flag(Attr::ZeroExt)],
+            _ => Vec::new(),
+        }
     }
 }

@@ -1,5 +1,5 @@
 // Each extension that spivot knows. Define the macro EXT before including this file.
-// Generated from common/src/target/extension.rs by `SPIVOT_BLESS=1 cargo test -p spivot-common`.
+// Generated from common/src/consumer/extension.rs by `SPIVOT_BLESS=1 cargo test -p spivot-common`.
 EXT(SPV_KHR_abort)
 EXT(SPV_KHR_bfloat16)
 EXT(SPV_KHR_bit_instructions)

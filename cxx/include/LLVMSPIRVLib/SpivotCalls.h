@@ -29,7 +29,7 @@ public:
   llvm::StringRef output() const {
     return {static_cast<const char *>(spivot_result_data(Raw.get())), spivot_result_size(Raw.get())};
   }
-  /// After a failure, also stores the error in Message.
+  /// After a failure, also stores the error in Message. No warning of spivot's bears on a result, so none is passed on.
   bool succeeded(std::string &Message) const {
     if (status() != SPIVOT_OK)
       Message = spivot_result_messages(Raw.get());

@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use fastrand::Rng;
 
+use super::host::either;
 use super::types::{I1, I8, I32, I64, Type, Value, list};
 use super::{Observation, Palette, Program, ROWS, data};
 
@@ -23,6 +24,8 @@ pub struct Builder {
     /// Results of earlier steps, which dominate whatever comes next.
     pool: RefCell<Vec<Value>>,
     operation: RefCell<String>,
+    /// Whether the lines to come are for the host alone.
+    is_on_host: Cell<bool>,
     program: RefCell<Program>,
 }
 
@@ -38,6 +41,7 @@ impl Builder {
             blocks: RefCell::new(vec![("entry".to_owned(), String::new())]),
             pool: RefCell::default(),
             operation: RefCell::default(),
+            is_on_host: Cell::new(false),
             program: RefCell::new(program),
         }
     }
@@ -77,7 +81,7 @@ impl Builder {
         self.program.borrow_mut().text += &(definition + "\n");
     }
 
-    /// Defines a function in a second module, which is linked as SPIR-V.
+    /// Defines a function in a second module, which is linked later.
     pub fn define_elsewhere(&self, head: &str, body: &str) {
         let program = &mut *self.program.borrow_mut();
         program.imports += &format!("declare {head}\n");
@@ -192,7 +196,10 @@ impl Builder {
     /// Makes the value part of what the host and the device must agree on.
     pub fn observe(&self, value: &Value) {
         if let Some(members) = value.ty.members() {
-            return (0..members.len()).for_each(|index| self.observe(&self.member(value, index)));
+            for index in 0..members.len() {
+                self.observe(&self.member(value, index));
+            }
+            return;
         }
         let carrier = Self::carrier(&value.ty);
         let bits = self.resize(&self.bitcast(value, &value.ty.as_int()), carrier.width());
@@ -214,7 +221,17 @@ impl Builder {
     }
 
     pub fn line(&self, text: impl Display) {
-        self.blocks.borrow_mut().last_mut().expect("a block is open").1 += &format!("  {text}\n");
+        let line = format!("  {text}\n");
+        let line = if self.is_on_host.get() { either("", line) } else { line };
+        self.blocks.borrow_mut().last_mut().expect("a block is open").1 += &line;
+    }
+
+    /// Builds code that only the host gets.
+    pub fn on_host(&self, build: impl FnOnce() -> Value) -> Value {
+        self.is_on_host.set(true);
+        let value = build();
+        self.is_on_host.set(false);
+        value
     }
 
     pub fn emit(&self, ty: &Type, instruction: impl Display) -> Value {
@@ -287,7 +304,7 @@ impl Builder {
     }
 
     pub fn load(&self, ty: &Type, pointer: &Value, align: u32) -> Value {
-        self.emit(ty, format!("load {ty}, {pointer}, align {align}"))
+        self.load_as("load", ty, pointer, align)
     }
 
     pub fn store(&self, value: &Value, pointer: &Value, align: u32) {

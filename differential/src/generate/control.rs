@@ -2,6 +2,7 @@
 
 use super::Step;
 use super::builder::Builder;
+use super::host::returned;
 use super::memory::alloca;
 use super::types::{I1, I32, Type, Value, list};
 
@@ -113,12 +114,16 @@ fn call(b: &Builder) -> Value {
         } else {
             parameters.iter().enumerate().fold(result.poison(), pack)
         };
-        b.line(format!("ret {value}"));
+        b.ret(&value);
     });
     let (symbol, inlining) = (b.symbol(), b.pick(&["", "noinline ", "alwaysinline "]));
-    b.define(format!("define internal spir_func {result} {symbol}({}) {inlining}{body}", list(&parameters)));
+    b.define(format!(
+        "define internal spir_func {} {symbol}({}) {inlining}{body}",
+        returned(&result),
+        list(&parameters)
+    ));
     let arguments: Vec<Value> = types.iter().map(|ty| b.operand(ty)).collect();
-    b.emit(&result, format!("call spir_func {result} {symbol}({})", list(&arguments)))
+    b.call(&result, &symbol, &arguments.iter().collect::<Vec<_>>())
 }
 
 /// The callee changes its own copy of a `byval` argument.

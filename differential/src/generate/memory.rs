@@ -54,7 +54,7 @@ fn place(b: &Builder, ty: &Type) -> Value {
 }
 
 /// Memory that holds so many 64-bit words of input.
-fn filled(b: &Builder, words: u32) -> (Value, Type) {
+pub fn filled(b: &Builder, words: u32) -> (Value, Type) {
     let contents = I64.times(words);
     let pointer = place(b, &b.pick(&[I64.array(words), I8.array(8 * words), I32.array(2 * words)]));
     b.store(&b.variable(&contents), &pointer, 8);
@@ -69,7 +69,7 @@ fn store_and_load(b: &Builder) -> Value {
     for index in [1, 0] {
         b.line(format!("store {volatile}{}, {}, align 1", b.operand(&ty), b.element(&ty, &pair, &I64.value(index))));
     }
-    b.emit(&ty, format!("load {volatile}{ty}, {}, align 1", b.element(&ty, &pair, &b.index(2))))
+    b.load_as(format!("load {volatile}").trim_end(), &ty, &b.element(&ty, &pair, &b.index(2)), 1)
 }
 
 /// A store writes its own bytes and no others, and a load of another type sees them.

@@ -8,6 +8,8 @@ mod builder;
 mod control;
 mod data;
 mod floats;
+mod hidden;
+mod host;
 mod integers;
 mod memory;
 mod types;
@@ -18,6 +20,7 @@ use std::ops::Range;
 
 use builder::Builder;
 use fastrand::Rng;
+pub use host::{for_device, for_host};
 use types::{Float, Type, Value};
 
 /// How many sets of inputs each program runs on.
@@ -40,6 +43,7 @@ const FAMILIES: &[&[Step]] = &[
     control::STEPS,
     atomics::STEPS,
     whole_program::STEPS,
+    hidden::STEPS,
 ];
 
 /// A function `name(out, in)` with what it needs, and its inputs.
@@ -89,7 +93,9 @@ impl Recipe {
 
     pub fn program(&self, name: &str) -> Program {
         let builder = Builder::new(name, self.palette.clone());
-        self.steps.iter().for_each(|&(seed, step)| builder.step(seed, step));
+        for &(seed, step) in &self.steps {
+            builder.step(seed, step);
+        }
         builder.finish()
     }
 

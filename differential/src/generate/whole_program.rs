@@ -2,6 +2,7 @@
 
 use super::Step;
 use super::builder::{Builder, GLOBAL};
+use super::host::returned;
 use super::memory::alloca;
 use super::types::{Float, I1, I32, I64, Type, Value, list};
 
@@ -14,10 +15,10 @@ fn inlining(b: &Builder) -> &'static str {
 }
 
 /// Defines a function from a value to another of its type.
-fn helper(b: &Builder, ty: &Type, compute: impl FnOnce(&Value) -> Value) -> String {
+pub fn helper(b: &Builder, ty: &Type, compute: impl FnOnce(&Value) -> Value) -> String {
     let (symbol, parameter) = (b.symbol(), b.register(ty));
-    let body = b.function_body(|| b.line(format!("ret {}", compute(&parameter))));
-    b.define(format!("define internal spir_func {ty} {symbol}({parameter}) {}{body}", inlining(b)));
+    let body = b.function_body(|| b.ret(&compute(&parameter)));
+    b.define(format!("define internal spir_func {} {symbol}({parameter}) {}{body}", returned(ty), inlining(b)));
     symbol
 }
 
@@ -79,7 +80,7 @@ fn indirect_call(b: &Builder) -> Value {
         b.load(&PRIVATE, &b.element(&PRIVATE, &GLOBAL.value(table), &b.index(3)), 8)
     };
     b.observe(&b.compare("eq", &pointer, &callees[1]));
-    b.emit(&ty, format!("call spir_func {ty} {}({})", pointer.text, b.operand(&ty)))
+    b.call(&ty, &pointer.text, &[&b.operand(&ty)])
 }
 
 /// The list is handed on to the function that reads it. Its 24 bytes hold the host's `va_list` too.
@@ -133,12 +134,12 @@ fn linked_call(b: &Builder) -> Value {
     let (pointer, parameter) = (b.register(&PRIVATE), b.register(&ty));
     let body = b.function_body(|| {
         b.store(&b.disturb(&b.load(&I32.times(2), &pointer, 8)), &pointer, 8);
-        b.line(format!("ret {}", b.disturb(&parameter)));
+        b.ret(&b.disturb(&parameter));
     });
-    b.define_elsewhere(&format!("spir_func {ty} {symbol}({pointer}, {parameter})"), &body);
+    b.define_elsewhere(&format!("spir_func {} {symbol}({pointer}, {parameter})", returned(&ty)), &body);
     let slot = alloca(b, &I64);
     b.store(&b.operand(&I64), &slot, 8);
-    let result = b.emit(&ty, format!("call spir_func {ty} {symbol}({slot}, {})", b.operand(&ty)));
+    let result = b.call(&ty, &symbol, &[&slot, &b.operand(&ty)]);
     b.observe(&b.load(&I64, &slot, 8));
     result
 }

@@ -83,3 +83,19 @@ pub const CALL_HAS_TYPE: u64 = 1 << 15;
 pub const CALL_HAS_FAST_MATH: u64 = 1 << 17;
 /// A bit of an `alloca`'s alignment field.
 pub const ALLOCA_HAS_TYPE: u64 = 1 << 6;
+
+/// Where the record of a global has the parts of its [`crate::ir::Symbol`].
+pub struct SymbolFields {
+    pub visibility: usize,
+    pub unnamed_address: usize,
+    pub dll_storage: usize,
+    pub dso_local: usize,
+    pub comdat: Option<usize>,
+}
+
+pub const VARIABLE_SYMBOL: SymbolFields =
+    SymbolFields { visibility: 8, unnamed_address: 10, dll_storage: 12, dso_local: 15, comdat: Some(13) };
+pub const FUNCTION_SYMBOL: SymbolFields =
+    SymbolFields { visibility: 9, unnamed_address: 11, dll_storage: 13, dso_local: 17, comdat: Some(14) };
+pub const ALIAS_SYMBOL: SymbolFields =
+    SymbolFields { visibility: 6, unnamed_address: 9, dll_storage: 7, dso_local: 10, comdat: None };

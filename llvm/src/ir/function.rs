@@ -1,42 +1,103 @@
 //! The body of a function.
 
-use std::ops::Range;
+use std::ops::{Index, IndexMut};
 
-use super::{Attachment, Instruction, Name, Value};
+use super::{Attachment, Instruction, Name, Opcode, Value};
+use crate::handle;
+use crate::handle::{Handle, Span, Table};
 use crate::metadata::Location;
+
+handle!(
+    /// An instruction, by its position in its function.
+    InstId
+);
+handle!(
+    /// A block, by its position in its function.
+    BlockId
+);
+
+impl Default for InstId {
+    fn default() -> Self {
+        Self(0)
+    }
+}
+
+impl Default for BlockId {
+    fn default() -> Self {
+        Self::ENTRY
+    }
+}
+
+impl BlockId {
+    pub const ENTRY: Self = Self(0);
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Body {
     /// The instructions of all blocks, in order.
-    pub instructions: Vec<Instruction>,
-    /// Each block's positions in `instructions`.
-    pub blocks: Vec<Range<u32>>,
-    /// Metadata, sorted by the position of the instruction that has it.
-    pub attachments: Vec<(u32, Attachment)>,
+    pub instructions: Table<InstId, Instruction>,
+    pub blocks: Table<BlockId, Span<InstId>>,
+    /// Metadata, sorted by the instruction that has it.
+    pub attachments: Vec<(InstId, Attachment)>,
     pub locations: Vec<Location>,
     /// The names of those instructions and blocks that have one. They need not be unique.
     pub names: Vec<(Value, Name)>,
 }
 
+impl Index<InstId> for Body {
+    type Output = Instruction;
+
+    #[inline]
+    fn index(&self, id: InstId) -> &Instruction {
+        &self.instructions[id]
+    }
+}
+
+impl IndexMut<InstId> for Body {
+    #[inline]
+    fn index_mut(&mut self, id: InstId) -> &mut Instruction {
+        &mut self.instructions[id]
+    }
+}
+
 impl Body {
-    pub fn block(&self, block: u32) -> &[Instruction] {
-        let range = &self.blocks[block as usize];
-        &self.instructions[range.start as usize..range.end as usize]
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (InstId, &Instruction)> + Clone {
+        self.instructions.iter()
     }
 
-    /// The blocks that a block leads to, one for each edge.
-    pub fn successors(&self, block: u32) -> impl Iterator<Item = u32> + Clone {
+    pub fn all(&self) -> &[Instruction] {
+        self.instructions.items()
+    }
+
+    pub fn all_mut(&mut self) -> &mut [Instruction] {
+        self.instructions.items_mut()
+    }
+
+    pub fn block(&self, block: BlockId) -> &[Instruction] {
+        &self.all()[self.blocks[block].indices()]
+    }
+
+    pub fn iter_block(&self, block: BlockId) -> impl DoubleEndedIterator<Item = (InstId, &Instruction)> + Clone {
+        self.blocks[block].iter().zip(self.block(block))
+    }
+
+    pub fn phis(&self, block: BlockId) -> impl Iterator<Item = (InstId, &Instruction)> + Clone {
+        self.iter_block(block).take_while(|(_, instruction)| matches!(instruction.opcode, Opcode::Phi))
+    }
+
+    /// Gives the blocks that a block leads to, one for each edge.
+    pub fn successors(&self, block: BlockId) -> impl Iterator<Item = BlockId> + Clone {
         self.block(block).last().into_iter().flat_map(Instruction::successors)
     }
 
-    /// The block that holds the instruction at a position.
-    pub fn block_of(&self, position: u32) -> u32 {
-        self.blocks.partition_point(|block| block.end <= position) as u32
+    /// Gives the block that holds an instruction.
+    pub fn block_of(&self, id: InstId) -> BlockId {
+        BlockId::from_index(self.blocks.items().partition_point(|block| block.end <= id))
     }
 
-    pub fn attachments_of(&self, position: u32) -> impl Iterator<Item = Attachment> {
-        let from = self.attachments.partition_point(|&(owner, _)| owner < position);
-        let own = self.attachments[from..].iter().take_while(move |&&(owner, _)| owner == position);
+    pub fn attachments_of(&self, id: InstId) -> impl Iterator<Item = Attachment> {
+        let from = self.attachments.partition_point(|&(owner, _)| owner < id);
+        let own = self.attachments[from..].iter().take_while(move |&&(owner, _)| owner == id);
         own.map(|&(_, attachment)| attachment)
     }
 
@@ -47,55 +108,65 @@ impl Body {
 
     pub(super) fn strip_debug_info(&mut self) {
         self.locations = Vec::new();
-        self.instructions.iter_mut().for_each(|instruction| instruction.location = 0);
-        let is_kept = |&position: &u32| !self.instructions[position as usize].opcode.is_debug_record();
-        let blocks: Vec<Vec<u32>> = self.blocks.iter().map(|block| block.clone().filter(is_kept).collect()).collect();
+        for instruction in self.all_mut() {
+            instruction.location = 0;
+        }
+        self.retain(|_, instruction| !instruction.opcode.is_debug_record());
+    }
+
+    /// Removes the instructions that `keep` rejects. Only debug records may name those that go.
+    pub fn retain(&mut self, mut keep: impl FnMut(InstId, &Instruction) -> bool) {
+        let mut blocks = Vec::with_capacity(self.blocks.len());
+        for block in self.blocks.items() {
+            blocks.push(block.iter().filter(|&id| keep(id, &self[id])).collect::<Vec<_>>());
+        }
         self.rearrange(blocks);
     }
 
-    /// Keeps the instructions at these positions, in this order. Only debug records may name those that go.
-    pub fn rearrange(&mut self, blocks: impl IntoIterator<Item = impl IntoIterator<Item = u32>>) {
-        const GONE: u32 = u32::MAX;
-        let mut moved = vec![GONE; self.instructions.len()];
+    /// Keeps the listed instructions of each block, in the listed order. Only debug records may name those that go.
+    pub fn rearrange(&mut self, blocks: impl IntoIterator<Item = impl IntoIterator<Item = InstId>>) {
+        const GONE: InstId = InstId(u32::MAX);
+        let mut moved = Table::filled(GONE, self.instructions.len());
         let mut count = 0;
-        self.blocks.clear();
+        self.blocks.as_vec().clear();
         for block in blocks {
             let start = count;
-            for position in block {
-                moved[position as usize] = count;
+            for id in block {
+                moved[id] = InstId::from_index(count);
                 count += 1;
             }
-            self.blocks.push(start..count);
+            self.blocks.push(Span::new(start..count));
         }
-        if (0..).zip(&moved).all(|(old, &new)| old == new) {
+        if moved.iter().all(|(old, &new)| old == new) {
             return;
         }
-
         let follow = |value: &mut Value| match value {
-            Value::Instruction(position) => {
-                *position = moved[*position as usize];
-                *position != GONE
+            Value::Instruction(id) => {
+                *id = moved[*id];
+                *id != GONE
             }
             _ => true,
         };
-        for instruction in &mut self.instructions {
+        for instruction in self.instructions.items_mut() {
             if !instruction.operands.iter_mut().all(follow) {
                 instruction.operands.clear();
             }
         }
         self.names.retain_mut(|(value, _)| follow(value));
-        self.attachments.iter_mut().for_each(|(position, _)| *position = moved[*position as usize]);
-        self.attachments.retain(|&(position, _)| position != GONE);
-        self.attachments.sort_by_key(|&(position, _)| position);
+        for (owner, _) in &mut self.attachments {
+            *owner = moved[*owner];
+        }
+        self.attachments.retain(|&(owner, _)| owner != GONE);
+        self.attachments.sort_by_key(|&(owner, _)| owner);
 
         // Each swap puts one instruction where it belongs. Those that go end up behind all others.
-        for position in 0..moved.len() {
-            while moved[position] != GONE && moved[position] as usize != position {
-                let target = moved[position] as usize;
-                self.instructions.swap(position, target);
-                moved.swap(position, target);
+        for id in moved.handles() {
+            while moved[id] != GONE && moved[id] != id {
+                let target = moved[id].index();
+                self.instructions.items_mut().swap(id.index(), target);
+                moved.items_mut().swap(id.index(), target);
             }
         }
-        self.instructions.truncate(count as usize);
+        self.instructions.as_vec().truncate(count);
     }
 }

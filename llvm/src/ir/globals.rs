@@ -1,13 +1,20 @@
 //! Functions, variables and aliases.
 
 use super::{
-    Attachment, AttributesId, Body, ConstantId, ConstantKind, Module, Name, TypeId, TypeKind, Types, Value, coded,
+    Attachment, AttributesId, Body, ConstantId, ConstantKind, Instruction, Module, Name, TypeId, TypeKind, Types,
+    Value, coded,
 };
 use crate::handle;
 use crate::metadata::NodeId;
 
 handle!(VariableId);
 handle!(FunctionId);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Global {
+    Variable(VariableId),
+    Function(FunctionId),
+}
 
 coded!(Linkage {
     External = 0 "external", Appending = 2 "appending", Internal = 3 "internal", ExternalWeak = 7 "extern_weak",
@@ -19,6 +26,57 @@ impl Linkage {
     /// Whether other modules cannot name it.
     pub fn is_local(self) -> bool {
         matches!(self, Self::Internal | Self::Private)
+    }
+}
+
+coded!(Visibility { Default = 0 "", Hidden = 1 "hidden", Protected = 2 "protected", });
+
+coded!(
+    /// Whether anything may compare a global's address with that of another.
+    UnnamedAddress { No = 0 "", Everywhere = 1 "unnamed_addr", InThisModule = 2 "local_unnamed_addr", }
+);
+
+coded!(DllStorage { None = 0 "", Import = 1 "dllimport", Export = 2 "dllexport", });
+
+coded!(ComdatKind {
+    Any = 1 "any", ExactMatch = 2 "exactmatch", Largest = 3 "largest", NoDeduplicate = 4 "nodeduplicate",
+    SameSize = 5 "samesize",
+});
+
+handle!(ComdatId);
+
+/// A group of globals that a linker keeps or drops together.
+#[derive(Clone, Debug)]
+pub struct Comdat {
+    pub name: Name,
+    pub kind: ComdatKind,
+}
+
+/// What a linker knows of a global, beside its name and its linkage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Symbol {
+    pub visibility: Visibility,
+    pub unnamed_address: UnnamedAddress,
+    pub dll_storage: DllStorage,
+    pub is_dso_local: bool,
+    pub comdat: Option<ComdatId>,
+}
+
+impl Symbol {
+    const PLAIN: Self = Self {
+        visibility: Visibility::Default,
+        unnamed_address: UnnamedAddress::No,
+        dll_storage: DllStorage::None,
+        is_dso_local: false,
+        comdat: None,
+    };
+    /// Suits a constant whose address does not matter, such as a string.
+    pub const UNNAMED: Self = Self { unnamed_address: UnnamedAddress::Everywhere, ..Self::PLAIN };
+}
+
+impl Default for Symbol {
+    fn default() -> Self {
+        Self::PLAIN
     }
 }
 
@@ -50,7 +108,7 @@ pub struct Variable {
     /// The host may replace the initializer before the program starts.
     pub is_externally_initialized: bool,
     pub is_thread_local: bool,
-    pub has_unnamed_address: bool,
+    pub symbol: Symbol,
     /// In bytes, or 0 where the module states none.
     pub alignment: u64,
     pub section: Name,
@@ -75,7 +133,7 @@ impl Variable {
             is_constant: false,
             is_externally_initialized: false,
             is_thread_local: false,
-            has_unnamed_address: false,
+            symbol: Symbol::default(),
             alignment: 0,
             section: Name::default(),
             attributes: AttributesId::NONE,
@@ -96,6 +154,7 @@ pub struct Function {
     pub result: TypeId,
     pub parameters: Vec<Parameter>,
     pub linkage: Linkage,
+    pub symbol: Symbol,
     pub convention: Convention,
     pub space: u32,
     pub attributes: AttributesId,
@@ -127,6 +186,7 @@ impl Function {
             result,
             parameters: parameters.iter().map(|&ty| Parameter { name: Name::default(), ty, pointee: None }).collect(),
             linkage: Linkage::External,
+            symbol: Symbol::default(),
             convention: Convention::C,
             space: 0,
             attributes: AttributesId::NONE,
@@ -161,10 +221,100 @@ pub struct Alias {
     pub name: Name,
     pub ty: TypeId,
     pub linkage: Linkage,
+    pub symbol: Symbol,
     pub target: ConstantId,
 }
 
 impl Module {
+    /// Gives all variables, and then all functions.
+    pub fn globals(&self) -> impl Iterator<Item = Global> + use<> {
+        self.variables.handles().map(Global::Variable).chain(self.functions.handles().map(Global::Function))
+    }
+
+    pub fn name_of(&self, global: Global) -> &Name {
+        match global {
+            Global::Variable(id) => &self.variables[id].name,
+            Global::Function(id) => &self.functions[id].name,
+        }
+    }
+
+    pub fn linkage_of(&self, global: Global) -> Linkage {
+        match global {
+            Global::Variable(id) => self.variables[id].linkage,
+            Global::Function(id) => self.functions[id].linkage,
+        }
+    }
+
+    pub fn symbol_of(&self, global: Global) -> &Symbol {
+        match global {
+            Global::Variable(id) => &self.variables[id].symbol,
+            Global::Function(id) => &self.functions[id].symbol,
+        }
+    }
+
+    /// Tells whether the module has the global's body or initializer.
+    pub fn defines(&self, global: Global) -> bool {
+        match global {
+            Global::Variable(id) => self.variables[id].initializer.is_some(),
+            Global::Function(id) => self.functions[id].is_defined,
+        }
+    }
+
+    /// Tells whether the module defines the global, and another module can name it.
+    pub fn exports(&self, global: Global) -> bool {
+        let is_for_others = !matches!(
+            self.linkage_of(global),
+            Linkage::Internal | Linkage::Private | Linkage::AvailableExternally | Linkage::Appending
+        );
+        is_for_others && self.defines(global) && !self.name_of(global).is_empty()
+    }
+
+    pub fn set_linkage(&mut self, global: Global, linkage: Linkage) {
+        let (own, symbol) = match global {
+            Global::Variable(id) => {
+                let variable = &mut self.variables[id];
+                (&mut variable.linkage, &mut variable.symbol)
+            }
+            Global::Function(id) => {
+                let function = &mut self.functions[id];
+                (&mut function.linkage, &mut function.symbol)
+            }
+        };
+        *own = linkage;
+        if linkage.is_local() {
+            *symbol = Symbol { unnamed_address: symbol.unnamed_address, ..Symbol::default() };
+        }
+    }
+
+    pub fn rename(&mut self, global: Global, name: Name) {
+        match global {
+            Global::Variable(id) => self.variables[id].name = name,
+            Global::Function(id) => self.functions[id].name = name,
+        }
+    }
+
+    pub fn address_of(&mut self, global: Global) -> ConstantId {
+        match global {
+            Global::Variable(id) => self.variable_address(id),
+            Global::Function(id) => self.function_address(id),
+        }
+    }
+
+    /// Gives the global that a constant points into, through casts and offsets.
+    pub fn global_of(&self, pointer: Value) -> Option<Global> {
+        match *self.underlying_global(pointer)? {
+            ConstantKind::Variable(id) => Some(Global::Variable(id)),
+            ConstantKind::Function(id) => Some(Global::Function(id)),
+            _ => None,
+        }
+    }
+
+    /// Gives the function that an instruction calls directly, or `None` for any other instruction.
+    #[inline]
+    pub fn called_by(&self, instruction: &Instruction) -> Option<FunctionId> {
+        self.direct_callee(instruction.as_call()?.callee)
+    }
+
     pub fn function_address(&mut self, function: FunctionId) -> ConstantId {
         let ty = self.types.intern(TypeKind::Pointer(self.functions[function].space));
         self.constants.intern(ty, ConstantKind::Function(function))
@@ -179,7 +329,7 @@ impl Module {
     #[inline]
     pub fn type_in(&self, function: &Function, value: Value) -> TypeId {
         match value {
-            Value::Instruction(position) => function.body.instructions[position as usize].ty,
+            Value::Instruction(id) => function.body[id].ty,
             Value::Constant(constant) => self.constants[constant].ty,
             Value::Parameter(index) => function.parameters[index as usize].ty,
             Value::Block(_) => TypeId::LABEL,

@@ -3,7 +3,7 @@
 use bitflags::bitflags;
 use smallvec::SmallVec;
 
-use super::{AttributesId, ConstantId, Convention, TypeId, coded};
+use super::{AttributesId, BlockId, ConstantId, Convention, InstId, TypeId, coded};
 use crate::metadata::NodeId;
 
 pub type Operands = SmallVec<[Value; 3]>;
@@ -12,9 +12,8 @@ pub type Operands = SmallVec<[Value; 3]>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Value {
     Parameter(u32),
-    /// By its position in the function.
-    Instruction(u32),
-    Block(u32),
+    Instruction(InstId),
+    Block(BlockId),
     Constant(ConstantId),
     /// An argument of an intrinsic.
     Metadata(NodeId),
@@ -29,6 +28,43 @@ impl Value {
             Self::Constant(constant) => Some(constant),
             _ => None,
         }
+    }
+
+    #[inline]
+    pub fn instruction(self) -> Option<InstId> {
+        match self {
+            Self::Instruction(id) => Some(id),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn block(self) -> Option<BlockId> {
+        match self {
+            Self::Block(block) => Some(block),
+            _ => None,
+        }
+    }
+}
+
+impl From<InstId> for Value {
+    #[inline]
+    fn from(id: InstId) -> Self {
+        Self::Instruction(id)
+    }
+}
+
+impl From<BlockId> for Value {
+    #[inline]
+    fn from(block: BlockId) -> Self {
+        Self::Block(block)
+    }
+}
+
+impl From<ConstantId> for Value {
+    #[inline]
+    fn from(constant: ConstantId) -> Self {
+        Self::Constant(constant)
     }
 }
 
@@ -48,18 +84,18 @@ impl Instruction {
         Self { opcode, ty, flags: Flags::empty(), location: 0, operands: Operands::from_slice(operands) }
     }
 
-    /// The blocks that a terminator leads to, one for each edge.
-    pub fn successors(&self) -> impl Iterator<Item = u32> + Clone {
-        self.operands.iter().filter_map(|operand| if let &Value::Block(target) = operand { Some(target) } else { None })
+    /// Gives the blocks that a terminator leads to, one for each edge.
+    pub fn successors(&self) -> impl Iterator<Item = BlockId> + Clone {
+        self.operands.iter().filter_map(|operand| operand.block())
     }
 
-    /// The steps of `extractvalue` or `insertvalue`.
+    /// Gives the steps of `extractvalue` or `insertvalue`.
     pub fn indices(&self) -> impl Iterator<Item = u32> {
         self.operands.iter().filter_map(|operand| if let &Value::Index(index) = operand { Some(index) } else { None })
     }
 }
 
-/// Operands are in the order of LLVM's assembly language unless noted.
+/// Operands are in the order of LLVM's assembly language unless noted. [`Instruction::operation`] names them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Opcode {
     Return,
@@ -253,7 +289,7 @@ impl Access {
 bitflags! {
     /// The fast-math flags have the bits that they have in bitcode.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Flags: u16 {
+    pub struct Flags: u32 {
         const NO_NANS = 1 << 1;
         const NO_INFINITIES = 1 << 2;
         const NO_SIGNED_ZEROS = 1 << 3;
@@ -271,6 +307,9 @@ bitflags! {
         const DECLARES = 1 << 12;
         /// `Body::attachments` has something for this instruction.
         const HAS_METADATA = 1 << 13;
+        /// `nusw` and `nuw` of a `getelementptr`.
+        const NO_SIGNED_OFFSET_WRAP = 1 << 14;
+        const NO_UNSIGNED_OFFSET_WRAP = 1 << 15;
     }
 }
 
@@ -278,7 +317,13 @@ impl Flags {
     /// Bitcode has `nuw` and `nsw` in its lowest two bits.
     #[inline]
     pub(crate) fn from_wrap_bits(bits: u64) -> Self {
-        Self::from_bits_retain((bits as u16 & 3) << 8)
+        Self::from_bits_retain((bits as u32 & 3) << 8)
+    }
+
+    /// A `getelementptr` has `inbounds`, `nusw` and `nuw` in the lowest three bits.
+    #[inline]
+    pub(crate) fn from_address_bits(bits: u64) -> Self {
+        Self::from_bits_retain((bits as u32 & 1) << 10 | (bits as u32 & 6) << 13)
     }
 
     pub(crate) fn wrap_bits(self) -> u64 {

@@ -9,6 +9,7 @@ mod function;
 mod globals;
 mod instruction;
 mod memory_effects;
+mod operation;
 mod pointers;
 mod types;
 
@@ -20,6 +21,7 @@ pub use function::*;
 pub use globals::*;
 pub use instruction::*;
 pub use memory_effects::*;
+pub use operation::*;
 pub use types::*;
 
 use crate::handle::Table;
@@ -40,6 +42,7 @@ pub struct Module {
     pub variables: Table<VariableId, Variable>,
     pub functions: Table<FunctionId, Function>,
     pub aliases: Vec<Alias>,
+    pub comdats: Table<ComdatId, Comdat>,
     pub attributes: Table<AttributesId, Attributes>,
     pub metadata: Graph,
     pub metadata_kinds: Vec<String>,
@@ -71,6 +74,7 @@ impl Default for Module {
             variables: Table::default(),
             functions: Table::default(),
             aliases: Vec::new(),
+            comdats: Table::default(),
             attributes,
             metadata: Graph::default(),
             metadata_kinds: Vec::new(),
@@ -134,7 +138,9 @@ impl Module {
 
     pub fn strip_debug_info(&mut self) {
         self.named_metadata.retain(|(name, _)| !name.starts_with("llvm.dbg."));
-        self.variables.items_mut().iter_mut().for_each(|variable| variable.debug.clear());
+        for variable in self.variables.items_mut() {
+            variable.debug.clear();
+        }
         for function in self.functions.items_mut() {
             function.subprogram = NodeId::NONE;
             function.body.strip_debug_info();

@@ -1,6 +1,6 @@
 //! What a pointer is derived from.
 
-use super::{Body, Cast, ConstantKind, Instruction, Module, Opcode, Value};
+use super::{Body, Cast, ConstantKind, Instruction, Module, Operation, Value};
 
 /// Unreachable code may derive a pointer from itself.
 const MAX_STEPS: usize = 64;
@@ -10,7 +10,7 @@ impl Module {
     #[inline]
     pub fn definition<'a>(&'a self, body: &'a Body, value: Value) -> Option<&'a Instruction> {
         match (value, self.constant(value)) {
-            (Value::Instruction(position), _) => Some(&body.instructions[position as usize]),
+            (Value::Instruction(id), _) => Some(&body[id]),
             (_, Some(ConstantKind::Expression(expression))) => Some(expression),
             _ => None,
         }
@@ -18,9 +18,9 @@ impl Module {
 
     /// The bytes that a `getelementptr` adds, if all its indices are constant.
     pub fn constant_offset(&self, step: &Instruction) -> Option<u64> {
-        let Opcode::ElementPointer { source } = step.opcode else { return None };
+        let Operation::ElementPointer { source, indices, .. } = step.operation() else { return None };
         let (mut reached, mut total) = (source, 0u64);
-        for (depth, &index) in step.operands[1..].iter().enumerate() {
+        for (depth, &index) in indices.iter().enumerate() {
             let index = self.signed_integer(index)? as u64;
             let (next, offset) = match depth {
                 0 => (source, index.wrapping_mul(self.types[source].size)),
@@ -36,14 +36,14 @@ impl Module {
         let mut offset = Some(0u64);
         for _ in 0..MAX_STEPS {
             let Some(step) = self.definition(body, pointer) else { break };
-            match step.opcode {
-                Opcode::Cast(Cast::AddrSpaceCast | Cast::BitCast) => {}
-                Opcode::ElementPointer { .. } => {
+            pointer = match step.operation() {
+                Operation::Cast { cast: Cast::AddrSpaceCast | Cast::BitCast, value } => value,
+                Operation::ElementPointer { base, .. } => {
                     offset = offset.zip(self.constant_offset(step)).map(|(sum, more)| sum.wrapping_add(more));
+                    base
                 }
                 _ => break,
-            }
-            pointer = step.operands[0];
+            };
         }
         (pointer, offset)
     }

@@ -138,6 +138,17 @@ impl TypeKind {
         };
         first.into_iter().chain(rest.iter().copied())
     }
+
+    pub fn parts_mut(&mut self) -> impl Iterator<Item = &mut TypeId> {
+        let (first, rest): (_, &mut [TypeId]) = match self {
+            Self::Vector(element, _) | Self::Array(element, _) => (Some(element), &mut []),
+            Self::Struct(structure) => (None, &mut structure.members),
+            Self::Function { result, parameters, .. } => (Some(result), parameters),
+            Self::Target(target) => (None, &mut target.types),
+            _ => (None, &mut []),
+        };
+        first.into_iter().chain(rest)
+    }
 }
 
 #[derive(Clone, Debug)]

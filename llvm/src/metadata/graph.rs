@@ -58,15 +58,15 @@ impl Graph {
         self.add(Node { size: width, offset: bits, ..Node::new(Kind::Constant, 0) })
     }
 
-    pub(crate) fn store_text(&mut self, text: &[u8]) -> Node {
+    pub fn store_text(&mut self, text: &[u8]) -> Node {
         store(Kind::Text, &mut self.bytes, text)
     }
 
-    pub(crate) fn store_list(&mut self, items: &[NodeId]) -> Node {
+    pub fn store_list(&mut self, items: &[NodeId]) -> Node {
         store(Kind::List, &mut self.items, items)
     }
 
-    pub(crate) fn store_expression(&mut self, words: &[u64]) -> Node {
+    pub fn store_expression(&mut self, words: &[u64]) -> Node {
         store(Kind::Expression, &mut self.words, words)
     }
 

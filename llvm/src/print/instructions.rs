@@ -4,10 +4,10 @@ use rustc_hash::FxHashMap;
 
 use super::{Printer, address_space, convention, identifier, put, quoted};
 use crate::Feature;
-use crate::build::UniqueNames;
-use crate::dominators::Dominators;
+use crate::builder::UniqueNames;
 use crate::downgrade::DEBUG_FUNCTIONS;
-use crate::ir::{Access, Flags, Function, Instruction, Opcode, Ordering, TypeId, Value};
+use crate::handle::Table;
+use crate::ir::{Access, BlockId, Flags, Function, InstId, Instruction, Opcode, Ordering, TypeId, Value};
 use crate::metadata::NodeId;
 use crate::metadata::dwarf::{op, steps};
 
@@ -32,8 +32,8 @@ const COMMENT_COLUMN: usize = 50;
 #[derive(Default)]
 pub struct Locals {
     pub parameters: Vec<String>,
-    instructions: Vec<String>,
-    blocks: Vec<String>,
+    instructions: Table<InstId, String>,
+    blocks: Table<BlockId, String>,
 }
 
 impl<'m> Printer<'m> {
@@ -48,9 +48,9 @@ impl<'m> Printer<'m> {
             parameters: function.parameters.iter().map(|it| spell(Some(&it.name))).collect(),
             ..Locals::default()
         };
-        for (block, positions) in (0..).zip(&function.body.blocks) {
+        for block in function.body.blocks.handles() {
             self.locals.blocks.push(spell(given.get(&Value::Block(block)).copied()));
-            for (position, instruction) in positions.clone().zip(function.body.block(block)) {
+            for (position, instruction) in function.body.iter_block(block) {
                 let name = given.get(&Value::Instruction(position)).copied();
                 self.locals.instructions.push(if instruction.ty == TypeId::VOID { String::new() } else { spell(name) });
             }
@@ -58,26 +58,25 @@ impl<'m> Printer<'m> {
     }
 
     pub(super) fn body(&mut self, function: &'m Function) {
-        let (body, (predecessors, _)) = (&function.body, Dominators::of_body(&function.body));
+        let (body, predecessors) = (&function.body, function.body.predecessor_lists());
         self.out += " {";
-        for (block, positions) in (0..).zip(&body.blocks) {
-            let label = format!("{}:", &self.locals.blocks[block as usize][1..]);
-            let parents: Vec<_> =
-                predecessors.of(block).iter().rev().map(|&it| &self.locals.blocks[it as usize][..]).collect();
+        for block in body.blocks.handles() {
+            let label = format!("{}:", &self.locals.blocks[block][1..]);
+            let parents: Vec<_> = predecessors[block].iter().rev().map(|&it| &self.locals.blocks[it][..]).collect();
             match (block, parents.join(", ")) {
-                (0, _) if label.starts_with(|first: char| first.is_ascii_digit()) => self.out.push('\n'),
-                (0, _) => put!(self, "\n{label}\n"),
+                (BlockId::ENTRY, _) if label.starts_with(|first: char| first.is_ascii_digit()) => self.out.push('\n'),
+                (BlockId::ENTRY, _) => put!(self, "\n{label}\n"),
                 (_, parents) if parents.is_empty() => {
                     put!(self, "\n{label:0$} ; No predecessors!\n", COMMENT_COLUMN - 1)
                 }
                 (_, parents) => put!(self, "\n{label:0$} ; preds = {parents}\n", COMMENT_COLUMN - 1),
             }
-            for (position, instruction) in positions.clone().zip(body.block(block)) {
+            for (position, instruction) in body.iter_block(block) {
                 if let Opcode::DebugRecord { variable, expression } = instruction.opcode {
                     self.debug_record(function, instruction, variable, expression);
                     continue;
                 }
-                let name = &self.locals.instructions[position as usize];
+                let name = &self.locals.instructions[position];
                 put!(self, "  {name}{}", if name.is_empty() { "" } else { " = " });
                 self.instruction(function, instruction);
                 if let Some(location) = body.location(instruction) {
@@ -120,8 +119,8 @@ impl<'m> Printer<'m> {
     fn value(&mut self, value: Value) {
         match value {
             Value::Parameter(index) => self.out += &self.locals.parameters[index as usize],
-            Value::Instruction(position) => self.out += &self.locals.instructions[position as usize],
-            Value::Block(block) => self.out += &self.locals.blocks[block as usize],
+            Value::Instruction(position) => self.out += &self.locals.instructions[position],
+            Value::Block(block) => self.out += &self.locals.blocks[block],
             Value::Constant(constant) => self.constant(constant),
             Value::Metadata(node) => self.node_reference(node),
             Value::Index(index) => put!(self, "{index}"),

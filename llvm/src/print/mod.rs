@@ -17,7 +17,8 @@ pub use self::attributes::{parse_function_attribute, spell_attribute};
 use crate::Release;
 use crate::handle::Table;
 use crate::ir::{
-    Attachment, AttributeSet, Convention, Function, FunctionId, Linkage, Module, TypeId, TypeKind, Variable, VariableId,
+    Attachment, AttributeSet, Convention, Function, FunctionId, Linkage, Module, Symbol, TypeId, TypeKind, Variable,
+    VariableId, Visibility,
 };
 use crate::metadata::NodeId;
 use crate::usage::Usage;
@@ -75,9 +76,17 @@ pub fn print(module: &Module, release: Release) -> String {
     put!(printer, "target datalayout = {}\n", quoted(module.types.layout().text.as_bytes()));
     put!(printer, "target triple = {}\n\n", quoted(module.triple.as_bytes()));
     printer.struct_definitions(&usage);
-    module.variables.iter().for_each(|(id, variable)| printer.variable(id, variable));
+    for comdat in module.comdats.items() {
+        put!(printer, "${} = comdat {}\n\n", identifier(&comdat.name), comdat.kind.keyword());
+    }
+    for (id, variable) in module.variables.iter() {
+        printer.variable(id, variable);
+    }
     for alias in &module.aliases {
-        put!(printer, "@{} = {}alias {}, ", identifier(&alias.name), linkage(alias.linkage), printer.ty(alias.ty));
+        let (name, symbol) = (identifier(&alias.name), alias.symbol);
+        let words =
+            [linkage(alias.linkage), visibility(alias.linkage, symbol), spaced(symbol.unnamed_address.keyword())];
+        put!(printer, "@{name} = {}alias {}, ", words.concat(), printer.ty(alias.ty));
         printer.typed_constant(alias.target);
         printer.out.push('\n');
     }
@@ -111,6 +120,18 @@ fn identifier(name: &[u8]) -> String {
 
 fn linkage(linkage: Linkage) -> String {
     if linkage == Linkage::External { String::new() } else { format!("{} ", linkage.keyword()) }
+}
+
+/// Gives a keyword with a space after it, or nothing for none.
+fn spaced(keyword: &str) -> String {
+    if keyword.is_empty() { String::new() } else { format!("{keyword} ") }
+}
+
+/// Gives the words that follow the linkage. LLVM leaves `dso_local` out where the others imply it.
+fn visibility(linkage: Linkage, symbol: Symbol) -> String {
+    let is_implied = linkage.is_local() || symbol.visibility != Visibility::Default && linkage != Linkage::ExternalWeak;
+    let dso_local = if symbol.is_dso_local && !is_implied { "dso_local" } else { "" };
+    [dso_local, symbol.visibility.keyword(), symbol.dll_storage.keyword()].map(spaced).concat()
 }
 
 fn convention(convention: Convention) -> String {
@@ -155,8 +176,9 @@ impl<'m> Printer<'m> {
         let is_external = variable.initializer.is_none() && variable.linkage == Linkage::External;
         let words = [
             (is_external, "external "),
+            (true, &visibility(variable.linkage, variable.symbol)),
             (variable.is_thread_local, "thread_local "),
-            (variable.has_unnamed_address, "unnamed_addr "),
+            (true, &spaced(variable.symbol.unnamed_address.keyword())),
             (variable.space != 0, &format!("addrspace({}) ", variable.space)),
             (variable.is_externally_initialized, "externally_initialized "),
             (true, if variable.is_constant { "constant " } else { "global " }),
@@ -170,6 +192,7 @@ impl<'m> Printer<'m> {
         if !variable.section.is_empty() {
             put!(self, ", section {}", quoted(&variable.section));
         }
+        self.comdat(",", &variable.name, variable.symbol);
         if variable.alignment != 0 {
             put!(self, ", align {}", variable.alignment);
         }
@@ -193,8 +216,9 @@ impl<'m> Printer<'m> {
         let (result, name) = (self.attributes(&attributes.result, false), &self.functions[id]);
         put!(
             self,
-            " {}{}{result}{} {name}(",
+            " {}{}{}{result}{} {name}(",
             linkage(function.linkage),
+            visibility(function.linkage, function.symbol),
             convention(function.convention),
             self.ty(function.result)
         );
@@ -206,13 +230,23 @@ impl<'m> Printer<'m> {
         });
         let is_variadic = self.module.types.signature(function.signature).is_some_and(|it| it.2);
         let parameters: Vec<_> = parameters.chain(is_variadic.then(|| "...".to_owned())).collect();
-        put!(self, "{}){}", parameters.join(", "), address_space(function.space));
+        let unnamed_address = format!(" {}", function.symbol.unnamed_address.keyword());
+        put!(self, "{}){}{}", parameters.join(", "), unnamed_address.trim_end(), address_space(function.space));
         self.attribute_group(&attributes.own);
+        self.comdat("", &function.name, function.symbol);
         if function.is_defined {
             self.attachments(" ", &[function.subprogram], function.attachments.iter().copied());
             self.body(function);
         }
         self.out.push('\n');
+    }
+
+    fn comdat(&mut self, separator: &str, name: &[u8], symbol: Symbol) {
+        match symbol.comdat.map(|comdat| &*self.module.comdats[comdat].name) {
+            Some(own) if own == name => put!(self, "{separator} comdat"),
+            Some(other) => put!(self, "{separator} comdat(${})", identifier(other)),
+            None => {}
+        }
     }
 
     fn attribute_group(&mut self, set: &'m AttributeSet) {

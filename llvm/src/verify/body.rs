@@ -4,9 +4,12 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::{Typing, attributes};
-use crate::dominators::{Dominators, Edges};
+use crate::analysis::{Dominators, Edges};
+use crate::handle::Span;
 use crate::intrinsics::Intrinsic;
-use crate::ir::{AttributesId, Body, ConstantKind, Function, Instruction, Module, Opcode, TypeId, Value};
+use crate::ir::{
+    AttributesId, BlockId, Body, Call, ConstantKind, Function, InstId, Instruction, Module, Opcode, TypeId, Value,
+};
 use crate::rules::Rules;
 
 struct Checker<'m> {
@@ -27,25 +30,27 @@ pub fn check(
     typing: Typing,
 ) -> Result<(), String> {
     let body = &function.body;
-    let blocks = 0..body.blocks.len() as u32;
+    let mut blocks = body.blocks.handles();
     let is_terminated = |block| body.block(block).last().is_some_and(|last| last.opcode.is_terminator());
-    if blocks.is_empty() || !blocks.clone().all(is_terminated) {
+    if body.blocks.is_empty() || !blocks.clone().all(is_terminated) {
         return Err("a block has no terminator".to_owned());
     }
-    if blocks.clone().flat_map(|block| body.successors(block)).any(|target| target == 0 || !blocks.contains(&target)) {
+    let is_no_target = |block| block == BlockId::ENTRY || body.blocks.get(block).is_none();
+    if blocks.clone().flat_map(|block| body.successors(block)).any(is_no_target) {
         return Err("a branch leads to the function's first block, or to none of its blocks".to_owned());
     }
-    let (predecessors, dominators) = Dominators::of_body(body);
+    let predecessors = body.predecessor_lists();
+    let dominators = Dominators::new(&body.successor_lists(), &predecessors);
     let checked_attributes = FxHashSet::default();
     let mut checker = Checker { module, function, body, intrinsics, predecessors, dominators, checked_attributes };
-    blocks.into_iter().try_for_each(|block| checker.check_block(block, typing))
+    blocks.try_for_each(|block| checker.check_block(block, typing))
 }
 
 impl Checker<'_> {
-    fn check_block(&mut self, block: u32, typing: Typing) -> Result<(), String> {
+    fn check_block(&mut self, block: BlockId, typing: Typing) -> Result<(), String> {
         let (body, mut may_be_phi) = (self.body, true);
-        let positions = body.blocks[block as usize].clone();
-        for (position, instruction) in positions.clone().zip(body.block(block)) {
+        let span = body.blocks[block];
+        for (id, instruction) in body.iter_block(block) {
             let located = |rule: &str| format!("in `{}`, {rule}", instruction.opcode.keyword());
             if typing == Typing::Checked {
                 self.check_type(instruction).map_err(located)?;
@@ -55,7 +60,7 @@ impl Checker<'_> {
                 Opcode::Phi if may_be_phi => self.check_phi(block, instruction).map_err(located)?,
                 Opcode::Phi => return Err(located("a phi must come first in its block")),
                 Opcode::DebugRecord { .. } => {}
-                opcode if opcode.is_terminator() && position + 1 != positions.end => {
+                opcode if opcode.is_terminator() && id != span.last() => {
                     return Err(located("a terminator stands inside a block"));
                 }
                 opcode => {
@@ -63,7 +68,7 @@ impl Checker<'_> {
                         let is_callee = || index == 0 && matches!(opcode, Opcode::Call { .. });
                         match operand {
                             Value::Instruction(used)
-                                if !(positions.start..position).contains(&used) && !self.dominates(used, block) =>
+                                if !(Span { end: id, ..span }).contains(used) && !self.dominates(used, block) =>
                             {
                                 return Err(located("an operand is not defined on every path to its use"));
                             }
@@ -73,8 +78,8 @@ impl Checker<'_> {
                             _ => {}
                         }
                     }
-                    if let Opcode::Call { signature, attributes, .. } = opcode {
-                        self.check_call(instruction, signature, attributes)?;
+                    if let Some(call) = instruction.as_call() {
+                        self.check_call(call, instruction.ty)?;
                     }
                 }
             }
@@ -82,10 +87,10 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// Whether the instruction at a position runs before another block does.
+    /// Tells whether an instruction runs before another block does.
     #[inline]
-    fn dominates(&self, position: u32, block: u32) -> bool {
-        let own = if position < self.body.blocks[0].end { 0 } else { self.body.block_of(position) };
+    fn dominates(&self, id: InstId, block: BlockId) -> bool {
+        let own = if id < self.body.blocks[BlockId::ENTRY].end { BlockId::ENTRY } else { self.body.block_of(id) };
         own != block && self.dominators.dominates(own, block) || !self.dominators.is_reachable(block)
     }
 
@@ -100,27 +105,27 @@ impl Checker<'_> {
         }
     }
 
-    fn check_phi(&self, block: u32, phi: &Instruction) -> Result<(), &'static str> {
+    fn check_phi(&self, block: BlockId, phi: &Instruction) -> Result<(), &'static str> {
         let edge = |pair: &[Value]| if let &[value, Value::Block(from)] = pair { Some((from, value)) } else { None };
         let mut edges: SmallVec<[_; 4]> = phi.operands.chunks(2).filter_map(edge).collect();
         edges.sort_by_key(|&(from, _)| from);
-        if !edges.iter().map(|edge| &edge.0).eq(self.predecessors.of(block)) {
+        if !edges.iter().map(|edge| &edge.0).eq(&self.predecessors[block]) {
             return Err("there must be one value for each edge that leads to the block");
         }
         if edges.windows(2).any(|pair| pair[0].0 == pair[1].0 && pair[0].1 != pair[1].1) {
             return Err("two edges from one block must have one value");
         }
-        let is_available = |&(from, value): &(u32, Value)| match value {
+        let is_available = |&(from, value): &(BlockId, Value)| match value {
             Value::Instruction(used) => self.dominators.dominates(self.body.block_of(used), from),
             _ => true,
         };
         if edges.iter().all(is_available) { Ok(()) } else { Err("a value is not defined on every path to its edge") }
     }
 
-    fn check_call(&mut self, call: &Instruction, signature: TypeId, attributes: AttributesId) -> Result<(), String> {
-        let (module, arguments) = (self.module, &call.operands[1..]);
-        let callee = module.direct_callee(call.operands[0]).filter(|&callee| module.functions[callee].is_intrinsic());
-        let holds = match (callee, module.constant(call.operands[0])) {
+    fn check_call(&mut self, call: Call, result: TypeId) -> Result<(), String> {
+        let (module, Call { signature, attributes, arguments, .. }) = (self.module, call);
+        let callee = module.direct_callee(call.callee).filter(|&callee| module.functions[callee].is_intrinsic());
+        let holds = match (callee, module.constant(call.callee)) {
             (Some(callee), _) => {
                 module.functions[callee].signature == signature
                     && self.intrinsics[callee.0 as usize].is_none_or(|(known, has_valid_types)| {
@@ -129,7 +134,7 @@ impl Checker<'_> {
             }
             (None, Some(ConstantKind::Asm(assembly))) if assembly.signature != signature => false,
             _ => {
-                (call.ty == TypeId::VOID || module.types.is_data(call.ty))
+                (result == TypeId::VOID || module.types.is_data(result))
                     && arguments.iter().all(|&argument| module.types.is_data(module.type_in(self.function, argument)))
             }
         };
@@ -142,6 +147,6 @@ impl Checker<'_> {
         {
             return Ok(());
         }
-        attributes::check(module, attributes, call.ty, arguments.iter().map(|&it| module.type_in(self.function, it)))
+        attributes::check(module, attributes, result, arguments.iter().map(|&it| module.type_in(self.function, it)))
     }
 }

@@ -95,7 +95,7 @@ impl Scopes {
         if module.named(COMPILE_UNITS).is_none() && body.locations.is_empty() {
             return Ok(());
         }
-        for instruction in &body.instructions {
+        for instruction in body.all() {
             let Opcode::DebugRecord { variable, expression } = instruction.opcode else { continue };
             let function_of = |scope: NodeId| self.0[scope.index()];
             let place = body.location(instruction).map(|location| function_of(location.scope));

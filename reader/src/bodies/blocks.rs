@@ -5,8 +5,9 @@
 
 use spivot_common::spirv::binary::Instruction;
 use spivot_common::{Error, Result};
-use spivot_llvm::dominators::{Dominators, Edges};
-use spivot_llvm::ir::Value;
+use spivot_llvm::analysis::{Dominators, Edges};
+use spivot_llvm::handle::Handle;
+use spivot_llvm::ir::{BlockId, Value};
 
 use crate::debug::DebugReader;
 use crate::function::{BlockState, FunctionReader};
@@ -38,19 +39,23 @@ impl<'a> FunctionReader<'_, 'a> {
     ) -> Result<()> {
         let blocks = &self.layout.blocks[span.blocks.clone()];
         self.open_body(span, blocks, function)?;
-        debug.iter_mut().for_each(|debug| debug.enter_function(self.builder, span.header.id, function));
+        if let Some(debug) = &mut debug {
+            debug.enter_function(self.builder, span.header.id, function);
+        }
         for block in std::mem::take(&mut self.body.dominators.order) {
             self.body.current = block;
-            self.builder.move_to_end(self.body.blocks[block as usize].entry);
-            debug.iter_mut().for_each(|debug| debug.enter_block(self.builder));
-            for inst in self.layout.instructions(blocks[block as usize]) {
+            self.builder.move_to_end(block);
+            if let Some(debug) = &mut debug {
+                debug.enter_block(self.builder);
+            }
+            for inst in self.layout.instructions(blocks[block.index()]) {
                 if !self.body.dominators.is_reachable(block) {
                     self.forgive_early_uses(&inst);
                 }
-                if self.is_debug_instruction(&inst) {
-                    debug.iter_mut().for_each(|debug| debug.instruction(self, &inst));
-                } else {
+                if !self.is_debug_instruction(&inst) {
                     self.translate_instruction(&inst).map_err(|error| inst.locate(error))?;
+                } else if let Some(debug) = &mut debug {
+                    debug.instruction(self, &inst);
                 }
             }
         }
@@ -75,13 +80,13 @@ impl<'a> FunctionReader<'_, 'a> {
             if let Some(name) = self.name(block.label) {
                 b.name(Value::Block(entry), name);
             }
-            self.body.blocks.push(BlockState { entry, exit: entry, terminator: None, loop_hints: None });
+            self.body.blocks.push(BlockState { exit: entry, terminator: None, loop_hints: None });
         }
         for (&id, parameter) in span.parameters.iter().zip((0..).map(Value::Parameter)) {
             self.set_slot(id, Slot::Value(parameter));
         }
         let mut edges = Vec::with_capacity(2 * blocks.len());
-        for (from, block) in (0..).zip(blocks) {
+        for (from, block) in self.body.blocks.handles().zip(blocks) {
             let terminator = self.layout.binary.instruction_at(block.terminator);
             self.add_edges(from, &terminator, &mut edges).map_err(|error| terminator.locate(error))?;
         }
@@ -91,10 +96,15 @@ impl<'a> FunctionReader<'_, 'a> {
         Ok(())
     }
 
-    fn add_edges(&self, from: u32, terminator: &Instruction<'a>, edges: &mut Vec<(u32, u32)>) -> Result<()> {
+    fn add_edges(
+        &self,
+        from: BlockId,
+        terminator: &Instruction<'a>,
+        edges: &mut Vec<(BlockId, BlockId)>,
+    ) -> Result<()> {
         for label in self.targets(terminator)? {
-            match self.block_number(label)? {
-                0 => return Err(Error::invalid("a branch leads to the function's first block")),
+            match self.block(label)? {
+                BlockId::ENTRY => return Err(Error::invalid("a branch leads to the function's first block")),
                 to => edges.push((from, to)),
             }
         }

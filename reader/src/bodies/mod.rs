@@ -5,12 +5,12 @@
 
 mod blocks;
 use spivot_common::Result;
-use spivot_llvm::build::Builder;
+use spivot_llvm::builder::Builder;
 use spivot_llvm::parallel;
 
 use crate::debug::DebugReader;
 use crate::layout::{FunctionSpan, Layout};
-use crate::module::{ModuleReader, ModuleState};
+use crate::module::{ModuleReader, ModuleState, may_decorate_globals};
 use crate::{Mangling, Options, instructions};
 
 /// All that one thread changes.
@@ -21,61 +21,50 @@ pub struct Worker<'a> {
     pub debug: Option<DebugReader<'a>>,
 }
 
-/// Whether the work of several threads could be joined. If not, one thread must do it all again.
-#[derive(PartialEq, Eq)]
-pub enum Outcome {
-    Done,
-    NeedsOneThread,
-}
-
 impl<'a> Worker<'a> {
     pub fn reader(&mut self, layout: &'a Layout<'a>, options: &'a Options) -> ModuleReader<'_, 'a> {
         ModuleReader { layout, options, builder: &self.builder, state: &mut self.state }
     }
 
-    pub fn translate_bodies(
-        &mut self,
-        layout: &'a Layout<'a>,
-        options: &'a Options,
-        most_threads: usize,
-    ) -> Result<Outcome> {
-        // Whether a builtin keeps its plain name, and which unit gets a bare line, depend on all earlier functions.
-        let is_ordered =
-            options.mangling == Mangling::None || self.debug.as_ref().is_some_and(DebugReader::has_only_lines);
-        let runs =
-            parallel::even_runs(&layout.functions, |span| span.slots.len(), if is_ordered { 1 } else { most_threads });
-        if runs.len() <= 1 {
-            return self.translate_run(layout, options, &layout.functions).map(|()| Outcome::Done);
+    pub fn translate_bodies(&mut self, layout: &'a Layout<'a>, options: &'a Options) -> Result<()> {
+        let mut runs = parallel::even_runs(&layout.functions, |span| span.slots.len(), options.threads);
+        if runs.len() > 1 && self.depends_on_order(layout, options) {
+            runs.clear();
         }
-        self.state.is_decorated_from_within = false;
+        if runs.len() <= 1 {
+            return self.translate_run(layout, options, &layout.functions);
+        }
         let (fork, budget) = (self.builder.fork_point(), self.state.budget.left());
         let mut others = vec![self.clone(); runs.len() - 1];
         let jobs = std::iter::once(&mut *self).chain(&mut others).zip(&runs);
-        let outcomes = parallel::map(jobs, runs.len(), |(worker, run)| worker.translate_run(layout, options, run));
-        if outcomes.iter().any(Result::is_err) {
-            return Ok(Outcome::NeedsOneThread);
+        for outcome in parallel::map(jobs, runs.len(), |(worker, run)| worker.translate_run(layout, options, run)) {
+            outcome?;
         }
-        for Self { builder, mut state, debug } in others {
-            let shares_subprogram = self.debug.as_mut().zip(debug).is_some_and(|(own, other)| !own.join(other));
-            let is_over_budget = self.state.budget.spend(budget - state.budget.left()).is_err();
-            if state.is_decorated_from_within
-                || shares_subprogram
-                || is_over_budget
-                || !self.builder.absorb(builder, fork)
-            {
-                return Ok(Outcome::NeedsOneThread);
-            }
+        for Self { builder, mut state, .. } in others {
+            self.state.budget.spend(budget - state.budget.left())?;
+            self.builder.absorb(builder, fork);
             self.state.needs_verifier |= state.needs_verifier;
-            state.warnings.into_iter().for_each(|warning| self.state.warn(warning));
+            for warning in state.warnings {
+                self.state.warn(warning);
+            }
             self.state.read_builtins.append(&mut state.read_builtins);
         }
-        Ok(Outcome::Done)
+        Ok(())
+    }
+
+    /// Whether a builtin keeps its plain name, and which unit gets a bare line, depend on all earlier functions. So does
+    /// the order of a global's decorations, if functions add to them.
+    fn depends_on_order(&self, layout: &Layout, options: &Options) -> bool {
+        options.mangling == Mangling::None
+            || self.debug.as_ref().is_some_and(DebugReader::has_only_lines)
+            || may_decorate_globals(layout)
     }
 
     fn translate_run(&mut self, layout: &'a Layout<'a>, options: &'a Options, run: &[FunctionSpan<'a>]) -> Result<()> {
-        run.iter().try_for_each(|span| {
+        for span in run {
             let module = ModuleReader { layout, options, builder: &self.builder, state: &mut self.state };
-            instructions::reader(module, span.slots.clone()).translate_body(span, self.debug.as_mut())
-        })
+            instructions::reader(module, span.slots.clone()).translate_body(span, self.debug.as_mut())?;
+        }
+        Ok(())
     }
 }

@@ -1,9 +1,9 @@
 //! Calls builtins, with the attributes that clang would give them.
 
-use spivot_common::registry::{Kind, Scheme, Shape};
+use spivot_common::registry::{Kind, Scheme};
 use spivot_common::spirv::{InstructionClass, Op};
 use spivot_common::{Result, registry};
-use spivot_llvm::build::MemoryAccess;
+use spivot_llvm::builder::MemoryAccess;
 use spivot_llvm::ir::{Attr, Attribute, MemoryEffects, TypeId, Value};
 
 use super::Site;
@@ -12,15 +12,6 @@ use crate::function::{FunctionReader, Values};
 use crate::module::{Callee, PURE, TypeKind, declare};
 
 const READING: &[Attribute] = &[Attribute::Flag(Attr::WillReturn), Attribute::memory(MemoryEffects::READ)];
-
-/// How clang passes a narrow integer.
-pub fn extension(shape: Shape, unsigned: bool) -> Vec<Attribute> {
-    match (shape.kind, shape.lanes) {
-        (Kind::Int(..32), 1) if !unsigned => vec![Attribute::Flag(Attr::SignExt)],
-        (Kind::Int(..32) | Kind::Bool, 1) => vec![Attribute::Flag(Attr::ZeroExt)],
-        _ => Vec::new(),
-    }
-}
 
 pub fn scheme(reader: &FunctionReader) -> Scheme {
     if reader.options.mangling == Mangling::Named { Scheme::Named } else { Scheme::Numbered }

@@ -5,7 +5,7 @@ use spivot_common::conventions::space;
 use spivot_common::mangle::Type;
 use spivot_common::registry::{BlockCall, Form, Kind, Match, Postfixes, block_position};
 use spivot_common::spirv::Op;
-use spivot_llvm::build::MemoryAccess;
+use spivot_llvm::builder::MemoryAccess;
 use spivot_llvm::ir::{Cast, Opcode, Value};
 
 use super::Site;

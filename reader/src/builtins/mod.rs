@@ -10,7 +10,6 @@ mod opencl;
 mod values;
 mod variables;
 
-pub use calls::extension;
 use smallvec::SmallVec;
 use spivot_common::conventions::{CallNote, Sampler};
 use spivot_common::registry::minifloat::Conversion;

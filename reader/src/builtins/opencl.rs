@@ -7,11 +7,11 @@ use spivot_common::registry::{
     Extent, Form, Kind, Match, Opaque, Operand, Order, Scope, Shape, Storage, recode, semantics,
 };
 use spivot_common::{Error, Result};
-use spivot_llvm::build::MemoryAccess;
+use spivot_llvm::builder::MemoryAccess;
 use spivot_llvm::ir::{IntOp, Value};
 
 use super::Site;
-use super::calls::{self, extension};
+use super::calls;
 use super::values::{adapt, gather, recoded, to_generic, type_of};
 use crate::function::Values;
 use crate::module::{Callee, is_defined};
@@ -50,8 +50,8 @@ impl<'a> Site<'_, '_, 'a> {
         let mut callee = Callee::new(symbol, ty, self.effects());
         let parameters = found.row.parameters().into_iter().zip(arguments);
         callee.attributes.parameters =
-            parameters.map(|(parameter, &shape)| extension(shape, found.is_unsigned(parameter.ty))).collect();
-        callee.attributes.result = extension(result, found.returns_unsigned());
+            parameters.map(|(parameter, &shape)| shape.extension(found.is_unsigned(parameter.ty))).collect();
+        callee.attributes.result = result.extension(found.returns_unsigned());
         callee.is_variadic = found.row.form == Form::Variadic;
         callee.is_ambiguous = found.needs_mangling();
         Ok(callee)

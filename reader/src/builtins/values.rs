@@ -6,7 +6,7 @@ use spivot_common::registry::{Kind, OperandInfo, Shape, recode};
 use spivot_common::spirv::binary::Id;
 use spivot_common::spirv::{FPEncoding, Op};
 use spivot_common::{Error, Result};
-use spivot_llvm::build::MemoryAccess;
+use spivot_llvm::builder::MemoryAccess;
 use spivot_llvm::ir::{Cast, Float, IntPredicate, Opcode, TypeId, Value};
 
 use super::Site;
@@ -135,7 +135,7 @@ impl<'a> Site<'_, '_, 'a> {
     pub(super) fn temporary(&mut self, ty: TypeId) -> Result<Value> {
         let b = self.reader.builder;
         let position = b.position();
-        b.move_after_allocas(self.reader.body.entry());
+        b.move_after_allocas(spivot_llvm::ir::BlockId::ENTRY);
         let variable = b.alloca(ty, None, 0);
         b.move_to(position);
         self.note.temporaries = true;

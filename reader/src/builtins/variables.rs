@@ -8,7 +8,7 @@ use spivot_common::registry::{Kind, Shape, Variable};
 use spivot_common::spirv::binary::{Id, Instruction};
 use spivot_common::spirv::{BuiltIn, Decoration, Op, StorageClass};
 use spivot_common::{Result, Warning};
-use spivot_llvm::build::MemoryAccess;
+use spivot_llvm::builder::MemoryAccess;
 use spivot_llvm::ir;
 use spivot_llvm::ir::{IntOp, TypeId, Value};
 

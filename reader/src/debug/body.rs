@@ -5,7 +5,7 @@ use spivot_common::debug::expression::{Fragment, names_value, op};
 use spivot_common::debug::layout::{Field, Op};
 use spivot_common::spirv;
 use spivot_common::spirv::binary::{Id, Instruction};
-use spivot_llvm::build::{Builder, DebugCopier};
+use spivot_llvm::builder::{Builder, DebugCopier};
 use spivot_llvm::ir::Value;
 use spivot_llvm::metadata::{Kind, Link, Location, Node, NodeId};
 
@@ -13,6 +13,7 @@ use super::expression::Expression;
 use super::nodes::Nodes;
 use super::section::{Entry, Section};
 use crate::function::FunctionReader;
+use crate::layout::{FunctionSpan, Layout};
 use crate::module::ModuleReader;
 
 #[derive(Clone)]
@@ -22,15 +23,13 @@ pub struct DebugReader<'a> {
     /// Whether a function gets a subprogram from its first `OpLine`, because the module describes none.
     has_only_lines: bool,
     subprograms: FxHashMap<Id, NodeId>,
-    /// The subprograms that are attached to a function.
-    attached: FxHashSet<NodeId>,
     files: FxHashMap<Id, NodeId>,
     /// A scope, for lines that lie in another file than its own.
     scopes_in_files: FxHashMap<(NodeId, NodeId), NodeId>,
     /// The expressions that were translated, by their id and by whether the fragment is kept.
     expressions: FxHashMap<(Id, bool), Made>,
 
-    function: Option<(Id, Value)>,
+    function: Option<Value>,
     subprogram: NodeId,
     scope: Scope,
     /// The file, line and column.
@@ -76,12 +75,19 @@ impl<'a> DebugReader<'a> {
                 builder.attach_debug(variable, copier.copy(node));
             }
         }
+        // No two functions may share a subprogram, so the first that names one gets it.
+        let mut taken: FxHashSet<NodeId> = subprograms.values().copied().collect();
+        for span in layout.functions.iter().filter(|_| nodes.section.has_non_semantic_set()) {
+            let subprogram = defining_subprogram(&nodes, layout, span);
+            if !subprogram.is_none() && !subprograms.contains_key(&span.header.id) && taken.insert(subprogram) {
+                subprograms.insert(span.header.id, subprogram);
+            }
+        }
         Some(Self {
             has_only_lines: nodes.graph.ids().all(|id| nodes.graph[id].kind != Kind::Subprogram),
             nodes,
             copier,
             subprograms,
-            attached: FxHashSet::default(),
             files: FxHashMap::default(),
             scopes_in_files: FxHashMap::default(),
             expressions: FxHashMap::default(),
@@ -98,13 +104,8 @@ impl<'a> DebugReader<'a> {
         self.has_only_lines
     }
 
-    /// Takes over the subprograms that a copy has attached. Tells whether none of them has two functions now.
-    pub fn join(&mut self, copy: Self) -> bool {
-        copy.attached.into_iter().all(|subprogram| self.attached.insert(subprogram))
-    }
-
     pub fn enter_function(&mut self, builder: &Builder, id: Id, function: Value) {
-        (self.function, self.subprogram) = (Some((id, function)), NodeId::NONE);
+        (self.function, self.subprogram) = (Some(function), NodeId::NONE);
         self.attach(builder, self.subprograms.get(&id).copied().unwrap_or_default());
     }
 
@@ -121,10 +122,8 @@ impl<'a> DebugReader<'a> {
     }
 
     fn attach(&mut self, builder: &Builder, subprogram: NodeId) {
-        if let Some((_, function)) = self.function
-            && self.subprogram.is_none()
+        if let Some(function) = self.function
             && !subprogram.is_none()
-            && self.attached.insert(subprogram)
         {
             builder.attach_debug(function, self.copier.copy(subprogram));
             self.subprogram = subprogram;
@@ -143,10 +142,6 @@ impl<'a> DebugReader<'a> {
                     Op::NoLine => self.line = Default::default(),
                     Op::Scope | Op::NoScope => self.set_scope(entry[Field::Parent], entry[Field::Target]),
                     Op::Declare | Op::Value => return self.record(reader, inst, &entry),
-                    Op::FunctionDefinition if self.function.is_some_and(|(id, _)| id == entry[Field::Value]) => {
-                        let is_definition = |node: &Node| node.kind == Kind::Subprogram && node.is_definition();
-                        self.attach(builder, self.nodes.node(entry[Field::Target], is_definition));
-                    }
                     _ => return,
                 }
             }
@@ -167,7 +162,7 @@ impl<'a> DebugReader<'a> {
     fn set_line(&mut self, builder: &Builder, source: Id, line: u32, column: u32) {
         let file = *self.files.entry(source).or_insert_with(|| self.nodes.file(source));
         self.line = (file, line, column);
-        if let Some((_, function)) = self.function.filter(|_| self.has_only_lines && self.subprogram.is_none()) {
+        if let Some(function) = self.function.filter(|_| self.has_only_lines && self.subprogram.is_none()) {
             let subprogram = self.nodes.bare_function(&builder.name_of(function), file, line);
             self.copier.catch_up(builder, &self.nodes.graph);
             self.attach(builder, subprogram);
@@ -269,4 +264,17 @@ impl<'a> DebugReader<'a> {
             Made { node, fragment, is_known, names_value }
         })
     }
+}
+
+/// Gives the subprogram that a `DebugFunctionDefinition` names. The instruction stands in the function's first block.
+fn defining_subprogram<'a>(nodes: &Nodes<'a>, layout: &Layout<'a>, span: &FunctionSpan<'a>) -> NodeId {
+    for inst in layout.blocks[span.blocks.clone()].iter().take(1).flat_map(|&block| layout.instructions(block)) {
+        if let Some(entry) = nodes.section.decode(&inst)
+            && entry.op == Op::FunctionDefinition
+            && entry[Field::Value] == span.header.id
+        {
+            return nodes.node(entry[Field::Target], |node| node.kind == Kind::Subprogram && node.is_definition());
+        }
+    }
+    NodeId::NONE
 }

@@ -102,6 +102,10 @@ impl<'a> Section<'a> {
         self.definitions.insert(instruction.id, definition);
     }
 
+    pub fn has_non_semantic_set(&self) -> bool {
+        self.sets.iter().any(|(_, set)| set.is_non_semantic())
+    }
+
     pub fn set_of(&self, instruction: &Instruction) -> Option<Set> {
         let is_extended = matches!(instruction.op, spirv::Op::ExtInst | spirv::Op::ExtInstWithForwardRefsKHR);
         let import = instruction.operands.first().filter(|_| is_extended)?;

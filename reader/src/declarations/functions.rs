@@ -3,7 +3,7 @@
 use spivot_common::conventions::space;
 use spivot_common::spirv::Op;
 use spivot_common::{Error, Result};
-use spivot_llvm::build::{AttributeRequest, FunctionSpec};
+use spivot_llvm::builder::{AttributeRequest, FunctionSpec};
 use spivot_llvm::ir::{Attr, Convention, Linkage, TypeId, Value};
 
 use crate::layout::FunctionSpan;

@@ -65,6 +65,10 @@ impl<'a> ModuleReader<'_, 'a> {
             }
         }
         if let Some(constant) = self.simple_constant(inst)? {
+            if self.open_spec_id(inst.id).is_some() {
+                self.outside().define_lazy(inst);
+                return Ok(());
+            }
             return self.outside().define(inst, constant);
         }
         match inst.op {

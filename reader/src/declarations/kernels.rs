@@ -9,7 +9,7 @@ use spivot_common::conventions::{CallNote, Metadata};
 use spivot_common::spirv::binary::{Id, Instruction};
 use spivot_common::spirv::{ExecutionMode, Op};
 use spivot_common::{Error, Result};
-use spivot_llvm::build::FunctionSpec;
+use spivot_llvm::builder::FunctionSpec;
 use spivot_llvm::ir::{Convention, Linkage, Value};
 use spivot_llvm::metadata::NodeId;
 

@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 use spivot_common::spirv::binary::{Id, Instruction};
-use spivot_llvm::build::Block;
-use spivot_llvm::dominators::{Dominators, Edges};
-use spivot_llvm::ir::Value;
+use spivot_llvm::analysis::{Dominators, Edges};
+use spivot_llvm::handle::Table;
+use spivot_llvm::ir::{BlockId, Value};
 use spivot_llvm::metadata::NodeId;
 
 /// The function that is being translated; empty between functions. Its blocks are numbered from 0.
@@ -14,17 +14,16 @@ pub struct Body<'a> {
     pub computed: FxHashMap<Id, Value>,
     /// The layout's number for block 0.
     pub first: u32,
-    pub current: u32,
-    pub blocks: Vec<BlockState>,
+    pub current: BlockId,
+    pub blocks: Table<BlockId, BlockState>,
     pub predecessors: Edges,
     pub dominators: Dominators,
     pub phis: Vec<(Instruction<'a>, Value)>,
 }
 
 pub struct BlockState {
-    pub entry: Block,
-    /// Differs from `entry` if an instruction was expanded to several blocks.
-    pub exit: Block,
+    /// The last of the blocks that it has become. That is itself, unless an instruction was expanded to several blocks.
+    pub exit: BlockId,
     pub terminator: Option<Value>,
     /// The `!llvm.loop` of the loop that this block heads.
     pub loop_hints: Option<NodeId>,
@@ -44,11 +43,6 @@ impl<'a> Body<'a> {
     /// Whether what that block has defined so far may be used in the present one.
     #[inline]
     pub fn sees(&self, block: u32) -> bool {
-        block == 0 || (self.owns(block) && self.dominators.dominates(block - self.first, self.current))
-    }
-
-    /// The function must be open.
-    pub fn entry(&self) -> Block {
-        self.blocks[0].entry
+        block == 0 || (self.owns(block) && self.dominators.dominates(BlockId(block - self.first), self.current))
     }
 }

@@ -13,7 +13,7 @@ use spivot_common::conventions::llvm_side;
 use spivot_common::spirv::binary::{Id, Instruction};
 use spivot_common::spirv::{Decoration, FPFastMathMode, limits};
 use spivot_common::{Error, Result};
-use spivot_llvm::ir::{Flags, TypeId, Value};
+use spivot_llvm::ir::{BlockId, Flags, TypeId, Value};
 
 pub use self::body::{BlockState, Body};
 pub use self::operations::binary_op;
@@ -84,11 +84,11 @@ impl<'m, 'a> FunctionReader<'m, 'a> {
     pub fn set_slot(&mut self, id: Id, slot: Slot) {
         match self.layout.entry(id) {
             entry if entry.block == 0 => self.set_global_slot(id, slot),
-            entry => self
-                .slots
-                .get_mut(entry.slot.wrapping_sub(self.first_slot) as usize)
-                .into_iter()
-                .for_each(|it| *it = slot),
+            entry => {
+                if let Some(own) = self.slots.get_mut(entry.slot.wrapping_sub(self.first_slot) as usize) {
+                    *own = slot;
+                }
+            }
         }
     }
 
@@ -163,7 +163,7 @@ impl<'m, 'a> FunctionReader<'m, 'a> {
                 Decoration::FPFastMathMode => {
                     self.builder.add_flags(value, fast_math(FPFastMathMode(decorated.operand(0)?)))
                 }
-                kind => llvm_side(WRAPPING, kind).into_iter().for_each(|flag| self.builder.add_flags(value, flag)),
+                kind => self.builder.add_flags(value, llvm_side(WRAPPING, kind).unwrap_or_default()),
             }
         }
         self.carry_decorations(id, value)
@@ -176,7 +176,7 @@ impl<'m, 'a> FunctionReader<'m, 'a> {
         let inst = self.definition(id)?;
         self.state.budget.spend(1 + inst.operands.len() as u64)?;
         let position = self.builder.position();
-        self.builder.move_before_terminator(self.body.entry());
+        self.builder.move_before_terminator(BlockId::ENTRY);
         self.in_chain(|reader| (reader.compute)(reader, &inst)).map_err(|error| inst.locate(error))?;
         self.builder.move_to(position);
         self.body.computed.get(&id).copied().ok_or_else(|| Error::invalid(format!("%{id} has no value")))
@@ -209,7 +209,6 @@ impl<'m, 'a> FunctionReader<'m, 'a> {
 
     /// The decorations that become metadata, attributes or annotations.
     fn carry_decorations(&mut self, id: Id, value: Value) -> Result<()> {
-        self.state.is_decorated_from_within |= value.constant().is_some();
         decorate(&mut self.module, id, value, value.constant().is_none().then_some(&mut self.decoration_lists))
     }
 }

@@ -3,7 +3,7 @@
 use spivot_common::spirv::binary::{Instruction, split_string};
 use spivot_common::spirv::{Decoration, Op};
 use spivot_common::{Error, Result};
-use spivot_llvm::build::AttributeRequest;
+use spivot_llvm::builder::AttributeRequest;
 use spivot_llvm::ir::{Asm, Attr, Attribute, Convention};
 
 use crate::function::FunctionReader;

@@ -6,10 +6,18 @@ use spivot_common::{Error, Result};
 
 use crate::builtins;
 use crate::function::FunctionReader;
+use crate::module::{Callee, declare};
 
 impl<'a> FunctionReader<'_, 'a> {
     /// Translates a constant as the ordinary instruction that computes it. Outside a function, the builder folds that.
     pub fn compute_constant(&mut self, inst: &Instruction<'a>) -> Result<()> {
+        if let (Some(number), Some(default)) = (self.open_spec_id(inst.id), self.simple_constant(inst)?) {
+            let b = self.builder;
+            let arguments = [b.const_i32(number), default];
+            let callee =
+                declare(&mut self.module, Callee::pure("__spirv_SpecConstant".into(), b.type_of(default)), &arguments)?;
+            return self.define_alias(inst, b.call(callee, &arguments)?);
+        }
         let op = match inst.op {
             Op::SpecConstantOp => return self.translate_operation(&operation_of(inst)?),
             Op::ConstantComposite | Op::SpecConstantComposite => Op::CompositeConstruct,

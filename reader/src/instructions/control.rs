@@ -5,8 +5,8 @@ use spivot_common::conventions::Metadata;
 use spivot_common::spirv::Op;
 use spivot_common::spirv::binary::{Id, Instruction};
 use spivot_common::{Error, Result};
-use spivot_llvm::build::Block;
-use spivot_llvm::ir::Value;
+use spivot_llvm::handle::Table;
+use spivot_llvm::ir::{BlockId, Value};
 
 use crate::builtins;
 use crate::function::FunctionReader;
@@ -37,10 +37,6 @@ impl<'a> FunctionReader<'_, 'a> {
         Ok(words.chunks(width + 1).map(move |case| (&case[..width], case[width])))
     }
 
-    fn block(&self, label: Id) -> Result<Block> {
-        Ok(self.body.blocks[self.block_number(label)? as usize].entry)
-    }
-
     pub fn terminate(&mut self, inst: &Instruction<'a>) -> Result<()> {
         let b = self.builder;
         let terminator = match inst.op {
@@ -66,8 +62,8 @@ impl<'a> FunctionReader<'_, 'a> {
                 b.unreachable()?
             }
         };
-        let state = &mut self.body.blocks[self.body.current as usize];
-        (state.exit, state.terminator) = (b.block().unwrap_or(state.entry), Some(terminator));
+        let state = &mut self.body.blocks[self.body.current];
+        (state.exit, state.terminator) = (b.block().unwrap_or(state.exit), Some(terminator));
         Ok(())
     }
 
@@ -80,7 +76,7 @@ impl<'a> FunctionReader<'_, 'a> {
     }
 
     pub fn phi(&mut self, inst: &Instruction<'a>) -> Result<()> {
-        let (ty, edges) = (self.llvm_type(inst.ty)?, self.body.predecessors.of(self.body.current).len());
+        let (ty, edges) = (self.llvm_type(inst.ty)?, self.body.predecessors[self.body.current].len());
         if edges == 0 {
             return self.define_alias(inst, self.builder.poison(ty)?);
         }
@@ -93,7 +89,7 @@ impl<'a> FunctionReader<'_, 'a> {
 
     pub fn complete_phis(&mut self) -> Result<()> {
         let phis = std::mem::take(&mut self.body.phis);
-        let mut open_edges = vec![0u32; if phis.is_empty() { 0 } else { self.body.blocks.len() }];
+        let mut open_edges = Table::filled(0u32, if phis.is_empty() { 0 } else { self.body.blocks.len() });
         for (inst, phi) in phis {
             self.complete_phi(&inst, phi, &mut open_edges).map_err(|error| inst.locate(error))?;
         }
@@ -101,35 +97,37 @@ impl<'a> FunctionReader<'_, 'a> {
     }
 
     /// `open_edges` counts the edges from each block that have no value yet, and is all zeros before and after.
-    fn complete_phi(&mut self, inst: &Instruction<'a>, phi: Value, open_edges: &mut [u32]) -> Result<()> {
-        let block = self.layout.entry(inst.id).block - self.body.first;
-        self.body.predecessors.of(block).iter().for_each(|&parent| open_edges[parent as usize] += 1);
+    fn complete_phi(&mut self, inst: &Instruction<'a>, phi: Value, open_edges: &mut Table<BlockId, u32>) -> Result<()> {
+        let block = BlockId(self.layout.entry(inst.id).block - self.body.first);
+        for &parent in &self.body.predecessors[block] {
+            open_edges[parent] += 1;
+        }
         let (pairs, []) = inst.operands.as_chunks() else {
             return Err(Error::invalid("a value of the phi has no parent block"));
         };
         for &[id, label] in pairs {
-            self.body.current = self.block_number(label)?;
-            let exit = self.body.blocks[self.body.current as usize].exit;
+            self.body.current = self.block(label)?;
+            let exit = self.body.blocks[self.body.current].exit;
             // Released translators name some parents twice; those entries find no edge left.
-            for _ in 0..std::mem::take(&mut open_edges[self.body.current as usize]) {
+            for _ in 0..std::mem::take(&mut open_edges[self.body.current]) {
                 self.builder.add_incoming(phi, self.value(id)?, exit)?;
             }
         }
-        match self.body.predecessors.of(block).iter().find(|&&parent| open_edges[parent as usize] != 0) {
+        match self.body.predecessors[block].iter().find(|&&parent| open_edges[parent] != 0) {
             None => Ok(()),
             Some(parent) => {
-                let label = self.layout.blocks[(self.body.first + parent - 1) as usize].label;
+                let label = self.layout.blocks[(self.body.first + parent.0 - 1) as usize].label;
                 Err(Error::invalid(format!("the phi has no value for its parent block %{label}")))
             }
         }
     }
 
     /// The block of this function that has the label.
-    pub fn block_number(&self, label: Id) -> Result<u32> {
+    pub fn block(&self, label: Id) -> Result<BlockId> {
         let block = self.layout.entry(label).block;
         let span = self.layout.blocks.get(block.wrapping_sub(1) as usize);
         match span {
-            Some(span) if span.label == label && self.body.owns(block) => Ok(block - self.body.first),
+            Some(span) if span.label == label && self.body.owns(block) => Ok(BlockId(block - self.body.first)),
             _ => Err(not_a(label, "label in this function")),
         }
     }

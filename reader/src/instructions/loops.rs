@@ -7,6 +7,7 @@ use spivot_common::spirv::{LoopControl, Op};
 use spivot_common::{Error, Result};
 
 use crate::function::FunctionReader;
+use spivot_llvm::ir::BlockId;
 
 impl<'a> FunctionReader<'_, 'a> {
     /// `OpLoopMerge` or `OpLoopControlINTEL`.
@@ -36,22 +37,22 @@ impl<'a> FunctionReader<'_, 'a> {
             }
         }
         if !properties.is_empty() {
-            self.body.blocks[self.body.current as usize].loop_hints = Some(b.md_self_node(&properties));
+            self.body.blocks[self.body.current].loop_hints = Some(b.md_self_node(&properties));
         }
         Ok(())
     }
 
     pub fn attach_loop_hints(&self) {
         let body = &self.body;
-        for (header, hints) in (0..).zip(&body.blocks).filter_map(|(number, block)| Some((number, block.loop_hints?))) {
+        for (header, hints) in body.blocks.iter().filter_map(|(number, block)| Some((number, block.loop_hints?))) {
             let is_latch =
-                |&block: &u32| body.dominators.is_reachable(block) && body.dominators.dominates(header, block);
-            let mut latches: Vec<_> = body.predecessors.of(header).iter().copied().filter(is_latch).collect();
+                |&block: &BlockId| body.dominators.is_reachable(block) && body.dominators.dominates(header, block);
+            let mut latches: Vec<_> = body.predecessors[header].iter().copied().filter(is_latch).collect();
             // Some producers state the controls in the latch itself.
             if latches.is_empty() {
                 latches.push(header);
             }
-            for branch in latches.iter().filter_map(|&latch| body.blocks[latch as usize].terminator) {
+            for branch in latches.iter().filter_map(|&latch| body.blocks[latch].terminator) {
                 self.builder.attach(branch, Metadata::Loop, hints);
             }
         }

@@ -5,8 +5,7 @@ use spivot_common::spirv::binary::{Id, Instruction};
 use spivot_common::spirv::grammar::set_bits;
 use spivot_common::spirv::{Decoration, MemoryAccess, Op, StorageClass};
 use spivot_common::{Error, Result};
-use spivot_llvm::build;
-use spivot_llvm::build::AttributeRequest;
+use spivot_llvm::builder::{self, AttributeRequest};
 use spivot_llvm::ir::{Attr, Attribute, Cast, IntOp, TypeId, Value};
 
 use crate::function::{FunctionReader, Values};
@@ -15,7 +14,7 @@ use crate::module::{TypeKind, decorate_member, memory_access, not_a};
 /// One set of memory operands.
 #[derive(Clone, Copy, Default)]
 struct MemoryOperands {
-    access: build::MemoryAccess,
+    access: builder::MemoryAccess,
     nontemporal: bool,
     alias_scopes: Option<Id>,
     no_alias: Option<Id>,
@@ -150,7 +149,7 @@ impl<'a> FunctionReader<'_, 'a> {
         let address = b.alloca(variable.ty.llvm, None, align)?;
         if let Some(initializer) = variable.initializer {
             let volatile = self.decoration(inst.id, Decoration::Volatile).is_some();
-            b.store(self.value(initializer)?, address, build::MemoryAccess { align, volatile })?;
+            b.store(self.value(initializer)?, address, builder::MemoryAccess { align, volatile })?;
         }
         self.define(inst, address)
     }

@@ -106,6 +106,10 @@ impl<'a> Layout<'a> {
         (length > 0).then(|| self.binary.bytes_at(offset, length as usize))
     }
 
+    pub fn all_decorations(&self) -> &[Decorated<'a>] {
+        &self.decorations
+    }
+
     /// The function with this id, as an index into `functions`.
     pub fn function_index(&self, id: Id) -> Result<usize> {
         let offset = self.entry(id).offset;

@@ -1,8 +1,8 @@
 //! The scopes of SPV_INTEL_memory_access_aliasing, as `!alias.scope` and `!noalias`.
 
 use spivot_common::conventions::attributes::ALIAS_LISTS;
-use spivot_common::spirv::Op;
 use spivot_common::spirv::binary::Id;
+use spivot_common::spirv::{Capability, Op};
 use spivot_common::{Error, Result};
 use spivot_llvm::ir::Value;
 use spivot_llvm::metadata::NodeId;
@@ -29,7 +29,12 @@ pub fn memory_access<'a>(
 pub fn declare_alias_lists(reader: &mut ModuleReader) {
     let is_declaration =
         |op| matches!(op, Op::AliasDomainDeclINTEL | Op::AliasScopeDeclINTEL | Op::AliasScopeListDeclINTEL);
-    for inst in reader.layout.globals.iter().filter(|inst| is_declaration(inst.op)) {
+    // Some producers declare them inside functions.
+    let layout = reader.layout;
+    let blocks =
+        if layout.capabilities.contains(&Capability::MemoryAccessAliasingINTEL) { &layout.blocks[..] } else { &[] };
+    let all = layout.globals.iter().copied().chain(blocks.iter().flat_map(|&block| layout.instructions(block)));
+    for inst in all.filter(|inst| is_declaration(inst.op)) {
         _ = declaration(reader, inst.id, inst.op);
     }
 }
@@ -43,8 +48,6 @@ fn declaration<'a>(reader: &mut ModuleReader<'_, 'a>, id: Id, op: Op) -> Result<
     if let Some(&known) = reader.state.alias_nodes.get(&id) {
         return Ok(known);
     }
-    // Only a function declares one this late, and another function might name it too.
-    reader.state.is_decorated_from_within = true;
     let node = match op {
         Op::AliasDomainDeclINTEL => b.md_self_node(&[]),
         Op::AliasScopeDeclINTEL => b.md_self_node(&[declaration(reader, inst.operand(0)?, Op::AliasDomainDeclINTEL)?]),

@@ -4,7 +4,7 @@ use spivot_common::Result;
 use spivot_common::conventions::vendors::ANNOTATIONS;
 use spivot_common::conventions::{SpecialVariable, llvm_side, space};
 use spivot_common::spirv::Decoration;
-use spivot_llvm::ir::{Cast, Linkage, TypeId, Value, Variable};
+use spivot_llvm::ir::{Cast, Linkage, Symbol, TypeId, Value, Variable};
 
 use super::ModuleReader;
 use super::arguments::Argument;
@@ -63,7 +63,7 @@ fn compiler_data<'a>(reader: &ModuleReader<'_, 'a>, name: &str, linkage: Linkage
         linkage,
         initializer: content.constant(),
         is_constant: is_text,
-        has_unnamed_address: is_text,
+        symbol: if is_text { Symbol::UNNAMED } else { Symbol::default() },
         section: Variable::COMPILER_SECTION.into(),
         ..Variable::new(name.as_bytes(), b.type_of(content), space::GLOBAL)
     })?)

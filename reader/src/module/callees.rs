@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spivot_common::registry::{Match, Name};
 use spivot_common::{Result, mangle};
-use spivot_llvm::build::{AttributeRequest, FunctionSpec};
+use spivot_llvm::builder::{AttributeRequest, FunctionSpec};
 use spivot_llvm::ir::{Attr, Attribute, Convention, Linkage, MemoryEffects, TypeId, Value};
 
 use super::ModuleReader;

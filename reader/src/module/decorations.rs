@@ -11,14 +11,14 @@ use spivot_common::spirv::{
     Decoration, FPDenormMode, FPOperationMode, FunctionParameterAttribute, InstructionClass, Op,
 };
 use spivot_common::{Error, Result};
-use spivot_llvm::build::Builder;
+use spivot_llvm::builder::Builder;
 use spivot_llvm::ir::{Attribute, Value};
 use spivot_llvm::metadata::NodeId;
 
 use super::annotations::Annotated;
 use super::arguments::{Argument, node};
 use super::{ModuleReader, TypeKind, aliasing, annotations};
-use crate::layout::Decorated;
+use crate::layout::{Decorated, Layout};
 
 /// What the core translates, wherever it stands.
 const CORE: &[Decoration] = &[
@@ -118,6 +118,18 @@ pub fn decorate<'a>(
         reader.builder.add_attribute(value, Attribute::text(VOLATILE_ATTRIBUTE.as_bytes(), b""));
     }
     max_error(reader, id, op, value)
+}
+
+/// Tells whether a decorated result in a function may turn out to be a global, as a copy or a cast of one does.
+pub fn may_decorate_globals(layout: &Layout) -> bool {
+    let is_new_value = |op: Op| {
+        matches!(op, Op::Variable | Op::UntypedVariableKHR | Op::FunctionParameter | Op::FunctionCall)
+            || op.is_of(InstructionClass::Arithmetic)
+    };
+    let mut carried = layout.all_decorations().iter().filter(|one| !CORE.contains(&one.kind));
+    carried.any(|one| {
+        layout.entry(one.target).block != 0 && !layout.definition(one.target).is_ok_and(|inst| is_new_value(inst.op))
+    })
 }
 
 /// LLVM's struct types hold no metadata, so the decorations of a member go on each pointer to it.

@@ -5,7 +5,7 @@ use spivot_common::conventions::llvm_side;
 use spivot_common::spirv::binary::Id;
 use spivot_common::spirv::{Decoration, FunctionControl, FunctionParameterAttribute as Parameter};
 use spivot_common::{Error, Result};
-use spivot_llvm::build::AttributeRequest;
+use spivot_llvm::builder::AttributeRequest;
 use spivot_llvm::ir::{Attr, Attribute, Linkage, MemoryEffects, TypeId, Value};
 
 use super::{ModuleReader, TypeInfo, TypeKind, not_a};

@@ -25,6 +25,11 @@ impl<'a> ModuleReader<'_, 'a> {
         }
     }
 
+    /// Gives the SpecId of a constant that is to stay open to specialization.
+    pub fn open_spec_id(&self, id: Id) -> Option<u32> {
+        if self.options.keeps_spec_constants { self.spec_id(id) } else { None }
+    }
+
     fn spec_id(&self, id: Id) -> Option<u32> {
         self.decoration(id, Decoration::SpecId)?.operands.first().copied()
     }

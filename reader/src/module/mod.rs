@@ -24,7 +24,7 @@ use spivot_common::spirv::binary::{Id, Instruction};
 use spivot_common::spirv::limits::Budget;
 use spivot_common::spirv::{BuiltIn, Decoration, Op};
 use spivot_common::{Error, Result, Warning};
-use spivot_llvm::build::Builder;
+use spivot_llvm::builder::Builder;
 use spivot_llvm::ir::{TypeId, Value};
 use spivot_llvm::metadata::NodeId;
 
@@ -32,7 +32,7 @@ pub use self::aliasing::{declare_alias_lists, memory_access};
 pub use self::annotations::{list_global_annotations, text_variable};
 pub use self::builtin_variables::{Part, View};
 pub use self::callees::{Callee, PURE, Plan, PlanKey, declare, is_defined};
-pub use self::decorations::{Lists, decorate, decorate_member, decorate_parameters};
+pub use self::decorations::{Lists, decorate, decorate_member, decorate_parameters, may_decorate_globals};
 pub use self::functions::Function;
 pub use self::intrinsics::imported_name;
 pub use self::modes::execution_mode;
@@ -69,8 +69,6 @@ pub struct ModuleState<'a> {
     pub read_builtins: BTreeSet<BuiltIn>,
     /// Several ids may become one value, so the lists are attached at the end.
     pub global_decorations: Lists,
-    /// Whether a function has decorated a value that is none of its own.
-    pub is_decorated_from_within: bool,
     /// By `Entry::slot`.
     slots: Vec<Slot>,
     callees: callees::Callees,

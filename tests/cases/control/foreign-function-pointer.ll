@@ -1,5 +1,5 @@
 ; A pointer from another module may be to any function, even if this module has one of that type.
-; ERROR: an indirect call of a function that may be in another module {{.*}}SPV_INTEL_function_pointers
+; ERROR: a function pointer that passes to or from the imported `lookup` {{.*}}SPV_INTEL_function_pointers
 target triple = "spir64-unknown-unknown"
 
 declare spir_func ptr @lookup()

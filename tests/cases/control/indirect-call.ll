@@ -1,6 +1,6 @@
-; PLAIN-ERROR: an indirect call
+; PLAIN-ERROR: exporting `apply`, which may pass a function pointer to or from another module
 ; PLAIN-ERROR: in function `apply`
-; PLAIN-ERROR: SPV_INTEL_function_pointers
+; PLAIN-ERROR: pass all modules to one `spivot write`, or pass --ext=+SPV_INTEL_function_pointers
 ; POINTERS-WRITE: --ext=+SPV_INTEL_function_pointers
 ; POINTERS-SPV: OpExtension "SPV_INTEL_function_pointers"
 ; POINTERS-SPV: OpFunctionPointerCallINTEL %uint

@@ -1,12 +1,12 @@
 ; Only a function that may trap gets a flag. An import that never returns counts as a trap.
-; SPV: %safe = OpFunction
+; SPV: %safe{{.*}} = OpFunction
 ; SPV-NEXT: OpFunctionParameter %uint
 ; SPV-NEXT: OpLabel
-; SPV: %risky = OpFunction
+; SPV: %risky{{.*}} = OpFunction
 ; SPV-NEXT: OpFunctionParameter %uint
 ; SPV-NEXT: %trapped = OpFunctionParameter
 ; SPV-NOT: OpUnreachable
-; WARNING: a trap cannot end a caller in another module
+; WARNING: `library` can trap, so it is not exported
 ; WARNING: in function `library`
 target triple = "spir64-unknown-unknown"
 
@@ -30,4 +30,8 @@ define spir_func i32 @library(i32 %x) {
   %a = call spir_func i32 @safe(i32 %x)
   %b = call spir_func i32 @risky(i32 %a)
   ret i32 %b
+}
+
+define spir_kernel void @test() {
+  ret void
 }

@@ -1,4 +1,5 @@
-// A trap ends the work-item from any depth, also where the helper is exported, or a kernel itself. Others go on.
+// A trap ends the work-item from any depth, also where the helper is external, or a kernel itself. Others go on.
+// WARNING: `checked` can trap, so it is not exported
 // WORK-ITEMS: 3
 // IN: 1 9 7
 // OUT: 11 0 0 1 0 0 0 99 98

@@ -1,6 +1,5 @@
 ; LLVM's default scope becomes the widest that the environment has. OpenCL 1.2 keeps the order with fences.
 ; OLD-WRITE: --env=opencl1.2
-; OLD-WARNING: the order of an atomic holds only within the work-group
 ; OLD-SPV: OpMemoryBarrier %uint_2 %uint_784
 ; OLD-SPV-NEXT: OpAtomicIAdd %uint %out %uint_1 %uint_0
 ; OLD-SPV-NEXT: OpMemoryBarrier %uint_2 %uint_784
@@ -11,10 +10,11 @@
 ; DEVICE-SPV-NEXT: OpAtomicIAdd %uint %out %uint_1 %uint_0
 ; DEVICE-SPV-NEXT: OpMemoryBarrier %uint_1 %uint_770
 ; LEAST-WRITE: --env=opencl3.0
-; LEAST-WARNING: __opencl_c_atomic_scope_device
-; LEAST-SPV: OpAtomicIAdd %uint %out %uint_2 %uint_0
-; WORK-ITEMS: 4
-; OUT: 12
+; LEAST-ERROR: an atomic across the device needs the feature __opencl_c_atomic_scope_device
+; OLD-WORK-ITEMS: 4
+; OLD-OUT: 12
+; FULL-OUT: 3
+; DEVICE-OUT: 3
 target triple = "spir64-unknown-unknown"
 
 define spir_kernel void @test(ptr addrspace(1) %out) {

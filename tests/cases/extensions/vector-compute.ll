@@ -11,7 +11,7 @@
 ; ON-IR: i32 "VCArgumentIOKind"="0"
 ; ON-IR-DAG: "VCByteOffset"="32"
 ; ON-IR-DAG: "VCSLMSize"="256"
-; OFF-WARNING: the `VC` attributes are dropped
+; OFF-ERROR: explicit SIMD code needs the extension SPV_INTEL_vector_compute
 target triple = "spir64-unknown-unknown"
 
 @state = addrspace(1) global i32 0 #0

@@ -1,4 +1,4 @@
-; WARNING: the data layout's pointers have 4 bytes, and the triple's 8
+; ERROR: the data layout gives pointers into address space 3 32 bits, and the triple {{.*}} gives them 64
 target datalayout = "e-p3:32:32-i64:64"
 target triple = "spir64-unknown-unknown"
 

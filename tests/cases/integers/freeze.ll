@@ -8,7 +8,7 @@
 ; IR-NEXT: shl i32
 ; IR: sub nsw i32
 ; IN: 0x7fffffff
-; OUT: 0 0x7ffffffe
+; OUT: 0 5
 target triple = "spir64-unknown-unknown"
 
 define internal spir_func i32 @next(i32 %x) {
@@ -30,7 +30,12 @@ define spir_kernel void @test(ptr addrspace(1) %out, ptr addrspace(1) %in) {
   %word = zext i1 %grows to i32
   store i32 %word, ptr addrspace(1) %out
   %less = sub nsw i32 %x, 1
+  %is_less = icmp slt i32 %less, %x
+  br i1 %is_less, label %less_it_is, label %end
+less_it_is:
   %second = getelementptr i32, ptr addrspace(1) %out, i64 1
-  store i32 %less, ptr addrspace(1) %second
+  store i32 5, ptr addrspace(1) %second
+  br label %end
+end:
   ret void
 }

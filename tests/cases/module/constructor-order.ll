@@ -2,6 +2,7 @@
 ; SPV: OpExecutionMode {{.*}} Initializer
 ; SPV-NOT: Initializer
 ; OUT: 32
+; REFUSED: is a constructor or destructor
 target triple = "spir64-unknown-unknown"
 
 @cell = internal addrspace(1) global i32 1

@@ -3,7 +3,7 @@
 ; SPV-DAG: LinkageAttributes "elsewhere" Import
 ; SPV-DAG: LinkageAttributes "helper" Import
 ; SPV-DAG: LinkageAttributes "second_name" Export
-; PLAIN-SPV-DAG: LinkageAttributes "inline" Export
+; PLAIN-IR: define internal spir_func i32 @inline
 ; ODR-WRITE: --ext=+SPV_KHR_linkonce_odr
 ; ODR-SPV-DAG: LinkageAttributes "inline" LinkOnceODR
 ; ODR-IR: define linkonce_odr spir_func i32 @inline

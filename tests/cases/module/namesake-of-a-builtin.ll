@@ -1,5 +1,5 @@
 ; A driver calls its own `_Z4fabsf` for the instruction, and must not find the module's function under that name.
-; SPV: OpName {{.*}} "internal._Z4fabsf"
+; SPV: OpName {{.*}} "internal._Z4fabsf{{.*}}"
 ; IN: -2.0
 ; OUT: 2.0 7.0
 ; RUNTIME: intel pocl

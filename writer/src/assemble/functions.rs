@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use spivot_common::Result;
 use spivot_common::spirv::grammar::set_bits;
 use spivot_common::spirv::{LoopControl, Op};
+use spivot_common::{Error, Result};
 use spivot_llvm::ir;
 
 use super::Cursor;
@@ -48,10 +48,11 @@ impl<'a> Emitter<'a> {
         let functions = std::mem::take(&mut self.code.functions);
         let mut definitions = Vec::new();
         for (position, function) in functions.iter().enumerate().filter(|(_, function)| !function.body.is_empty()) {
-            let name = function.source.map(|source| ir::display(&self.module.functions[source].name));
             let definition = self.emit_definition(position, function, &routines[position], debug.as_mut());
-            definitions
-                .push(definition.map_err(|error| name.into_iter().fold(error, |error, name| error.in_function(name)))?);
+            definitions.push(definition.map_err(|error| match function.source {
+                Some(source) => error.in_function(ir::display(&self.module.functions[source].name)),
+                None => error,
+            })?);
         }
         for import in functions.iter().filter(|function| function.body.is_empty()) {
             if self.number(import.id).is_some() {
@@ -111,7 +112,9 @@ impl<'a> Emitter<'a> {
     /// Returns the number of words that are left to [`Self::write_definition`].
     #[inline]
     fn emit_instruction(&mut self, id: Id, routine: Routine, debug: Option<&mut DebugWriter<'a>>) -> Result<usize> {
-        debug.map_or(Ok(()), |debug| debug.before_instruction(self, id))?;
+        if let Some(debug) = debug {
+            debug.before_instruction(self, id)?;
+        }
         if let Some(length) = self.number_routine(id, routine) {
             return Ok(length);
         }
@@ -134,6 +137,25 @@ impl<'a> Emitter<'a> {
             out.extend(&section[start..next.end]);
             (position, start) = (next.position, next.end);
         }
+    }
+
+    /// Gives an error the place of the instruction that starts so many words into a definition.
+    pub(super) fn locate_at_word(&self, error: Error, definition: &Definition, word: usize) -> Error {
+        let function = &self.code.functions[definition.function];
+        let (mut breaks, mut deferred, mut written) = (definition.breaks.iter().peekable(), 0, 0);
+        for (position, &id) in function.body.iter().enumerate() {
+            if let Some(next) = breaks.next_if(|next| next.position == position) {
+                written = next.end - definition.written.start;
+            }
+            if is_written_early(self.code[id].op) {
+                continue;
+            }
+            if let Some(source) = function.source.filter(|_| written + deferred == word) {
+                return self.code[id].place.locate(error, self.module, &self.module.functions[source]);
+            }
+            self.encode(id, |_| deferred += 1);
+        }
+        error
     }
 
     /// Writes `OpLoopMerge`, without the controls that would need a higher version or an extension that is off.

@@ -5,6 +5,7 @@
 
 mod annotations;
 mod auxdata;
+mod environment;
 mod functions;
 mod interface;
 mod limits;
@@ -39,7 +40,9 @@ pub fn assemble(
         if emitter.missed_version.is_none_or(|missed| missed > assumed_version) {
             warnings.extend(auxdata::lost(module, options));
             warnings.extend(limits::exceeded(&emitter));
-            return Ok(emitter.bytes(&definitions));
+            let bytes = emitter.bytes(&definitions);
+            emitter.check_environment(&bytes, &definitions)?;
+            return Ok(bytes);
         }
     }
 }
@@ -52,7 +55,9 @@ impl<'a> Emitter<'a> {
         self.emit_roots()?;
         let mut debug = plan.map(|plan| DebugWriter::begin(self, plan)).transpose()?;
         let definitions = self.emit_functions(&mut debug)?;
-        debug.into_iter().for_each(|debug| debug.finish(self));
+        if let Some(debug) = debug {
+            debug.finish(self);
+        }
         self.emit_auxdata()?;
         self.emit_modes()?;
         self.emit_source()?;
@@ -87,7 +92,9 @@ impl<'a> Emitter<'a> {
         let mut words = vec![[0; 4]; header.len() + sections.iter().map(Vec::len).sum::<usize>() + deferred];
         let mut out = Cursor(&mut words);
         out.extend(&header);
-        sections[..Section::Definitions as usize].iter().for_each(|section| out.extend(section));
+        for section in &sections[..Section::Definitions as usize] {
+            out.extend(section);
+        }
         let jobs: Vec<_> =
             definitions.iter().map(|definition| (definition, out.split_off(definition.words()))).collect();
         let threads = parallel::threads_for(self.code.len(), self.options.threads);

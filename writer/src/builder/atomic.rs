@@ -1,7 +1,7 @@
 //! Atomic instructions. What SPIR-V lacks is a compare-exchange loop on the 32- or 64-bit word that holds the value.
 
+use spivot_common::consumer::Extension;
 use spivot_common::spirv::{ClOp, MemorySemantics, Op, StorageClass};
-use spivot_common::target::Extension;
 use spivot_common::{Error, Result};
 use spivot_llvm::ir::{AtomicOp, Float, FloatOp, IntOp, IntPredicate, Ordering};
 
@@ -231,11 +231,7 @@ impl Builder<'_> {
             return Ok(self.update_privately(at.pointer, ty, |this, old| this.combine(op, old, value)));
         }
         if let Some(opcode) = self.native_read_modify_write(op, ty, at) {
-            let value = match op {
-                FSub if self.is_bfloat(ty) => self.float_negate(Real { float: Float::BFloat, lanes: 1 }, value),
-                FSub => self.op(Op::FNegate, ty, &[value]),
-                _ => value,
-            };
+            let value = if op == FSub { self.negate(value) } else { value };
             return Ok(self.atomic_op(opcode, ty, at, &[value]));
         }
         let cell = self.cell(at, ty)?;

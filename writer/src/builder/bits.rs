@@ -1,7 +1,7 @@
 //! Counting and reordering bits at any width.
 
+use spivot_common::consumer::Extension;
 use spivot_common::spirv::{ClOp, Op};
-use spivot_common::target::Extension;
 use spivot_common::{Error, Result};
 use spivot_llvm::ir::{IntOp, IntPredicate};
 

@@ -1,8 +1,8 @@
 //! Floating-point operations. Those on bfloat are done in single precision, unless an extension has them.
 
 use spivot_common::Result;
+use spivot_common::consumer::{Extension, needs_extension};
 use spivot_common::spirv::{Capability, ClOp, FPEncoding, Op};
-use spivot_common::target::{Extension, needs_extension};
 use spivot_llvm::ir::{Float, FloatOp, FloatPredicate, IntOp, IntPredicate};
 
 use super::{Builder, Int};
@@ -143,6 +143,15 @@ impl Builder<'_> {
         let bits = self.float_bits(real, value);
         let flipped = self.int_op_with(IntOp::Xor, real.as_int(), bits, 0x8000);
         self.float_from_bits(real, flipped)
+    }
+
+    /// The same for a value that SPIR-V holds as a float.
+    pub fn negate(&mut self, value: Id) -> Id {
+        let ty = self.code.ty(value);
+        if self.is_bfloat(ty) {
+            return self.float_negate(Real { float: Float::BFloat, lanes: self.code.types.lanes(ty) }, value);
+        }
+        self.op(Op::FNegate, ty, &[value])
     }
 
     pub fn float_compare(&mut self, predicate: FloatPredicate, real: Real, left: Id, right: Id) -> Id {

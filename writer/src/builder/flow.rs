@@ -17,7 +17,7 @@ pub struct OpenLoop<const N: usize> {
 }
 
 impl Builder<'_> {
-    /// Ends the block, as `prepare::aborts` has made sure that the source does.
+    /// Ends the block, as the pass `aborts` has made sure that the source does.
     pub fn abort(&mut self, message: Id) -> Id {
         self.emit(Op::AbortKHR, Ty::VOID, &[crate::code::Operand::Type(self.ty(message)), message.into()])
     }

@@ -1,8 +1,8 @@
 //! Integer operations at any width.
 
 use smallvec::SmallVec;
+use spivot_common::consumer::Extension;
 use spivot_common::spirv::Op;
-use spivot_common::target::Extension;
 use spivot_llvm::ir::{IntOp, IntPredicate};
 
 use super::Builder;

@@ -17,8 +17,8 @@ mod pointers;
 mod wide;
 
 use rustc_hash::FxHashMap;
+use spivot_common::consumer::{Extension, Target};
 use spivot_common::spirv::{ClOp, Op};
-use spivot_common::target::{Extension, Target};
 
 pub use self::atomic::Atomic;
 pub use self::float::Real;

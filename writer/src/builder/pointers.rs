@@ -1,7 +1,7 @@
 //! Pointer arithmetic, and moving pointers between storage classes.
 
+use spivot_common::consumer::Extension;
 use spivot_common::spirv::{Op, StorageClass};
-use spivot_common::target::Extension;
 use spivot_llvm::ir::IntOp;
 
 use super::{Builder, Int};

@@ -1,9 +1,9 @@
 //! Builtins that compute on `bfloat`. SPV_KHR_bfloat16 has the type, but no arithmetic on it.
 
 use spivot_common::Result;
+use spivot_common::consumer::{Extension, needs_extension};
 use spivot_common::registry::Instruction;
 use spivot_common::spirv::{Capability, ClOp, InstructionClass, Op};
-use spivot_common::target::{Extension, needs_extension};
 use spivot_llvm::ir::Float;
 
 use super::Site;

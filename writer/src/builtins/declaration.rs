@@ -4,24 +4,10 @@ use std::cell::RefCell;
 
 use smallvec::SmallVec;
 use spivot_common::mangle::Type;
-use spivot_common::registry::minifloat::Conversion;
-use spivot_common::registry::motion::Estimation;
-use spivot_common::registry::tiles::Tile;
-use spivot_common::registry::{self, Friendly, Match, Name, Opaque, OperandInfo, Shape, Variable};
-use spivot_common::spirv::BuiltIn;
+use spivot_common::registry::{Match, Meaning, Name, Opaque, OperandInfo, Shape};
 use spivot_llvm::ir;
 
 use crate::code::Ty;
-
-#[derive(Clone, Copy)]
-pub enum Meaning {
-    OpenCl,
-    WorkItem(BuiltIn),
-    Friendly(Friendly),
-    Minifloat(Conversion),
-    Estimation(Estimation),
-    Tile(Tile),
-}
 
 /// The types of a call's arguments, then of its result.
 type Types = SmallVec<[Ty; 6]>;
@@ -42,14 +28,9 @@ pub struct Declaration {
 
 impl Declaration {
     pub fn of(function: &ir::Function) -> Option<Self> {
-        let name = Name::of(str::from_utf8(&function.name).ok().filter(|_| function.is_declaration())?);
+        let meaning = Meaning::of(function)?;
+        let name = Name::of(str::from_utf8(&function.name).ok()?);
         let identifier = name.identifier;
-        let meaning = (Friendly::of(identifier).map(Meaning::Friendly))
-            .or_else(|| Variable::named(identifier).map(|variable| Meaning::WorkItem(variable.builtin)))
-            .or_else(|| Conversion::named(identifier).map(Meaning::Minifloat))
-            .or_else(|| Tile::named(identifier).map(Meaning::Tile))
-            .or_else(|| Estimation::of(identifier, function.parameters.len()).map(Meaning::Estimation))
-            .or_else(|| registry::is_opencl_name(identifier).then_some(Meaning::OpenCl))?;
         let types = name.parameters();
         let info = |ty: &Type| {
             let pointee = ty.pointee().and_then(Shape::of_mangled).filter(|&pointee| pointee != Shape::VOID);

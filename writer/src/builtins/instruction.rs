@@ -1,11 +1,12 @@
 //! Where every spelling of a builtin meets: one instruction, with what it demands beyond its grammar.
 
+use spivot_common::consumer::{Extension, needs_extension};
 use spivot_common::registry::{Instruction, Match, Operand as Source, image_operands, semantics};
 use spivot_common::spirv::{Capability, ClOp, GroupOperation, InstructionClass, Op, Scope, StorageClass, Version};
-use spivot_common::target::{Extension, needs_extension};
 use spivot_common::{Result, registry};
 
 use super::Site;
+use super::operands::passes_value;
 use super::values::{image_of, to_generic, ty_of};
 use crate::code::{Id, Ids, Need, Operand, Operands, Ty, pseudo};
 
@@ -61,6 +62,15 @@ impl Site<'_, '_, '_> {
     pub(super) fn core(&mut self, op: Op, ty: Ty, values: &[Id]) -> Result<Id> {
         let info = op.info().ok_or_else(|| self.impossible())?;
         let mut values = Ids::from_slice(values);
+        if (passes_value(op) || op == Op::GroupNonUniformRotateKHR)
+            && values.get(1).is_some_and(|&it| self.storage(it).is_some() && self.lowerer.code.ty(it) == ty)
+        {
+            // A pointer travels as its address.
+            let (bits, size) = (self.size_width(), self.code().size_type);
+            values[1] = self.code().pointer_to_int(bits, values[1]);
+            let address = self.core(op, size, &values)?;
+            return Ok(self.code().op(Op::ConvertUToPtr, ty, &[address]));
+        }
         self.check_operands(op, ty, &values)?;
         self.prepare(op, &mut values)?;
         let operands = self.by_grammar(Instruction::Core(op), &values)?;

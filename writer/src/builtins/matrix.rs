@@ -8,6 +8,18 @@ use super::matrix_memory::parts_of;
 use super::values::resize;
 use crate::code::{Code, Id, Ids, Operand, Ty, Type, Types, pseudo};
 
+/// Each access chain, whether its first index steps over whole objects, and whether it stays in bounds.
+const CHAINS: [(Op, bool, bool); 8] = [
+    (Op::AccessChain, false, false),
+    (Op::InBoundsAccessChain, false, true),
+    (Op::PtrAccessChain, true, false),
+    (Op::InBoundsPtrAccessChain, true, true),
+    (Op::UntypedAccessChainKHR, false, false),
+    (Op::UntypedInBoundsAccessChainKHR, false, true),
+    (Op::UntypedPtrAccessChainKHR, true, false),
+    (Op::UntypedInBoundsPtrAccessChainKHR, true, true),
+];
+
 /// What `OpTypeCooperativeMatrixKHR` says.
 #[derive(Clone, Copy)]
 pub struct Matrix {
@@ -88,8 +100,9 @@ impl Site<'_, '_, '_> {
         let result = Matrix::of(&code.types, ty);
         let (fits, expected) = match (op, &arguments[..]) {
             _ if let Some(parts) = parts_of(op) => return self.matrix_access(op, parts).map(Some),
-            (Op::AccessChain | Op::InBoundsAccessChain, _) => return self.component_address(op, false).map(Some),
-            (Op::PtrAccessChain | Op::InBoundsPtrAccessChain, _) => return self.component_address(op, true).map(Some),
+            _ if let Some(&(_, has_element, in_bounds)) = CHAINS.iter().find(|row| row.0 == op) => {
+                return self.component_address(has_element, in_bounds).map(Some);
+            }
             (Op::CooperativeMatrixLengthKHR, &[value]) if matrix(value).is_some() && code.types.is_int(ty) => {
                 return self.length(value).map(Some);
             }
@@ -184,10 +197,12 @@ impl Site<'_, '_, '_> {
         Ok(resize(code, length, ty))
     }
 
-    /// The last index picks a component. Any before it lead to the matrix.
-    fn component_address(&mut self, op: Op, has_element: bool) -> Result<Id> {
-        let in_bounds = matches!(op, Op::InBoundsAccessChain | Op::InBoundsPtrAccessChain);
-        let (arguments, code) = (self.arguments.clone(), &self.lowerer.code);
+    /// The last index picks a component. Any before it lead to the matrix. A value before the pointer stands for the
+    /// type that an untyped chain starts from.
+    fn component_address(&mut self, has_element: bool, in_bounds: bool) -> Result<Id> {
+        let (mut arguments, code) = (self.arguments.clone(), &self.lowerer.code);
+        let is_stated = arguments.first().is_some_and(|&first| self.storage(first).is_none());
+        let stated = is_stated.then(|| code.ty(arguments.remove(0)));
         let found = match arguments[..] {
             [base, ref path @ .., index]
                 if self.storage(base).is_some()
@@ -195,7 +210,7 @@ impl Site<'_, '_, '_> {
                     && arguments[1..].iter().all(|&index| is_index(code, index))
                     && path.len() >= usize::from(has_element) =>
             {
-                type_behind(code, base).and_then(|held| {
+                stated.or_else(|| type_behind(code, base)).and_then(|held| {
                     let end = path[usize::from(has_element)..].iter().try_fold(held, |ty, &step| {
                         let is_struct = matches!(code.types[ty], Type::Struct { .. });
                         let member = if is_struct { code.known_bits(step)? } else { 0 };

@@ -1,8 +1,8 @@
 //! Loads, stores and prefetches of cooperative matrices.
 
 use spivot_common::Result;
+use spivot_common::consumer::Extension;
 use spivot_common::spirv::{CooperativeMatrixLayout, MemoryAccess, Op, StorageClass};
-use spivot_common::target::Extension;
 
 use self::Part::*;
 use super::Site;

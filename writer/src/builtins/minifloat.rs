@@ -1,9 +1,9 @@
 //! Conversions of floats and integers with fewer than 16 bits, which the IR holds in integers.
 
 use spivot_common::Result;
+use spivot_common::consumer::Extension;
 use spivot_common::registry::minifloat::{Conversion, Format};
 use spivot_common::spirv::{Decoration, FPEncoding, Op};
-use spivot_common::target::Extension;
 
 use super::Site;
 use super::convert::{component, with_component};

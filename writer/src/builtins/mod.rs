@@ -25,16 +25,15 @@ mod values;
 mod work_items;
 
 use smallvec::SmallVec;
+use spivot_common::consumer::{Extension, Target, needs_extension};
 use spivot_common::conventions::CallNote;
-use spivot_common::registry::{Friendly, Match, OperandInfo, Signature};
+use spivot_common::registry::{Friendly, Match, Meaning, OperandInfo, Signature};
 use spivot_common::spirv::Op;
-use spivot_common::target::{Extension, Target, needs_extension};
 use spivot_common::{Error, Result, registry};
 use spivot_llvm::ir;
 use spivot_llvm::ir::{Attr, Float, FunctionId, Opcode, TypeId, TypeKind, Value};
 
 pub use self::declaration::Declaration;
-use self::declaration::Meaning;
 use self::values::{info_of, shape_of};
 use crate::builder::Builder;
 use crate::code::{Id, Ids, Operand, Ty};

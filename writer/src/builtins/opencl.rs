@@ -31,8 +31,7 @@ impl Site<'_, '_, '_> {
         let mut operands = self.operands(found)?;
         let mut instruction = row.instruction;
         if row.form == Form::Negated {
-            let ty = self.code().ty(operands[3]);
-            operands[3] = self.code().op(Op::FNegate, ty, &operands[3..]);
+            operands[3] = self.code().negate(operands[3]);
         }
         if self.note.step && operands.get(3).is_some_and(|&amount| self.lowerer.code.known_bits(amount) == Some(1)) {
             let steps = [(Op::AtomicIAdd, Op::AtomicIIncrement), (Op::AtomicISub, Op::AtomicIDecrement)];

@@ -7,6 +7,13 @@ use spivot_common::spirv::{Op, Scope};
 use super::Site;
 use crate::code::{Id, Operand, Ty, Type};
 
+/// Tells whether a group instruction gives one work-item's second operand to another.
+pub fn passes_value(op: Op) -> bool {
+    matches!(op, Op::GroupBroadcast | Op::GroupNonUniformBroadcast | Op::GroupNonUniformBroadcastFirst)
+        || (Op::GroupNonUniformShuffle..=Op::GroupNonUniformShuffleDown).contains(&op)
+        || matches!(op, Op::GroupNonUniformQuadBroadcast | Op::GroupNonUniformQuadSwap)
+}
+
 impl Site<'_, '_, '_> {
     pub(super) fn check_operands(&self, op: Op, result: Ty, values: &[Id]) -> Result<()> {
         let (code, types) = (&self.lowerer.code, &self.lowerer.code.types);
@@ -17,6 +24,12 @@ impl Site<'_, '_, '_> {
         let (holds, rule) = match (op, &given[..]) {
             (Op::PtrEqual | Op::PtrNotEqual | Op::PtrDiff, &[left, right]) => {
                 (is_pointer(left) && left == right, "it takes two pointers into one address space")
+            }
+            (Op::SDotAccSat | Op::UDotAccSat | Op::SUDotAccSat, &[_, _, sum, ..]) if sum != result => {
+                (false, "its result has the type of the sum that it adds to")
+            }
+            (_, &[_, value, ..]) if passes_value(op) => {
+                (types.scalar_bits(value) != 0, "it passes numbers, booleans, vectors of those, and pointers")
             }
             (Op::SDot | Op::UDot | Op::SUDot | Op::SDotAccSat | Op::UDotAccSat | Op::SUDotAccSat, &[first, ..]) => (
                 types.lanes(first) == 1 || types.scalar_bits(result) >= types.scalar_bits(first),

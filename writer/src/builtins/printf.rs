@@ -1,8 +1,8 @@
 //! Strings for `printf`, which OpenCL wants in constant memory, and which HIP and SYCL keep in global memory.
 
 use spivot_common::Result;
+use spivot_common::consumer::Extension;
 use spivot_common::spirv::{Decoration, Op, StorageClass};
-use spivot_common::target::Extension;
 use spivot_llvm::ir::{self, ConstantKind, Opcode, Value};
 
 use super::Site;

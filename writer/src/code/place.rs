@@ -1,8 +1,8 @@
 //! Where in the source an instruction comes from.
 
 use spivot_common::Error;
-use spivot_llvm::ir::{self, Function, Module};
-use spivot_llvm::metadata::{Link, Location};
+use spivot_llvm::ir::{Function, Module};
+use spivot_llvm::metadata::Location;
 
 /// Where the source has an instruction: the `location` of the LLVM instruction that it comes from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -17,13 +17,6 @@ impl Place {
 
     /// Gives an error this place as its location.
     pub fn locate(self, error: Error, module: &Module, function: &Function) -> Error {
-        let (graph, error) = (&module.metadata, error.in_function(ir::display(&function.name)));
-        match self.location(function) {
-            Location { line: 0, .. } => error,
-            Location { line, column, scope, .. } => {
-                let file = &graph[graph[scope][Link::File]];
-                error.in_file(ir::display(graph.text(file[Link::Name]))).at_line(line, column)
-            }
-        }
+        spivot_passes::locate(error, module, function, self.0)
     }
 }

@@ -180,7 +180,7 @@ impl<'a> DebugWriter<'a> {
         else {
             return;
         };
-        let record = &source.body.instructions[*position as usize];
+        let record = &source.body[ir::InstId(*position)];
         let ir::Opcode::DebugRecord { variable, expression } = record.opcode else { return };
         let (graph, declares) = (&module.metadata, record.flags.contains(ir::Flags::DECLARES));
         let expressible = principal_value(module, &record.operands).and_then(|value| {

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashSet;
+use spivot_common::consumer::{Extension, Provider, Target};
 use spivot_common::spirv::grammar::{self, Category, set_bits};
 use spivot_common::spirv::{Capability, Op, OperandKind, Version};
-use spivot_common::target::{Extension, Provider, Target, needs_version};
 use spivot_common::{Error, Result};
 
 use crate::code::Need;
@@ -55,7 +55,7 @@ impl<'a> Needs<'a> {
             Need::Capability(capability) => return self.capability(capability),
             Need::Extension(extension) => drop(self.extensions.insert(extension.name(), None)),
             Need::Version(version) if version > self.target.max_version => {
-                return Err(needs_version("the module", version));
+                return Err(self.target.needs_version("the module", version));
             }
             Need::Version(version) => self.version = self.version.max(version),
         }

@@ -1,25 +1,20 @@
-//! Fits lowered code to the OpenCL environment that the options name, and checks the finished module against it.
-//! Pointers and tables are adapted earlier, in `prepare::spaces`.
+//! Fits lowered code to the OpenCL environment that the options name. Pointers and tables are adapted earlier, by the
+//! pass `address-spaces`, and `assemble` checks the finished module.
 
 mod synchronization;
 
+use spivot_common::Warning;
+use spivot_common::consumer::{Extension, Feature};
 use spivot_common::spirv::Version;
-use spivot_common::spirv::binary::Binary;
-use spivot_common::target::{Environment, Extension, Feature, Target, demands};
-use spivot_common::{Result, Warning};
 use spivot_llvm::ir::{COMPILE_UNITS, Module};
 
 pub use self::synchronization::adapt_synchronization;
 use crate::{DebugInfo, Options};
 
-/// The form of debug information that the device reads or can ignore, which is the one asked for if possible.
-pub fn debug_format(
-    module: &Module,
-    options: &Options,
-    environment: Environment,
-    warnings: &mut Vec<Warning>,
-) -> DebugInfo {
+/// Chooses a form of debug information that the device reads or can ignore: the one asked for, if possible.
+pub fn debug_format(module: &Module, options: &Options, warnings: &mut Vec<Warning>) -> DebugInfo {
     let target = &options.target;
+    let Some(environment) = target.environment else { return options.debug_info };
     let ignores_sets = target.allows(Extension::SPV_KHR_non_semantic_info) || target.max_version >= Version::V1_6;
     match options.debug_info {
         format if format == DebugInfo::None || module.named(COMPILE_UNITS).is_none() => format,
@@ -36,8 +31,4 @@ pub fn debug_format(
             DebugInfo::None
         }
     }
-}
-
-pub fn check(module: &[u8], target: &Target) -> Result<()> {
-    target.check_demands(&demands(&Binary::parse(module)?))
 }

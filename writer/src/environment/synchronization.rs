@@ -1,35 +1,28 @@
 //! Gives atomics, fences and barriers scopes and orders that the environment has.
 //!
 //! A wider scope or a stronger order always keeps the meaning, and so do fences around a relaxed atomic. The widest
-//! scope, which is LLVM's default, asks for no more than the device has. Anything else is refused.
+//! scope, which is LLVM's default, asks for no more devices than the host can share memory with. Local memory is seen by
+//! one work-group only, so no wider scope matters for it. Anything else is refused.
 
+use spivot_common::Result;
+use spivot_common::consumer::{Environment, Feature, OpenCl};
 use spivot_common::registry::semantics::{ACQUIRE, ACQUIRE_RELEASE, ALL_MEMORY, ORDERS, RELEASE, SEQUENTIAL};
-use spivot_common::spirv::{InstructionClass, MemorySemantics, Op, Scope};
-use spivot_common::target::{Environment, Feature, OpenCl};
-use spivot_common::{Error, Result, Warning};
+use spivot_common::spirv::{InstructionClass, MemorySemantics, Op, Scope, StorageClass};
 use spivot_llvm::ir::Module;
 
 use crate::code::{Code, Id, Ty};
 
-pub fn adapt_synchronization(
-    module: &Module,
-    code: &mut Code,
-    environment: Environment,
-    warnings: &mut Vec<Warning>,
-) -> Result<()> {
-    let mut has_warned = false;
+pub fn adapt_synchronization(module: &Module, code: &mut Code, environment: Environment) -> Result<()> {
     for index in 0..code.functions.len() {
         let (source, old) = (code.functions[index].source, std::mem::take(&mut code.functions[index].body));
-        let mut adapter = Adapter { code, environment, body: Vec::with_capacity(old.len()), narrowed: None };
+        let mut adapter = Adapter { code, environment, body: Vec::with_capacity(old.len()) };
         for id in old {
             let place = adapter.code[id].place;
-            let locate =
-                |error| source.iter().fold(error, |error, &it| place.locate(error, module, &module.functions[it]));
             adapter.code.place = place;
-            adapter.instruction(id).map_err(locate)?;
-            if let Some(warning) = adapter.narrowed.take().filter(|_| !std::mem::replace(&mut has_warned, true)) {
-                warnings.push(locate(warning).into_warning());
-            }
+            adapter.instruction(id).map_err(|error| match source {
+                Some(source) => place.locate(error, module, &module.functions[source]),
+                None => error,
+            })?;
         }
         code.functions[index].body = adapter.body;
     }
@@ -40,8 +33,6 @@ struct Adapter<'c> {
     code: &'c mut Code,
     environment: Environment,
     body: Vec<Id>,
-    /// Set where the widest scope has become the work-group.
-    narrowed: Option<Error>,
 }
 
 impl Adapter<'_> {
@@ -80,16 +71,17 @@ impl Adapter<'_> {
         self.code.operands_mut(id)[position] = constant.into();
     }
 
-    fn memory_scope(&mut self, wanted: Scope, what: &str) -> Result<Scope> {
+    fn memory_scope(&self, wanted: Scope, is_local: bool, what: &str) -> Result<Scope> {
         let has = |feature| self.environment.has(feature);
-        let lack = |what: String| self.environment.lacks(&what, Feature::DeviceScope);
         Ok(match wanted {
             Scope::CrossDevice if has(Feature::AllDevicesScope) => wanted,
             Scope::CrossDevice | Scope::Device if has(Feature::DeviceScope) => Scope::Device,
-            Scope::Device => return Err(lack(format!("{what} across the device"))),
-            Scope::CrossDevice => {
-                self.narrowed = Some(lack(format!("{what} holds only within the work-group: more")));
-                Scope::Workgroup
+            // OpenCL 1.2 knows no scopes. Its one fence commits accesses to memory, and is written with this scope.
+            Scope::CrossDevice if self.is_opencl_1_2() => Scope::Workgroup,
+            Scope::CrossDevice | Scope::Device if !is_local => {
+                let (what, flag) = (format!("{what} across the device"), Feature::DeviceScope.name());
+                let help = format!("pass --features +{flag} if the device has it, or give it the work-group's scope");
+                return Err(self.environment.lacks(&what, Feature::DeviceScope).with_help(help));
             }
             Scope::Subgroup | Scope::Invocation if has(Feature::Subgroups) => Scope::Subgroup,
             _ => Scope::Workgroup,
@@ -98,7 +90,9 @@ impl Adapter<'_> {
 
     /// `scope` is the position of the memory scope, which the semantics follow.
     fn barrier(&mut self, id: Id, scope: usize, what: &str) -> Result<()> {
-        let (reach, semantics) = (self.memory_scope(self.scope(id, scope), what)?, self.semantics(id, scope + 1));
+        let semantics = self.semantics(id, scope + 1);
+        let is_local = semantics & (MemorySemantics::CrossWorkgroupMemory.0 | MemorySemantics::ImageMemory.0) == 0;
+        let reach = self.memory_scope(self.scope(id, scope), is_local, what)?;
         let order = match semantics & ORDERS {
             _ if self.is_opencl_1_2() => SEQUENTIAL,
             order if order != SEQUENTIAL || self.environment.has(Feature::SequentialOrder) => order,
@@ -118,11 +112,15 @@ impl Adapter<'_> {
         } else {
             2..3
         };
-        let wanted = self.scope(id, 1);
+        let storage = self.code.types.storage(self.code.ty(self.code.id_operand(id, 0)));
+        let (wanted, is_local) = (self.scope(id, 1), storage == Some(StorageClass::Workgroup));
         // All atomics of OpenCL 1.2 work across the device.
-        let scope = if self.is_opencl_1_2() { Scope::Device } else { self.memory_scope(wanted, "an atomic")? };
+        let scope =
+            if self.is_opencl_1_2() { Scope::Device } else { self.memory_scope(wanted, is_local, "an atomic")? };
         self.set(id, 1, scope.0);
 
+        // Only the work-group can see an atomic on local memory, and so synchronize with it.
+        let wanted = if is_local && scope == Scope::Workgroup { scope } else { wanted };
         let semantics = positions.clone().fold(0, |all, position| all | self.semantics(id, position));
         let feature = if semantics & SEQUENTIAL != 0 { Feature::SequentialOrder } else { Feature::AcquireRelease };
         let needs_fences = semantics & ORDERS != 0 && !self.environment.has(feature);

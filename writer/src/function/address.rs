@@ -8,14 +8,20 @@ use crate::builder::Int;
 use crate::code::{Id, Ids, Ty};
 
 impl FunctionLowerer<'_, '_> {
-    /// `getelementptr`.
-    pub fn element_pointer(&mut self, source: TypeId, ty: TypeId, operands: &[Value], in_bounds: bool) -> Result<Id> {
-        let indices = &operands[1..];
+    pub fn element_pointer(
+        &mut self,
+        source: TypeId,
+        ty: TypeId,
+        base: Value,
+        indices: &[Value],
+        in_bounds: bool,
+    ) -> Result<Id> {
         if self.module.types.lanes(ty).is_some() {
+            let operands = [&[base], indices].concat();
             return self
-                .lanewise(ty, operands, |this, ids, _| this.index(source, ids[0], indices, &ids[1..], in_bounds));
+                .lanewise(ty, &operands, |this, ids, _| this.index(source, ids[0], indices, &ids[1..], in_bounds));
         }
-        let (base, mut ids) = (self.pointer(operands[0])?, Ids::new());
+        let (base, mut ids) = (self.pointer(base)?, Ids::new());
         for &index in indices {
             ids.push(self.pointer(index)?);
         }

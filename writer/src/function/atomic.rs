@@ -54,7 +54,7 @@ impl FunctionLowerer<'_, '_> {
     pub fn lower_compare_exchange(
         &mut self,
         ty: TypeId,
-        operands: &[Value],
+        [pointer, expected, desired]: [Value; 3],
         access: Access,
         failure: Ordering,
     ) -> Result<Id> {
@@ -64,11 +64,10 @@ impl FunctionLowerer<'_, '_> {
             (Ordering::Release, Ordering::Acquire) => Ordering::AcquireRelease,
             (success, _) => success,
         };
-        let (at, failure) =
-            (self.atomic_site(operands[0], Access { ordering, ..access })?, self.code.semantics(failure));
-        let (expected, desired) = (self.value(operands[1])?, self.value(operands[2])?);
+        let (at, failure) = (self.atomic_site(pointer, Access { ordering, ..access })?, self.code.semantics(failure));
+        let value_type = self.type_of(expected);
+        let (expected, desired) = (self.value(expected)?, self.value(desired)?);
         let found = self.code.compare_exchange(at, failure, expected, desired)?;
-        let value_type = self.type_of(operands[1]);
         let int = self.int_of(value_type, 1);
         let is_pointer = matches!(self.module.types.kind(value_type), TypeKind::Pointer(_));
         let [left, right] =

@@ -3,20 +3,24 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use spivot_llvm::ir;
+use spivot_llvm::handle::Table;
+use spivot_llvm::ir::{BlockId, Body};
 
-/// The reachable blocks, each after one of its predecessors and so after all its dominators, and otherwise in the
-/// source's order.
-pub fn block_order(function: &ir::Function) -> Vec<u32> {
-    let mut is_reached = vec![false; function.body.blocks.len()];
-    let mut ready = BinaryHeap::from([Reverse(0)]);
-    let mut order = Vec::with_capacity(function.body.blocks.len());
-    is_reached[0] = true;
+/// Gives the reachable blocks. Each comes after one of its predecessors, and so after all its dominators. Apart from
+/// that they keep the source's order.
+pub fn block_order(body: &Body) -> Vec<BlockId> {
+    let mut is_reached = Table::filled(false, body.blocks.len());
+    let mut ready = BinaryHeap::from([Reverse(BlockId::ENTRY)]);
+    let mut order = Vec::with_capacity(body.blocks.len());
+    is_reached[BlockId::ENTRY] = true;
     while let Some(Reverse(block)) = ready.pop() {
         order.push(block);
-        let newly =
-            function.body.successors(block).filter(|&next| !std::mem::replace(&mut is_reached[next as usize], true));
-        ready.extend(newly.map(Reverse));
+        for next in body.successors(block) {
+            if !is_reached[next] {
+                is_reached[next] = true;
+                ready.push(Reverse(next));
+            }
+        }
     }
     order
 }

@@ -9,7 +9,7 @@ use spivot_llvm::ir::{Cast, ConstantKind, Opcode, TypeId, TypeKind, Value, Varia
 use super::{Binding, FunctionLowerer};
 use crate::builder::{Int, MemoryOptions};
 use crate::code::{Id, Ids, Operand, Symbol};
-use crate::module::builtin_of;
+use spivot_common::registry::builtin_of;
 
 #[derive(Clone, Copy)]
 pub struct BuiltinAddress {
@@ -46,7 +46,7 @@ impl FunctionLowerer<'_, '_> {
 
     fn find_builtin_address(&self, pointer: Value) -> Option<BuiltinAddress> {
         match pointer {
-            Value::Instruction(position) => match self.function.bindings[position as usize]? {
+            Value::Instruction(position) => match self.function.bindings[position]? {
                 Binding::BuiltinAddress(place) => Some(self.function.builtin_addresses[place as usize]),
                 Binding::Id(_) => None,
             },

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
+use spivot_common::consumer::Extension;
 use spivot_common::spirv::Op;
-use spivot_common::target::Extension;
 use spivot_common::{Error, Result};
 use spivot_llvm::ir;
 use spivot_llvm::ir::{Cast, ConstantId, ConstantKind, IntOp, Opcode, TypeId, TypeKind, Value, little_endian};
@@ -145,7 +145,7 @@ impl FunctionLowerer<'_, '_> {
         self.code.target.asks_for(Extension::SPV_KHR_poison_freeze)
     }
 
-    /// `freeze`. Where SPIR-V has none, the pass `prepare::freeze` has given its operand a value already.
+    /// `freeze`. Where SPIR-V has none, the pass `freeze` has given its operand a value already.
     pub fn freeze(&mut self, value: Value) -> Result<Id> {
         let (mut id, ty) = (self.value(value)?, self.type_of(value));
         if self.has_poison() {

@@ -1,10 +1,9 @@
 //! Instructions without effects, which may also be constant expressions.
 
-use smallvec::SmallVec;
 use spivot_common::spirv::Op;
 use spivot_common::{Error, Result};
 use spivot_llvm::ir;
-use spivot_llvm::ir::{Cast, Flags, Opcode, TypeId, TypeKind, Value};
+use spivot_llvm::ir::{Cast, Flags, Operation, TypeId, TypeKind, Value};
 
 use super::FunctionLowerer;
 use crate::code::Id;
@@ -13,44 +12,45 @@ impl FunctionLowerer<'_, '_> {
     /// An instruction without effects, or a constant expression.
     #[inline]
     pub fn lower_expression(&mut self, instruction: &ir::Instruction) -> Result<Id> {
-        let (ty, operands) = (instruction.ty, &instruction.operands[..]);
-        match instruction.opcode {
-            Opcode::Int(op) => self.lanewise(ty, operands, |this, ids, lanes| {
+        let ty = instruction.ty;
+        match instruction.operation() {
+            Operation::Int { op, left, right } => self.lanewise(ty, &[left, right], |this, ids, lanes| {
                 Ok(this.code.int_op(op, this.int_of(ty, lanes), ids[0], ids[1]))
             }),
-            Opcode::Float(op) => self.lanewise(ty, operands, |this, ids, lanes| {
+            Operation::Float { op, left, right } => self.lanewise(ty, &[left, right], |this, ids, lanes| {
                 Ok(this.code.float_op(op, this.real_of(ty, lanes), ids[0], ids[1]))
             }),
-            Opcode::FloatNegate => self
-                .lanewise(ty, operands, |this, ids, lanes| Ok(this.code.float_negate(this.real_of(ty, lanes), ids[0]))),
-            Opcode::IntCompare(predicate) => {
-                let compared = self.type_of(operands[0]);
-                let is_pointer =
-                    matches!(self.module.types.kind(self.module.types.scalar(compared)), TypeKind::Pointer(_));
-                self.lanewise(ty, operands, |this, ids, lanes| {
+            Operation::FloatNegate(value) => self
+                .lanewise(ty, &[value], |this, ids, lanes| Ok(this.code.float_negate(this.real_of(ty, lanes), ids[0]))),
+            Operation::IntCompare { predicate, left, right } => {
+                let compared = self.type_of(left);
+                let is_pointer = matches!(self.module.types.scalar_kind(compared), TypeKind::Pointer(_));
+                self.lanewise(ty, &[left, right], |this, ids, lanes| {
                     let int = this.int_of(compared, lanes);
                     let [left, right] =
                         [ids[0], ids[1]].map(|id| if is_pointer { this.code.pointer_to_int(int.bits, id) } else { id });
                     Ok(this.code.int_compare(predicate, int, left, right))
                 })
             }
-            Opcode::FloatCompare(predicate) => {
-                let compared = self.type_of(operands[0]);
-                self.lanewise(ty, operands, |this, ids, lanes| {
+            Operation::FloatCompare { predicate, left, right } => {
+                let compared = self.type_of(left);
+                self.lanewise(ty, &[left, right], |this, ids, lanes| {
                     Ok(this.code.float_compare(predicate, this.real_of(compared, lanes), ids[0], ids[1]))
                 })
             }
-            Opcode::Cast(cast) => self.lower_cast(cast, operands[0], ty),
-            Opcode::Select => self.lanewise(ty, operands, |this, ids, _| Ok(this.code.choose(ids[0], ids[1], ids[2]))),
-            Opcode::Freeze => self.freeze(operands[0]),
-            Opcode::ElementPointer { source } => {
-                self.element_pointer(source, ty, operands, instruction.flags.contains(Flags::IN_BOUNDS))
+            Operation::Cast { cast, value } => self.lower_cast(cast, value, ty),
+            Operation::Select { condition, yes, no } => {
+                self.lanewise(ty, &[condition, yes, no], |this, ids, _| Ok(this.code.choose(ids[0], ids[1], ids[2])))
             }
-            Opcode::ExtractElement => self.extract_element(operands[0], operands[1]),
-            Opcode::InsertElement => self.insert_element(operands[0], operands[1], operands[2]),
-            Opcode::Shuffle => self.shuffle(ty, [operands[0], operands[1]], operands[2]),
-            Opcode::ExtractValue => self.extract_value(operands[0], &indices(operands)),
-            Opcode::InsertValue => self.insert_value(operands[0], operands[1], &indices(operands)),
+            Operation::Freeze(value) => self.freeze(value),
+            Operation::ElementPointer { source, base, indices } => {
+                self.element_pointer(source, ty, base, indices, instruction.flags.contains(Flags::IN_BOUNDS))
+            }
+            Operation::ExtractElement { vector, index } => self.extract_element(vector, index),
+            Operation::InsertElement { vector, element, index } => self.insert_element(vector, element, index),
+            Operation::Shuffle { left, right, mask } => self.shuffle(ty, [left, right], mask),
+            Operation::ExtractValue { whole, path } => self.extract_value(whole, path),
+            Operation::InsertValue { whole, member, path } => self.insert_value(whole, member, path),
             _ => Err(Error::invalid("the LLVM IR is invalid: a terminator stands inside a block")),
         }
     }
@@ -91,15 +91,10 @@ impl FunctionLowerer<'_, '_> {
         };
         if cast == Cast::AddrSpaceCast && self.module.types.lanes(to).is_none() {
             let pointer = self.pointer(operand)?;
-            self.globals().check_private_constant(pointer, from, to)?;
             return convert(self, pointer, 1);
         }
         self.lanewise(to, &[operand], |this, operands, lanes| convert(this, operands[0], lanes))
     }
-}
-
-fn indices(operands: &[Value]) -> SmallVec<[u32; 16]> {
-    operands.iter().filter_map(|operand| if let &Value::Index(index) = operand { Some(index) } else { None }).collect()
 }
 
 pub fn variadic_arguments() -> Error {

@@ -1,9 +1,9 @@
 //! What an instruction's flags and metadata promise or suggest.
 
+use spivot_common::consumer::Extension;
 use spivot_common::conventions::Metadata;
 use spivot_common::conventions::attributes::{EXTENDED_FAST_MATH, FAST_MATH, WRAPPING};
 use spivot_common::spirv::{Capability, Decoration, FPFastMathMode as Fast, Op, OperandKind};
-use spivot_common::target::Extension;
 use spivot_llvm::ir;
 use spivot_llvm::ir::{Flags, Opcode};
 use spivot_llvm::metadata::NodeId;

@@ -8,7 +8,8 @@ use spivot_llvm::ir::{ConstantId, ConstantKind, Linkage, TypeKind, Value, Variab
 use super::FunctionLowerer;
 use super::builtin_variables::BuiltinAddress;
 use crate::code::{Id, Operand, Symbol, Ty, Type};
-use crate::module::{Slot, builtin_of, padded};
+use crate::module::{Slot, padded};
+use spivot_common::registry::builtin_of;
 
 /// What one instruction holds beside its opcode, type and result.
 const MAX_CONSTITUENTS: usize = MAX_INSTRUCTION_WORDS - 3;
@@ -21,7 +22,10 @@ impl FunctionLowerer<'_, '_> {
             if let Some(builtin) = builtin_of(self.module, id) {
                 let declaration = self.globals().builtin_variable(builtin)?;
                 self.code.roots.push(declaration);
-            } else if variable.linkage != Linkage::Appending && !variable.is_compiler_data() {
+            } else if variable.linkage != Linkage::Appending
+                && !variable.is_compiler_data()
+                && (variable.initializer.is_some() || !variable.name.starts_with(b"llvm."))
+            {
                 declared.push((id, self.globals().declare_variable(id).map_err(|error| in_variable(error, variable))?));
             }
         }

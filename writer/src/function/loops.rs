@@ -1,15 +1,20 @@
 //! Loop controls. LLVM puts them on a loop's back edge, SPIR-V on its header.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use spivot_common::consumer::Extension;
 use spivot_common::conventions::{Metadata, loops};
 use spivot_common::spirv::{LoopControl, Op, OperandKind};
-use spivot_common::target::Extension;
 
 use super::FunctionLowerer;
 use crate::code::{Id, Operand, Operands, Ty};
+use spivot_llvm::analysis::Loops;
+use spivot_llvm::ir::BlockId;
 
 pub struct LoopHint {
-    latch: Id,
+    /// The source's block whose terminator has the hint.
+    latch: BlockId,
+    /// The last of the blocks that it has become.
+    continuing: Id,
     control: LoopControl,
     parameters: Vec<u32>,
 }
@@ -17,7 +22,7 @@ pub struct LoopHint {
 impl FunctionLowerer<'_, '_> {
     /// Records the `!llvm.loop` of the terminator that has just been lowered.
     #[inline]
-    pub fn note_loop_hint(&mut self) {
+    pub fn note_loop_hint(&mut self, latch: BlockId) {
         let Some(node) = self.current_attachment(Metadata::Loop) else { return };
         let module = self.module;
         let property = |name: &str| {
@@ -25,8 +30,12 @@ impl FunctionLowerer<'_, '_> {
             properties
                 .find(|property| property.first().and_then(|&key| module.metadata_string(key)) == Some(name.as_bytes()))
         };
-        let mut hint =
-            LoopHint { latch: self.code.current_block(), control: LoopControl::None, parameters: Vec::new() };
+        let mut hint = LoopHint {
+            latch,
+            continuing: self.code.current_block(),
+            control: LoopControl::None,
+            parameters: Vec::new(),
+        };
         // Assembly decides on the core's controls, which depend on the version of the module.
         let may_stay = |control: LoopControl| {
             !loops::is_vendors(control) || control.info().is_some_and(|info| self.code.target.meets(&info.needs))
@@ -58,30 +67,33 @@ impl FunctionLowerer<'_, '_> {
         if self.function.loop_hints.is_empty() {
             return;
         }
-        // Each block's rank and terminator.
-        let mut blocks: FxHashMap<Id, (usize, Id)> = FxHashMap::default();
-        for (rank, block) in body.chunk_by(|_, &next| self.code[next].op != Op::Label).enumerate() {
-            blocks.insert(block[0], (rank, block[block.len() - 1]));
+        let mut terminators: FxHashMap<Id, Id> = FxHashMap::default();
+        for block in body.chunk_by(|_, &next| self.code[next].op != Op::Label) {
+            terminators.insert(block[0], block[block.len() - 1]);
         }
+        let source = &self.source().body;
+        let loops = Loops::new(&source.predecessor_lists(), self.dominators());
         let mut merges: FxHashMap<Id, Id> = FxHashMap::default();
         let mut exits = FxHashSet::default();
-        for LoopHint { latch, control, parameters } in std::mem::take(&mut self.function.loop_hints) {
-            let targets = |block: Id| self.code.uses(blocks[&block].1).filter(|target| blocks.contains_key(target));
-            let rank = |block: Id| blocks[&block].0;
-            let Some(header) = targets(latch).filter(|&one| rank(one) <= rank(latch)).max_by_key(|&one| rank(one))
-            else {
-                continue;
-            };
-            let header_exits = targets(header).filter(|&one| !(rank(header)..=rank(latch)).contains(&rank(one)));
-            let exit = targets(latch).filter(|&one| one != header).chain(header_exits).find(|one| !exits.contains(one));
-            let branch = blocks[&header].1;
+        for LoopHint { latch, continuing, control, parameters } in std::mem::take(&mut self.function.loop_hints) {
+            // A block may close several loops, and the hint is then for the innermost.
+            let closed = || source.successors(latch).filter(|&to| self.dominators().dominates(to, latch));
+            let innermost = |inner, other| if self.dominators().dominates(inner, other) { other } else { inner };
+            let Some(header) = closed().reduce(innermost) else { continue };
+            let labels = &self.function.labels;
+            let branch = terminators[&labels[header]];
+            // The header's own branch is no longer its first block's if one of its instructions has become a loop.
+            let is_direct = |&to: &BlockId| self.code.uses(branch).any(|used| used == labels[to]);
+            let header_exits = source.successors(header).filter(|&to| !loops.contains(header, to)).filter(is_direct);
+            let candidates = source.successors(latch).filter(|&to| to != header).chain(header_exits);
+            let exit = candidates.map(|to| labels[to]).find(|label| !exits.contains(label));
             let can_merge =
                 matches!(self.code[branch].op, Op::Branch | Op::BranchConditional) && !merges.contains_key(&branch);
-            let (op, mut operands) = match exit.filter(|&exit| exit != latch) {
+            let (op, mut operands) = match exit.filter(|&exit| exit != continuing) {
                 _ if !can_merge => continue,
                 Some(exit) => {
                     exits.insert(exit);
-                    (Op::LoopMerge, Operands::from_slice(&[exit.into(), latch.into()]))
+                    (Op::LoopMerge, Operands::from_slice(&[exit.into(), continuing.into()]))
                 }
                 None if self.allows(Extension::SPV_INTEL_unstructured_loop_controls) => {
                     (Op::LoopControlINTEL, Operands::new())

@@ -1,10 +1,10 @@
 //! Allocating, loading and storing values of any type.
 
+use spivot_common::consumer::{Extension, needs_extension};
 use spivot_common::conventions::Metadata;
 use spivot_common::spirv::{MemoryAccess, Op, StorageClass};
-use spivot_common::target::{Extension, needs_extension};
 use spivot_common::{Error, Result};
-use spivot_llvm::ir::{Flags, IntOp, TypeId, TypeKind, Value};
+use spivot_llvm::ir::{BlockId, Flags, IntOp, TypeId, TypeKind, Value};
 
 use super::FunctionLowerer;
 use crate::builder::{Int, MemoryOptions};
@@ -33,7 +33,8 @@ impl FunctionLowerer<'_, '_> {
         let length = self.value(count)?;
         let is_specialized = self.code[length].is_global && !self.code.is_plain_constant(length);
         let allocation = match self.module.integer(count) {
-            Some(_) if self.outlives_its_iteration() => None,
+            // The pass `allocas` has moved all others to the first block.
+            Some(_) if !self.source().body.blocks[BlockId::ENTRY].contains(self.function.position) => None,
             Some(1) => Some(element),
             Some(count) => Some(self.code.types.array(element, count.max(1))),
             None if is_specialized => Some(self.code.types.intern(Type::SpecializedArray(element, length))),

@@ -14,18 +14,20 @@ mod expressions;
 mod flow;
 mod hints;
 mod initializers;
-mod late_allocas;
 mod loops;
 mod memory;
 mod vector;
 
 use rustc_hash::FxHashMap;
+use spivot_common::consumer::Extension;
 use spivot_common::spirv::{BuiltIn, Op, StorageClass};
-use spivot_common::target::Extension;
 use spivot_common::{Error, Result};
+use spivot_llvm::analysis::Dominators;
+use spivot_llvm::handle::Table;
 use spivot_llvm::ir;
-use spivot_llvm::ir::{TypeId, TypeKind, Value, VariableId};
+use spivot_llvm::ir::{BlockId, InstId, TypeId, TypeKind, Value, VariableId};
 use spivot_llvm::metadata::NodeId;
+use std::cell::OnceCell;
 
 pub use self::blocks::block_order;
 pub use self::expressions::variadic_arguments;
@@ -47,25 +49,23 @@ pub struct FunctionLowerer<'m, 'a> {
 #[derive(Default)]
 pub struct FunctionState<'a> {
     pub source: Option<&'a ir::Function>,
-    /// That of the instruction that is being lowered.
-    pub position: u32,
+    /// The instruction that is being lowered.
+    pub position: InstId,
     pub result: Option<Ty>,
     pub parameters: Vec<Id>,
-    /// By the positions of the source's instructions.
-    pub bindings: Vec<Option<Binding>>,
-    pub labels: Vec<Id>,
+    pub bindings: Table<InstId, Option<Binding>>,
+    pub labels: Table<BlockId, Id>,
     pub builtin_loads: Vec<(BuiltIn, Id)>,
     /// Runs before the source's first instruction.
     pub prologue: Vec<Id>,
     pub readback: Readback,
     pub alias_declarations: FxHashMap<(NodeId, Op), Id>,
-    pub dominators: Option<spivot_llvm::dominators::Dominators>,
+    dominators: OnceCell<Dominators>,
     builtin_addresses: Vec<builtin_variables::BuiltinAddress>,
     builtin_copies: Vec<(VariableId, Id)>,
     /// By the constant and the block that has computed it.
     deep_constants: FxHashMap<(ir::ConstantId, Id), Id>,
     loop_hints: Vec<loops::LoopHint>,
-    repeated_allocas: Option<Vec<(u32, late_allocas::Escape)>>,
 }
 
 /// What an instruction's result became.
@@ -133,7 +133,11 @@ impl<'m, 'a> FunctionLowerer<'m, 'a> {
 
     /// The instruction that is being lowered.
     pub fn current(&self) -> &'a ir::Instruction {
-        &self.source().body.instructions[self.function.position as usize]
+        &self.source().body[self.function.position]
+    }
+
+    pub fn dominators(&self) -> &Dominators {
+        self.function.dominators.get_or_init(|| Dominators::of(&self.source().body))
     }
 
     /// The instruction or constant expression that gives a value.
@@ -166,7 +170,7 @@ impl<'m, 'a> FunctionLowerer<'m, 'a> {
     pub fn pointer(&mut self, value: Value) -> Result<Id> {
         // Most operands are results of instructions, and need no call.
         if let Value::Instruction(position) = value
-            && let Some(Binding::Id(id)) = self.function.bindings[position as usize]
+            && let Some(Binding::Id(id)) = self.function.bindings[position]
         {
             return Ok(id);
         }
@@ -176,7 +180,7 @@ impl<'m, 'a> FunctionLowerer<'m, 'a> {
     fn lower_operand(&mut self, value: Value) -> Result<Id> {
         match value {
             Value::Parameter(index) => Ok(self.function.parameters[index as usize]),
-            Value::Instruction(position) => match self.function.bindings[position as usize] {
+            Value::Instruction(position) => match self.function.bindings[position] {
                 Some(Binding::Id(id)) => Ok(id),
                 Some(Binding::BuiltinAddress(place)) => {
                     self.pointer_into_builtin_copy(self.function.builtin_addresses[place as usize])
@@ -184,7 +188,7 @@ impl<'m, 'a> FunctionLowerer<'m, 'a> {
                 None => Err(Error::invalid("the LLVM IR is invalid: a value is used before its definition")),
             },
             Value::Constant(constant) => self.constant(constant),
-            Value::Block(block) => Ok(self.function.labels[block as usize]),
+            Value::Block(block) => Ok(self.function.labels[block]),
             Value::Index(index) => Ok(self.code.u32(index)),
             Value::Metadata(_) => Err(Error::unsupported("SPIR-V cannot pass metadata to a function")),
         }
@@ -202,7 +206,7 @@ impl<'m, 'a> FunctionLowerer<'m, 'a> {
     /// A value that needs no new code, if there is one.
     pub fn lowered_already(&mut self, value: Value) -> Option<Id> {
         match value {
-            Value::Instruction(position) => match self.function.bindings[position as usize]? {
+            Value::Instruction(position) => match self.function.bindings[position]? {
                 Binding::Id(id) => Some(id),
                 Binding::BuiltinAddress(_) => None,
             },
@@ -220,7 +224,6 @@ impl<'m, 'a> FunctionLowerer<'m, 'a> {
         if from == to || from == StorageClass::Generic || to == StorageClass::Generic {
             return Ok(self.code.cast_pointer(value, ty));
         }
-        self.state.must_widen = Some(to);
         Err(Error::unsupported(format!("a pointer into {from:?} storage is used as one into {to:?} storage"))
             .with_help("put the variable in address space 1 (global), and pass generic pointers"))
     }

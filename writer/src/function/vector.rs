@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use spivot_common::Result;
 use spivot_common::spirv::Op;
-use spivot_llvm::ir::{TypeId, UNDEFINED_LANE, Value};
+use spivot_llvm::ir::{Path, TypeId, UNDEFINED_LANE, Value};
 
 use super::FunctionLowerer;
 use crate::builder::Int;
@@ -159,15 +159,18 @@ impl FunctionLowerer<'_, '_> {
         self.join_lanes(&lanes, ty)
     }
 
-    pub fn extract_value(&mut self, aggregate: Value, path: &[u32]) -> Result<Id> {
-        let whole = self.value(aggregate)?;
-        Ok(path.iter().fold(whole, |whole, &index| self.code.extract(whole, index)))
+    pub fn extract_value(&mut self, aggregate: Value, path: Path) -> Result<Id> {
+        let mut value = self.value(aggregate)?;
+        for index in path.iter() {
+            value = self.code.extract(value, index);
+        }
+        Ok(value)
     }
 
-    pub fn insert_value(&mut self, aggregate: Value, member: Value, path: &[u32]) -> Result<Id> {
+    pub fn insert_value(&mut self, aggregate: Value, member: Value, path: Path) -> Result<Id> {
         let (whole, member) = (self.value(aggregate)?, self.value(member)?);
         let mut operands = Operands::from_slice(&[member.into(), whole.into()]);
-        operands.extend(path.iter().map(|&index| Operand::Literal(index)));
+        operands.extend(path.iter().map(Operand::Literal));
         Ok(self.code.emit(Op::CompositeInsert, self.code.ty(whole), &operands))
     }
 }

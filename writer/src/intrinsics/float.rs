@@ -1,7 +1,7 @@
 //! Floating-point intrinsics, plain and constrained.
 
+use spivot_common::consumer::Extension;
 use spivot_common::spirv::{ClOp, Decoration, FPRoundingMode, Op, OperandKind};
-use spivot_common::target::Extension;
 use spivot_common::{Error, Result};
 use spivot_llvm::ir;
 use spivot_llvm::ir::{Cast, Float, FloatOp, FloatPredicate, TypeId, Value};

@@ -1,8 +1,8 @@
 //! Intrinsics that compute nothing.
 
 use spivot_common::Result;
+use spivot_common::consumer::Extension;
 use spivot_common::spirv::{Capability, Op};
-use spivot_common::target::Extension;
 use spivot_llvm::ir::{TypeId, Value};
 
 use crate::code::{Id, Operand, Ty};

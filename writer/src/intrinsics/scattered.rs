@@ -1,7 +1,7 @@
 //! Accesses that go lane by lane: masked ones, histograms and strided matrices.
 
+use spivot_common::consumer::Extension;
 use spivot_common::spirv::{MemoryAccess, Op};
-use spivot_common::target::Extension;
 use spivot_common::{Error, Result};
 use spivot_llvm::ir::{IntOp, TypeId, Value};
 

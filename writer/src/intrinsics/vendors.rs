@@ -1,9 +1,9 @@
 //! Annotations, and Intel's intrinsics that state their accuracy.
 
+use spivot_common::consumer::{Extension, needs_extension};
 use spivot_common::conventions::vendors::{FPGA_REGISTER, MAX_ERROR_ATTRIBUTE};
 use spivot_common::spirv::grammar::OPENCL_STD;
 use spivot_common::spirv::{ClOp, Decoration, Op};
-use spivot_common::target::{Extension, needs_extension};
 use spivot_common::{Error, Result};
 use spivot_llvm::ir;
 use spivot_llvm::ir::{FunctionId, Opcode, Value};
@@ -18,6 +18,20 @@ const ARITHMETIC: [(&str, Op); 4] = [("fadd", Op::FAdd), ("fsub", Op::FSub), ("f
 const MATH: &[&str] = &[
     "sin", "cos", "tan", "sinh", "cosh", "tanh", "asin", "acos", "atan", "asinh", "acosh", "atanh", "exp", "exp2",
     "exp10", "expm1", "log", "log2", "log10", "log1p", "sqrt", "rsqrt", "erf", "erfc", "atan2", "pow", "hypot",
+];
+
+/// The most ulp that OpenCL lets each operation be wrong by, in single precision and in double precision.
+const ERRORS: [(&[&str], [f32; 2]); 10] = [
+    (&["frem", "ldexp"], [0.0; 2]),
+    (&["fadd", "fsub", "fmul"], [0.5; 2]),
+    (&["fdiv"], [2.5, 0.5]),
+    (&["sqrt"], [3.0, 0.5]),
+    (&["rsqrt", "log1p"], [2.0; 2]),
+    (&["exp", "exp2", "exp10", "expm1", "log", "log2", "log10"], [3.0; 2]),
+    (&["sin", "cos", "sincos", "sinh", "cosh", "asin", "acos", "asinh", "acosh", "hypot"], [4.0; 2]),
+    (&["tan", "tanh", "atan", "atanh"], [5.0; 2]),
+    (&["atan2"], [6.0; 2]),
+    (&["pow", "erf", "erfc"], [16.0; 2]),
 ];
 
 pub fn is_extension_intrinsic(name: &str) -> bool {
@@ -44,7 +58,7 @@ impl FunctionLowerer<'_, '_> {
                 let result = self.lower_float_builtin(operation, arguments)?;
                 let result =
                     result.ok_or_else(|| Error::unsupported(format!("SPIR-V has no `{name}` for these operands")))?;
-                self.state_accuracy(result)?;
+                self.state_accuracy(operation, result)?;
                 result
             }
         };
@@ -79,10 +93,19 @@ impl FunctionLowerer<'_, '_> {
         }))
     }
 
-    fn state_accuracy(&mut self, result: Id) -> Result<()> {
+    fn state_accuracy(&mut self, operation: &str, result: Id) -> Result<()> {
         let Opcode::Call { attributes, .. } = self.current().opcode else { return Ok(()) };
         let Some(bound) = self.module.attributes[attributes].own.text(MAX_ERROR_ATTRIBUTE) else { return Ok(()) };
         if !self.allows(Extension::SPV_INTEL_fp_max_error) {
+            let is_double = self.code.types.scalar(self.code.ty(result)) == Ty::F64;
+            let own = ERRORS.iter().find(|row| row.0.contains(&operation)).map(|row| row.1[usize::from(is_double)]);
+            let stated = Argument::Text(bound).float();
+            if own.zip(stated).is_none_or(|(own, stated)| own > stated) {
+                let what =
+                    format!("`{operation}` within {} ulp, which is more than OpenCL promises,", ir::display(bound));
+                return Err(needs_extension(&what, Extension::SPV_INTEL_fp_max_error));
+            }
+            // A driver may be slower without the bound, but is never less exact.
             self.globals().warn(needs_extension("a stated accuracy is dropped: it", Extension::SPV_INTEL_fp_max_error));
         }
         self.globals().add_decoration(result, Decoration::FPMaxErrorDecorationINTEL, &[Argument::Text(bound)])

@@ -1,9 +1,9 @@
 //! Calls: to functions, imports, intrinsics, function pointers and inline assembly.
 
 use smallvec::SmallVec;
+use spivot_common::consumer::{Extension, needs_extension};
 use spivot_common::conventions::vendors::amd;
 use spivot_common::spirv::{Decoration, FunctionParameterAttribute as Passing, Op, StorageClass};
-use spivot_common::target::{Extension, needs_extension};
 use spivot_common::{Error, ErrorKind, Result, mangle};
 use spivot_llvm::handle::Table;
 use spivot_llvm::ir;
@@ -16,6 +16,7 @@ use crate::function::{FunctionLowerer, variadic_arguments};
 use crate::intrinsics::Intrinsic;
 use crate::module::without_nul;
 use crate::{builtins, intrinsics};
+use spivot_passes::for_spirv::undefined_names;
 
 /// What a call to a function becomes.
 #[derive(Clone)]
@@ -38,17 +39,16 @@ impl Callees {
 }
 
 impl<'a> FunctionLowerer<'_, 'a> {
-    /// `None` for a call that gives nothing.
+    /// Gives `None` for a call that has no value.
     pub(super) fn lower_call(
         &mut self,
-        call: &'a ir::Instruction,
-        signature: TypeId,
+        call: ir::Call<'a>,
+        result: TypeId,
         callees: &mut Callees,
     ) -> Result<Option<Id>> {
-        let operands = &call.operands[..];
-        let (callee, arguments) = (operands[0], &operands[1..]);
+        let ir::Call { callee, arguments, signature, .. } = call;
         let Some(function) = self.module.direct_callee(callee) else {
-            return self.call_indirectly(call.ty, signature, callee, arguments).map(Some);
+            return self.call_indirectly(result, signature, callee, arguments).map(Some);
         };
         let known = match &mut callees.0[function] {
             Some(known) => known,
@@ -60,15 +60,15 @@ impl<'a> FunctionLowerer<'_, 'a> {
                     && self.module.functions[function].is_defined
                     && self.allows(Extension::SPV_INTEL_function_pointers) =>
             {
-                self.call_indirectly(call.ty, signature, callee, arguments).map(Some)
+                self.call_indirectly(result, signature, callee, arguments).map(Some)
             }
-            Callee::Function => self.call_function(function, call.ty, arguments).map(Some),
-            Callee::Builtin(declaration) => match builtins::call(self, declaration, function, call)? {
+            Callee::Function => self.call_function(function, result, arguments).map(Some),
+            Callee::Builtin(declaration) => match builtins::call(self, declaration, function, self.current())? {
                 Some(value) => Ok(Some(value)),
-                None => self.call_function(function, call.ty, arguments).map(Some),
+                None => self.call_function(function, result, arguments).map(Some),
             },
             Callee::Extension => self.lower_extension_intrinsic(function, arguments),
-            Callee::Intrinsic(intrinsic) => self.lower_intrinsic(*intrinsic, call.ty, arguments),
+            Callee::Intrinsic(intrinsic) => self.lower_intrinsic(*intrinsic, result, arguments),
         }
     }
 
@@ -115,6 +115,11 @@ impl<'a> FunctionLowerer<'_, 'a> {
         // A definition that is still variadic reads none of those arguments, or is refused itself.
         if has_extra && is_variadic && function.is_declaration() {
             return Err(variadic_arguments());
+        }
+        // Only lowering can tell that no builtin of this name takes these arguments.
+        if self.options.whole_program && function.is_declaration() && Declaration::of(function).is_some() {
+            let place = self.globals().locate(Error::invalid(""));
+            return Err(undefined_names(&[(&function.name, &place)]));
         }
         let callee = self.globals().function_id(id)?;
         let lowered = SmallVec::<[Id; 16]>::from_slice(&self.code.function(callee).parameters);

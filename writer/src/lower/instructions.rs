@@ -3,7 +3,7 @@
 use spivot_common::Result;
 use spivot_common::spirv::Op;
 use spivot_llvm::ir;
-use spivot_llvm::ir::{Opcode, Ordering};
+use spivot_llvm::ir::{Operation, Ordering};
 
 use super::calls::Callees;
 use crate::function::{Binding, FunctionLowerer};
@@ -15,52 +15,49 @@ impl<'a> FunctionLowerer<'_, 'a> {
         instruction: &'a ir::Instruction,
         callees: &mut Callees,
     ) -> Result<Option<Binding>> {
-        let (ty, operands) = (instruction.ty, &instruction.operands[..]);
+        let ty = instruction.ty;
         if let Some(binding) = self.bind_builtin_address(instruction) {
             return Ok(Some(binding));
         }
-        let result = match instruction.opcode {
-            Opcode::Phi => {
+        let result = match instruction.operation() {
+            Operation::Phi(_) => {
                 let ty = self.value_type(ty)?;
                 self.code.emit(Op::Phi, ty, &[])
             }
-            Opcode::Call { signature, .. } => {
-                return Ok(self.lower_call(instruction, signature, callees)?.map(Binding::Id));
-            }
-            Opcode::Alloca { content, alignment_log2 } => self.allocate(content, operands[0], 1 << alignment_log2)?,
-            Opcode::Load(access) => {
-                if let Some(address) = self.builtin_address(operands[0])
+            Operation::Call(call) => return Ok(self.lower_call(call, ty, callees)?.map(Binding::Id)),
+            Operation::Alloca { content, count, alignment } => self.allocate(content, count, alignment)?,
+            Operation::Load { pointer, access } => {
+                if let Some(address) = self.builtin_address(pointer)
                     && let Some(value) = self.load_builtin_at(address, ty)?
                 {
                     value
                 } else if access.ordering == Ordering::NotAtomic {
-                    let pointer = self.pointer(operands[0])?;
+                    let pointer = self.pointer(pointer)?;
                     self.load(ty, pointer, self.memory_options(1 << access.alignment_log2))?
                 } else {
-                    self.lower_atomic_load(ty, operands[0], access)?
+                    self.lower_atomic_load(ty, pointer, access)?
                 }
             }
-            Opcode::Store(access) => {
-                let value = self.value(operands[0])?;
+            Operation::Store { pointer, value, access } => {
+                let (stored, value) = (self.type_of(value), self.value(value)?);
                 if access.ordering == Ordering::NotAtomic {
-                    let (pointer, options) =
-                        (self.pointer(operands[1])?, self.memory_options(1 << access.alignment_log2));
-                    self.store(self.type_of(operands[0]), pointer, value, options)?;
+                    let pointer = self.pointer(pointer)?;
+                    self.store(stored, pointer, value, self.memory_options(1 << access.alignment_log2))?;
                 } else {
-                    let at = self.atomic_site(operands[1], access)?;
+                    let at = self.atomic_site(pointer, access)?;
                     self.code.atomic_store(at, value)?;
                 }
                 return Ok(None);
             }
-            Opcode::Fence(access) => {
+            Operation::Fence(access) => {
                 self.fence(access);
                 return Ok(None);
             }
-            Opcode::CompareExchange { access, failure } => {
-                self.lower_compare_exchange(ty, operands, access, failure)?
+            Operation::CompareExchange { pointer, expected, desired, access, failure } => {
+                self.lower_compare_exchange(ty, [pointer, expected, desired], access, failure)?
             }
-            Opcode::ReadModifyWrite(access, op) => {
-                let (at, value) = (self.atomic_site(operands[0], access)?, self.value(operands[1])?);
+            Operation::ReadModifyWrite { op, pointer, value, access } => {
+                let (at, value) = (self.atomic_site(pointer, access)?, self.value(value)?);
                 self.code.read_modify_write(op, at, value)?
             }
             _ => {

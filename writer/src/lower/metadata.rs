@@ -1,8 +1,8 @@
 //! Metadata on instructions that becomes decorations.
 
+use spivot_common::consumer::Extension;
 use spivot_common::conventions::Metadata;
 use spivot_common::spirv::Decoration;
-use spivot_common::target::Extension;
 use spivot_common::{Error, Result};
 use spivot_llvm::ir::{Opcode, Value};
 use spivot_llvm::metadata::NodeId;

@@ -15,6 +15,8 @@ mod sampled_images;
 use spivot_common::{Result, Warning};
 use spivot_llvm::ir::FunctionId;
 use spivot_llvm::{ir, parallel};
+use spivot_passes::Survey;
+use spivot_passes::for_spirv::Prepared;
 
 use self::calls::Callees;
 use crate::Options;
@@ -22,22 +24,14 @@ use crate::builder::Builder;
 use crate::code::{Code, Place};
 use crate::function::FunctionLowerer;
 use crate::module::{ModuleLowerer, ModuleState};
-use crate::survey::Survey;
 
-pub fn lower(module: &ir::Module, survey: &Survey, options: &Options, warnings: &mut Vec<Warning>) -> Result<Code> {
-    let mut widened = Vec::new();
-    loop {
-        let code = Builder::new(&options.target, module.types.pointer_bits);
-        let mut worker = Worker { module, options, code, state: ModuleState::new(module, &widened) };
-        match (worker.lower_module(survey), worker.state.must_widen) {
-            (Ok(()), _) => {
-                warnings.extend(worker.state.warnings.into_list());
-                return Ok(worker.code.finish());
-            }
-            (Err(_), Some(storage)) if !widened.contains(&storage) => widened.push(storage),
-            (Err(error), _) => return Err(error),
-        }
-    }
+pub fn lower(prepared: &Prepared, options: &Options, warnings: &mut Vec<Warning>) -> Result<Code> {
+    let Prepared { module, survey, default_space } = prepared;
+    let code = Builder::new(&options.target, module.types.pointer_bits);
+    let mut worker = Worker { module, options, code, state: ModuleState::new(module, *default_space) };
+    worker.lower_module(survey)?;
+    warnings.extend(worker.state.warnings.into_list());
+    Ok(worker.code.finish())
 }
 
 /// All that one thread changes.
@@ -86,19 +80,21 @@ impl<'a> Worker<'a> {
         let mut outcomes = outcomes.into_iter();
         outcomes.next().unwrap_or(Ok(()))?;
         for (other, outcome) in others.into_iter().zip(outcomes) {
-            self.state.must_widen = other.state.must_widen;
             outcome?;
             self.code.absorb(other.code.finish(), fork);
-            other.state.warnings.into_list().into_iter().for_each(|warning| self.state.warnings.add(warning));
+            for warning in other.state.warnings.into_list() {
+                self.state.warnings.add(warning);
+            }
         }
         Ok(())
     }
 
     fn lower_bodies(&mut self, functions: &[FunctionId]) -> Result<()> {
         let mut callees = Callees::new(self.module);
-        functions.iter().try_for_each(|&function| {
+        for &function in functions {
             let mut lowerer = FunctionLowerer::new(self.globals(Some(function)));
-            lowerer.lower_body(function, &mut callees).map_err(|error| lowerer.globals().locate(error))
-        })
+            lowerer.lower_body(function, &mut callees).map_err(|error| lowerer.globals().locate(error))?;
+        }
+        Ok(())
     }
 }

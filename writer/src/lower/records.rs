@@ -1,7 +1,6 @@
 //! Debug records among the lowered instructions. A record uses nothing, and so keeps nothing alive.
 
 use smallvec::smallvec;
-use spivot_llvm::dominators::Dominators;
 use spivot_llvm::ir;
 use spivot_llvm::ir::{ConstantKind, TypeId, TypeKind};
 
@@ -19,7 +18,7 @@ impl FunctionLowerer<'_, '_> {
         if self.options.debug_info == crate::DebugInfo::None {
             return;
         }
-        let mut operands: Operands = smallvec![Operand::Literal(self.function.position)];
+        let mut operands: Operands = smallvec![Operand::Literal(self.function.position.0)];
         if let Some(value) = principal_value(self.module, &record.operands)
             && let Some(id) = self.existing(value)
         {
@@ -39,10 +38,8 @@ impl FunctionLowerer<'_, '_> {
             (ir::Value::Instruction(position), _) => {
                 let body = &self.source().body;
                 let [defined, here] = [position, self.function.position].map(|position| body.block_of(position));
-                let dominators = || Dominators::of_body(body).1;
-                let exists =
-                    defined == here || self.function.dominators.get_or_insert_with(dominators).dominates(defined, here);
-                exists.then(|| self.lowered_already(value))?
+                let exists = defined == here || self.dominators().dominates(defined, here);
+                if exists { self.lowered_already(value) } else { None }
             }
             _ => None,
         }

@@ -9,9 +9,10 @@ use spivot_common::conventions::vendors::{ACCESS_ANNOTATION, ACCESS_FLAGS, ANNOT
 use spivot_common::spirv::{Decoration, OperandKind};
 use spivot_llvm::ir::{ConstantId, ConstantKind, TypeKind, Value};
 
+use super::ModuleLowerer;
 use super::arguments::Argument;
-use super::{ModuleLowerer, builtin_of};
 use crate::code::{Id, Symbol};
+use spivot_common::registry::builtin_of;
 
 type Statement<'t> = (Decoration, Vec<Argument<'t>>);
 

@@ -62,7 +62,7 @@ impl<'a> Argument<'a> {
         }
     }
 
-    fn float(self) -> Option<f32> {
+    pub fn float(self) -> Option<f32> {
         match self {
             Self::Float(number) => Some(number),
             Self::Text(text) => str::from_utf8(text).ok()?.trim().trim_end_matches('f').parse().ok(),

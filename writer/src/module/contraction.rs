@@ -11,13 +11,7 @@ use spivot_llvm::ir::{Function, FunctionId};
 use super::ModuleLowerer;
 use crate::Contraction;
 use crate::code::Symbol;
-use crate::survey::{Arithmetic, Survey};
-
-impl Arithmetic {
-    pub(super) fn forbids_contraction(self) -> bool {
-        self.contains(Self::STRICT_PRODUCT | Self::SUM) || self.contains(Self::PRODUCT | Self::STRICT_SUM)
-    }
-}
+use spivot_passes::{Arithmetic, Survey};
 
 /// By a part of the intrinsic's name, as in `llvm.vector.reduce.fadd.v4f32`.
 const INTRINSICS: [(&[u8], Arithmetic); 3] =
@@ -39,7 +33,7 @@ impl ModuleLowerer<'_, '_> {
         let mut pending: Vec<_> = module.functions.handles().filter(|&id| !found[id].is_empty()).collect();
         while let Some(callee) = pending.pop() {
             let passed = found[callee];
-            for &caller in &survey.callers[callee] {
+            for &caller in &survey.calls.callers[callee] {
                 if !found[caller].contains(passed) {
                     found[caller] |= passed;
                     pending.push(caller);

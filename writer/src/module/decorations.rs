@@ -1,9 +1,9 @@
 //! Adding decorations, by number or from a list of them.
 
 use rustc_hash::FxHashSet;
+use spivot_common::consumer::Extension;
 use spivot_common::conventions::vendors::{DRAFT_DECORATIONS, HOST_ACCESSES};
 use spivot_common::spirv::{Decoration, FPRoundingMode, LinkageType, Op};
-use spivot_common::target::Extension;
 use spivot_common::{Error, Result};
 use spivot_llvm::metadata::NodeId;
 

@@ -1,10 +1,10 @@
 //! Functions: their signatures, attributes and addresses.
 
+use spivot_common::consumer::{Extension, needs_extension};
 use spivot_common::conventions::attributes::{FUNCTION_CONTROLS, INTEGER_PASSING, POINTER_PASSING};
 use spivot_common::conventions::space;
 use spivot_common::conventions::vendors::amd;
 use spivot_common::spirv::{Decoration, FunctionControl, FunctionParameterAttribute as Passing, Op, OperandKind};
-use spivot_common::target::{Extension, needs_extension};
 use spivot_common::{Error, Result};
 use spivot_llvm::ir;
 use spivot_llvm::ir::{Attr, AttributeSet, FunctionId, TypeId, TypeKind};

@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use spivot_common::conventions::kernels::{SCALARS, SIZE_MODES, SizeMode, VectorTypeHint, string_key};
 use spivot_common::conventions::{CallNote, Metadata, SpecialVariable};
+use spivot_common::spirv::Version;
 use spivot_common::spirv::{Decoration, ExecutionMode, Op, SourceLanguage};
 use spivot_common::{Error, Result};
 use spivot_llvm::ir;
@@ -12,7 +13,7 @@ use spivot_llvm::metadata::NodeId;
 use super::ModuleLowerer;
 use super::functions::without_nul;
 use crate::code::{Id, Mode, Operand, Ty};
-use crate::survey::Survey;
+use spivot_passes::Survey;
 
 const STRUCTORS: [(SpecialVariable, ExecutionMode); 2] = [
     (SpecialVariable::Constructors, ExecutionMode::Initializer),
@@ -42,8 +43,15 @@ impl ModuleLowerer<'_, '_> {
                 }
                 let contracts = note.contracts && self.options.contraction != crate::Contraction::Off;
                 let is_strict = arithmetic[id].forbids_contraction() && !contracts;
-                for mode in roles.chain(is_strict.then_some(ExecutionMode::ContractionOff)) {
+                for mode in roles {
+                    if self.options.target.max_version < Version::V1_1 {
+                        let what = format!("the constructor or destructor `{}`", ir::display(&function.name));
+                        return Err(self.options.target.needs_version(&what, Version::V1_1));
+                    }
                     self.execution_mode(entry_point, mode, &[]);
+                }
+                if is_strict {
+                    self.execution_mode(entry_point, ExecutionMode::ContractionOff, &[]);
                 }
                 self.lower_kernel(function, entry_point)
                     .map_err(|error| error.in_function(ir::display(&function.name)))?;

@@ -20,8 +20,7 @@ mod variables;
 
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use spivot_common::spirv::StorageClass;
-use spivot_common::target::Extension;
+use spivot_common::consumer::Extension;
 use spivot_common::{Error, Result, Warning};
 use spivot_llvm::handle::Table;
 use spivot_llvm::ir;
@@ -31,11 +30,12 @@ pub use self::annotations::is_about_memory;
 pub use self::arguments::Argument;
 pub use self::functions::without_nul;
 pub use self::types::{Representation, Slot, padded};
-pub use self::variables::builtin_of;
 use crate::Options;
 use crate::builder::Builder;
 use crate::code::Id;
-use crate::survey::Survey;
+use spivot_common::registry::builtin_of;
+use spivot_passes::Survey;
+use spivot_passes::for_spirv::DefaultSpace;
 
 /// What lowering remembers from function to function, beside the code itself.
 #[derive(Clone)]
@@ -47,23 +47,18 @@ pub struct ModuleState {
     pub warnings: Warnings,
     /// Whether the IR has builtin variables as globals, and not only as functions.
     pub has_builtin_globals: bool,
-    /// Storage classes whose pointers are generic in this module, because something from elsewhere passes as one.
-    /// With any entry, even one for `Private`, private constants live in global memory.
-    widened: Vec<StorageClass>,
-    /// Set with the error that ends an attempt which needs one more of those.
-    pub must_widen: Option<StorageClass>,
+    default_space: DefaultSpace,
 }
 
 impl ModuleState {
-    pub fn new(module: &ir::Module, widened: &[StorageClass]) -> Self {
+    pub fn new(module: &ir::Module, default_space: DefaultSpace) -> Self {
         Self {
             representations: Table::filled(None, module.types.all().len()),
             constants: Table::filled(None, module.constants.len()),
             initializers: FxHashMap::default(),
             warnings: Warnings::default(),
             has_builtin_globals: module.variables.handles().any(|variable| builtin_of(module, variable).is_some()),
-            widened: widened.to_vec(),
-            must_widen: None,
+            default_space,
         }
     }
 }
@@ -101,7 +96,10 @@ impl ModuleLowerer<'_, '_> {
     }
 
     pub fn locate(&self, error: Error) -> Error {
-        self.within.into_iter().fold(error, |error, function| self.code.place.locate(error, self.module, function))
+        match self.within {
+            Some(function) => self.code.place.locate(error, self.module, function),
+            None => error,
+        }
     }
 
     /// Runs when every body is lowered.

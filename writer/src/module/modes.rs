@@ -1,12 +1,12 @@
 //! Execution modes, and the floating-point controls of vector compute.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use spivot_common::consumer::Extension;
 use spivot_common::conventions::Metadata;
 use spivot_common::conventions::vendors::{
     INTERFACES, MODE_ATTRIBUTES, MODE_METADATA, PRIMARY_SUB_GROUP_SIZE, float_control,
 };
 use spivot_common::spirv::{Decoration, ExecutionMode, FPDenormMode, FPFastMathMode, FPOperationMode, Op, Scope};
-use spivot_common::target::Extension;
 use spivot_common::{Error, Result};
 use spivot_llvm::ir;
 use spivot_llvm::ir::{FunctionId, Value};

@@ -3,8 +3,8 @@
 //! A linker joins two functions only if their types are equal, and inference sees one module alone. So both sides take
 //! their pointees from the mangled name, which they share.
 
+use spivot_common::consumer::Extension;
 use spivot_common::mangle::{self, Primitive, Symbol};
-use spivot_common::target::Extension;
 use spivot_llvm::ir::{self, Attr};
 
 use super::ModuleLowerer;

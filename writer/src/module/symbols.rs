@@ -1,10 +1,10 @@
 //! The decorations of functions, their parameters, and global variables.
 
 use spivot_common::Result;
+use spivot_common::consumer::{Extension, needs_extension};
 use spivot_common::conventions::Metadata;
 use spivot_common::conventions::vendors::{ATTRIBUTES, DSP_METADATA, METADATA, VOLATILE_ATTRIBUTE};
 use spivot_common::spirv::{Decoration, FunctionParameterAttribute};
-use spivot_common::target::{Extension, needs_extension};
 use spivot_llvm::ir;
 use spivot_llvm::ir::{Attachment, AttributeSet};
 use spivot_llvm::metadata::NodeId;
@@ -91,8 +91,7 @@ impl ModuleLowerer<'_, '_> {
             let ir::Attribute::Text(name, value) = attribute else { continue };
             match ATTRIBUTES.iter().find(|row| *row.0.as_bytes() == **name) {
                 Some(("VCFunction", _)) if !has_vector_compute => {
-                    let what = "the `VC` attributes are dropped: explicit SIMD code";
-                    self.warn(needs_extension(what, Extension::SPV_INTEL_vector_compute));
+                    return Err(needs_extension("explicit SIMD code", Extension::SPV_INTEL_vector_compute));
                 }
                 Some(&(_, decoration)) => self.add_decoration(target, decoration, &[Argument::Text(value)])?,
                 None if **name == *VOLATILE_ATTRIBUTE.as_bytes() => {

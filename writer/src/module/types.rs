@@ -1,11 +1,12 @@
 //! How each LLVM type is held as a value, and how in memory.
 
+use spivot_common::consumer::{Extension, Feature};
 use spivot_common::conventions::{space, spirv_side};
 use spivot_common::spirv::{Op, StorageClass};
-use spivot_common::target::{Extension, Feature};
 use spivot_common::{Error, Result};
 use spivot_llvm::ir;
 use spivot_llvm::ir::{Float, TypeId, TypeKind};
+use spivot_passes::for_spirv::DefaultSpace;
 
 use super::ModuleLowerer;
 use crate::builder::{Int, MAX_INT_BITS};
@@ -69,7 +70,7 @@ impl ModuleLowerer<'_, '_> {
             Some(StorageClass::DeviceOnlyALTERA | StorageClass::HostOnlyALTERA) if !has_usm => {
                 StorageClass::CrossWorkgroup
             }
-            // `prepare::spaces` has given every other pointer a space of its own.
+            // The pass `address-spaces` has given every other pointer a space of its own.
             Some(StorageClass::Generic) if self.code.target.lacks(Feature::GenericSpace) => {
                 StorageClass::CrossWorkgroup
             }
@@ -86,7 +87,8 @@ impl ModuleLowerer<'_, '_> {
 
     pub fn storage(&self, space: u32) -> Result<StorageClass> {
         let declared = self.declared_storage(space)?;
-        Ok(if self.state.widened.contains(&declared) { StorageClass::Generic } else { declared })
+        let is_flat = declared == StorageClass::Function && self.state.default_space == DefaultSpace::Generic;
+        Ok(if is_flat { StorageClass::Generic } else { declared })
     }
 
     fn represent(&mut self, ty: TypeId) -> Result<Representation> {
@@ -122,11 +124,6 @@ impl ModuleLowerer<'_, '_> {
             TypeKind::Float(float) => Representation::regular(self.code.float_type(float), size),
             TypeKind::Pointer(space) => {
                 let storage = self.storage(space)?;
-                if size != pointer_size {
-                    let message =
-                        format!("the data layout's pointers have {size} bytes, and the triple's {pointer_size}");
-                    self.warn(Error::unsupported(message).with_help("offsets in bytes past a pointer may be wrong"));
-                }
                 Representation::regular(self.code.types.pointer(storage), pointer_size)
             }
             TypeKind::Vector(element, lanes) => self.represent_vector(ty, element, lanes)?,

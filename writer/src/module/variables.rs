@@ -1,14 +1,15 @@
 //! Variables outside functions, and linkage.
 
+use spivot_common::consumer::{Extension, needs_extension};
 use spivot_common::conventions::attributes::MERGED_LINKAGES;
 use spivot_common::conventions::space;
 use spivot_common::conventions::vendors::{REGISTER_ATTRIBUTE, amd};
-use spivot_common::registry::{Friendly, Variable, VariableType};
+use spivot_common::registry::{Variable, VariableType};
 use spivot_common::spirv::{BuiltIn, Decoration, LinkageType, Op, OperandKind, StorageClass};
-use spivot_common::target::{Extension, needs_extension};
-use spivot_common::{Error, Result, mangle};
+use spivot_common::{Error, Result};
 use spivot_llvm::ir;
 use spivot_llvm::ir::{ConstantKind, Linkage, Opcode, Value, VariableId};
+use spivot_passes::for_spirv::DefaultSpace;
 
 use super::ModuleLowerer;
 use super::functions::without_nul;
@@ -20,7 +21,7 @@ impl ModuleLowerer<'_, '_> {
         let storage = match self.declared_storage(variable.space)? {
             StorageClass::Function if self.is_in_registers(variable)? => StorageClass::Function,
             // SPIR-V has neither private nor generic variables outside functions.
-            StorageClass::Function if variable.is_constant && self.state.widened.is_empty() => {
+            StorageClass::Function if variable.is_constant && self.state.default_space == DefaultSpace::Private => {
                 StorageClass::UniformConstant
             }
             StorageClass::Function | StorageClass::Generic => StorageClass::CrossWorkgroup,
@@ -52,19 +53,6 @@ impl ModuleLowerer<'_, '_> {
         let is_defined = variable.initializer.is_some() && variable.linkage != Linkage::AvailableExternally;
         self.name_and_link(declaration, &variable.name, variable.linkage, is_defined)?;
         Ok(declaration)
-    }
-
-    /// A private constant lives in constant memory, which is no part of generic memory. Where a cast takes one there,
-    /// this ends the attempt, and the next one puts it in global memory.
-    pub fn check_private_constant(&mut self, pointer: Id, from: ir::TypeId, to: ir::TypeId) -> Result<()> {
-        let spaces = [from, to].map(|ty| self.module.types.space(ty));
-        if spaces == [Some(space::PRIVATE), Some(space::GENERIC)]
-            && self.code.storage_of(pointer) == StorageClass::UniformConstant
-        {
-            self.state.must_widen = Some(StorageClass::Private);
-            return Err(Error::unsupported("a private constant is cast to a generic pointer"));
-        }
-        Ok(())
     }
 
     /// Whether each thread of explicit SIMD code has its own copy of a private variable.
@@ -145,15 +133,5 @@ impl ModuleLowerer<'_, '_> {
         self.name_and_link(variable, format!("__spirv_BuiltIn{builtin:?}").as_bytes(), Linkage::External, false)?;
         self.code.add_symbol(Symbol::Builtin(builtin), variable);
         Ok(variable)
-    }
-}
-
-/// The builtin variable that a variable of this name stands for.
-pub fn builtin_of(module: &ir::Module, variable: VariableId) -> Option<BuiltIn> {
-    let variable = &module.variables[variable];
-    let has_content = |&content: &_| !matches!(module.constants[content].kind, ConstantKind::Undefined { .. });
-    match Friendly::of(mangle::identifier(str::from_utf8(&variable.name).ok()?))? {
-        Friendly::Variable(builtin, None) if variable.initializer.filter(has_content).is_none() => Some(builtin),
-        _ => None,
     }
 }

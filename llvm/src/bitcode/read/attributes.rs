@@ -36,7 +36,7 @@ impl Decoder<'_> {
                 let (number, place) = (record.field(0)?, record.field(1)?);
                 let (mut fields, mut all) = (&record.fields[2..], Vec::new());
                 while !fields.is_empty() {
-                    self.attribute(&mut fields, &mut all)?;
+                    self.attribute(place, &mut fields, &mut all)?;
                 }
                 let set = if place == FUNCTION_PLACE { with_memory_effects(all) } else { all.into_iter().collect() };
                 self.attribute_groups.insert(number, (place, set));
@@ -64,7 +64,7 @@ impl Decoder<'_> {
         Ok(())
     }
 
-    fn attribute(&mut self, fields: &mut &[u64], all: &mut Vec<Attribute>) -> Result<()> {
+    fn attribute(&mut self, place: u64, fields: &mut &[u64], all: &mut Vec<Attribute>) -> Result<()> {
         let written = take(fields)?;
         if matches!(written, form::KEY | form::KEY_AND_VALUE) {
             let key = take_text(fields)?;
@@ -83,7 +83,13 @@ impl Decoder<'_> {
             _ => return Err(Error::unknown("a form of attribute", written)),
         };
         let Some(kind) = Attr::from_code(code) else {
-            self.unknown_attributes.extend(Some(code).filter(|_| self.unknown_attributes.len() < 64));
+            // Attributes of these two forms have changed how a value is passed, and how a function computes.
+            if written == form::TYPE || written == form::NUMBER && place == FUNCTION_PLACE {
+                return Err(Error::unknown("an attribute", code));
+            }
+            if self.unknown_attributes.len() < 64 && !self.unknown_attributes.contains(&code) {
+                self.unknown_attributes.push(code);
+            }
             return Ok(());
         };
         all.push(match (kind, kind.payload(), payload) {

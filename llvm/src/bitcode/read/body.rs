@@ -9,9 +9,10 @@ use super::constants::Slot;
 use super::metadata::Scope;
 use super::{Decoder, missing};
 use crate::bitstream::{Block, Entry, Record};
+use crate::handle::Span;
 use crate::ir::{
-    Attachment, Body, ConstantId, Flags, Function, FunctionId, Instruction, Name, Opcode, Operands, TypeId, Types,
-    Value, display,
+    Attachment, Body, ConstantId, Flags, Function, FunctionId, InstId, Instruction, Name, Opcode, Operands, TypeId,
+    Types, Value, display,
 };
 use crate::metadata::{Kind, Link, Location, NodeId};
 use crate::{Error, Result};
@@ -193,13 +194,14 @@ impl<'b> BodyDecoder<'_, '_, 'b> {
 
     fn locate_last(&mut self) {
         if let Some(last) = self.last {
-            self.decoded.body.instructions[last].location = self.last_location;
+            self.decoded.body.all_mut()[last].location = self.last_location;
         }
     }
 
     fn end_block(&mut self) {
         let body = &mut self.decoded.body;
-        body.blocks.push(body.blocks.last().map_or(0, |block| block.end)..body.instructions.len() as u32);
+        let start = body.blocks.items().last().map_or(InstId(0), |block| block.end);
+        body.blocks.push(Span { start, end: body.instructions.next_handle() });
     }
 
     #[inline]
@@ -213,7 +215,7 @@ impl<'b> BodyDecoder<'_, '_, 'b> {
             self.upgrade_debug_call(&mut instruction);
         }
         if instruction.ty != TypeId::VOID {
-            self.locals.push((Value::Instruction(position as u32), instruction.ty));
+            self.locals.push((Value::Instruction(InstId(position as u32)), instruction.ty));
         }
         if !self.positions.is_empty() {
             self.positions.push(position as u32);
@@ -256,15 +258,15 @@ impl<'b> BodyDecoder<'_, '_, 'b> {
         }
 
         let last = self.last.ok_or_else(|| Error::malformed("a debug record has no instruction"))?;
-        let instructions = &mut self.decoded.body.instructions;
+        let instructions = self.decoded.body.instructions.as_vec();
         if self.positions.is_empty() {
             self.positions.extend(0..instructions.len() as u32);
         }
         // A record that names the instruction which it precedes counts as optimised out.
-        if instruction.operands.contains(&Value::Instruction(last as u32)) {
+        if instruction.operands.contains(&Value::Instruction(InstId(last as u32))) {
             instruction.operands.clear();
         }
-        let moved = Value::Instruction(last as u32 + 1);
+        let moved = Value::Instruction(InstId(last as u32 + 1));
         if instructions[last].ty != TypeId::VOID {
             self.locals.last_mut().into_iter().for_each(|local| local.0 = moved);
         }
@@ -332,8 +334,8 @@ impl<'b> BodyDecoder<'_, '_, 'b> {
             if self.positions.is_empty() { Some(number) } else { self.positions.get(number).map(|&it| it as usize) };
         let position = position.filter(|&it| it < body.instructions.len()).ok_or_else(|| missing("an instruction"))?;
         let attach = |attachment| {
-            body.instructions[position].flags |= Flags::HAS_METADATA;
-            body.attachments.push((position as u32, attachment));
+            body.all_mut()[position].flags |= Flags::HAS_METADATA;
+            body.attachments.push((InstId(position as u32), attachment));
         };
         decoder.attachments(self.metadata, &record.fields[1..], attach, |_| {})
     }
@@ -351,14 +353,14 @@ impl<'b> BodyDecoder<'_, '_, 'b> {
         }
         let mut body = std::mem::take(&mut self.decoded.body);
         if !self.forward.is_empty() {
-            for operand in body.instructions.iter_mut().flat_map(|instruction| &mut instruction.operands) {
-                if let Value::Instruction(number @ FORWARD..) = *operand {
+            for operand in body.all_mut().iter_mut().flat_map(|instruction| &mut instruction.operands) {
+                if let Value::Instruction(InstId(number @ FORWARD..)) = *operand {
                     *operand = self.known((number - FORWARD).into()).ok_or_else(|| missing("a value"))?.0;
                 }
             }
         }
         body.attachments.sort_by_key(|&(position, _)| position);
-        body.instructions.shrink_to_fit();
+        body.instructions.as_vec().shrink_to_fit();
         Ok(DecodedBody { body, ..self.decoded })
     }
 }

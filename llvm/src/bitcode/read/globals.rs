@@ -1,10 +1,13 @@
 //! The module's own records: its target, variables, functions and aliases.
 
-use super::super::codes::module;
+use super::super::codes::{ALIAS_SYMBOL, FUNCTION_SYMBOL, SymbolFields, VARIABLE_SYMBOL, module};
 use super::constants::Slot;
 use super::{Decoder, alignment_log2, missing};
 use crate::bitstream::Record;
-use crate::ir::{Alias, ConstantKind, Convention, Function, Linkage, TypeKind, Variable, VariableId};
+use crate::ir::{
+    Alias, Comdat, ComdatId, ComdatKind, ConstantKind, Convention, DllStorage, Function, Linkage, Symbol, TypeKind,
+    UnnamedAddress, Variable, VariableId, Visibility,
+};
 use crate::layout::{DataLayout, SPIR_32, SPIR_64};
 use crate::{Error, Result};
 
@@ -37,7 +40,9 @@ impl<'b> Decoder<'b> {
             module::ALIAS => {
                 let (name, ty, target) =
                     (self.global_name(record)?.into(), self.types.get(record.field(2)?)?, record.field(4)?);
-                let alias = Alias { name, ty, linkage: linkage(record.field(5)?)?, target: crate::ir::ConstantId(0) };
+                let symbol = self.symbol(record, &ALIAS_SYMBOL)?;
+                let alias =
+                    Alias { name, ty, linkage: linkage(record.field(5)?)?, symbol, target: crate::ir::ConstantId(0) };
                 self.unresolved.aliases.push((alias, self.values.slots.len() as u64));
                 let ty = self.module.types.add(TypeKind::Pointer(record.field(3)? as u32))?;
                 self.values.slots.push(Slot::Alias(ty, target));
@@ -46,7 +51,12 @@ impl<'b> Decoder<'b> {
                 let ty = self.module.types.add(TypeKind::Pointer(record.field(3)? as u32))?;
                 self.values.slots.push(Slot::Known(self.module.constants.intern(ty, ConstantKind::Unsupported)));
             }
-            module::VERSION | module::GC_NAME | module::COMDAT | module::NAMES_OFFSET | module::SOURCE_FILE => {}
+            module::COMDAT => {
+                let (name, code) = (self.global_name(record)?.into(), record.field(2)?);
+                let kind = ComdatKind::from_code(code).ok_or_else(|| Error::unknown("a comdat", code))?;
+                self.module.comdats.push(Comdat { name, kind });
+            }
+            module::VERSION | module::GC_NAME | module::NAMES_OFFSET | module::SOURCE_FILE => {}
             module::HASH | module::ASSEMBLY_PROPERTY | module::GUIDS => {}
             code => return Err(Error::unknown("a record of the module", code.into())),
         }
@@ -57,6 +67,21 @@ impl<'b> Decoder<'b> {
         let (start, length) = (record.field(0)? as usize, record.field(1)? as usize);
         let name = self.strings.get(start..).and_then(|rest| rest.get(..length)).ok_or_else(|| missing("a name"))?;
         self.budget.spend(length).map(|()| name)
+    }
+
+    fn symbol(&self, record: &Record, fields: &SymbolFields) -> Result<Symbol> {
+        let field = |index: usize| record.optional(index);
+        let comdat = fields.comdat.and_then(|index| field(index).checked_sub(1));
+        if comdat.is_some_and(|number| number >= self.module.comdats.len() as u64) {
+            return Err(missing("a comdat"));
+        }
+        Ok(Symbol {
+            visibility: Visibility::from_code(field(fields.visibility)).unwrap_or(Visibility::Default),
+            unnamed_address: UnnamedAddress::from_code(field(fields.unnamed_address)).unwrap_or(UnnamedAddress::No),
+            dll_storage: DllStorage::from_code(field(fields.dll_storage)).unwrap_or(DllStorage::None),
+            is_dso_local: field(fields.dso_local) != 0,
+            comdat: comdat.map(|number| ComdatId(number as u32)),
+        })
     }
 
     fn variable(&mut self, record: &Record) -> Result<()> {
@@ -76,7 +101,7 @@ impl<'b> Decoder<'b> {
             alignment: alignment_log2(record.field(6)?)?.map_or(0, |log2| 1 << log2),
             section,
             is_thread_local: record.optional(9) != 0,
-            has_unnamed_address: record.optional(10) == 1,
+            symbol: self.symbol(record, &VARIABLE_SYMBOL)?,
             is_externally_initialized: record.optional(11) != 0,
             attributes: self.attribute_list(record.optional(14))?,
             ..Variable::new(self.global_name(record)?, ty, space)
@@ -100,6 +125,7 @@ impl<'b> Decoder<'b> {
         function.convention = Convention(record.field(3)? as u16 & 0x3FF);
         function.is_defined = record.field(4)? == 0;
         function.linkage = linkage(record.field(5)?)?;
+        function.symbol = self.symbol(record, &FUNCTION_SYMBOL)?;
         function.attributes = self.attribute_list(record.field(6)?)?;
         function.space = record.fields.get(18).map_or(self.module.types.layout().program_space, |&space| space as u32);
         self.module.types.add(TypeKind::Pointer(function.space))?;

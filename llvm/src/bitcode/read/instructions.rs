@@ -6,7 +6,9 @@ use super::body::{BodyDecoder, FORWARD};
 use super::opcodes::{binary_opcode, cast_opcode, compare_opcode};
 use super::{alignment_log2, missing};
 use crate::bitstream::Record;
-use crate::ir::{Access, AtomicOp, Convention, Flags, Instruction, Opcode, Ordering, TypeId, TypeKind, Value};
+use crate::ir::{
+    Access, AtomicOp, BlockId, Convention, Flags, InstId, Instruction, Opcode, Ordering, TypeId, TypeKind, Value,
+};
 use crate::rules::Rules;
 use crate::{Error, Result};
 
@@ -35,7 +37,7 @@ impl Fields<'_> {
     /// Reads fast-math flags. In old bitcode the lowest bit stands for all of them.
     fn fast_math(&mut self) -> Flags {
         let bits = self.optional();
-        if bits & 1 != 0 { Flags::FAST } else { Flags::from_bits_truncate(bits as u16) & Flags::FAST }
+        if bits & 1 != 0 { Flags::FAST } else { Flags::from_bits_truncate(bits as u32) & Flags::FAST }
     }
 
     fn ordering(&mut self) -> Result<Ordering> {
@@ -64,7 +66,7 @@ impl BodyDecoder<'_, '_, '_> {
 
     pub(super) fn later(&mut self, number: u32, ty: Option<TypeId>) -> Value {
         self.forward.push((number, ty));
-        Value::Instruction(number | FORWARD)
+        Value::Instruction(InstId(number | FORWARD))
     }
 
     #[inline]
@@ -105,7 +107,7 @@ impl BodyDecoder<'_, '_, '_> {
     fn target(&mut self, number: u64) -> Result<()> {
         let block =
             u32::try_from(number).ok().filter(|_| number < self.block_count).ok_or_else(|| missing("a block"))?;
-        self.push(Value::Block(block), TypeId::LABEL);
+        self.push(Value::Block(BlockId(block)), TypeId::LABEL);
         Ok(())
     }
 
@@ -162,7 +164,7 @@ impl BodyDecoder<'_, '_, '_> {
                 opcode
             }
             code::GEP => {
-                flags = fields.flag(Flags::IN_BOUNDS)?;
+                flags = Flags::from_address_bits(fields.next()?);
                 let source = self.ty(fields)?;
                 while !fields.0.is_empty() {
                     self.typed_value(fields)?;

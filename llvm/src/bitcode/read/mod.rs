@@ -1,7 +1,8 @@
 //! Decodes bitcode of LLVM 14 and later, which may be hostile.
 //!
-//! One pass reads everything but instructions: also the constants and the metadata at the start of each function.
-//! From then on the module's tables stand still, so the bodies are decoded side by side.
+//! [`Lazy::open`] reads all that stands outside functions. [`Lazy::load`] first reads the constants and the metadata at
+//! the start of each body that it is asked for. Then the module's tables stand still, so the instructions of those bodies
+//! are decoded side by side.
 
 mod attributes;
 mod body;
@@ -20,7 +21,8 @@ use self::body::Prelude;
 pub use self::container::{Container, Producer};
 use super::codes::block;
 use crate::bitstream::{Abbreviations, Block, Entry, Record};
-use crate::ir::{AttributesId, ConstantId, FunctionId, Module, Name};
+use crate::handle::Table;
+use crate::ir::{AttributesId, ConstantId, FunctionId, Linkage, Module, Name};
 use crate::{Error, Fault, Feature, Result, parallel};
 
 /// About as much bitcode as one instruction takes.
@@ -29,6 +31,7 @@ const BYTES_PER_INSTRUCTION: usize = 4;
 pub struct Decoded {
     /// The types of its instructions are checked. The verifier has not run yet.
     pub module: Module,
+    pub producer: Producer,
     /// The codes of the attributes that were dropped because no known release has them.
     pub unknown_attributes: Vec<u64>,
     /// Why the debug information was dropped, if it was.
@@ -68,39 +71,83 @@ struct Decoder<'b> {
     unreadable_debug_info: Option<String>,
 }
 
-/// Decodes the module of a container, with at most so many threads; 0 stands for all cores.
-pub fn decode(container: &Container, threads: usize) -> Result<Decoded> {
-    let size = container.module.bits_left() / 8;
-    let mut decoder = Decoder {
-        module: Module::default(),
-        strings: container.strings,
-        abbreviations: Abbreviations::default(),
-        budget: Budget((1 << 20) + 16 * (size + container.strings.len())),
-        types: Default::default(),
-        attribute_groups: Default::default(),
-        attribute_lists: vec![AttributesId::NONE],
-        sections: vec![Name::default()],
-        values: Default::default(),
-        metadata: Default::default(),
-        unresolved: Default::default(),
-        definitions: Vec::new(),
-        unknown_attributes: Vec::new(),
-        unreadable_debug_info: None,
-    };
-    let threads = parallel::threads_for(size / BYTES_PER_INSTRUCTION, threads);
-    let decoded = decoder.module_block(container.module.clone()).and_then(|blocks| decoder.bodies(blocks, threads));
-    decoded.map_err(|error| container.producer.explain(error))?;
+/// A module whose bodies are decoded only when they are asked for.
+pub struct Lazy<'b> {
+    decoder: Decoder<'b>,
+    producer: Producer,
+    /// The block of each body that is not decoded yet.
+    blocks: Table<FunctionId, Option<Block<'b>>>,
+}
 
-    let Decoder { mut module, unknown_attributes, mut unreadable_debug_info, .. } = decoder;
-    upgrade::intrinsics(&mut module);
-    if container.producer.release().is_none_or(|release| release.has(Feature::LocalStatics)) {
-        upgrade::local_statics(&mut module.metadata);
+/// Decodes the whole module of a container, with at most so many threads; 0 stands for all cores.
+pub fn decode(container: &Container, threads: usize) -> Result<Decoded> {
+    let mut lazy = Lazy::open(container)?;
+    lazy.load(&lazy.module().functions.handles().collect::<Vec<_>>(), threads)?;
+    Ok(lazy.finish())
+}
+
+impl<'b> Lazy<'b> {
+    /// Decodes all but the bodies.
+    pub fn open(container: &Container<'b>) -> Result<Self> {
+        let size = container.module.bits_left() / 8;
+        let mut decoder = Decoder {
+            module: Module::default(),
+            strings: container.strings,
+            abbreviations: Abbreviations::default(),
+            budget: Budget((1 << 20) + 16 * (size + container.strings.len())),
+            types: Default::default(),
+            attribute_groups: Default::default(),
+            attribute_lists: vec![AttributesId::NONE],
+            sections: vec![Name::default()],
+            values: Default::default(),
+            metadata: Default::default(),
+            unresolved: Default::default(),
+            definitions: Vec::new(),
+            unknown_attributes: Vec::new(),
+            unreadable_debug_info: None,
+        };
+        let bodies =
+            decoder.module_block(container.module.clone()).map_err(|error| container.producer.explain(error))?;
+        let mut blocks = Table::filled(None, decoder.module.functions.len());
+        for (&function, block) in decoder.definitions.iter().zip(bodies) {
+            blocks[function] = Some(block);
+        }
+        Ok(Self { decoder, producer: container.producer.clone(), blocks })
     }
-    if unreadable_debug_info.is_some() {
-        unreadable_debug_info = unreadable_debug_info.filter(|_| module.named(crate::ir::COMPILE_UNITS).is_some());
-        module.strip_debug_info();
+
+    /// Gives the module so far. A definition that is not loaded has an empty body.
+    pub fn module(&self) -> &Module {
+        &self.decoder.module
     }
-    Ok(Decoded { module, unknown_attributes, unreadable_debug_info })
+
+    pub fn producer(&self) -> &Producer {
+        &self.producer
+    }
+
+    /// Decodes the bodies of those functions that have one, with at most so many threads; 0 stands for all cores.
+    pub fn load(&mut self, functions: &[FunctionId], threads: usize) -> Result<()> {
+        let blocks: Vec<_> = functions.iter().filter_map(|&id| Some((id, self.blocks[id].take()?))).collect();
+        let size = blocks.iter().map(|(_, block)| block.bits_left() / 8).sum::<usize>();
+        let threads = parallel::threads_for(size / BYTES_PER_INSTRUCTION, threads);
+        self.decoder.bodies(blocks, threads).map_err(|error| self.producer.explain(error))
+    }
+
+    /// A definition that was never loaded becomes a declaration.
+    pub fn finish(self) -> Decoded {
+        let Decoder { mut module, unknown_attributes, mut unreadable_debug_info, .. } = self.decoder;
+        for (id, _) in self.blocks.iter().filter(|(_, block)| block.is_some()) {
+            (module.functions[id].is_defined, module.functions[id].linkage) = (false, Linkage::External);
+        }
+        upgrade::intrinsics(&mut module);
+        if self.producer.release().is_none_or(|release| release.has(Feature::LocalStatics)) {
+            upgrade::local_statics(&mut module.metadata);
+        }
+        if unreadable_debug_info.is_some() {
+            unreadable_debug_info = unreadable_debug_info.filter(|_| module.named(crate::ir::COMPILE_UNITS).is_some());
+            module.strip_debug_info();
+        }
+        Decoded { module, producer: self.producer, unknown_attributes, unreadable_debug_info }
+    }
 }
 
 impl<'b> Decoder<'b> {
@@ -158,9 +205,9 @@ impl<'b> Decoder<'b> {
         block.for_each_record(&Abbreviations::default(), |record| visit(self, record))
     }
 
-    fn bodies(&mut self, blocks: Vec<Block<'b>>, threads: usize) -> Result<()> {
+    fn bodies(&mut self, blocks: Vec<(FunctionId, Block<'b>)>, threads: usize) -> Result<()> {
         let mut preludes = Vec::with_capacity(blocks.len());
-        for (block, function) in blocks.into_iter().zip(std::mem::take(&mut self.definitions)) {
+        for (function, block) in blocks {
             let prelude = self.prelude(function, block);
             preludes.push(prelude.map_err(|error| error.in_function(&self.module.functions[function].name))?);
         }
@@ -180,9 +227,9 @@ impl<'b> Decoder<'b> {
         }
         for (body, prelude) in bodies.into_iter().flatten().zip(&preludes) {
             let function = &mut self.module.functions[prelude.function];
-            body.map_err(|error| error.in_function(&function.name))?
-                .into_iter()
-                .for_each(|body| body.install(function));
+            if let Some(body) = body.map_err(|error| error.in_function(&function.name))? {
+                body.install(function);
+            }
         }
         Ok(())
     }

@@ -35,7 +35,7 @@ pub fn intrinsics(module: &mut Module) {
     }
     for id in module.functions.handles() {
         let mut body = std::mem::take(&mut module.functions[id].body);
-        for call in &mut body.instructions {
+        for call in body.all_mut() {
             if let Opcode::Call { signature, .. } = call.opcode
                 && let Some(callee) = module.direct_callee(call.operands[0])
                 && let Some((_, change)) = changes[callee.0 as usize].filter(|&(old, _)| old == signature)

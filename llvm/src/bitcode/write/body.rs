@@ -7,7 +7,8 @@ use super::super::rotate_sign;
 use super::{Encoder, WIDTH};
 use crate::Feature;
 use crate::bitstream::{Encoding, FIRST_ABBREVIATION, Writer};
-use crate::ir::{Access, Flags, Function, Instruction, Opcode, Ordering, TypeId, Value};
+use crate::handle::{Handle, Table};
+use crate::ir::{Access, BlockId, Flags, Function, InstId, Instruction, Opcode, Ordering, TypeId, Value};
 use crate::metadata::dwarf::{op, steps};
 use crate::metadata::fields::{self, Class};
 use crate::metadata::{Kind, Link, Node};
@@ -46,7 +47,7 @@ struct BodyEncoder<'e> {
     out: Writer,
     fields: Vec<u64>,
     /// The number of each instruction's result.
-    numbers: Vec<u32>,
+    numbers: Table<InstId, u32>,
     /// The number of the next result.
     next: u32,
     last_location: u32,
@@ -64,7 +65,7 @@ impl Encoder<'_> {
             function,
             out: Writer::with_capacity(BODY_WIDTH, 6 * body.instructions.len()),
             fields: Vec::new(),
-            numbers: body.instructions.iter().scan(first, number).collect(),
+            numbers: body.all().iter().scan(first, number).collect(),
             next: first,
             last_location: 0,
             record_nodes: Vec::new(),
@@ -88,11 +89,11 @@ impl BodyEncoder<'_> {
     #[inline]
     fn number(&self, value: Value) -> u32 {
         match value {
-            Value::Instruction(position) => self.numbers[position as usize],
+            Value::Instruction(id) => self.numbers[id],
             Value::Constant(constant) => self.encoder.constants[constant],
             Value::Parameter(index) => self.encoder.value_count + index,
             Value::Metadata(node) => self.encoder.node_number(node) as u32,
-            Value::Block(number) | Value::Index(number) => number,
+            Value::Block(BlockId(number)) | Value::Index(number) => number,
         }
     }
 
@@ -134,7 +135,7 @@ impl BodyEncoder<'_> {
         let (encoder, body) = (self.encoder, &self.function.body);
         let (mut out, mut numbers) = (Writer::new(WIDTH), u64::from(encoder.node_count)..);
         let mut fresh = || numbers.next().unwrap_or_default();
-        for record in &body.instructions {
+        for record in body.all() {
             let Opcode::DebugRecord { expression, .. } = record.opcode else { continue };
             let location = body.location(record).zip(Class::with_code(fields::LOCATION)).filter(|_| self.has_records());
             let location = location.map_or(0, |(location, class)| {
@@ -162,7 +163,7 @@ impl BodyEncoder<'_> {
     }
 
     fn instructions(&mut self) {
-        let (instructions, mut first_record) = (&self.function.body.instructions, 0);
+        let (instructions, mut first_record) = (self.function.body.all(), 0);
         for (position, instruction) in instructions.iter().enumerate() {
             if instruction.opcode.is_debug_record() && self.has_records() {
                 continue;
@@ -404,10 +405,10 @@ impl BodyEncoder<'_> {
         // Debug records are no instructions in the bitcode, and have no number.
         let (mut counted, mut records) = (0, 0);
         for &(position, attachment) in &body.attachments {
-            let passed = &body.instructions[std::mem::replace(&mut counted, position as usize)..position as usize];
+            let passed = &body.all()[std::mem::replace(&mut counted, position.index())..position.index()];
             records += passed.iter().filter(|it| it.opcode.is_debug_record() && self.has_records()).count() as u64;
             let fields = self.encoder.attachment_fields(&[attachment], &[]);
-            out.record(metadata::ATTACHMENT, &[&[u64::from(position) - records], &fields[..]].concat());
+            out.record(metadata::ATTACHMENT, &[&[u64::from(position.0) - records], &fields[..]].concat());
         }
         self.out.block(block::ATTACHMENTS, out);
     }

@@ -10,10 +10,12 @@ mod metadata;
 mod types;
 
 use super::MAGIC;
-use super::codes::{block, identification, module as code};
+use super::codes::{
+    ALIAS_SYMBOL, FUNCTION_SYMBOL, SymbolFields, VARIABLE_SYMBOL, block, identification, module as code,
+};
 use crate::bitstream::{Encoding, FIRST_ABBREVIATION, Writer};
 use crate::handle::Table;
-use crate::ir::{AttributesId, ConstantId, ConstantKind, Function, FunctionId, Module, TypeId};
+use crate::ir::{AttributesId, ConstantId, ConstantKind, Function, FunctionId, Module, Symbol, TypeId};
 use crate::usage::Usage;
 use crate::{Release, parallel};
 
@@ -121,10 +123,25 @@ impl<'m> Encoder<'m> {
     fn globals(&self, out: &mut Writer, names: &mut Vec<u8>) {
         const HAS_TYPE: u64 = 2;
         let module = self.module;
-        let mut record = |out: &mut Writer, code, name: &[u8], fields: &[u64]| {
-            out.record(code, &[&[names.len() as u64, name.len() as u64], fields].concat());
-            names.extend_from_slice(name);
-        };
+        let mut record =
+            |out: &mut Writer, code, name: &[u8], fields: &[u64], symbol: Option<(Symbol, &SymbolFields)>| {
+                let mut fields = [&[names.len() as u64, name.len() as u64], fields].concat();
+                if let Some((symbol, at)) = symbol {
+                    fields.resize(fields.len().max(at.dso_local + 1), 0);
+                    fields[at.visibility] = symbol.visibility as u64;
+                    fields[at.unnamed_address] = symbol.unnamed_address as u64;
+                    fields[at.dll_storage] = symbol.dll_storage as u64;
+                    fields[at.dso_local] = symbol.is_dso_local.into();
+                    if let Some((index, comdat)) = at.comdat.zip(symbol.comdat) {
+                        fields[index] = u64::from(comdat.0) + 1;
+                    }
+                }
+                out.record(code, &fields);
+                names.extend_from_slice(name);
+            };
+        for comdat in module.comdats.items() {
+            record(out, code::COMDAT, &comdat.name, &[comdat.kind as u64], None);
+        }
         let mut sections: Vec<&[u8]> = vec![b""];
         for (_, variable) in module.variables.iter() {
             let section = sections.iter().position(|known| **known == *variable.section).unwrap_or_else(|| {
@@ -139,10 +156,10 @@ impl<'m> Encoder<'m> {
                 variable.initializer.map_or(0, |initializer| u64::from(self.constants[initializer]) + 1),
                 variable.linkage as u64,
                 variable.alignment.checked_ilog2().map_or(0, |log2| log2 + 1).into(),
-                section as u64, 0, variable.is_thread_local.into(), variable.has_unnamed_address.into(),
+                section as u64, 0, variable.is_thread_local.into(), 0,
                 variable.is_externally_initialized.into(), 0, 0, self.attributes[variable.attributes].into(),
             ];
-            record(out, code::VARIABLE, &variable.name, &fields);
+            record(out, code::VARIABLE, &variable.name, &fields, Some((variable.symbol, &VARIABLE_SYMBOL)));
         }
         for (_, function) in self.used_functions() {
             let mut fields = [0; 17];
@@ -154,12 +171,12 @@ impl<'m> Encoder<'m> {
                 self.attributes[function.attributes].into(),
             ]);
             fields[16] = function.space.into();
-            record(out, code::FUNCTION, &function.name, &fields);
+            record(out, code::FUNCTION, &function.name, &fields, Some((function.symbol, &FUNCTION_SYMBOL)));
         }
         for alias in &module.aliases {
             let space = module.types.space(module.constants[alias.target].ty).unwrap_or(0);
             let fields = [self.ty(alias.ty), space.into(), self.constants[alias.target].into(), alias.linkage as u64];
-            record(out, code::ALIAS, &alias.name, &fields);
+            record(out, code::ALIAS, &alias.name, &fields, Some((alias.symbol, &ALIAS_SYMBOL)));
         }
     }
 

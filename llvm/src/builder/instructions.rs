@@ -1,0 +1,229 @@
+//! Instructions.
+
+use smallvec::SmallVec;
+
+use super::{Builder, Built, IllTyped, State, require};
+use crate::fold::Folder;
+use crate::ir::{
+    Access, AttributesId, BlockId, Cast, ConstantKind, Convention, Flags, Instruction, Opcode, Operands, TypeId,
+    TypeKind, UNDEFINED_LANE, Value,
+};
+use crate::rules::{self, Rules};
+
+/// How a plain load or store reaches memory.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct MemoryAccess {
+    /// In bytes, or 0 for the type's own alignment.
+    pub align: u32,
+    pub volatile: bool,
+}
+
+impl State {
+    #[inline]
+    fn add(&mut self, opcode: Opcode, stated: TypeId, operands: &[Value], flags: Flags) -> Built<Value> {
+        let given: SmallVec<[_; 8]> = operands.iter().map(|&operand| self.type_of(operand)).collect();
+        let module = &mut self.module;
+        let returned = self.open.map_or(TypeId::VOID, |function| module.functions[function].result);
+        let rules = Rules { types: &module.types, constants: &module.constants, returned };
+        let ty = rules.check(opcode, stated, operands, &given).map_err(IllTyped)?.intern(&mut module.types);
+        let instruction = Instruction { flags, ..Instruction::new(opcode, ty, operands) };
+        if self.draft.is_in_block() {
+            return Ok(self.draft.insert(instruction).into());
+        }
+        let constant = Folder { types: &module.types, constants: &mut module.constants }.constant(instruction);
+        constant.map(Value::Constant).ok_or(IllTyped("LLVM has no constant for this operation"))
+    }
+
+    /// The given alignment, or the type's own for 0.
+    #[inline]
+    fn access(&self, ty: TypeId, align: u32) -> Built<Access> {
+        require(align & align.wrapping_sub(1) == 0, "an alignment must be a power of two")?;
+        Ok(Access::plain(if align == 0 { self.module.types[ty].alignment.max(1) } else { align.into() }))
+    }
+}
+
+impl MemoryAccess {
+    #[inline]
+    fn flags(self) -> Flags {
+        if self.volatile { Flags::VOLATILE } else { Flags::empty() }
+    }
+}
+
+impl Builder {
+    /// Any instruction. `stated` is its type where the operands do not tell it.
+    #[inline]
+    pub fn add(&self, opcode: Opcode, stated: TypeId, operands: &[Value]) -> Built<Value> {
+        self.state().add(opcode, stated, operands, Flags::empty())
+    }
+
+    /// Arithmetic or a comparison.
+    #[inline]
+    pub fn binary(&self, op: impl Into<Opcode>, left: Value, right: Value) -> Built<Value> {
+        self.add(op.into(), TypeId::VOID, &[left, right])
+    }
+
+    pub fn fneg(&self, operand: Value) -> Built<Value> {
+        self.add(Opcode::FloatNegate, TypeId::VOID, &[operand])
+    }
+
+    pub fn freeze(&self, operand: Value) -> Built<Value> {
+        self.add(Opcode::Freeze, TypeId::VOID, &[operand])
+    }
+
+    #[inline]
+    pub fn cast(&self, cast: Cast, operand: Value, to: TypeId) -> Built<Value> {
+        self.add(Opcode::Cast(cast), to, &[operand])
+    }
+
+    pub fn select(&self, condition: Value, yes: Value, no: Value) -> Built<Value> {
+        self.add(Opcode::Select, TypeId::VOID, &[condition, yes, no])
+    }
+
+    #[inline]
+    pub fn gep(&self, source: TypeId, base: Value, indices: &[Value], in_bounds: bool) -> Built<Value> {
+        let operands: SmallVec<[_; 8]> = [base].into_iter().chain(indices.iter().copied()).collect();
+        let flags = if in_bounds { Flags::IN_BOUNDS } else { Flags::empty() };
+        self.state().add(Opcode::ElementPointer { source }, TypeId::VOID, &operands, flags)
+    }
+
+    /// In the data layout's address space for variables. An alignment of 0 is the type's own.
+    pub fn alloca(&self, content: TypeId, count: Option<Value>, align: u32) -> Built<Value> {
+        let (count, space) = (count.unwrap_or_else(|| self.const_i32(1)), self.module().types.layout().alloca_space);
+        let alignment_log2 = self.state().access(content, align)?.alignment_log2;
+        self.add(Opcode::Alloca { content, alignment_log2 }, self.pointer_type(space), &[count])
+    }
+
+    #[inline]
+    pub fn load(&self, ty: TypeId, pointer: Value, how: MemoryAccess) -> Built<Value> {
+        let mut state = self.state();
+        let access = state.access(ty, how.align)?;
+        state.add(Opcode::Load(access), ty, &[pointer], how.flags())
+    }
+
+    #[inline]
+    pub fn store(&self, value: Value, pointer: Value, how: MemoryAccess) -> Built<Value> {
+        let mut state = self.state();
+        let access = state.access(state.type_of(value), how.align)?;
+        state.add(Opcode::Store(access), TypeId::VOID, &[value, pointer], how.flags())
+    }
+
+    /// Calls a function or inline assembly, with the callee's calling convention and attributes.
+    pub fn call(&self, callee: Value, arguments: &[Value]) -> Built<Value> {
+        let signature = match self.module().constant(callee) {
+            Some(ConstantKind::Asm(assembly)) => Some(assembly.signature),
+            _ => self.signature_of(callee),
+        };
+        self.call_as(signature.ok_or(IllTyped(rules::CALL))?, Convention::C, callee, arguments)
+    }
+
+    /// Calls any pointer with this signature. The convention is for a callee that is no function.
+    pub fn call_as(
+        &self,
+        signature: TypeId,
+        convention: Convention,
+        callee: Value,
+        arguments: &[Value],
+    ) -> Built<Value> {
+        let (convention, attributes) = self.function_of(callee).map_or((convention, AttributesId::NONE), |function| {
+            let function = &self.module().functions[function];
+            (
+                function.convention,
+                if function.signature == signature { function.attributes } else { AttributesId::NONE },
+            )
+        });
+        require(!convention.is_kernel(), rules::CALL)?;
+        let operands: SmallVec<[_; 8]> = [callee].into_iter().chain(arguments.iter().copied()).collect();
+        self.add(Opcode::Call { signature, attributes, convention }, TypeId::VOID, &operands)
+    }
+
+    pub fn extract_element(&self, vector: Value, index: Value) -> Built<Value> {
+        self.add(Opcode::ExtractElement, TypeId::VOID, &[vector, index])
+    }
+
+    pub fn insert_element(&self, vector: Value, element: Value, index: Value) -> Built<Value> {
+        self.add(Opcode::InsertElement, TypeId::VOID, &[vector, element, index])
+    }
+
+    /// A lane of [`UNDEFINED_LANE`] is poison.
+    pub fn shuffle(&self, left: Value, right: Value, mask: &[u32]) -> Built<Value> {
+        let lane =
+            |&lane: &u32| if lane == UNDEFINED_LANE { self.poison(TypeId::I32) } else { Ok(self.const_i32(lane)) };
+        let lanes: SmallVec<[_; 16]> = mask.iter().map(lane).collect::<Built<_>>()?;
+        let mask = self.const_aggregate(self.vector_type(TypeId::I32, mask.len() as u32)?, &lanes)?;
+        self.add(Opcode::Shuffle, TypeId::VOID, &[left, right, mask])
+    }
+
+    pub fn extract_value(&self, aggregate: Value, path: &[u32]) -> Built<Value> {
+        let operands: Operands = [aggregate].into_iter().chain(path.iter().copied().map(Value::Index)).collect();
+        self.add(Opcode::ExtractValue, TypeId::VOID, &operands)
+    }
+
+    pub fn insert_value(&self, aggregate: Value, member: Value, path: &[u32]) -> Built<Value> {
+        let operands: Operands =
+            [aggregate, member].into_iter().chain(path.iter().copied().map(Value::Index)).collect();
+        self.add(Opcode::InsertValue, TypeId::VOID, &operands)
+    }
+
+    /// A phi with no incoming values yet.
+    pub fn phi(&self, ty: TypeId) -> Built<Value> {
+        let is_first = self.state().draft.previous().is_none_or(|previous| previous.opcode == Opcode::Phi);
+        require(is_first, "a phi comes first in its block")?;
+        self.add(Opcode::Phi, ty, &[])
+    }
+
+    pub fn add_incoming(&self, phi: Value, value: Value, from: BlockId) -> Built<()> {
+        let (fits, mut state) = (self.type_of(phi) == self.type_of(value), self.state());
+        let phi = phi.instruction().map(|id| &mut state.draft.body[id]);
+        let phi = phi.filter(|phi| fits && phi.opcode == Opcode::Phi);
+        phi.ok_or(IllTyped("every incoming value must have the type of the phi"))?
+            .operands
+            .extend([value, Value::Block(from)]);
+        Ok(())
+    }
+
+    fn terminate(&self, opcode: Opcode, operands: &[Value]) -> Built<Value> {
+        require(self.state().draft.is_at_open_end(), "only an open block can be terminated")?;
+        self.add(opcode, TypeId::VOID, operands)
+    }
+
+    pub fn branch(&self, to: BlockId) -> Built<Value> {
+        self.terminate(Opcode::Branch, &[Value::Block(to)])
+    }
+
+    pub fn branch_if(&self, condition: Value, yes: BlockId, no: BlockId) -> Built<Value> {
+        self.terminate(Opcode::Branch, &[condition, Value::Block(yes), Value::Block(no)])
+    }
+
+    pub fn switch(&self, selector: Value, otherwise: BlockId, cases: &[(Value, BlockId)]) -> Built<Value> {
+        let pairs = [(selector, otherwise)].into_iter().chain(cases.iter().copied());
+        self.terminate(
+            Opcode::Switch,
+            &pairs.flat_map(|(value, block)| [value, Value::Block(block)]).collect::<Vec<_>>(),
+        )
+    }
+
+    pub fn ret(&self, value: Option<Value>) -> Built<Value> {
+        self.terminate(Opcode::Return, value.as_slice())
+    }
+
+    pub fn unreachable(&self) -> Built<Value> {
+        self.terminate(Opcode::Unreachable, &[])
+    }
+
+    /// Adds those of the flags that the value can have, if it is an instruction.
+    pub fn add_flags(&self, value: Value, flags: Flags) {
+        let (state, Value::Instruction(position)) = (&mut *self.state(), value) else { return };
+        let instruction = &mut state.draft.body[position];
+        let is_float = matches!(state.module.types.scalar_kind(instruction.ty), TypeKind::Float(_));
+        instruction.flags |= flags
+            & match instruction.opcode {
+                Opcode::Int(op) => op.possible_flags(),
+                Opcode::Float(_) | Opcode::FloatNegate | Opcode::FloatCompare(_) => Flags::FAST,
+                Opcode::Phi | Opcode::Select | Opcode::Call { .. } if is_float => Flags::FAST,
+                Opcode::Load(_) | Opcode::Store(_) | Opcode::CompareExchange { .. } | Opcode::ReadModifyWrite(..) => {
+                    Flags::VOLATILE
+                }
+                _ => Flags::empty(),
+            };
+    }
+}

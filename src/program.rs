@@ -1,0 +1,137 @@
+//! Makes one verified module of a translation's inputs.
+
+use std::borrow::Cow;
+
+use object::read::archive::ArchiveFile;
+use spivot_common::Log;
+use spivot_common::spirv::binary::Binary;
+use spivot_llvm::bitcode::read::{Container, Lazy, Producer};
+use spivot_llvm::ir::{Module, Name};
+use spivot_llvm::verify::{Typing, Verified, verify};
+use spivot_passes::link::{self, Source};
+
+use crate::{Error, ErrorKind, Result, Warning, input};
+
+/// One file of a program: LLVM IR as text or bitcode, an OpenCL SPIR-V module, or an `ar` archive of those.
+#[derive(Clone, Debug)]
+pub struct Input<'a> {
+    name: String,
+    bytes: &'a [u8],
+    is_library: bool,
+}
+
+impl<'a> Input<'a> {
+    /// A part of the program. Messages call it `name`.
+    pub fn new(name: impl Into<String>, bytes: &'a [u8]) -> Self {
+        Self { name: name.into(), bytes, is_library: false }
+    }
+
+    /// A library, of which only what the program uses comes in.
+    pub fn library(name: impl Into<String>, bytes: &'a [u8]) -> Self {
+        Self { is_library: true, ..Self::new(name, bytes) }
+    }
+
+    /// Gives the members of an archive, and any other input as it is.
+    fn unpacked(&self) -> Result<Vec<Self>> {
+        if !self.bytes.starts_with(&object::archive::MAGIC) {
+            return Ok(vec![self.clone()]);
+        }
+        let damaged = |error| Error::invalid(format!("the archive is damaged: {error}")).in_file(&self.name);
+        let mut members = Vec::new();
+        for member in ArchiveFile::parse(self.bytes).map_err(damaged)?.members() {
+            let member = member.map_err(damaged)?;
+            let name = format!("{}({})", self.name, String::from_utf8_lossy(member.name()));
+            members.push(Self { name, bytes: member.data(self.bytes).map_err(damaged)?, ..*self });
+        }
+        Ok(members)
+    }
+}
+
+pub struct Program {
+    pub module: Module,
+    pub origins: Origins,
+}
+
+/// Tells which file each function comes from.
+pub struct Origins {
+    files: Vec<String>,
+    /// Each function's name, with a position in `files`. It is empty if there is only one file.
+    functions: Vec<(Name, usize)>,
+}
+
+impl Origins {
+    /// Names the file that an error is about, unless debug information has named a source file.
+    pub fn locate(&self, error: Error) -> Error {
+        let function = error.location().function.as_deref().unwrap_or_default();
+        let origin = self.functions.iter().find(|(name, _)| **name == *function.as_bytes());
+        match (origin, &self.files[..]) {
+            (Some(&(_, file)), _) => error.in_file(&self.files[file]),
+            (None, [only]) => error.in_file(only),
+            (None, _) => error,
+        }
+    }
+}
+
+/// `lifting` says how SPIR-V inputs are read.
+pub fn load(
+    inputs: &[Input],
+    options: &link::Options,
+    lifting: &spivot_reader::Options,
+    log: &mut Log,
+) -> Result<Program> {
+    let mut files = Vec::new();
+    for input in inputs {
+        files.extend(input.unpacked()?);
+    }
+    // The first input gives the triple.
+    files.sort_by_key(|file| file.is_library);
+    if files.first().is_none_or(|first| first.is_library) {
+        let kind =
+            if inputs.iter().all(|it| it.is_library) { ErrorKind::InvalidOption } else { ErrorKind::InvalidInput };
+        return Err(Error::new(kind, "there is no module to translate"));
+    }
+    let mut contents = Vec::new();
+    for file in &files {
+        let is_spirv = Binary::is_spirv(file.bytes);
+        let content = if is_spirv { Ok(Cow::Borrowed(file.bytes)) } else { input::as_bitcode(file.bytes, log) };
+        contents.push(content.map_err(|error| error.in_file(&file.name))?);
+    }
+    let is_converted = contents.iter().any(|content| matches!(content, Cow::Owned(_)));
+    let joined = log.time("decode", |warnings| join(&files, &contents, options, lifting, warnings));
+    let (linked, producer) = joined.map_err(|error| if is_converted { error.without_byte() } else { error })?;
+    let origins = Origins { files: files.into_iter().map(|file| file.name).collect(), functions: linked.origins };
+    let mut module = linked.module;
+    let verified = log.time("verify", |_| verify(&module, Typing::Trusted, options.threads));
+    if let Verified::BrokenDebugInfo(rule) = verified.map_err(|error| origins.locate(producer.explain(error).into()))? {
+        log.warnings.push(Warning::new(format!("the debug information is invalid, and is dropped: {rule}")));
+        module.strip_debug_info();
+    }
+    Ok(Program { module, origins })
+}
+
+/// Gives too who wrote the bitcode, if that is the only input.
+fn join(
+    files: &[Input],
+    contents: &[Cow<[u8]>],
+    options: &link::Options,
+    lifting: &spivot_reader::Options,
+    warnings: &mut Vec<Warning>,
+) -> Result<(link::Linked, Producer)> {
+    let mut members = Vec::new();
+    for (file, content) in files.iter().zip(contents) {
+        let source = open(content, lifting, warnings).map_err(|error| error.in_file(&file.name))?;
+        members.push(link::Input { name: file.name.clone(), source, is_library: file.is_library });
+    }
+    let producer = match &members[..] {
+        [link::Input { source: Source::Bitcode(lazy), .. }] => lazy.producer().clone(),
+        _ => Producer::default(),
+    };
+    Ok((link::link(members, options, warnings)?, producer))
+}
+
+fn open<'b>(content: &'b [u8], lifting: &spivot_reader::Options, warnings: &mut Vec<Warning>) -> Result<Source<'b>> {
+    if Binary::is_spirv(content) {
+        return Ok(Source::Module(Box::new(spivot_reader::lift(content, lifting, warnings)?)));
+    }
+    Ok(Source::Bitcode(Box::new(Lazy::open(&Container::open(content)?)?)))
+}
