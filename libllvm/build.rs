@@ -46,7 +46,7 @@ fn build_with(llvm_config: &Path) -> Option<()> {
     let shared: Vec<_> =
         library_names(&system).filter(|name| !UNUSED_LIBRARIES.contains(name)).chain(["stdc++"]).collect();
     shared.iter().for_each(|name| println!("cargo::rustc-link-lib=dylib={name}"));
-    // For the build script of the program.
+    // The build script of the program reads this.
     println!("cargo::metadata=folder={folder}");
     println!("cargo::metadata=shared={}", shared.join(" "));
     Some(())

@@ -32,6 +32,6 @@ done
 # Each published crate builds from its package alone. The folder is new, because cargo assumes that a packaged version
 # never changes.
 (cd "$checkout" && cargo package --quiet --locked --allow-dirty --target-dir "$work/target" \
-  --config=profile.dev.package.spivot-{common,llvm,reader,roundtrip,writer}.opt-level=0 \
-  --package=spivot{,-common,-libllvm,-llvm,-reader,-roundtrip,-writer})
+  --config=profile.dev.package.spivot-{common,llvm,passes,reader,roundtrip,writer}.opt-level=0 \
+  --package=spivot{,-common,-libllvm,-llvm,-passes,-reader,-roundtrip,-writer})
 echo "cargo install gives a working $(bin/spivot --version)"

@@ -35,7 +35,8 @@ pub fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     })
 }
 
-/// The panic of a worker thread is resumed on the guarded one. Any other panic of the process still reaches the hook that was there before.
+/// The panic of a worker thread is resumed on the guarded one. Any other panic of the process still reaches the hook
+/// that was there before.
 fn silence_own_panics() {
     let previous = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {

@@ -17,8 +17,8 @@
 //!
 //! No function here exits, prints or panics: a fault in spivot comes back as [`ErrorKind::Internal`]. All of them may
 //! be called from several threads at once. SPIR-V, and bitcode from LLVM 14 on, may be hostile. Text, older bitcode and
-//! the input of [`remangle()`] go through LLVM's own parser, which can crash on corrupt input. Only those three need the
-//! default feature `llvm`.
+//! the input of [`remangle()`] go through LLVM's own parser, which can crash on corrupt input. Only those three need
+//! the default feature `llvm`.
 
 #![warn(missing_docs)]
 
@@ -60,7 +60,7 @@ impl Translation {
         &self.bytes
     }
 
-    /// As [`Self::bytes`], without a copy.
+    /// Gives what [`Self::bytes`] does, without a copy.
     pub fn into_bytes(self) -> Vec<u8> {
         self.bytes
     }
@@ -121,7 +121,7 @@ pub fn disassemble(module: &[u8]) -> Result<String> {
     guarded(|| spivot_roundtrip::disassemble(module))
 }
 
-/// As [`info()`], but quicker, and without the environment and its features.
+/// Gives what [`info()`] does, but quicker, and without the environment and its features.
 #[doc(hidden)]
 pub fn declarations(module: &[u8]) -> Result<Info> {
     guarded(|| info::inspect(module))

@@ -18,7 +18,9 @@ pub fn with_module<T>(
     warnings: &mut Vec<Warning>,
     work: impl FnOnce(&mut spivot_libllvm::Module) -> Result<T>,
 ) -> Result<T> {
-    PREPARE.get().into_iter().for_each(|prepare| prepare());
+    if let Some(prepare) = PREPARE.get() {
+        prepare();
+    }
     let context = spivot_libllvm::Context::default();
     let mut module = context.parse(ir).map_err(|error| advise(error, ir))?;
     warnings.extend(module.verify()?);

@@ -1,6 +1,7 @@
 //! The `spivot` program.
 //!
-//! It has C's entry point, since Rust's reads `/proc/self/maps` to find the stack, which is a twentieth of a typical run.
+//! It has C's entry point, since Rust's reads `/proc/self/maps` to find the stack, which is a twentieth of a typical
+//! run.
 #![no_main]
 mod cli;
 

@@ -53,10 +53,10 @@ choice! {
 choice! {
     /// Whether a driver may fuse a kernel's floating-point operations.
     Contraction = writer::Contraction {
-        /// Unless the IR shows that the source ruled it out.
+        /// Contraction is allowed unless the IR shows that the source ruled it out.
         #[default]
         On = "on",
-        /// Never.
+        /// Contraction is never allowed.
         Off = "off",
         /// Always.
         Fast = "fast",
@@ -79,10 +79,10 @@ choice! {
 choice! {
     /// How the names of builtins are mangled.
     Mangling = reader::Mangling {
-        /// With numbered address spaces: `_Z10atomic_addPU3AS1Vii`.
+        /// Address spaces have numbers: `_Z10atomic_addPU3AS1Vii`.
         #[default]
         Spir = "spir",
-        /// With named address spaces: `_Z10atomic_addPU8CLglobalVii`.
+        /// Address spaces have names: `_Z10atomic_addPU8CLglobalVii`.
         Named = "named",
         /// Plain names, with a suffix only where overloads collide.
         None = "none",
@@ -280,8 +280,8 @@ impl ReadOptions {
         self
     }
 
-    /// Gives images, samplers, events and their kin as pointers, as a library of builtins for a CPU or a GPU takes them.
-    /// By default they are target types from LLVM 17 on.
+    /// Gives images, samplers, events and their kin as pointers, as a library of builtins for a CPU or a GPU takes
+    /// them. By default they are target types from LLVM 17 on.
     pub fn handles_as_pointers(mut self, on: bool) -> Self {
         self.reader.handles_as_pointers = on;
         self

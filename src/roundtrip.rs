@@ -4,7 +4,7 @@ use spivot_roundtrip::{diff, listing};
 
 use crate::{Error, ErrorKind, ReadOptions, Result, Translation, WriteOptions, guarded, read, write};
 
-/// Writes, reads and writes again, and compares the two modules as [`crate::diff`] does. SPIR-V input is read first.
+/// Writes, reads and writes again, and compares the two modules as [`crate::diff`] does.
 pub fn roundtrip(input: &[u8], options: &WriteOptions) -> Result<Option<String>> {
     compare(options, || write(input, options))
 }

@@ -60,7 +60,7 @@ const KINDS: [Kind; 20] = [
 const MORE_NAMES: &str = "convert_int convert_float4_rte vload4 vstore4 vload_half vstore_half4 atomic_add atomic_cmpxchg \
     atomic_fetch_add_explicit work_group_reduce_add sub_group_broadcast sub_group_scan_inclusive_max read_imagef";
 
-/// Without the drafts that these calls could reach, since spirv-val does not know them.
+/// This leaves out the drafts that these calls could reach, since spirv-val does not know them.
 const EXTENSIONS: &str = "+all,-SPV_INTEL_sigmoid,-SPV_INTEL_bfloat16_arithmetic";
 
 /// The result, then the arguments.

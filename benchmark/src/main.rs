@@ -49,7 +49,7 @@ struct Results {
     input_bytes: u64,
     writes: Vec<Sample>,
     reads: Vec<Sample>,
-    /// Of our modules and the peer's.
+    /// The total size of our modules, and that of the peer's.
     module_bytes: [u64; 2],
     /// The runtime's time for our module and the peer's, for each file of which it builds both.
     builds: Vec<[Duration; 2]>,

@@ -37,10 +37,10 @@ spivot_result *spivot_write(const void *ir, size_t size, const char *const *flag
 
 /* One file of a program: LLVM IR as text or bitcode, an OpenCL SPIR-V module, or an ar archive of those. */
 typedef struct spivot_input {
-    const char *name; /* what messages call it; may be NULL */
-    const void *data;
-    size_t size;
-    int is_library; /* if it is not 0, only what the program uses comes in */
+  const char *name; /* what messages call it; may be NULL */
+  const void *data;
+  size_t size;
+  int is_library; /* if it is not 0, only what the program uses comes in */
 } spivot_input;
 
 /* Links the inputs by LLVM's rules of linkage, and translates them to one SPIR-V module. `flags` is as above. */

@@ -79,7 +79,7 @@ impl Error {
     }
 }
 
-/// For spivot's own crates. Each `at_*` or `in_*` keeps what an inner, more precise, caller has said.
+/// These serve spivot's own crates. Each `at_*` or `in_*` keeps what an inner, more precise, caller has said.
 #[doc(hidden)]
 impl Error {
     #[cold]
@@ -139,7 +139,7 @@ impl Error {
         self
     }
 
-    /// For an error in bitcode that the user has never seen.
+    /// Drops the byte offset, for an error in bitcode that the user has never seen.
     pub fn without_byte(mut self) -> Self {
         self.0.1.location.byte = None;
         self

@@ -54,7 +54,8 @@ pub struct Arguments {
 /// The seeds that failed in one way, and the fault of the first.
 type Findings = BTreeMap<(Culprit, String), (Vec<u64>, Fault)>;
 
-/// Prints what it finds, and tells whether the translator passed. Call [`spivot_testing::opencl::serve_if_child`] first.
+/// Prints what it finds, and tells whether the translator passed. Call [`spivot_testing::opencl::serve_if_child`]
+/// first.
 pub fn run(arguments: &Arguments) -> Result<bool, Failure> {
     let stages = Stages::new(translator(arguments)?, arguments.write_flags.clone(), arguments.route)?;
     let mut judge = Judge::new(stages, arguments.runtime);

@@ -35,7 +35,9 @@ pub fn damage_bitcode(bitcode: &[u8], random: &mut Rng) -> Option<Vec<u8>> {
         change(&mut items, random)?;
     }
     let mut file = Writer::new(2);
-    MAGIC.iter().for_each(|&byte| file.fixed(byte.into(), 8));
+    for &byte in MAGIC.iter() {
+        file.fixed(byte.into(), 8);
+    }
     write(&mut items.into_iter(), &mut file);
     Some(file.into_bytes())
 }

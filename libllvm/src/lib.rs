@@ -47,7 +47,8 @@ impl Context {
     pub fn parse(&self, input: &[u8]) -> Result<Module<'_>> {
         let buffer = MemoryBuffer::create_from_memory_range_copy(input, "input");
         let (mut raw, mut report) = (std::ptr::null_mut(), std::ptr::null_mut());
-        // SAFETY: the call gives either a module or a message, which the caller owns. inkwell's own wrapper leaks the buffer.
+        // SAFETY: the call gives either a module or a message, which the caller owns. inkwell's own wrapper leaks the
+        // buffer.
         let module = unsafe {
             if LLVMParseIRInContext2(self.0.raw(), buffer.as_mut_ptr(), &mut raw, &mut report) != 0 {
                 let error = parse_error(&CStr::from_ptr(report).to_string_lossy());

@@ -58,7 +58,9 @@ pub fn downgrade(module: &mut Module, release: Release, handles_as_pointers: boo
     if release < Release::CURRENT {
         for list in module.attributes.items_mut() {
             let sets = [&mut list.own, &mut list.result].into_iter().chain(&mut list.parameters);
-            sets.for_each(|set| *set = downgrade_attributes(set, release));
+            for set in sets {
+                *set = downgrade_attributes(set, release);
+            }
         }
     }
     if !release.has(Feature::GlobalSpaceInLayout) && module.triple.starts_with("spir") {
@@ -95,7 +97,9 @@ fn downgrade_declaration(module: &mut Module, id: FunctionId, release: Release) 
         }
         ("annotation" | "ptr.annotation" | "var.annotation", _) if !release.has(Feature::OverloadedAnnotations) => {
             let (strings, plain) = (parameters[1], module.types.intern(TypeKind::Pointer(0)));
-            parameters[1..].iter_mut().filter(|ty| **ty == strings).for_each(|ty| *ty = plain);
+            for ty in parameters[1..].iter_mut().filter(|ty| **ty == strings) {
+                *ty = plain;
+            }
             let parts = if intrinsic.name == "ptr.annotation" { 4 } else { 3 };
             function.name =
                 function.name.split(|&byte| byte == b'.').take(parts).collect::<Vec<_>>().join(&b'.').into();
@@ -110,7 +114,9 @@ fn downgrade_declaration(module: &mut Module, id: FunctionId, release: Release) 
     let kind = TypeKind::Function { result: function.result, parameters: parameters.into(), variadic: false };
     let signature = module.types.intern(kind);
     let changed = Function::new(&module.types, &function.name, signature);
-    changed.into_iter().for_each(|changed| *function = Function { is_on_demand: function.is_on_demand, ..changed });
+    if let Some(changed) = changed {
+        *function = Function { is_on_demand: function.is_on_demand, ..changed };
+    }
     Ok(Some(change))
 }
 

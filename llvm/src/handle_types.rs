@@ -10,7 +10,7 @@ const PLAIN: [(&str, &str); 5] = [
     ("queue", "Queue"),
     ("reserveid", "ReserveId"),
 ];
-/// By SPIR-V's numbers for the access qualifiers.
+/// SPIR-V's numbers for the access qualifiers index this.
 pub const ACCESS_SUFFIXES: [&str; 3] = ["_ro", "_wo", "_rw"];
 const BUFFER_DIMENSION: u32 = 5;
 
@@ -50,7 +50,7 @@ pub fn of_struct(types: &mut Types, name: &str) -> Option<TargetType> {
     }
 }
 
-/// Of `image2d_ro_t`, `pipe_wo` or `clk_event_t`.
+/// Gives the type of a name such as `image2d_ro_t`, `pipe_wo` or `clk_event_t`.
 pub fn of_opencl_name(name: &str) -> Option<TargetType> {
     let name = name.trim_end_matches("_t");
     let access = ACCESS_SUFFIXES.iter().position(|suffix| name.ends_with(suffix)).unwrap_or(0) as u32;

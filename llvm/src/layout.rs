@@ -10,7 +10,7 @@ type Alignments = Vec<(u64, u64)>;
 
 #[derive(Clone, Debug)]
 pub struct DataLayout {
-    /// As the module states it.
+    /// The layout's text, as the module states it.
     pub text: String,
     pub is_big_endian: bool,
     pub alloca_space: u32,

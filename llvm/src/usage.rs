@@ -28,20 +28,30 @@ impl Usage {
         for (id, function) in module.functions.iter() {
             usage.functions[id] = !function.is_on_demand;
             let body = &function.body;
-            body.all().iter().for_each(|instruction| usage.instruction(instruction));
+            for instruction in body.all().iter() {
+                usage.instruction(instruction);
+            }
             let attachments = function.attachments.iter().chain(body.attachments.iter().map(|row| &row.1));
             let scopes = body.locations.iter().flat_map(|location| [location.scope, location.inlined_at]);
-            attachments.map(|it| it.node).chain(scopes).chain([function.subprogram]).for_each(|node| usage.node(node));
+            for node in attachments.map(|it| it.node).chain(scopes).chain([function.subprogram]) {
+                usage.node(node);
+            }
         }
         for (_, variable) in module.variables.iter() {
             (usage.types[variable.ty], usage.attributes[variable.attributes]) = (true, true);
-            variable.initializer.into_iter().for_each(|initializer| usage.constants[initializer] = true);
-            variable.attachments.iter().map(|it| &it.node).chain(&variable.debug).for_each(|&node| usage.node(node));
+            if let Some(initializer) = variable.initializer {
+                usage.constants[initializer] = true;
+            }
+            for &node in variable.attachments.iter().map(|it| &it.node).chain(&variable.debug) {
+                usage.node(node);
+            }
         }
         for alias in &module.aliases {
             (usage.types[alias.ty], usage.constants[alias.target]) = (true, true);
         }
-        module.named_metadata.iter().flat_map(|(_, nodes)| nodes).for_each(|&node| usage.node(node));
+        for &node in module.named_metadata.iter().flat_map(|(_, nodes)| nodes) {
+            usage.node(node);
+        }
         usage.follow_references(module);
         usage
     }
@@ -77,8 +87,12 @@ impl Usage {
     /// Constants and types come after their parts, so one pass from the back reaches them all.
     fn follow_references(&mut self, module: &Module) {
         while let Some(node) = self.pending_nodes.pop() {
-            module.metadata.references(node).for_each(|next| self.node(next));
-            module.metadata_constant(node).into_iter().for_each(|constant| self.constants[constant] = true);
+            for next in module.metadata.references(node) {
+                self.node(next);
+            }
+            if let Some(constant) = module.metadata_constant(node) {
+                self.constants[constant] = true;
+            }
         }
         for (id, constant) in module.constants.iter().rev() {
             if !self.constants[id] {
@@ -104,7 +118,9 @@ impl Usage {
         }
         for (id, ty) in module.types.all().iter().rev() {
             if self.types[id] {
-                ty.kind.parts().for_each(|part| self.types[part] = true);
+                for part in ty.kind.parts() {
+                    self.types[part] = true;
+                }
             }
         }
     }

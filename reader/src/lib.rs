@@ -2,7 +2,8 @@
 //!
 //! One pass indexes the words. Then come the declarations, and then the bodies. The folders stand in layers, and each
 //! imports only those before it: `layout`, `module`, `function`, `builtins`, `instructions`, `debug`, `declarations`
-//! and `bodies`. The passes of [`for_gpu`] then work on the finished IR, if the options name a GPU, kernels or address spaces.
+//! and `bodies`. The passes of [`for_gpu`] then work on the finished IR, if the options name a GPU, kernels or address
+//! spaces.
 //!
 //! The builder checks types, and `bodies` the shape of functions. So the verifier runs only for modules with parts that
 //! neither can judge: see `ModuleReader::request_verifier`.

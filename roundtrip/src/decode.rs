@@ -16,16 +16,16 @@ pub struct Instruction {
     pub op: Op,
     pub result_type: Option<Id>,
     pub result: Option<Id>,
-    pub operands: Vec<Operand>,
+    pub operands: Vec<Token>,
 }
 
 #[derive(Clone)]
-pub enum Operand {
+pub enum Token {
     Id(Id),
     Text(String),
 }
 
-impl Operand {
+impl Token {
     pub fn id(&self) -> Option<Id> {
         match self {
             Self::Id(id) => Some(*id),
@@ -37,19 +37,19 @@ impl Operand {
 impl Instruction {
     /// The ids that it uses, its type included.
     pub fn ids(&self) -> impl Iterator<Item = Id> {
-        self.result_type.into_iter().chain(self.operands.iter().filter_map(Operand::id))
+        self.result_type.into_iter().chain(self.operands.iter().filter_map(Token::id))
     }
 
     /// Roughly its words.
     pub fn size(&self) -> u64 {
-        let words = |operand: &Operand| if let Operand::Text(text) = operand { text.len().div_ceil(4) } else { 1 };
+        let words = |operand: &Token| if let Token::Text(text) = operand { text.len().div_ceil(4) } else { 1 };
         2 + self.operands.iter().map(words).sum::<usize>() as u64
     }
 
     /// A word for what it declares: `Struct`, `Variable`, `DebugFunction`.
     pub fn stem(&self) -> String {
         match (self.op, self.op.info(), &self.operands[..]) {
-            (Op::ExtInst | Op::ExtInstWithForwardRefsKHR, _, [_, Operand::Text(name), ..]) => name.clone(),
+            (Op::ExtInst | Op::ExtInstWithForwardRefsKHR, _, [_, Token::Text(name), ..]) => name.clone(),
             (_, Some(info), _) => info.name.trim_start_matches("Type").to_owned(),
             (op, None, _) => op.0.to_string(),
         }
@@ -83,7 +83,7 @@ impl Decoder {
         };
         let rest = match extended {
             Some((id, set, info)) => {
-                operands.extend([Operand::Id(id), Operand::Text(info.name.to_owned())]);
+                operands.extend([Token::Id(id), Token::Text(info.name.to_owned())]);
                 // All operands of a non-semantic instruction are ids, however many a producer adds.
                 if std::ptr::eq(set, &SHADER_DEBUG_INFO) {
                     raw.decode(1)?.split_off(2)
@@ -112,10 +112,10 @@ impl Decoder {
         Ok(())
     }
 
-    fn operand(&self, result_type: Id, operand: &binary::Operand) -> Operand {
+    fn operand(&self, result_type: Id, operand: &binary::Operand) -> Token {
         let word = operand.word();
-        Operand::Text(match (operand.kind, operand.kind.category()) {
-            (_, Category::Id) => return Operand::Id(word),
+        Token::Text(match (operand.kind, operand.kind.category()) {
+            (_, Category::Id) => return Token::Id(word),
             (kind, Category::ValueEnum) if kind.enumerant(word).is_none() => return raw_word(word),
             (kind, Category::ValueEnum | Category::BitEnum) => kind.describe(word).into_owned(),
             (OperandKind::LiteralString, _) => quoted(operand.string().unwrap_or_default()),
@@ -130,8 +130,8 @@ impl Decoder {
     }
 }
 
-fn raw_word(word: u32) -> Operand {
-    Operand::Text(format!("!{word}"))
+fn raw_word(word: u32) -> Token {
+    Token::Text(format!("!{word}"))
 }
 
 fn extended_set(name: &[u8]) -> Option<&'static ExtendedSet> {

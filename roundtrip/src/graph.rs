@@ -6,7 +6,7 @@ use spivot_common::Result;
 use spivot_common::spirv::Op;
 use spivot_common::spirv::limits::Budget;
 
-use crate::decode::{Id, Instruction, Operand};
+use crate::decode::{Id, Instruction, Token};
 
 /// A module-level instruction, or a whole function.
 pub struct Node {
@@ -67,7 +67,9 @@ impl Graph {
                 None => notes.into_iter().for_each(|note| graph.add_node(note, Vec::new())),
             }
         }
-        graph.nodes.iter_mut().for_each(|node| order_locals(&mut node.body));
+        for node in graph.nodes.iter_mut() {
+            order_locals(&mut node.body);
+        }
         Ok(graph)
     }
 
@@ -106,7 +108,7 @@ struct Notes {
 impl Notes {
     fn add(&mut self, mut note: Instruction) {
         let position = target_position(note.op).unwrap_or_default();
-        if let Some(&Operand::Id(target)) = note.operands.get(position) {
+        if let Some(&Token::Id(target)) = note.operands.get(position) {
             note.operands.remove(position);
             self.direct.entry(target).or_default().push(note);
         }
@@ -119,10 +121,10 @@ impl Notes {
             groups.entry(group).or_insert_with(|| self.direct.remove(&group).unwrap_or_default());
         }
         for application in &self.groups {
-            let [Operand::Id(group), targets @ ..] = &application.operands[..] else { continue };
+            let [Token::Id(group), targets @ ..] = &application.operands[..] else { continue };
             let of_members = application.op == Op::GroupMemberDecorate;
             for target in targets.chunks(1 + usize::from(of_members)) {
-                let [Operand::Id(id), member @ ..] = target else { continue };
+                let [Token::Id(id), member @ ..] = target else { continue };
                 budget.spend(groups[group].iter().map(Instruction::size).sum())?;
                 self.direct.entry(*id).or_default().extend(groups[group].iter().map(|note| Instruction {
                     op: if of_members { Op::MemberDecorate } else { note.op },

@@ -12,7 +12,7 @@ use spivot_common::Result;
 use spivot_common::spirv::binary::Binary;
 use spivot_common::spirv::limits::Budget;
 
-use crate::decode::{Operand, decode};
+use crate::decode::{Token, decode};
 
 /// After this, the diff is still right but may not be the shortest.
 const DIFF_TIME: Duration = Duration::from_secs(2);
@@ -42,8 +42,8 @@ pub fn disassemble(module: &[u8]) -> Result<String> {
         text += &format!("{:?}", instruction.op);
         text.extend(instruction.result_type.map(|id| format!(" %{id}")));
         text.extend(instruction.operands.iter().map(|operand| match operand {
-            Operand::Id(id) => format!(" %{id}"),
-            Operand::Text(literal) => format!(" {literal}"),
+            Token::Id(id) => format!(" %{id}"),
+            Token::Text(literal) => format!(" {literal}"),
         }));
         text.push('\n');
     }

@@ -9,7 +9,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use spivot_common::spirv::Op;
 
-use crate::decode::{Id, Instruction, Operand};
+use crate::decode::{Id, Instruction, Token};
 use crate::graph::{Definition, Graph, Node};
 
 /// A value whose text is no longer than this stands in place of a name.
@@ -55,8 +55,12 @@ impl<'a> Names<'a> {
         for (symbol, node) in &symbols {
             names.nodes[*node] = Some(names.unique(format!("@{symbol}")));
         }
-        symbols.iter().for_each(|(_, node)| names.walk(*node));
-        names.remaining().into_iter().for_each(|node| names.walk(node));
+        for (_, node) in symbols.iter() {
+            names.walk(*node);
+        }
+        for node in names.remaining() {
+            names.walk(node);
+        }
         names
     }
 
@@ -90,8 +94,8 @@ impl<'a> Names<'a> {
     fn operands(&self, instruction: &Instruction, within: Option<usize>) -> impl Iterator<Item = String> {
         let result_type = instruction.result_type.map(|id| self.reference(id, within));
         result_type.into_iter().chain(instruction.operands.iter().map(move |operand| match operand {
-            Operand::Id(id) => self.reference(*id, within),
-            Operand::Text(text) => text.clone(),
+            Token::Id(id) => self.reference(*id, within),
+            Token::Text(text) => text.clone(),
         }))
     }
 
@@ -112,8 +116,8 @@ impl<'a> Names<'a> {
     /// The name by which a driver or a linker knows a node.
     fn symbol(&self, node: usize) -> Option<String> {
         let names = self.graph.nodes[node].notes.iter().filter_map(|note| match (note.op, &note.operands[..]) {
-            (Op::EntryPoint, [_, Operand::Text(name), ..]) => Some(name),
-            (Op::Decorate, [Operand::Text(kind), Operand::Text(name), ..]) if kind == "LinkageAttributes" => Some(name),
+            (Op::EntryPoint, [_, Token::Text(name), ..]) => Some(name),
+            (Op::Decorate, [Token::Text(kind), Token::Text(name), ..]) if kind == "LinkageAttributes" => Some(name),
             _ => None,
         });
         let quoted = names.min()?;
@@ -198,8 +202,8 @@ impl<'a> Names<'a> {
         let head = &self.graph.nodes[node].head;
         let inline = |id| self.graph.owner(id).filter(|&it| self.inline[it]).map(|it| self.of_node(it));
         let operands = head.operands.iter().filter_map(|operand| match operand {
-            Operand::Id(id) => inline(*id),
-            Operand::Text(text) => Some(text.as_str()),
+            Token::Id(id) => inline(*id),
+            Token::Text(text) => Some(text.as_str()),
         });
         head.result_type.and_then(inline).into_iter().chain(operands).collect()
     }

@@ -14,7 +14,9 @@ pub fn start_on_demand(input: &Path) {
     spivot::before_llvm(|| {
         static STARTED: Once = Once::new();
         STARTED.call_once(|| {
-            INPUT.get().into_iter().for_each(|input| signals::expect_llvm_crash(input));
+            if let Some(input) = INPUT.get() {
+                signals::expect_llvm_crash(input);
+            }
             run_constructors();
         });
     });

@@ -8,7 +8,7 @@ use spivot_llvm::Release;
 
 use super::report::{Failure, say};
 
-/// For drivers, which pass fixed flags.
+/// Drivers pass fixed flags, so this variable can name the release too.
 const VARIABLE: &str = "SPIVOT_LLVM";
 
 /// The number in a program's name, such as `llvm-spirv-19`.

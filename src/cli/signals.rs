@@ -48,7 +48,7 @@ pub fn expect_llvm_crash(input: &Path) {
         libc::sigaltstack(&stack, ptr::null_mut());
         let mut action: libc::sigaction = mem::zeroed();
         action.sa_sigaction = on_crash as extern "C" fn(c_int) as usize;
-        // On the spare stack, so that a stack overflow is caught too.
+        // The handler runs on the spare stack, so that a stack overflow is caught too.
         action.sa_flags = libc::SA_ONSTACK;
         for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGABRT, libc::SIGILL, libc::SIGFPE, libc::SIGTRAP] {
             libc::sigaction(signal, &action, ptr::null_mut());

@@ -1,8 +1,8 @@
 //! Each thread's own supply of small blocks of memory.
 //!
-//! Most allocations are small. `malloc` would take a lock for each, and hold it through the page faults that stall every
-//! other thread. Here a thread cuts its blocks from a chunk, and keeps a list of the freed ones for each size. Chunks
-//! are never given back, which suits a program that ends soon.
+//! Most allocations are small. `malloc` would take a lock for each, and hold it through the page faults that stall
+//! every other thread. Here a thread cuts its blocks from a chunk, and keeps a list of the freed ones for each size.
+//! Chunks are never given back, which suits a program that ends soon.
 #![allow(unsafe_code)]
 
 use std::alloc::{GlobalAlloc, Layout, System};
@@ -18,7 +18,7 @@ const CHUNK: Layout = match Layout::from_size_align(16 << 10, STEP) {
 };
 
 struct Supply {
-    /// For each size, the last block that was freed. Each holds the address of the one before it.
+    /// The last block of each size that was freed. Each holds the address of the one before it.
     freed: [Cell<*mut u8>; SIZES],
     /// The start and the length of what is left of the chunk.
     rest: Cell<(*mut u8, usize)>,

@@ -14,7 +14,7 @@ use crate::{Error, Result, Translation};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Language {
-    /// For user code: each builtin that it calls gets the name that an OpenCL C library defines.
+    /// Each builtin that user code calls gets the name that an OpenCL C library defines.
     OpenCl,
     /// For a library: each builtin gets every C++ name that stands for it.
     Sycl,

@@ -24,7 +24,9 @@ pub fn rename_builtins(module: &Symbols, options: &RemangleOptions) -> Result<()
         }
     }
     // One function may take the name that another gives up, so all give theirs up first.
-    changes.iter().for_each(|(function, ..)| function.rename(""));
+    for (function, ..) in changes.iter() {
+        function.rename("");
+    }
     // Definitions go first, so that a declaration of one of their names merges into them.
     changes.sort_by_key(|(function, ..)| function.is_imported());
 
@@ -44,7 +46,9 @@ pub fn rename_builtins(module: &Symbols, options: &RemangleOptions) -> Result<()
             // Of two symbols with one name the first stays, unless only the second is a definition.
             if holder.is_none_or(|holder| holder.is_imported() && !function.is_imported()) {
                 let symbol = if named { module.alias_of(*function) } else { *function };
-                holder.into_iter().for_each(|declaration| declaration.merge_into(symbol));
+                if let Some(declaration) = holder {
+                    declaration.merge_into(symbol);
+                }
                 symbol.rename(name);
                 named = true;
             }

@@ -107,7 +107,9 @@ fn sycl_spellings(ty: &Type, options: &RemangleOptions) -> Vec<Type> {
         (Some(written), _) => vec![written],
     };
     let spell = |space| {
-        referent(&mut changed).into_iter().for_each(|referent| *referent = in_space(referent, space));
+        if let Some(referent) = referent(&mut changed) {
+            *referent = in_space(referent, space);
+        }
         changed.clone()
     };
     spaces.into_iter().map(spell).collect()

@@ -134,7 +134,7 @@ impl Case {
         self.match_file("IR", &ir)?;
         let module = self.write(&[&ir], "first.spv", messages)?;
         self.check_written(&module)?;
-        // Without READ's flags: the specialization constants that they may set are gone by now.
+        // READ's flags are left out: the specialization constants that they may set are gone by now.
         let again = self.folder.join("first.bc");
         run(spivot("read").arg(&module).arg("-o").arg(&again))?;
         self.check_round_trip(&module, &again)?;

@@ -66,7 +66,7 @@ pub enum DebugInfo {
 /// Whether a driver may fuse a kernel's floating-point operations.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Contraction {
-    /// Unless the IR shows that the source ruled it out.
+    /// Contraction is allowed unless the IR shows that the source ruled it out.
     #[default]
     On,
     Off,

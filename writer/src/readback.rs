@@ -21,7 +21,7 @@ use crate::code::{Code, Id, Ids, Operand, Operands, pseudo};
 /// What the builtins of one function have left to fold.
 #[derive(Debug, Default)]
 pub struct Readback {
-    /// For a glue value: the instruction and further operands that undo it, and what that gives.
+    /// Maps a glue value to the instruction and further operands that undo it, and to what that gives.
     pub undoings: FxHashMap<Id, (Op, Operands, Id)>,
     /// The size of each image that a block has asked for.
     pub sizes: FxHashMap<(Id, Id), Id>,
@@ -33,21 +33,21 @@ type Replacements = FxHashMap<Id, Id>;
 
 impl Readback {
     /// Simplifies a finished body.
-    pub fn apply(self, code: &mut Builder, body: &mut Vec<Id>) {
+    pub fn apply(self, builder: &mut Builder, body: &mut Vec<Id>) {
         if self.undoings.is_empty() && self.sizes.is_empty() && self.temporaries.is_empty() {
             return;
         }
         let mut replacements = Replacements::default();
-        forward_temporaries(code, body, &self.temporaries, &mut replacements);
+        forward_temporaries(&builder.code, body, &self.temporaries, &mut replacements);
         body.retain(|&id| {
-            replace_operands(code, id, &replacements);
-            let simpler = self.undone(code, id).or_else(|| rebuilt_size(code, id));
+            replace_operands(builder, id, &replacements);
+            let simpler = self.undone(&builder.code, id).or_else(|| rebuilt_size(builder, id));
             replacements.extend(simpler.map(|simpler| (id, simpler)));
             simpler.is_none()
         });
         for &id in body.iter() {
-            if code[id].op == Op::Phi {
-                replace_operands(code, id, &replacements);
+            if builder.code[id].op == Op::Phi {
+                replace_operands(builder, id, &replacements);
             }
         }
     }
@@ -59,11 +59,11 @@ impl Readback {
     }
 }
 
-fn replace_operands(code: &mut Builder, id: Id, replacements: &Replacements) {
+fn replace_operands(builder: &mut Builder, id: Id, replacements: &Replacements) {
     if replacements.is_empty() {
         return;
     }
-    for operand in code.operands_mut(id) {
+    for operand in builder.code.operands_mut(id) {
         while let Operand::Id(used) = *operand
             && let Some(&simpler) = replacements.get(&used)
         {
@@ -73,17 +73,17 @@ fn replace_operands(code: &mut Builder, id: Id, replacements: &Replacements) {
 }
 
 /// The size of an image, if `last` ends a chain of insertions that puts it together from its own lanes.
-fn rebuilt_size(code: &mut Builder, last: Id) -> Option<Id> {
-    let ty = code.ty(last);
-    if code[last].op != Op::CompositeInsert || !(2..=3).contains(&code.types.lanes(ty)) {
+fn rebuilt_size(builder: &mut Builder, last: Id) -> Option<Id> {
+    let ty = builder.ty(last);
+    if builder.code[last].op != Op::CompositeInsert || !(2..=3).contains(&builder.code.types.lanes(ty)) {
         return None;
     }
     let (mut chain, mut lanes) = (vec![last], Vec::new());
-    for lane in (0..code.types.lanes(ty)).rev() {
+    for lane in (0..builder.code.types.lanes(ty)).rev() {
         let link = chain[chain.len() - 1];
-        match code.operands(link) {
+        match builder.code.operands(link) {
             &[Operand::Id(member), Operand::Id(rest), Operand::Literal(index)]
-                if index == lane && code[link].op == Op::CompositeInsert =>
+                if index == lane && builder.code[link].op == Op::CompositeInsert =>
             {
                 lanes.insert(0, member);
                 chain.push(rest);
@@ -91,11 +91,11 @@ fn rebuilt_size(code: &mut Builder, last: Id) -> Option<Id> {
             _ => return None,
         }
     }
-    let source = code.uses(lanes[0]).next()?;
-    let whole = matches!(code[source].op, Op::ImageQuerySize | Op::ImageQuerySizeLod)
-        .then(|| code.taken_apart(ty, &lanes))??;
+    let source = builder.code.uses(lanes[0]).next()?;
+    let whole = matches!(builder.code[source].op, Op::ImageQuerySize | Op::ImageQuerySizeLod)
+        .then(|| builder.taken_apart(ty, &lanes))??;
     for &link in &chain[1..chain.len() - 1] {
-        code.glue(link);
+        builder.code.glue(link);
     }
     Some(whole)
 }
@@ -144,33 +144,35 @@ fn forward_temporaries(code: &Code, body: &mut Vec<Id>, temporaries: &[Id], repl
 }
 
 /// The value that these steps made `value` from.
-pub fn undo(code: &mut Builder, mut value: Id, steps: &[Step]) -> Option<Id> {
+pub fn undo(builder: &mut Builder, mut value: Id, steps: &[Step]) -> Option<Id> {
     let mut chain = Ids::new();
     for &step in steps.iter().rev() {
         let ((op, number), is_swapped) = (step.operation(), matches!(step, Step::LookUp(_)));
-        if code[value].op != op
-            || code.known_bits(code.id_operand(value, usize::from(!is_swapped))) != Some(number.into())
+        if builder.code[value].op != op
+            || builder.code.known_bits(builder.code.id_operand(value, usize::from(!is_swapped))) != Some(number.into())
         {
             return None;
         }
         chain.push(value);
-        value = code.id_operand(value, usize::from(is_swapped));
+        value = builder.code.id_operand(value, usize::from(is_swapped));
     }
-    chain.into_iter().for_each(|link| _ = code.glue(link));
+    for link in chain {
+        builder.code.glue(link);
+    }
     Some(value)
 }
 
 /// The vector of three lanes that this one only pads to four, or else itself.
-pub fn unpadded(code: &mut Builder, vector: Id) -> Id {
+pub fn unpadded(builder: &mut Builder, vector: Id) -> Id {
     const PADDING: [Operand; 4] =
         [Operand::Literal(0), Operand::Literal(1), Operand::Literal(2), Operand::Literal(u32::MAX)];
-    if code[vector].op != Op::VectorShuffle || code.operands(vector)[2..] != PADDING {
+    if builder.code[vector].op != Op::VectorShuffle || builder.code.operands(vector)[2..] != PADDING {
         return vector;
     }
-    let source = code.id_operand(vector, 0);
-    if code.types.lanes(code.ty(source)) != 3 {
+    let source = builder.code.id_operand(vector, 0);
+    if builder.code.types.lanes(builder.ty(source)) != 3 {
         return vector;
     }
-    code.glue(vector);
+    builder.code.glue(vector);
     source
 }

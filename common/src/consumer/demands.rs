@@ -39,14 +39,14 @@ struct Found {
 #[derive(Default)]
 struct Scan<'a> {
     found: Vec<Found>,
-    /// For a module-level id, a bit for each entry of `found` that its users share.
+    /// Each module-level id has a bit for each entry of `found` that its users share.
     carried: FxHashMap<Id, u128>,
     /// Capabilities and extensions, which are judged last, since an instruction is a better place to name.
     declarations: Vec<Instruction<'a>>,
     globals: FxHashMap<Id, Instruction<'a>>,
     /// The type of each value that is an image.
     images: FxHashMap<Id, Id>,
-    /// Of `OpName`, `OpString` and entry points.
+    /// The texts that `OpName`, `OpString` and entry points give to ids.
     names: FxHashMap<Id, &'a [u8]>,
     kernels: Vec<Id>,
     by_value: Vec<Id>,

@@ -137,7 +137,9 @@ impl Target {
             Some(version) if environment.opencl == OpenCl::V3_0 || version < implied => version,
             _ => implied,
         };
-        environment.features().flat_map(|feature| feature.info().extensions).for_each(|&it| self.set(it, true));
+        for &it in environment.features().flat_map(|feature| feature.info().extensions) {
+            self.set(it, true);
+        }
         self.environment = Some(environment);
     }
 }

@@ -55,8 +55,8 @@ impl Target {
         self.named[extension as usize] && self.allows(extension)
     }
 
-    /// Whether the consumer is a driver for DPC++, which is told by a draft that DPC++ always names. Such a driver reads
-    /// some things that spirv-val refuses.
+    /// Whether the consumer is a driver for DPC++, which is told by a draft that DPC++ always names. Such a driver
+    /// reads some things that spirv-val refuses.
     pub fn has_intels_dialect(&self) -> bool {
         self.asks_for(Extension::SPV_INTEL_joint_matrix)
     }

@@ -43,7 +43,8 @@ pub const SCALARS: &[(&str, TypeKind)] = &[
     ("double", TypeKind::Float(Float::Double)),
 ];
 
-/// The type in `vec_type_hint`. Its execution mode has the lanes in the upper half of a word, and the scalar in the lower.
+/// The type in `vec_type_hint`. Its execution mode has the lanes in the upper half of a word, and the scalar in the
+/// lower.
 pub struct VectorTypeHint<'a> {
     pub scalar: &'a TypeKind,
     pub lanes: Option<u32>,

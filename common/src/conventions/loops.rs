@@ -2,7 +2,7 @@
 
 use crate::spirv::LoopControl;
 
-/// In the order of the controls' bits, which is that of their parameters. A property has its control's parameter as its
+/// The rows are in the order of the controls' bits and parameters. A property has its control's parameter as its
 /// operand. LLVM has none for the controls about trip counts.
 pub const PROPERTIES: &[(&str, LoopControl)] = &[
     ("llvm.loop.unroll.enable", LoopControl::Unroll),

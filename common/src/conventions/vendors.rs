@@ -97,7 +97,7 @@ pub mod float_control {
     pub const ATTRIBUTE: &str = "VCFloatControl";
     pub const ALTERNATIVE: u32 = 1;
     pub const ROUNDING_SHIFT: u32 = 4;
-    /// By the register's two bits: the execution mode, and the number of the `FPRoundingMode`.
+    /// The register's two bits select a row: the execution mode, and the number of the `FPRoundingMode`.
     pub const ROUNDINGS: [(Mode, u32); 4] = [
         (Mode::RoundingModeRTE, 0),
         (Mode::RoundingModeRTPINTEL, 2),

@@ -119,7 +119,7 @@ impl Numbers {
         Self::of_node(&graph[representations.end(graph, ty)], graph, representations)
     }
 
-    /// For a type that is neither a typedef nor qualified.
+    /// Gives the representation of a type that is neither a typedef nor qualified.
     pub fn of_node<'a>(mut ty: &'a Node, graph: &'a Graph, representations: &mut Shortcuts) -> Self {
         let width = if (1..64).contains(&ty.size) { ty.size } else { 64 };
         if ty.is(Kind::CompositeType, tag::ENUMERATION) {

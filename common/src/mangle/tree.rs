@@ -260,7 +260,9 @@ impl Symbol {
     /// Calls `change` on every type in the name, inner types first.
     pub fn rewrite(&mut self, change: &mut dyn FnMut(&mut Type)) {
         rewrite_path(&mut self.path, change);
-        self.result.iter_mut().chain(&mut self.parameters).for_each(|ty| ty.rewrite(change));
+        for ty in self.result.iter_mut().chain(&mut self.parameters) {
+            ty.rewrite(change);
+        }
     }
 }
 
@@ -348,7 +350,9 @@ impl Type {
                 inner.rewrite(change);
             }
             Self::Array(length, element) => {
-                length.iter_mut().for_each(|length| length.rewrite(change));
+                for length in length.iter_mut() {
+                    length.rewrite(change);
+                }
                 element.rewrite(change);
             }
             Self::Function(types) => types.iter_mut().for_each(|ty| ty.rewrite(change)),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use super::matching::{rows_named, rows_of};
-use super::row::{Form, Instruction, Operand, Role, Row, Usage};
+use super::row::{Form, Instruction, Role, Row, Source, Usage};
 use super::shape::{Kind, short_name};
 use super::types::{Access, Class, Generic, Images, Ty};
 use super::{Friendly, Variable, pattern, rows};
@@ -59,7 +59,7 @@ impl Row {
     fn spirv_signature(&self, name: &str) -> String {
         let operands = self.operands.iter().map(|operand| match operand.ty() {
             Some(ty) => ty.describe(false),
-            None if *operand == Operand::Rest => "...".to_owned(),
+            None if *operand == Source::Rest => "...".to_owned(),
             None => "constant int".to_owned(),
         });
         self.signature(self.result.describe(false), name, operands)

@@ -8,7 +8,7 @@ use crate::spirv::{BuiltIn, ClOp, InstructionClass, Op};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Friendly {
-    /// With the lane that a name such as `__spirv_WorkgroupId_y` picks.
+    /// A builtin variable, with the lane that a name such as `__spirv_WorkgroupId_y` picks.
     Variable(BuiltIn, Option<u32>),
     Instruction(Instruction, Postfixes),
 }

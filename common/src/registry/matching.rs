@@ -2,7 +2,7 @@
 
 use super::convert::Number;
 use super::pattern::NameParts;
-use super::row::{Extent, Form, Instruction, Operand, Order, Role, Row, Scope, Storage, Usage};
+use super::row::{Extent, Form, Instruction, Order, Role, Row, Scope, Source, Storage, Usage};
 use super::shape::{Kind, Shape};
 use super::types::{Access, Class, Overload, Ty};
 use super::{Postfixes, Scheme, convert, image_operands, rows, semantics};
@@ -90,10 +90,10 @@ impl Row {
     }
 
     /// Pairs each of the row's operands with one of the instruction's.
-    fn pair<'a>(&self, infos: &'a [OperandInfo]) -> Option<impl Iterator<Item = (Operand, &'a OperandInfo)> + Clone> {
+    fn pair<'a>(&self, infos: &'a [OperandInfo]) -> Option<impl Iterator<Item = (Source, &'a OperandInfo)> + Clone> {
         let fits = match self.operands.last() {
-            Some(Operand::Rest) => infos.len() + 1 >= self.operands.len(),
-            Some(Operand::ImageOperands(0)) if infos.len() + 1 == self.operands.len() => true,
+            Some(Source::Rest) => infos.len() + 1 >= self.operands.len(),
+            Some(Source::ImageOperands(0)) if infos.len() + 1 == self.operands.len() => true,
             _ => infos.len() == self.operands.len(),
         };
         fits.then(|| self.operands.iter().copied().zip(infos))
@@ -102,7 +102,9 @@ impl Row {
 
 /// Learns the overload from the values first, and from what pointers point to only if those leave it open.
 fn learn<'a>(overload: &mut Overload, typed: impl Iterator<Item = (Ty, &'a OperandInfo)> + Clone, result: (Ty, Shape)) {
-    typed.clone().for_each(|(ty, info)| overload.learn(ty, info.shape));
+    for (ty, info) in typed.clone() {
+        overload.learn(ty, info.shape);
+    }
     overload.learn(result.0, result.1);
     for (ty, info) in typed {
         if let (Ty::Pointer(&inner, _), Some(pointee)) = (ty, info.pointee) {
@@ -187,9 +189,9 @@ impl Match {
         let mut unsigned = row.generic.class == Class::Unsigned;
         for (operand, info) in pairs {
             match operand {
-                Operand::ImageOperands(mask) if info.constant? & !image_operands::FLAGS != mask => return None,
-                Operand::ImageOperands(_) => unsigned = info.constant? & image_operands::ZERO_EXTEND != 0,
-                Operand::LaneCount if info.constant != Some(overload.t?.lanes) => return None,
+                Source::ImageOperands(mask) if info.constant? & !image_operands::FLAGS != mask => return None,
+                Source::ImageOperands(_) => unsigned = info.constant? & image_operands::ZERO_EXTEND != 0,
+                Source::LaneCount if info.constant != Some(overload.t?.lanes) => return None,
                 _ => {}
             }
         }
@@ -214,23 +216,24 @@ impl Match {
         matches.min_by_key(rank).map(|(found, _)| found)
     }
 
-    /// Takes the variable parts of the name from the operands, and tells whether those that OpenCL C implies have the implied values.
+    /// Takes the variable parts of the name from the operands, and tells whether those that OpenCL C implies have the
+    /// implied values.
     fn in_opencl(mut self, signature: Signature) -> Option<(Self, bool)> {
         let mut exact = true;
         for (operand, info) in self.row.pair(signature.operands)? {
             match operand {
-                Operand::Constant(_, value) | Operand::Literal(value) | Operand::Scope(Scope::Fixed(value)) => {
+                Source::Constant(_, value) | Source::Literal(value) | Source::Scope(Scope::Fixed(value)) => {
                     (info.constant? == value).then_some(())?;
                 }
-                Operand::Scope(Scope::Named) => self.parts.scope = Some(info.constant?),
-                Operand::Scope(Scope::Implied(scope)) => exact &= info.constant? == scope,
-                Operand::Semantics(Storage::Pointer, Order::Implied(_)) if info.constant.is_none() => return None,
-                Operand::Semantics(_, Order::Implied(order)) => {
+                Source::Scope(Scope::Named) => self.parts.scope = Some(info.constant?),
+                Source::Scope(Scope::Implied(scope)) => exact &= info.constant? == scope,
+                Source::Semantics(Storage::Pointer, Order::Implied(_)) if info.constant.is_none() => return None,
+                Source::Semantics(_, Order::Implied(order)) => {
                     exact &= info.constant.map(|bits| bits & semantics::ORDERS) == Some(order);
                 }
-                Operand::Scan => self.parts.scan = Some(info.constant?),
-                Operand::Rounding => self.parts.rounding = Some(info.constant?),
-                Operand::Argument(_, Ty::Pointer(&inner, access)) => {
+                Source::Scan => self.parts.scan = Some(info.constant?),
+                Source::Rounding => self.parts.rounding = Some(info.constant?),
+                Source::Argument(_, Ty::Pointer(&inner, access)) => {
                     let is_shared = matches!(info.shape.kind, Kind::Pointer(space::GLOBAL | space::LOCAL));
                     (is_shared || access != Access::Volatile).then_some(())?;
                     self.overload.shape(inner)?;

@@ -54,7 +54,7 @@ const INSTRUCTIONS: [(Op, Manner, [bool; 2]); 10] = [
     (Op::ConvertFToS, PLAIN, [false, true]),
     (Op::ConvertSToF, PLAIN, [true, false]),
     (Op::SConvert, PLAIN, [true, true]),
-    // With a decoration for 8-bit floats. Those of 4 bits always clamp.
+    // Conversions to 8-bit floats clamp if a decoration says so. Those to 4 bits always clamp.
     (Op::FConvert, CLAMPED, [false, false]),
     (Op::ClampConvertFToFINTEL, CLAMPED, [false, false]),
     (Op::ClampConvertFToSINTEL, CLAMPED, [false, true]),

@@ -28,7 +28,7 @@ pub use matching::{Match, OperandInfo, Signature};
 pub use meaning::{Meaning, builtin_of};
 pub use pattern::NameParts;
 pub use row::{
-    BlockCall, Extent, Form, Instruction, Operand, Order, Parameter, Role, Row, Scope, Storage, Usage, block_position,
+    BlockCall, Extent, Form, Instruction, Order, Parameter, Role, Row, Scope, Source, Storage, Usage, block_position,
 };
 pub use shape::{Image, Kind, Opaque, Shape};
 pub use spelling::{Name, Scheme};

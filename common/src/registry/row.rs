@@ -20,8 +20,8 @@ pub struct Row {
     /// The types for `T` that have an overload in OpenCL C.
     pub declared: Generic,
     pub result: Ty,
-    /// In SPIR-V's order.
-    pub operands: &'static [Operand],
+    /// The instruction's operands, in SPIR-V's order.
+    pub operands: &'static [Source],
     pub form: Form,
     pub usage: Usage,
     /// `s` or `u` for each leading argument whose signedness picks this row, where `T` alone does not.
@@ -30,7 +30,7 @@ pub struct Row {
 
 /// Where one operand of the instruction comes from. A `usize` counts the arguments of the OpenCL C call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Operand {
+pub enum Source {
     Argument(usize, Ty),
     /// An argument that may be a scalar where the type is a vector.
     Splat(usize, Ty),
@@ -165,7 +165,7 @@ impl Row {
         instruction: Instruction,
         generic: Generic,
         result: Ty,
-        operands: &'static [Operand],
+        operands: &'static [Source],
     ) -> Self {
         let declared = Generic::of(Class::Any);
         Self {
@@ -208,18 +208,20 @@ impl Row {
         let mut add = |index: usize, ty, role| parameters.push((index, Parameter { ty, role }));
         for operand in self.operands {
             match *operand {
-                Operand::Argument(index, ty) => add(index, ty, Role::Plain),
-                Operand::Splat(index, ty) => add(index, ty, Role::Splat),
-                Operand::Gather(first, Ty::Size(lanes)) => {
-                    (first..first + lanes as usize).for_each(|index| add(index, Ty::Size(1), Role::Plain));
+                Source::Argument(index, ty) => add(index, ty, Role::Plain),
+                Source::Splat(index, ty) => add(index, ty, Role::Splat),
+                Source::Gather(first, Ty::Size(lanes)) => {
+                    for index in first..first + lanes as usize {
+                        add(index, Ty::Size(1), Role::Plain);
+                    }
                 }
-                Operand::Sampled => {
+                Source::Sampled => {
                     add(0, Ty::Image(super::Images::Levelled), Role::Plain);
                     add(1, Ty::Opaque(super::Opaque::Sampler), Role::Plain);
                 }
-                Operand::Expected(index) => add(index, Ty::Pointer(&Ty::T, super::Access::Write), Role::Plain),
-                Operand::Scope(Scope::Argument(index, _)) => add(index, Ty::Enum("memory_scope"), Role::Optional),
-                Operand::Semantics(storage, order) => {
+                Source::Expected(index) => add(index, Ty::Pointer(&Ty::T, super::Access::Write), Role::Plain),
+                Source::Scope(Scope::Argument(index, _)) => add(index, Ty::Enum("memory_scope"), Role::Optional),
+                Source::Semantics(storage, order) => {
                     if storage == Storage::Flags {
                         add(0, Ty::Fixed(Primitive::UnsignedInt, 1), Role::Plain);
                     }
@@ -263,7 +265,7 @@ pub enum Role {
     Optional,
 }
 
-impl Operand {
+impl Source {
     /// The operand's type in SPIR-V; `None` for a literal.
     pub fn ty(self) -> Option<Ty> {
         match self {

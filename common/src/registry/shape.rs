@@ -24,7 +24,7 @@ pub enum Kind {
     Int(u32),
     Float(u32),
     BFloat,
-    /// With SPIR's number for the address space.
+    /// A pointer, with SPIR's number for its address space.
     Pointer(u32),
     Image(Image),
     SampledImage(Image),
@@ -207,7 +207,7 @@ pub(super) fn short_name(primitive: Primitive) -> String {
     primitive.spelling().replace("unsigned ", "u")
 }
 
-/// In the words of OpenCL C.
+/// Spells the shape as OpenCL C does.
 impl Display for Shape {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         match (self.kind, self.kind.primitive(false)) {

@@ -1,7 +1,7 @@
 //! Symbols: taking one apart, and spelling the one of an OpenCL C overload.
 
 use super::matching::Match;
-use super::row::{Form, Instruction, Operand};
+use super::row::{Form, Instruction, Source};
 use super::shape::{Kind, Shape};
 use super::types::{Access, Class, Ty};
 use crate::conventions::space;
@@ -142,12 +142,12 @@ impl Match {
     /// Whether a friendly name has this operand as unsigned.
     pub fn has_unsigned_operand(&self, index: usize) -> bool {
         match (self.row.instruction, self.row.operands.get(index)) {
-            (_, Some(Operand::Literal(_) | Operand::Constant(..))) => false,
+            (_, Some(Source::Literal(_) | Source::Constant(..))) => false,
             (Instruction::Core(Op::SDot | Op::SDotAccSat | Op::GroupBroadcast), _) => false,
             (Instruction::Core(Op::SUDot | Op::SUDotAccSat), _) => index == 1,
             (Instruction::Core(Op::UDot | Op::UDotAccSat | Op::BitFieldUExtract), _) => true,
-            (_, Some(Operand::Argument(_, Ty::Size(_) | Ty::Mask))) => false,
-            (_, Some(Operand::Argument(_, Ty::UnsignedT))) => self.unsigned,
+            (_, Some(Source::Argument(_, Ty::Size(_) | Ty::Mask))) => false,
+            (_, Some(Source::Argument(_, Ty::UnsignedT))) => self.unsigned,
             (_, operand) => operand.and_then(|operand| operand.ty()).is_some_and(|ty| self.is_unsigned(ty)),
         }
     }

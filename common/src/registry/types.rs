@@ -21,9 +21,9 @@ pub enum Class {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Generic {
     pub class: Class,
-    /// Empty for any.
+    /// The widths that are allowed. An empty list allows any.
     pub widths: &'static [u32],
-    /// Empty for any.
+    /// The numbers of lanes that are allowed. An empty list allows any.
     pub lanes: &'static [u32],
 }
 

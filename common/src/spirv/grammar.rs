@@ -7,7 +7,7 @@ use super::{Capability, Capability as C, InstructionClass, Op, OperandKind, Oper
 #[derive(Debug)]
 pub struct InstructionInfo {
     pub op: Op,
-    /// Without the `Op` prefix.
+    /// The instruction's name without the `Op` prefix.
     pub name: &'static str,
     pub class: InstructionClass,
     pub has_type: bool,
@@ -47,7 +47,7 @@ pub struct Enumerant {
     pub name: &'static str,
     pub aliases: &'static [&'static str],
     pub parameters: &'static [OperandSpec],
-    /// For a capability, `capabilities` lists those that it implies.
+    /// What a module needs to use it. A capability lists those that it implies.
     pub needs: Needs,
 }
 
@@ -109,7 +109,7 @@ impl OperandKind {
         KINDS[self as usize].category
     }
 
-    /// In the order of their values.
+    /// Lists the kind's enumerants in the order of their values.
     pub fn enumerants(self) -> &'static [Enumerant] {
         KINDS[self as usize].enumerants
     }

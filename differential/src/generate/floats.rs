@@ -53,7 +53,7 @@ fn compare(b: &Builder) -> Value {
     b.compare(b.pick(PREDICATES), &b.variable(&ty), &b.operand(&ty))
 }
 
-/// For operations that the host has no 16-bit code for.
+/// Widens a 16-bit type, for operations that the host has no 16-bit code for.
 fn at_least_single(ty: Type) -> Type {
     if ty.width() == 16 { ty.of(Type::Float(Float::Single)) } else { ty }
 }

@@ -1,7 +1,8 @@
 //! What the host gets in another form than the device.
 //!
-//! LLVM 22 miscompiles a long vector whose lanes share bytes, such as `<6 x i44>`, when a call returns it or it is loaded
-//! inside an aggregate. So on the host a function returns wider lanes, and an aggregate is loaded member by member.
+//! LLVM 22 miscompiles a long vector whose lanes share bytes, such as `<6 x i44>`, when a call returns it or it is
+//! loaded inside an aggregate. So on the host a function returns wider lanes, and an aggregate is loaded member by
+//! member.
 
 use super::builder::Builder;
 use super::types::{Type, Value, list};

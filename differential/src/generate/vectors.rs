@@ -101,7 +101,7 @@ fn lane_masks(b: &Builder) -> Value {
     }
 }
 
-/// Some scalar or vector type of exactly so many bits.
+/// Picks a scalar or vector type of exactly so many bits.
 pub fn type_of_size(b: &Builder, bits: u32) -> Type {
     let widths: Vec<u32> =
         (1..=bits.min(256)).filter(|width| bits.is_multiple_of(*width) && bits / width <= 40).collect();

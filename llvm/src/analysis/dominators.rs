@@ -5,7 +5,7 @@ use crate::ir::{BlockId, Body};
 
 const NONE: u32 = u32::MAX;
 
-/// For each block, its successors or its predecessors. A block appears once for each edge.
+/// Lists each block's successors, or its predecessors. A block appears once for each edge.
 pub type Edges = Lists<BlockId, BlockId>;
 
 impl Body {
@@ -26,7 +26,7 @@ impl Body {
 
 #[derive(Default)]
 pub struct Dominators {
-    /// For each block, the interval that its subtree takes in a preorder of the tree; empty if it is unreachable.
+    /// The interval that each block's subtree takes in a preorder of the tree. An unreachable block's is empty.
     intervals: Table<BlockId, (u32, u32)>,
     parents: Table<BlockId, Option<BlockId>>,
     /// All blocks, each after those that dominate it, and otherwise in their own order where possible.

@@ -8,11 +8,11 @@ use crate::handle::Table;
 use crate::ir::BlockId;
 
 pub struct Loops {
-    /// For each block, the header of the innermost loop that holds it. A header has itself.
+    /// The header of the innermost loop that holds each block. A header has itself.
     headers: Table<BlockId, Option<BlockId>>,
-    /// For each header, the header of the loop around its own.
+    /// Maps each header to the header of the loop around its own.
     parents: Table<BlockId, Option<BlockId>>,
-    /// For each header, the interval that its loop and those inside take in a preorder of all loops.
+    /// The interval that each header's loop, with those inside, takes in a preorder of all loops.
     intervals: Table<BlockId, (u32, u32)>,
 }
 

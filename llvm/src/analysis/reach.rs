@@ -3,7 +3,8 @@
 use crate::handle::Table;
 use crate::ir::{ConstantId, ConstantKind, FunctionId, Global, Module, Value, VariableId};
 
-/// The search goes in steps, so that a caller can supply a body, or look a declaration up elsewhere, when it is reached.
+/// The search goes in steps, so that a caller can supply a body, or look a declaration up elsewhere, when it is
+/// reached.
 #[derive(Clone)]
 pub struct Reach {
     pub functions: Table<FunctionId, bool>,

@@ -51,7 +51,9 @@ impl Writer {
         self.fixed(UNABBREVIATED, self.width);
         self.variable(code.into(), 6);
         self.variable(fields.len() as u64, 6);
-        fields.iter().for_each(|&field| self.variable(field, 6));
+        for &field in fields.iter() {
+            self.variable(field, 6);
+        }
     }
 
     /// A record of some numbers and then some characters.
@@ -59,11 +61,13 @@ impl Writer {
         self.record(code, &numbers.iter().copied().chain(text.iter().map(|&byte| byte.into())).collect::<Vec<_>>());
     }
 
-    /// For an abbreviation that is a literal code followed by fields in chunks of 6 bits, and perhaps a blob.
+    /// Writes a record whose abbreviation is a literal code, then fields in chunks of 6 bits, and perhaps a blob.
     #[inline]
     pub fn abbreviated(&mut self, id: u64, fields: &[u64]) {
         self.fixed(id, self.width);
-        fields.iter().for_each(|&field| self.variable(field, 6));
+        for &field in fields.iter() {
+            self.variable(field, 6);
+        }
     }
 
     /// The end of a record whose abbreviation has a blob.
@@ -91,7 +95,9 @@ impl Writer {
                 Encoding::Blob => (5, None),
             };
             self.fixed(kind << 1, 4);
-            number.into_iter().for_each(|number| self.variable(number.into(), 5));
+            if let Some(number) = number {
+                self.variable(number.into(), 5);
+            }
         }
     }
 

@@ -197,7 +197,9 @@ impl Renaming {
     }
 
     fn body(&self, body: &mut Body) {
-        body.all_mut().iter_mut().for_each(|instruction| self.instruction(instruction));
+        for instruction in body.all_mut().iter_mut() {
+            self.instruction(instruction);
+        }
         for (_, attachment) in &mut body.attachments {
             attachment.kind = self.kinds[attachment.kind as usize];
             self.nodes.rename(&mut attachment.node);

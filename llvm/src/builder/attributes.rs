@@ -8,20 +8,20 @@ use crate::ir::{
 use crate::verify::attributes::has_valid_payload;
 
 #[derive(Clone, Copy)]
-enum Place {
+enum Bearer {
     Own,
     Result(TypeId),
     /// A parameter's type, and whether it may be the pointer through which a struct is returned.
     Parameter(TypeId, bool),
 }
 
-fn suits(types: &Types, attribute: &Attribute, place: Place) -> bool {
+fn suits(types: &Types, attribute: &Attribute, place: Bearer) -> bool {
     let Some(kind) = attribute.kind() else { return *attribute != Attribute::text(b"", b"") };
     let (ty, may_return_struct) = match place {
-        Place::Own => return kind.holder() == Holder::Function,
-        Place::Result(_) if kind.holder() == Holder::PointerParameter => return false,
-        Place::Result(ty) => (ty, false),
-        Place::Parameter(ty, may_return_struct) => (ty, may_return_struct),
+        Bearer::Own => return kind.holder() == Holder::Function,
+        Bearer::Result(_) if kind.holder() == Holder::PointerParameter => return false,
+        Bearer::Result(ty) => (ty, false),
+        Bearer::Parameter(ty, may_return_struct) => (ty, may_return_struct),
     };
     let has_type = match kind.holder() {
         Holder::Function => false,
@@ -37,7 +37,7 @@ fn suits(types: &Types, attribute: &Attribute, place: Place) -> bool {
         && (kind != Attr::StructRet || may_return_struct)
 }
 
-fn add(types: &Types, set: &mut AttributeSet, more: &[Attribute], place: Place) {
+fn add(types: &Types, set: &mut AttributeSet, more: &[Attribute], place: Bearer) {
     for attribute in more.iter().filter(|attribute| suits(types, attribute, place)) {
         let clashes = |&(first, second): &(Attr, Attr)| {
             attribute.kind() == Some(first) && set.has(second) || attribute.kind() == Some(second) && set.has(first)
@@ -95,21 +95,23 @@ impl Builder {
         let (types, mut list) = (&state.module.types, state.module.attributes[old].clone());
         let own: Vec<_> =
             request.function.iter().filter(|it| signature.is_some() || it.kind().is_none()).cloned().collect();
-        add(types, &mut list.own, &own, Place::Own);
+        add(types, &mut list.own, &own, Bearer::Own);
         if let Some((result, parameters, _)) = signature.and_then(|signature| types.signature(signature)) {
-            add(types, &mut list.result, &request.result, Place::Result(result));
+            add(types, &mut list.result, &request.result, Bearer::Result(result));
             for (index, (more, &ty)) in request.parameters.iter().zip(parameters).enumerate() {
                 let is_first = index < 2 && !(0..2).any(|other| list.parameter(other).has(Attr::StructRet));
                 add(
                     types,
                     list.parameter_mut(index),
                     more,
-                    Place::Parameter(ty, is_first && !is_kernel && result == TypeId::VOID),
+                    Bearer::Parameter(ty, is_first && !is_kernel && result == TypeId::VOID),
                 );
             }
         }
         let new = state.intern_attributes(list);
-        state.attributes_of(holder).into_iter().for_each(|(list, ..)| *list = new);
+        if let Some((list, ..)) = state.attributes_of(holder) {
+            *list = new;
+        }
     }
 
     /// Adds one attribute of its own to a function, a call or a variable.

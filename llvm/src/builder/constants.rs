@@ -88,7 +88,7 @@ impl Builder {
         self.const_limbs(ty, &[bits])
     }
 
-    /// Like [`Self::const_bits`] for any width. The least significant limb comes first.
+    /// Works like [`Self::const_bits`] for any width. The least significant limb comes first.
     pub fn const_limbs(&self, ty: TypeId, limbs: &[u64]) -> Built<Value> {
         let (scalar, lanes) = (self.module().types.scalar(ty), self.module().types.lanes(ty));
         let is_number = matches!(self.module().types.kind(scalar), TypeKind::Int(_) | TypeKind::Float(_));

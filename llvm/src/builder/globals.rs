@@ -56,7 +56,9 @@ impl State {
         }
         for global in [global].into_iter().chain(displaced) {
             let claimed = self.globals.claim(wanted, ".", global);
-            self.symbol(global).into_iter().for_each(|(name, _)| name.clone_from(&claimed));
+            if let Some((name, _)) = self.symbol(global) {
+                name.clone_from(&claimed);
+            }
         }
     }
 
@@ -81,7 +83,9 @@ impl State {
 
     pub(super) fn name_parameter(&mut self, function: FunctionId, index: usize, name: &[u8]) {
         let parameter = self.module.functions[function].parameters.get_mut(index);
-        parameter.filter(|it| it.name.is_empty()).into_iter().for_each(|parameter| parameter.name = name.into());
+        if let Some(parameter) = parameter.filter(|it| it.name.is_empty()) {
+            parameter.name = name.into();
+        }
     }
 }
 
@@ -163,17 +167,23 @@ impl Builder {
         let old = self.name_of(global);
         let mut state = self.state();
         state.globals.owners.remove(&old);
-        global.constant().into_iter().for_each(|global| state.give_name(global, name));
+        if let Some(global) = global.constant() {
+            state.give_name(global, name);
+        }
     }
 
     /// Lets a declaration stay unwritten if nothing uses it.
     pub fn declare_on_demand(&self, function: Value) {
-        self.function_of(function).into_iter().for_each(|it| self.state().module.functions[it].is_on_demand = true);
+        if let Some(it) = self.function_of(function) {
+            self.state().module.functions[it].is_on_demand = true;
+        }
     }
 
     /// Names a parameter, unless it has a name.
     pub fn name_parameter(&self, function: Value, index: usize, name: &[u8]) {
-        self.function_of(function).into_iter().for_each(|function| self.state().name_parameter(function, index, name));
+        if let Some(function) = self.function_of(function) {
+            self.state().name_parameter(function, index, name);
+        }
     }
 
     /// Declares the overload of an intrinsic that has this signature. The suffixes of a known one's name are ignored.

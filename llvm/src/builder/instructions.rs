@@ -13,7 +13,7 @@ use crate::rules::{self, Rules};
 /// How a plain load or store reaches memory.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct MemoryAccess {
-    /// In bytes, or 0 for the type's own alignment.
+    /// The alignment in bytes, or 0 for the type's own.
     pub align: u32,
     pub volatile: bool,
 }
@@ -86,7 +86,7 @@ impl Builder {
         self.state().add(Opcode::ElementPointer { source }, TypeId::VOID, &operands, flags)
     }
 
-    /// In the data layout's address space for variables. An alignment of 0 is the type's own.
+    /// Allocates in the data layout's address space for variables. An alignment of 0 is the type's own.
     pub fn alloca(&self, content: TypeId, count: Option<Value>, align: u32) -> Built<Value> {
         let (count, space) = (count.unwrap_or_else(|| self.const_i32(1)), self.module().types.layout().alloca_space);
         let alignment_log2 = self.state().access(content, align)?.alignment_log2;

@@ -17,7 +17,7 @@ pub struct Known {
 }
 
 impl State {
-    /// For a node that is no text, list or expression.
+    /// Interns a node that is no text, list or expression.
     pub(super) fn intern_node(&mut self, node: Node) -> NodeId {
         let graph = &mut self.module.metadata;
         if node.is_distinct {

@@ -88,7 +88,7 @@ impl Builder {
         Ref::map(self.0.borrow(), |state| &state.module)
     }
 
-    /// For changes that the rules do not cover. Names and the open function's body must be left to the builder.
+    /// Allows changes that the rules do not cover. Names and the open function's body must be left to the builder.
     pub fn module_mut(&self) -> RefMut<'_, Module> {
         RefMut::map(self.0.borrow_mut(), |state| &mut state.module)
     }

@@ -90,7 +90,7 @@ pub(crate) fn from_limbs(limbs: &[u64]) -> BigInt {
     BigUint::from_bytes_le(&limbs.iter().flat_map(|limb| limb.to_le_bytes()).collect::<Vec<_>>()).into()
 }
 
-/// In two's complement.
+/// Gives the limbs of the number in two's complement.
 fn to_limbs(number: BigInt, bits: u32) -> Vec<u64> {
     (number & ((BigInt::from(1) << bits) - 1u32)).magnitude().to_u64_digits()
 }

@@ -11,7 +11,7 @@ const CONSTRAINED: &str = "experimental.constrained.";
 /// An intrinsic whose signature is known.
 #[derive(Clone, Copy, Debug)]
 pub struct Intrinsic {
-    /// Without `llvm.`, `experimental.constrained.` and the type suffixes.
+    /// The name without `llvm.`, `experimental.constrained.` and the type suffixes.
     pub name: &'static str,
     pub is_constrained: bool,
     pub since: Release,

@@ -100,7 +100,9 @@ impl Constants {
     pub fn number(&mut self, types: &Types, ty: TypeId, limbs: &[u64]) -> ConstantId {
         let bits = types.scalar_bits(ty);
         let mut own: Limbs = smallvec![0; bits.div_ceil(64) as usize];
-        own.iter_mut().zip(limbs).for_each(|(own, &given)| *own = given);
+        for (own, &given) in own.iter_mut().zip(limbs) {
+            *own = given;
+        }
         if let Some(last) = own.last_mut() {
             *last &= u64::MAX >> (bits.wrapping_neg() % 64);
         }

@@ -9,24 +9,14 @@ use crate::metadata::Location;
 
 handle!(
     /// An instruction, by its position in its function.
+    #[derive(Default)]
     InstId
 );
 handle!(
     /// A block, by its position in its function.
+    #[derive(Default)]
     BlockId
 );
-
-impl Default for InstId {
-    fn default() -> Self {
-        Self(0)
-    }
-}
-
-impl Default for BlockId {
-    fn default() -> Self {
-        Self::ENTRY
-    }
-}
 
 impl BlockId {
     pub const ENTRY: Self = Self(0);

@@ -109,7 +109,7 @@ pub struct Variable {
     pub is_externally_initialized: bool,
     pub is_thread_local: bool,
     pub symbol: Symbol,
-    /// In bytes, or 0 where the module states none.
+    /// The alignment in bytes, or 0 where the module states none.
     pub alignment: u64,
     pub section: Name,
     pub attributes: AttributesId,

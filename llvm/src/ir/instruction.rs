@@ -138,7 +138,7 @@ pub enum Opcode {
     ReadModifyWrite(Access, AtomicOp),
     ExtractElement,
     InsertElement,
-    /// Both vectors, then the mask, which is a constant.
+    /// The operands are both vectors and then the mask, which is a constant.
     Shuffle,
     ExtractValue,
     InsertValue,
@@ -275,7 +275,7 @@ impl Access {
     /// The scope that has no name.
     pub const SYSTEM_SCOPE: u8 = 1;
 
-    /// Not atomic. The alignment must be a power of two.
+    /// Makes an access that is not atomic. The alignment must be a power of two.
     #[inline]
     pub fn plain(alignment: u64) -> Self {
         Self {

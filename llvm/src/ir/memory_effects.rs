@@ -64,7 +64,7 @@ impl MemoryEffects {
         Self(self.0 & 0x0F | rest << 4 | rest << 6)
     }
 
-    /// From what stands between the parentheses.
+    /// Parses what stands between the parentheses of `memory(...)`.
     pub(crate) fn parse(text: &str) -> Option<Self> {
         text.split(',').try_fold(Self::NONE, |effects, part| {
             let (place, access) = part.split_once(':').unwrap_or(("", part));

@@ -114,7 +114,7 @@ impl Node {
         self.traits & trait_flag::DEFINITION != 0
     }
 
-    /// For a typedef or a qualifier, the type that has the same size and encoding.
+    /// Gives the type that a typedef or a qualifier stands for, which has the same size and encoding.
     pub fn same_representation(&self) -> Option<NodeId> {
         let renames = matches!(self.tag, tag::TYPEDEF | tag::CONST | tag::VOLATILE | tag::RESTRICT | tag::ATOMIC);
         (self.kind == Kind::DerivedType && renames).then(|| self[Link::Type])
@@ -124,7 +124,7 @@ impl Node {
         matches!(self.kind, Kind::Block | Kind::BlockFile) || self.kind == Kind::Subprogram && self.is_definition()
     }
 
-    /// For a block, the scope around it.
+    /// Gives the scope around a lexical block.
     pub fn around_block(&self) -> Option<NodeId> {
         matches!(self.kind, Kind::Block | Kind::BlockFile).then(|| self[Link::Scope])
     }

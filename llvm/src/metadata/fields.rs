@@ -240,7 +240,7 @@ impl Node {
         }
     }
 
-    /// For a link, the index of the node.
+    /// Gives a field's value, which for a link is the index of the node.
     pub(crate) fn field(&self, field: Field) -> u64 {
         match field {
             Tag => self.tag.into(),

@@ -120,7 +120,7 @@ pub struct Node {
     pub traits: u32,
     /// See [`Kind`].
     pub number: u32,
-    /// In bits. Texts, lists and expressions keep their length here, and their start in `offset`.
+    /// The size in bits. Texts, lists and expressions keep their length here, and their start in `offset`.
     pub size: u64,
     pub offset: u64,
     pub links: [NodeId; 13],

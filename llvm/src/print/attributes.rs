@@ -3,7 +3,7 @@
 use super::{Printer, quoted};
 use crate::ir::{Attr, Attribute, AttributeSet, Holder, MemoryEffects, Payload};
 
-/// From the lowest bit.
+/// The names of the bits, starting from the lowest.
 const ALLOCATION_KINDS: [&str; 6] = ["alloc", "realloc", "free", "uninitialized", "zeroed", "aligned"];
 const SYNCHRONOUS_TABLE: u64 = 1;
 /// In the second half of `allocsize`, for a function with no count of elements.

@@ -41,7 +41,9 @@ impl Printer<'_> {
             let parts: Vec<_> = self.module.constants[constant].kind.parts().collect();
             for (index, part) in parts.into_iter().enumerate().rev() {
                 pending.push(Piece::Typed(part));
-                pending.extend((index > 0).then(|| Piece::Text(", ".to_owned())));
+                if index > 0 {
+                    pending.push(Piece::Text(", ".to_owned()));
+                }
             }
         }
     }

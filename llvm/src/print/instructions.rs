@@ -127,7 +127,7 @@ impl<'m> Printer<'m> {
         }
     }
 
-    /// With their types, between commas.
+    /// Prints operands with their types, between commas.
     fn operands(&mut self, function: &Function, operands: &[Value]) {
         for (index, &operand) in operands.iter().enumerate() {
             self.out += if index == 0 { "" } else { ", " };

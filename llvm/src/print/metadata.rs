@@ -68,7 +68,9 @@ fn flags(mut bits: u32, prefix: &str, names: &[(u32, &str)]) -> String {
             bits &= !mask;
         }
     }
-    parts.extend((bits != 0 || parts.is_empty()).then(|| bits.to_string()));
+    if bits != 0 || parts.is_empty() {
+        parts.push(bits.to_string());
+    }
     parts.join(" | ")
 }
 

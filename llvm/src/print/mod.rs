@@ -90,7 +90,9 @@ pub fn print(module: &Module, release: Release) -> String {
         printer.typed_constant(alias.target);
         printer.out.push('\n');
     }
-    functions().for_each(|(id, function)| printer.function(id, function));
+    for (id, function) in functions() {
+        printer.function(id, function);
+    }
     printer.out.push('\n');
     for index in 0..printer.attribute_groups.len() {
         put!(printer, "attributes #{index} = {{ {}}}\n", printer.attributes(printer.attribute_groups[index], true));
@@ -150,7 +152,9 @@ impl<'m> Printer<'m> {
             [] => format!("@{}", numbers.next().unwrap_or(0)),
             name => format!("@{}", identifier(name)),
         };
-        self.module.variables.iter().for_each(|(_, variable)| _ = self.variables.push(spell(&variable.name)));
+        for (_, variable) in self.module.variables.iter() {
+            self.variables.push(spell(&variable.name));
+        }
         for (id, function) in self.module.functions.iter() {
             self.functions.push(if usage.functions[id] { spell(&function.name) } else { String::new() });
         }

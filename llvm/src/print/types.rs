@@ -8,7 +8,7 @@ const PARTS_IN_A_MESSAGE: usize = 64;
 
 struct Speller<'t, Number> {
     types: &'t Types,
-    /// Of a struct without a name.
+    /// The number by which a struct without a name is printed.
     number: Number,
     parts_left: usize,
 }
@@ -63,7 +63,9 @@ impl<Number: Fn(TypeId) -> usize> Speller<'_, Number> {
             TypeKind::Struct(it) | TypeKind::Opaque(it) => format!("%{}", identifier(&it.name)),
             TypeKind::Function { result, parameters, variadic } => {
                 let mut parameters = self.list(parameters);
-                parameters.extend(variadic.then(|| "...".to_owned()));
+                if *variadic {
+                    parameters.push("...".to_owned());
+                }
                 format!("{} ({})", self.ty(*result), parameters.join(", "))
             }
             TypeKind::Target(target) => {

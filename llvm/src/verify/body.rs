@@ -16,7 +16,7 @@ struct Checker<'m> {
     module: &'m Module,
     function: &'m Function,
     body: &'m Body,
-    /// For each function of the module.
+    /// Says of each function of the module which intrinsic it is.
     intrinsics: &'m [Option<(Intrinsic, bool)>],
     predecessors: Edges,
     dominators: Dominators,

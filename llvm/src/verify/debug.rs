@@ -30,7 +30,7 @@ const TEXTS: [Link; 9] = [
     Link::ApiNotes,
 ];
 
-/// For each node that is a local scope or a location, the subprogram whose code it lies in.
+/// Maps each node that is a local scope or a location to the subprogram whose code it lies in.
 pub struct Scopes(Vec<NodeId>);
 
 impl Scopes {

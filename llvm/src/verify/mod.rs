@@ -14,7 +14,7 @@ use crate::{Error, Result, parallel};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Verified {
     Whole,
-    /// With the rule that it breaks.
+    /// The debug information breaks the rule that is named here.
     BrokenDebugInfo(String),
 }
 

@@ -38,7 +38,7 @@ pub enum Driver {
 pub enum ByValue {
     /// As `byval` in private memory, where the kernel may change it.
     Private,
-    /// As `byref` in constant memory. The kernel works on a copy.
+    /// It is passed as `byref` in constant memory. The kernel works on a copy.
     Constant,
 }
 
@@ -46,7 +46,7 @@ pub enum ByValue {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LocalMemory {
     Pointer,
-    /// As a 32-bit offset into the dynamic shared memory of the launch.
+    /// It is passed as a 32-bit offset into the dynamic shared memory of the launch.
     Offset,
 }
 

@@ -8,8 +8,9 @@
 //!   store i32 1, ptr %a             store i32 1, ptr %a
 //! ```
 //!
-//! An `alloca` in a loop gives new memory in each turn, where SPIR-V has one variable for all. Only a program that keeps
-//! the address from one turn to the next can tell. Such an `alloca` stays where it is, and then needs an extension.
+//! An `alloca` in a loop gives new memory in each turn, where SPIR-V has one variable for all. Only a program that
+//! keeps the address from one turn to the next can tell. Such an `alloca` stays where it is, and then needs an
+//! extension.
 
 use std::cell::LazyCell;
 

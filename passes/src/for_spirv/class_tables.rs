@@ -18,7 +18,8 @@ use crate::link::drop_unreachable;
 use crate::manager::Unit;
 
 const PLACEHOLDERS: [&[u8]; 2] = [b"__cxa_pure_virtual", b"__cxa_deleted_virtual"];
-/// The Itanium ABI's names of a virtual table, of one for use during construction, of type information, and of its text.
+/// The Itanium ABI's names of a virtual table, of one for use during construction, of type information, and of its
+/// text.
 const TABLES: [&[u8]; 2] = [b"_ZTV", b"_ZTC"];
 const TYPE_INFORMATION: &[u8] = b"_ZTI";
 const TYPE_NAME: &[u8] = b"_ZTS";

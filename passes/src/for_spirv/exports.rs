@@ -77,7 +77,8 @@ fn only_traps(module: &Module, global: Global) -> bool {
 }
 
 /// Keeps internal the exports that another module could not use rightly, so that a link with such a module fails.
-/// A module without a kernel is there only for its exports, and is refused if one of those that go is of use. `why` says what an export does.
+/// A module without a kernel is there only for its exports, and is refused if one of those that go is of use. `why`
+/// says what an export does.
 pub fn withdraw(unit: &mut Unit, mut globals: Vec<Global>, why: &str, extension: Extension) -> Result<()> {
     globals.retain(|&global| !is_seen_by_host(unit.module(), global));
     if globals.is_empty() {

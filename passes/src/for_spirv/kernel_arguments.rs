@@ -16,7 +16,7 @@ use crate::manager::Unit;
 
 #[derive(Clone, Copy)]
 enum Passing {
-    /// As the integer that fills its bytes.
+    /// It is passed as the integer that fills its bytes.
     Widened,
     /// In a struct, of which the kernel gets a copy.
     InStruct,

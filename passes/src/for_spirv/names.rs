@@ -6,8 +6,8 @@
 //! ```
 //!
 //! Khronos's reader, which most drivers use, takes functions with one `OpName` for one function, also after linking.
-//! So a name gets the module's fingerprint if a compiler or a pass has made it up, which its dot shows, or if the module
-//! exchanges functions with others.
+//! So a name gets the module's fingerprint if a compiler or a pass has made it up, which its dot shows, or if the
+//! module exchanges functions with others.
 
 use spivot_common::Result;
 use spivot_common::registry::{self, Friendly, Name, Variable};

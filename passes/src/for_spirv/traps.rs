@@ -89,7 +89,7 @@ fn rewrite(b: &Builder, survey: &Survey, is_trapping: &Table<FunctionId, bool>, 
             let mut returns = Returns { b, given, flag: given, exit: b.append_block()? };
             b.move_to_end(returns.exit);
             b.ret((result != TypeId::VOID).then(|| b.const_null(result).or_else(|_| b.undef(result))).transpose()?)?;
-            // From the back, which is the cheap way to split blocks.
+            // Going from the back is the cheap way to split blocks.
             for id in instructions.iter().rev() {
                 match callee_at(b, id) {
                     Some(callee) if takes_flag[callee] => returns.after_call(id, callee)?,

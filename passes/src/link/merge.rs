@@ -18,7 +18,7 @@ use super::transfer::{Destination, Transfer};
 
 pub struct Merged {
     pub module: Module,
-    /// For each part, the counterpart of each function that it has brought in.
+    /// Each part has the counterparts of the functions that it has brought in.
     pub functions: Vec<Table<FunctionId, Option<FunctionId>>>,
     /// Each function that has a body, with its part.
     pub origins: Vec<(FunctionId, usize)>,

@@ -88,7 +88,8 @@ fn named_kernel(members: &[Member], symbols: &Symbols, name: &str) -> Result<(us
     Err(Error::new(ErrorKind::InvalidOption, format!("the program has no kernel `{name}`")).with_help(help))
 }
 
-/// Makes internal all that the host cannot reach. Any other kernel is left only if it is called, and is then a function.
+/// Makes internal all that the host cannot reach. Any other kernel is left only if it is called, and is then a
+/// function.
 pub fn close(module: &mut Module, kernels: &[FunctionId]) {
     let kept: FxHashSet<_> = kernels.iter().copied().collect();
     let seen: FxHashSet<_> = seen_by_host(module).into_iter().collect();

@@ -25,7 +25,8 @@ pub fn run(members: &mut [Member], symbols: &Symbols, threads: usize) -> Result<
             }
             let known = member.borrowed.len();
             explore(member, index, symbols, threads)?;
-            for (_, owner) in member.borrowed[known..].to_vec() {
+            let owners: Vec<_> = member.borrowed[known..].iter().map(|&(_, owner)| owner).collect();
+            for owner in owners {
                 members[owner.member].add(owner.definition);
                 pending.push(owner.member);
             }

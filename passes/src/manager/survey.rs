@@ -1,4 +1,5 @@
-//! One look at every instruction, which tells the passes where they have work, and lowering who calls and computes what.
+//! One look at every instruction, which tells the passes where they have work, and lowering who calls and computes
+//! what.
 
 use bitflags::bitflags;
 use spivot_llvm::analysis::CallGraph;

@@ -45,7 +45,7 @@ pub fn inline(unit: &mut Unit, is_marked: &Table<FunctionId, bool>, why: &str) -
                 continue;
             }
             b.edit(caller, |instructions| {
-                // From the back, which is the cheap way to split blocks.
+                // Going from the back is the cheap way to split blocks.
                 for id in instructions.iter().rev() {
                     let Some(callee) = callee_at(b, id).filter(is_inlined) else { continue };
                     let callee = b.module().functions[callee].clone();

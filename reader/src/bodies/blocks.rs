@@ -19,7 +19,7 @@ const USUAL_WORDS: usize = 5;
 
 impl<'a> FunctionReader<'_, 'a> {
     pub fn translate_body(&mut self, span: &FunctionSpan<'a>, debug: Option<&mut DebugReader<'a>>) -> Result<()> {
-        let Some(function) = self.function_value(span.header.id).filter(|_| !span.blocks.is_empty()) else {
+        let Some(function) = self.module.function_value(span.header.id).filter(|_| !span.blocks.is_empty()) else {
             return Ok(());
         };
         self.translate_blocks(span, function, debug).map_err(|error| {
@@ -52,7 +52,7 @@ impl<'a> FunctionReader<'_, 'a> {
                 if !self.body.dominators.is_reachable(block) {
                     self.forgive_early_uses(&inst);
                 }
-                if !self.is_debug_instruction(&inst) {
+                if !self.module.is_debug_instruction(&inst) {
                     self.translate_instruction(&inst).map_err(|error| inst.locate(error))?;
                 } else if let Some(debug) = &mut debug {
                     debug.instruction(self, &inst);
@@ -77,7 +77,7 @@ impl<'a> FunctionReader<'_, 'a> {
         );
         for block in blocks {
             let entry = b.append_block()?;
-            if let Some(name) = self.name(block.label) {
+            if let Some(name) = self.module.name(block.label) {
                 b.name(Value::Block(entry), name);
             }
             self.body.blocks.push(BlockState { exit: entry, terminator: None, loop_hints: None });
@@ -116,7 +116,7 @@ impl<'a> FunctionReader<'_, 'a> {
     fn forgive_early_uses(&mut self, inst: &Instruction<'a>) {
         for operand in inst.decode(1).iter().flatten().filter(|operand| operand.is_id()) {
             let (id, entry) = (operand.word(), self.layout.entry(operand.word()));
-            let poison = self.llvm_type(entry.ty).ok().and_then(|ty| self.builder.poison(ty).ok());
+            let poison = self.module.llvm_type(entry.ty).ok().and_then(|ty| self.builder.poison(ty).ok());
             if let (Slot::Empty, Some(poison), true) =
                 (self.slot(id), poison, entry.block != 0 && self.body.owns(entry.block))
             {

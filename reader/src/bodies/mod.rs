@@ -52,8 +52,8 @@ impl<'a> Worker<'a> {
         Ok(())
     }
 
-    /// Whether a builtin keeps its plain name, and which unit gets a bare line, depend on all earlier functions. So does
-    /// the order of a global's decorations, if functions add to them.
+    /// Whether a builtin keeps its plain name, and which unit gets a bare line, depend on all earlier functions. So
+    /// does the order of a global's decorations, if functions add to them.
     fn depends_on_order(&self, layout: &Layout, options: &Options) -> bool {
         options.mangling == Mangling::None
             || self.debug.as_ref().is_some_and(DebugReader::has_only_lines)

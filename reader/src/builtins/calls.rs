@@ -26,7 +26,8 @@ impl<'a> Site<'_, '_, 'a> {
         describe: impl FnOnce(&mut Self) -> Result<Callee>,
     ) -> Result<Value> {
         let (b, ty) = (self.reader.builder, self.result_type()?);
-        let returns_struct = self.inst.ty != 0 && matches!(self.reader.ty(self.inst.ty)?.kind, TypeKind::Struct { .. });
+        let returns_struct =
+            self.inst.ty != 0 && matches!(self.reader.module.ty(self.inst.ty)?.kind, TypeKind::Struct { .. });
         let returned = returns_struct.then(|| self.temporary(ty)).transpose()?;
         let arguments: Values = returned.into_iter().chain(arguments.iter().copied()).collect();
         let function = match *cached {
@@ -39,7 +40,7 @@ impl<'a> Site<'_, '_, 'a> {
                     callee.attributes.result.clear();
                     callee.attributes.parameters.insert(0, vec![Attribute::Type(Attr::StructRet, ty)]);
                 }
-                *cached.insert(declare(self.reader, callee, &arguments)?)
+                *cached.insert(declare(&mut self.reader.module, callee, &arguments)?)
             }
         };
         let call = b.call(function, &arguments)?;

@@ -23,7 +23,7 @@ impl<'a> Site<'_, '_, 'a> {
                     return self.planned();
                 };
                 let callee = self.opencl_callee(&found, &[shape; 2], shape)?;
-                let function = declare(self.reader, callee, &self.values)?;
+                let function = declare(&mut self.reader.module, callee, &self.values)?;
                 (b.binary(IntOp::Mul, left, right)?, b.call(function, &self.values)?)
             }
         };

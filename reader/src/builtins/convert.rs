@@ -17,7 +17,7 @@ impl<'a> Site<'_, '_, 'a> {
             return Ok(value);
         }
         let (reader, operand) = (&*self.reader, [self.values[0]]);
-        let has = |decoration| reader.decoration(self.inst.id, decoration);
+        let has = |decoration| reader.module.decoration(self.inst.id, decoration);
         let numbers = convert::numbers(op).unwrap_or((Number::Float, Number::Float));
         let postfixes = Postfixes {
             unsigned_result: numbers.1 == Number::Unsigned,
@@ -38,9 +38,10 @@ impl<'a> Site<'_, '_, 'a> {
     /// `None` if the instruction and its formats have no such name.
     pub(super) fn minifloat_conversion(&mut self, op: Op) -> Result<Option<Value>> {
         let reader = &*self.reader;
-        let (from, to) = (self.format(reader.type_of(self.ids[0])?)?, self.format(reader.ty(self.inst.ty)?)?);
+        let (from, to) =
+            (self.format(reader.module.type_of(self.ids[0])?)?, self.format(reader.module.ty(self.inst.ty)?)?);
         let saturates =
-            reader.decoration(self.inst.id, Decoration::SaturatedToLargestFloat8NormalConversionEXT).is_some();
+            reader.module.decoration(self.inst.id, Decoration::SaturatedToLargestFloat8NormalConversionEXT).is_some();
         let Some(conversion) = from.zip(to).and_then(|(from, to)| Conversion::of_instruction(op, from, to, saturates))
         else {
             return Ok(None);
@@ -54,7 +55,9 @@ impl<'a> Site<'_, '_, 'a> {
     /// The format of a number, or of the numbers in a vector or matrix.
     fn format(&self, ty: TypeInfo<'a>) -> Result<Option<Format>> {
         let component = match ty.kind {
-            TypeKind::Vector { element, .. } | TypeKind::CooperativeMatrix { element } => self.reader.ty(element)?,
+            TypeKind::Vector { element, .. } | TypeKind::CooperativeMatrix { element } => {
+                self.reader.module.ty(element)?
+            }
             _ => ty,
         };
         Ok(match component.kind {

@@ -15,10 +15,11 @@ use crate::function::Values;
 use crate::module::TypeKind;
 
 impl<'a> Site<'_, '_, 'a> {
-    /// The operands are the global size, the local size and the offset. OpenCL C leaves out the last ones if they are 0.
+    /// The operands are the global size, the local size and the offset. OpenCL C leaves out the last ones if they are
+    /// 0.
     pub(super) fn range(&mut self) -> Result<Value> {
-        let size = Kind::Int(self.reader.pointer_bits()).scalar();
-        let dimensions = match self.reader.type_of(self.ids[0])?.kind {
+        let size = Kind::Int(self.reader.module.pointer_bits()).scalar();
+        let dimensions = match self.reader.module.type_of(self.ids[0])?.kind {
             TypeKind::Array { count: count @ 2..=3, .. } => count as u32,
             _ => 1,
         };
@@ -37,7 +38,7 @@ impl<'a> Site<'_, '_, 'a> {
             if dimensions > 1 { Kind::Pointer(space::PRIVATE).scalar() } else { self.infos[0].shape };
             sizes.len()
         ];
-        let found = Match::picked(self.reader.pointer_bits(), |row| {
+        let found = Match::picked(self.reader.module.pointer_bits(), |row| {
             row.form == Form::NdRange(dimensions) && row.operands.len() == shapes.len()
         });
         self.call(&mut None, &sizes, |site| match found.filter(|_| site.in_opencl()) {
@@ -61,7 +62,7 @@ impl<'a> Site<'_, '_, 'a> {
             _ if kernel == 1 => BlockCall::RangeQuery,
             _ => BlockCall::Query,
         };
-        let found = Match::picked(self.reader.pointer_bits(), |row| {
+        let found = Match::picked(self.reader.module.pointer_bits(), |row| {
             row.instruction == self.instruction && row.form == Form::Block(call)
         });
         let Some(found) = found else { return self.planned() };
@@ -86,13 +87,15 @@ impl<'a> Site<'_, '_, 'a> {
     /// An array of the operands from `first` on. Producers pass the addresses of its elements, or else their values.
     fn local_sizes(&mut self, first: usize) -> Result<Value> {
         let (b, size, sizes) =
-            (self.reader.builder, self.reader.size_type(), Values::from_slice(&self.values[first..]));
+            (self.reader.builder, self.reader.module.size_type(), Values::from_slice(&self.values[first..]));
         if let Kind::Pointer(_) = self.infos[first].shape.kind {
             let is_offset = |&&address: &&Value| {
                 b.instruction(address)
                     .is_some_and(|it| matches!(it.opcode, Opcode::ElementPointer { .. } | Opcode::Cast(_)))
             };
-            sizes[1..].iter().filter(is_offset).for_each(|&address| b.drop_if_unused(address));
+            for &address in sizes[1..].iter().filter(is_offset) {
+                b.drop_if_unused(address);
+            }
             return Ok(sizes[0]);
         }
         let array = self.temporary(b.array_type(size, sizes.len() as u64)?)?;

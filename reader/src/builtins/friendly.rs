@@ -60,9 +60,9 @@ impl<'a> Site<'_, '_, 'a> {
 
     pub(super) fn friendly_callee(&self, postfixes: Postfixes, mut parameters: Vec<Type>) -> Result<Callee> {
         let result = match self.result.opencl_name(postfixes.unsigned_result) {
-            None if self.instruction.names_its_result() => {
-                Some(mangled(self.reader, self.reader.ty(self.inst.ty)?, postfixes.unsigned_result, 0)?.to_string())
-            }
+            None if self.instruction.names_its_result() => Some(
+                mangled(self.reader, self.reader.module.ty(self.inst.ty)?, postfixes.unsigned_result, 0)?.to_string(),
+            ),
             name => name,
         };
         let is_variadic = self.instruction == Instruction::Std(ClOp::printf);
@@ -83,11 +83,11 @@ impl<'a> Site<'_, '_, 'a> {
                 Ok(Type::Vendor("block_pointer".to_owned(), Vec::new(), Box::new(block)))
             }
             id if self.inst.op == Op::CooperativeMatrixLengthKHR
-                && let Ok(ty) = self.reader.ty(id) =>
+                && let Ok(ty) = self.reader.module.ty(id) =>
             {
                 mangled(self.reader, ty, false, 0)
             }
-            id => mangled(self.reader, self.reader.type_of(id)?, unsigned, 0),
+            id => mangled(self.reader, self.reader.module.type_of(id)?, unsigned, 0),
         }
     }
 }
@@ -102,15 +102,16 @@ pub fn in_space(reader: &FunctionReader, number: u32) -> Qualifiers {
 
 /// An opaque type is mangled as the pointer to a struct that it was before LLVM had target types.
 fn mangled<'a>(reader: &FunctionReader<'_, 'a>, ty: TypeInfo<'a>, unsigned: bool, depth: u32) -> Result<Type> {
-    let inner = |id| mangled(reader, reader.ty(id)?, unsigned, depth + 1);
+    let inner = |id| mangled(reader, reader.module.ty(id)?, unsigned, depth + 1);
     let pointer = |pointee: Type, space| Ok(pointee.qualified(in_space(reader, space)).pointer());
-    let inst = reader.definition(ty.id)?;
+    let inst = reader.module.definition(ty.id)?;
     let opaque = |parameters: &[String], space| {
         let name = inst.op.info().map_or("", |info| info.name).trim_start_matches("Type");
         pointer(Type::named(&friendly_opaque_name(name, parameters)), space)
     };
     let element = |id, unsigned| {
-        shape_of(reader, reader.ty(id)?).map(|shape| shape.opencl_name(unsigned).unwrap_or("void".to_owned()))
+        shape_of(&reader.module, reader.module.ty(id)?)
+            .map(|shape| shape.opencl_name(unsigned).unwrap_or("void".to_owned()))
     };
     let image = |words: &[u32]| -> Result<Vec<String>> {
         let numbers = words[1..].iter().chain(&[0]).take(7).map(u32::to_string);
@@ -119,7 +120,7 @@ fn mangled<'a>(reader: &FunctionReader<'_, 'a>, ty: TypeInfo<'a>, unsigned: bool
     match ty.kind {
         _ if depth > POINTER_DEPTH => Ok(Primitive::Void.into()),
         TypeKind::Void | TypeKind::Bool | TypeKind::Int { .. } | TypeKind::Float { .. } => {
-            let kind = match (ty.kind, shape_of(reader, ty)?.kind) {
+            let kind = match (ty.kind, shape_of(&reader.module, ty)?.kind) {
                 (TypeKind::Float { bits, .. }, Kind::Other) => Kind::Int(bits),
                 (_, kind) => kind,
             };
@@ -132,10 +133,10 @@ fn mangled<'a>(reader: &FunctionReader<'_, 'a>, ty: TypeInfo<'a>, unsigned: bool
             Ok(Type::Array(Some(Expression::Number(count)), Box::new(inner(element)?)))
         }
         TypeKind::Pointer { storage, pointee } => {
-            pointer(pointee.map_or(Ok(Primitive::Void.into()), inner)?, reader.address_space(storage)?)
+            pointer(pointee.map_or(Ok(Primitive::Void.into()), inner)?, reader.module.address_space(storage)?)
         }
         TypeKind::Struct { .. } | TypeKind::Opaque { .. } | TypeKind::Function { .. } => {
-            let name = str::from_utf8(reader.name(ty.id).unwrap_or_default())
+            let name = str::from_utf8(reader.module.name(ty.id).unwrap_or_default())
                 .unwrap_or_default()
                 .trim_start_matches("struct.");
             let is_identifier = name.starts_with(char::is_alphabetic)
@@ -143,10 +144,10 @@ fn mangled<'a>(reader: &FunctionReader<'_, 'a>, ty: TypeInfo<'a>, unsigned: bool
             Ok(Type::named(if is_identifier { name } else { "structtype" }))
         }
         TypeKind::Image(_) => opaque(&image(inst.operands)?, space::GLOBAL),
-        TypeKind::SampledImage { image: id } => opaque(&image(reader.definition(id)?.operands)?, space::GLOBAL),
+        TypeKind::SampledImage { image: id } => opaque(&image(reader.module.definition(id)?.operands)?, space::GLOBAL),
         TypeKind::Pipe { access } => opaque(&[access.0.to_string()], space::GLOBAL),
         TypeKind::CooperativeMatrix { element: id } => {
-            let numbers = inst.operands[1..].iter().map(|&id| reader.word(id).map(|number| number.to_string()));
+            let numbers = inst.operands[1..].iter().map(|&id| reader.module.word(id).map(|number| number.to_string()));
             opaque(&std::iter::once(element(id, unsigned)).chain(numbers).collect::<Result<Vec<_>>>()?, space::GLOBAL)
         }
         TypeKind::Handle(Op::TypeSampler) => opaque(&[], space::CONSTANT),

@@ -27,7 +27,7 @@ impl Site<'_, '_, '_> {
         let (value, is_later) = match op {
             _ if self.instruction == Instruction::Std(ClOp::ctz) && self.values.len() == 1 => {
                 let (ty, arguments) = (self.result_type()?, [self.values[0], b.const_bool(false)]);
-                (Some(self.reader.call_intrinsic("llvm.cttz", ty, &arguments)?), false)
+                (Some(self.reader.module.call_intrinsic("llvm.cttz", ty, &arguments)?), false)
             }
             Op::ControlBarrier if is_of_work_group => (self.legacy_barrier(1)?, true),
             Op::MemoryBarrier => (self.legacy_barrier(0)?, true),
@@ -37,7 +37,7 @@ impl Site<'_, '_, '_> {
             _ => (None, op.is_of(Pipe) || op.is_of(DeviceSideEnqueue) || (op.is_of(Group) && is_of_work_group)),
         };
         if is_later && value.is_none() {
-            self.reader.warn_of_version(
+            self.reader.module.warn_of_version(
                 &self.inst,
                 format!("OpenCL C 1.2 has no function for this {op:?}, so a later one is called"),
             );
@@ -166,7 +166,7 @@ impl Site<'_, '_, '_> {
         let own = std::mem::replace(&mut self.instruction, found.row.instruction);
         let callee = self.opencl_callee(found, shapes, result);
         self.instruction = own;
-        let call = self.reader.builder.call(declare(self.reader, callee?, arguments)?, arguments)?;
+        let call = self.reader.builder.call(declare(&mut self.reader.module, callee?, arguments)?, arguments)?;
         if let Some(note) = note.attribute() {
             self.reader.builder.add_attribute(call, note);
         }
@@ -174,6 +174,6 @@ impl Site<'_, '_, '_> {
     }
 
     fn weaken(&mut self, what: &str) {
-        self.reader.warn_of_version(&self.inst, format!("in OpenCL C 1.2, {what}"));
+        self.reader.module.warn_of_version(&self.inst, format!("in OpenCL C 1.2, {what}"));
     }
 }

@@ -40,7 +40,7 @@ struct Site<'r, 'm, 'a> {
     inst: Instruction<'a>,
     instruction: registry::Instruction,
     result: Shape,
-    /// For each operand: its id, or 0 for a literal; its value, which for a literal is an `i32`; and its infos.
+    /// The next three have an entry for each operand. A literal has the id 0, and an `i32` as its value.
     ids: SmallVec<[Id; 8]>,
     values: Values,
     infos: SmallVec<[OperandInfo; 8]>,
@@ -81,14 +81,17 @@ impl<'r, 'm, 'a> Site<'r, 'm, 'a> {
         if inst.id != 0 && inst.ty == 0 {
             return Err(Error::unsupported("this instruction has no translation"));
         }
-        let result = if inst.ty == 0 { Shape::VOID } else { values::shape_of(reader, reader.ty(inst.ty)?)? };
+        let result =
+            if inst.ty == 0 { Shape::VOID } else { values::shape_of(&reader.module, reader.module.ty(inst.ty)?)? };
         let (ids, values, infos) = Default::default();
         let mut site = Self { reader, inst: *inst, instruction, result, ids, values, infos, note: CallNote::default() };
         for operand in operands {
             if operand.is_id() {
                 site.add_value(operand.word())?;
             } else {
-                operand.words.iter().for_each(|&word| site.add_literal(word));
+                for &word in operand.words.iter() {
+                    site.add_literal(word);
+                }
             }
         }
         Ok(site)
@@ -104,8 +107,8 @@ impl<'r, 'm, 'a> Site<'r, 'm, 'a> {
         let reader = &mut *self.reader;
         let (value, info) = match self.inst.op {
             // DPC++ gives a matrix in place of its type.
-            Op::CooperativeMatrixLengthKHR if reader.ty(id).is_ok() => {
-                (reader.builder.poison(reader.llvm_type(id)?)?, OperandInfo::of(registry::Kind::Other.scalar()))
+            Op::CooperativeMatrixLengthKHR if reader.module.ty(id).is_ok() => {
+                (reader.builder.poison(reader.module.llvm_type(id)?)?, OperandInfo::of(registry::Kind::Other.scalar()))
             }
             op if block_position(op) == Some(self.ids.len()) => {
                 (values::function(reader, id)?, OperandInfo::of(registry::Kind::Pointer(0).scalar()))
@@ -126,7 +129,7 @@ impl<'r, 'm, 'a> Site<'r, 'm, 'a> {
     }
 
     fn signature(&self) -> Signature<'_> {
-        Signature { result: self.result, operands: &self.infos, size_width: self.reader.pointer_bits() }
+        Signature { result: self.result, operands: &self.infos, size_width: self.reader.module.pointer_bits() }
     }
 
     fn translate(&mut self) -> Result<Value> {
@@ -177,14 +180,14 @@ impl<'r, 'm, 'a> Site<'r, 'm, 'a> {
             return self.friendly(&mut None);
         }
         let key = self.key();
-        let known = self.reader.state.plans.get(&key).copied();
+        let known = self.reader.module.state.plans.get(&key).copied();
         let mut plan = known.unwrap_or_else(|| Plan { opencl: self.opencl_overload(), callee: None });
         let value = match plan.opencl {
             Some(found) => self.opencl(&found, &mut plan.callee)?,
             None => self.friendly(&mut plan.callee)?,
         };
         if known.is_none() {
-            self.reader.state.plans.insert(key, plan);
+            self.reader.module.state.plans.insert(key, plan);
         }
         Ok(value)
     }
@@ -196,7 +199,7 @@ impl<'r, 'm, 'a> Site<'r, 'm, 'a> {
 
     /// What the first operand was made from, if it is the result of an `OpSampledImage`.
     fn image_and_sampler(&mut self) -> Result<Option<[Value; 2]>> {
-        let made = self.reader.definition(self.ids[0])?;
+        let made = self.reader.module.definition(self.ids[0])?;
         (made.op == Op::SampledImage).then(|| self.reader.operands(&made)).transpose()
     }
 

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use spivot_common::conventions::space;
 use spivot_common::registry::recode::{FENCE_FLAGS, ORDER, Recoding, SCOPE};
 use spivot_common::registry::{
-    Extent, Form, Kind, Match, Opaque, Operand, Order, Scope, Shape, Storage, recode, semantics,
+    Extent, Form, Kind, Match, Opaque, Order, Scope, Shape, Source, Storage, recode, semantics,
 };
 use spivot_common::{Error, Result};
 use spivot_llvm::builder::MemoryAccess;
@@ -61,7 +61,7 @@ impl<'a> Site<'_, '_, 'a> {
     pub(super) fn unless_defined(&self, found: Match) -> Option<Match> {
         let shapes: Vec<_> = self.infos.iter().map(|info| info.shape).collect();
         let symbol = found.symbol(&shapes, calls::scheme(self.reader));
-        (!symbol.is_some_and(|symbol| is_defined(self.reader, &symbol))).then_some(found)
+        (!symbol.is_some_and(|symbol| is_defined(&self.reader.module, &symbol))).then_some(found)
     }
 
     fn arguments(&mut self, found: &Match, expected: Option<Value>) -> Result<Arguments> {
@@ -71,29 +71,29 @@ impl<'a> Site<'_, '_, 'a> {
             let (value, given) = (self.values[index], self.infos[index].shape);
             let mut add = |position, value, shape| arguments.push((position, value, shape));
             match operand {
-                Operand::Argument(position, ty) | Operand::Splat(position, ty) => {
+                Source::Argument(position, ty) | Source::Splat(position, ty) => {
                     let shape = found.parameter_shape(ty, given);
                     add(position, adapt(self.reader, value, given, shape)?, shape);
                 }
-                Operand::Gather(first, _) => {
+                Source::Gather(first, _) => {
                     for lane in 0..given.lanes {
                         add(first + lane as usize, b.extract_element(value, b.const_i32(lane))?, given.kind.scalar());
                     }
                 }
-                Operand::Sampled => {
+                Source::Sampled => {
                     let parts = self.image_and_sampler()?.zip(given.kind.image());
                     let ([image, sampler], kind) =
                         parts.ok_or_else(|| Error::invalid("the operand is no sampled image"))?;
                     add(0, image, Kind::Image(kind).scalar());
                     add(1, sampler, Kind::Opaque(Opaque::Sampler).scalar());
                 }
-                Operand::Expected(position) => {
+                Source::Expected(position) => {
                     add(position, to_generic(self.reader, expected.unwrap_or(value))?, GENERIC)
                 }
-                Operand::Scope(Scope::Argument(position, _)) => {
+                Source::Scope(Scope::Argument(position, _)) => {
                     add(position, recoded(self.reader, value, SCOPE.to_opencl)?, Shape::INT)
                 }
-                Operand::Semantics(storage, order) => {
+                Source::Semantics(storage, order) => {
                     if storage == Storage::Flags {
                         add(0, recoded(self.reader, value, FENCE_FLAGS.to_opencl)?, Shape::INT);
                     }
@@ -101,7 +101,7 @@ impl<'a> Site<'_, '_, 'a> {
                         add(position, recoded(self.reader, value, ORDER.to_opencl)?, Shape::INT);
                     }
                 }
-                Operand::Rest => {
+                Source::Rest => {
                     (index..self.values.len()).for_each(|index| add(index, self.values[index], self.infos[index].shape))
                 }
                 _ => {}
@@ -121,12 +121,12 @@ impl<'a> Site<'_, '_, 'a> {
             |recoding: Recoding, bits| recode::evaluate(recoding.to_spirv, recode::evaluate(recoding.to_opencl, bits));
         let (mut constants, mut differs) = (Vec::new(), false);
         for (&operand, info) in found.row.operands.iter().zip(&self.infos) {
-            let (Operand::Scope(_) | Operand::Semantics(..)) = operand else { continue };
+            let (Source::Scope(_) | Source::Semantics(..)) = operand else { continue };
             let Some(bits) = info.constant else { return };
             let rewritten = match operand {
-                Operand::Scope(Scope::Implied(scope)) => scope,
-                Operand::Scope(Scope::Argument(..)) => there_and_back(SCOPE, bits),
-                Operand::Semantics(storage, order) => {
+                Source::Scope(Scope::Implied(scope)) => scope,
+                Source::Scope(Scope::Argument(..)) => there_and_back(SCOPE, bits),
+                Source::Semantics(storage, order) => {
                     let order = if let Order::Implied(order) = order { order } else { there_and_back(ORDER, bits) };
                     if storage == Storage::Flags {
                         order | there_and_back(FENCE_FLAGS, bits)

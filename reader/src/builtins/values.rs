@@ -34,10 +34,12 @@ pub fn shape_of<'a>(reader: &ModuleReader<'_, 'a>, ty: TypeInfo<'a>) -> Result<S
 }
 
 pub fn info_of<'a>(reader: &FunctionReader<'_, 'a>, id: Id, value: Value) -> Result<OperandInfo> {
-    let (b, ty) = (reader.builder, reader.type_of(id)?);
-    let mut info = OperandInfo::of(shape_of(reader, ty)?);
+    let (b, ty) = (reader.builder, reader.module.type_of(id)?);
+    let mut info = OperandInfo::of(shape_of(&reader.module, ty)?);
     match ty.kind {
-        TypeKind::Pointer { pointee: Some(pointee), .. } => info.pointee = Some(shape_of(reader, reader.ty(pointee)?)?),
+        TypeKind::Pointer { pointee: Some(pointee), .. } => {
+            info.pointee = Some(shape_of(&reader.module, reader.module.ty(pointee)?)?)
+        }
         TypeKind::Int { .. } => info.constant = b.integer_of(value).and_then(|number| number.try_into().ok()),
         TypeKind::Float { .. } if is_null(reader, value) => info.constant = Some(0),
         _ => {}
@@ -50,7 +52,7 @@ pub fn is_null<'a>(reader: &FunctionReader<'_, 'a>, value: Value) -> bool {
 }
 
 pub fn function<'a>(reader: &FunctionReader<'_, 'a>, id: Id) -> Result<Value> {
-    reader.function_value(id).ok_or_else(|| not_a(id, "function"))
+    reader.module.function_value(id).ok_or_else(|| not_a(id, "function"))
 }
 
 /// The type of a scalar, vector or pointer shape.
@@ -128,7 +130,7 @@ pub fn gather<'a>(reader: &FunctionReader<'_, 'a>, ty: TypeId, lanes: &[Value]) 
 
 impl<'a> Site<'_, '_, 'a> {
     pub(super) fn result_type(&self) -> Result<TypeId> {
-        if self.inst.ty == 0 { Ok(TypeId::VOID) } else { self.reader.llvm_type(self.inst.ty) }
+        if self.inst.ty == 0 { Ok(TypeId::VOID) } else { self.reader.module.llvm_type(self.inst.ty) }
     }
 
     /// A variable through which a value is passed.

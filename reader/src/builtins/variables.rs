@@ -42,12 +42,13 @@ pub fn intercept<'a>(reader: &mut FunctionReader<'_, 'a>, inst: &Instruction<'a>
 }
 
 fn part_of<'a>(reader: &FunctionReader<'_, 'a>, id: Id) -> Option<Part<'a>> {
-    reader.builtin_parts.get(&id).or_else(|| reader.state.builtin_variables.get(&id)).copied()
+    reader.builtin_parts.get(&id).or_else(|| reader.module.state.builtin_variables.get(&id)).copied()
 }
 
 fn use_part<'a>(reader: &mut FunctionReader<'_, 'a>, inst: &Instruction<'a>, part: Part<'a>) -> Result<bool> {
-    let (b, ty, element) = (reader.builder, reader.llvm_type(inst.ty)?, reader.scalar(part.ty)?.llvm);
-    let lane_of = |index: Id| reader.word(index).ok().filter(|&lane| lane < 3 && reader.layout.entry(index).block == 0);
+    let (b, ty, element) = (reader.builder, reader.module.llvm_type(inst.ty)?, reader.module.scalar(part.ty)?.llvm);
+    let lane_of =
+        |index: Id| reader.module.word(index).ok().filter(|&lane| lane < 3 && reader.layout.entry(index).block == 0);
     let is_zero = |index: Id| {
         reader.layout.entry(index).block == 0 && reader.value_so_far(index).is_some_and(|index| is_null(reader, index))
     };
@@ -59,7 +60,7 @@ fn use_part<'a>(reader: &mut FunctionReader<'_, 'a>, inst: &Instruction<'a>, par
         _ if !part.has_dimensions() => return Ok(false),
         (Op::Load, View::Address, _) if ty == part.ty.llvm => return Ok(defer(reader, inst, part, Some(View::Loaded))),
         (Op::Bitcast, View::Address | View::LaneAddress(_), _)
-            if reader.pointee(reader.ty(inst.ty)?).is_ok_and(|pointee| pointee.llvm == element) =>
+            if reader.module.pointee(reader.module.ty(inst.ty)?).is_ok_and(|pointee| pointee.llvm == element) =>
         {
             let view = if part.view == View::Address { View::LaneAddress(0) } else { part.view };
             return Ok(defer(reader, inst, part, Some(view)));
@@ -106,7 +107,9 @@ fn defer_lane<'a>(
 fn defer<'a>(reader: &mut FunctionReader<'_, 'a>, inst: &Instruction<'a>, part: Part<'a>, view: Option<View>) -> bool {
     if let Some(view) = view {
         reader.builtin_parts.insert(inst.id, Part { view, ..part });
-        reader.unused_loads.extend((view == View::Loaded).then_some(inst.id));
+        if view == View::Loaded {
+            reader.unused_loads.insert(inst.id);
+        }
         reader.define_lazy(inst);
     }
     view.is_some()
@@ -121,9 +124,9 @@ pub fn compute<'a>(reader: &mut FunctionReader<'_, 'a>, inst: &Instruction<'a>) 
     let b = reader.builder;
     let value = if inst.op == Op::Load {
         whole(reader, part)?
-    } else if reader.options.builtin_globals || reader.variable(inst)?.storage != StorageClass::Input {
-        let storage = reader.variable(inst)?.storage;
-        global(reader, part, reader.address_space(storage)?)?
+    } else if reader.options.builtin_globals || reader.module.variable(inst)?.storage != StorageClass::Input {
+        let storage = reader.module.variable(inst)?.storage;
+        global(&reader.module, part, reader.module.address_space(storage)?)?
     } else {
         let copy = b.alloca(part.ty.llvm, None, 0)?;
         b.store(whole(reader, part)?, copy, MemoryAccess::default())?;
@@ -180,7 +183,7 @@ fn linear_id<'a>(reader: &mut FunctionReader<'_, 'a>, part: Part<'a>) -> Result<
         BuiltIn::LocalInvocationIndex => (BuiltIn::LocalInvocationId, BuiltIn::WorkgroupSize, None),
         _ => return Ok(None),
     };
-    reader.state.read_builtins.insert(part.builtin);
+    reader.module.state.read_builtins.insert(part.builtin);
     let (b, shape) = (reader.builder, part.shape.kind.vector(3));
     let mut lane = |builtin, lane| read(reader, Part { builtin, shape, ..part }, Some(b.const_i32(lane)));
     let mut linear = None;
@@ -201,16 +204,17 @@ fn linear_id<'a>(reader: &mut FunctionReader<'_, 'a>, part: Part<'a>) -> Result<
 fn read<'a>(reader: &mut FunctionReader<'_, 'a>, mut part: Part<'a>, dimension: Option<Value>) -> Result<Value> {
     // All work-groups of OpenCL 1.2 have the size that was enqueued.
     if part.builtin == BuiltIn::EnqueuedWorkgroupSize && reader.options.builtins == Builtins::OpenCl12 {
-        reader.state.read_builtins.insert(std::mem::replace(&mut part.builtin, BuiltIn::WorkgroupSize));
+        reader.module.state.read_builtins.insert(std::mem::replace(&mut part.builtin, BuiltIn::WorkgroupSize));
         let message =
             "OpenCL C 1.2 has no `get_enqueued_local_size`: `get_local_size` is the same only in uniform work-groups";
-        reader.state.warn(Warning::new(message));
+        reader.module.state.warn(Warning::new(message));
     }
     let of_lane = |shape: Shape| if dimension.is_some() { shape.kind.scalar() } else { shape };
     let is_alike = |shape: &Shape| shape.lanes == part.shape.lanes && matches!(part.shape.kind, Kind::Int(_));
-    let variable = Variable::of(part.builtin).filter(|variable| is_alike(&variable.shape(reader.pointer_bits())));
-    let returned = of_lane(variable.map_or(part.shape, |variable| variable.shape(reader.pointer_bits())));
-    let function = match reader.state.builtin_readers.get(&(part.builtin, returned)) {
+    let variable =
+        Variable::of(part.builtin).filter(|variable| is_alike(&variable.shape(reader.module.pointer_bits())));
+    let returned = of_lane(variable.map_or(part.shape, |variable| variable.shape(reader.module.pointer_bits())));
+    let function = match reader.module.state.builtin_readers.get(&(part.builtin, returned)) {
         Some(&function) => function,
         None => {
             let symbol = |name: &str, index: Primitive| {
@@ -219,13 +223,13 @@ fn read<'a>(reader: &mut FunctionReader<'_, 'a>, mut part: Part<'a>, dimension: 
             let opencl = variable
                 .filter(|_| reader.options.builtins != Builtins::Spirv)
                 .map(|variable| symbol(variable.name, Primitive::UnsignedInt));
-            let opencl = opencl.filter(|symbol| !is_defined(reader, symbol));
+            let opencl = opencl.filter(|symbol| !is_defined(&reader.module, symbol));
             let symbol = opencl.unwrap_or_else(|| symbol(&friendly_name(part.builtin), Primitive::Int));
             let callee = Callee::pure(symbol, type_of(reader, returned)?);
-            declare(reader, callee, dimension.as_slice())?
+            declare(&mut reader.module, callee, dimension.as_slice())?
         }
     };
-    reader.state.builtin_readers.insert((part.builtin, returned), function);
-    reader.state.read_builtins.insert(part.builtin);
+    reader.module.state.builtin_readers.insert((part.builtin, returned), function);
+    reader.module.state.read_builtins.insert(part.builtin);
     adapt(reader, reader.builder.call(function, dimension.as_slice())?, returned, of_lane(part.shape))
 }

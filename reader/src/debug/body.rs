@@ -227,7 +227,7 @@ impl<'a> DebugReader<'a> {
         }
         let declares = entry.op == Op::Declare && !expression.names_value;
         let is_known = expression.is_known && entry.list.is_empty() && (declares || entry.op == Op::Value);
-        let is_undefined = || reader.definition(entry[Field::Value]).is_ok_and(|it| it.op == spirv::Op::Undef);
+        let is_undefined = || reader.module.definition(entry[Field::Value]).is_ok_and(|it| it.op == spirv::Op::Undef);
         let value = reader.value_so_far(entry[Field::Value]).filter(|_| is_known && !is_undefined());
         builder.debug_record(
             self.copier.copy(variable.node),

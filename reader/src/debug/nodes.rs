@@ -38,7 +38,7 @@ pub struct Nodes<'a> {
     pub(super) absorbed: Vec<NodeId>,
     made: Vec<Made>,
     files: FxHashMap<&'a [u8], NodeId>,
-    /// By the address and the length of the text.
+    /// A text is looked up by its address and its length.
     texts: FxHashMap<(usize, usize), NodeId>,
     /// The lists that are set last, because cycles run through them.
     lists: Vec<(NodeId, Link, NodeId)>,
@@ -68,11 +68,15 @@ impl<'a> Nodes<'a> {
             all.partition(|&index| section.entries[index as usize].op == Op::CompilationUnit);
         if !units.is_empty() {
             let (mut order, mut listed) = (Order::default(), Vec::new());
-            units.iter().for_each(|&unit| order.list(unit, &mut listed, |_, _| {}));
+            for &unit in units.iter() {
+                order.list(unit, &mut listed, |_, _| {});
+            }
             others
                 .iter()
                 .for_each(|&root| order.list(root, &mut listed, |index, out| section.dependencies(index, out)));
-            listed.into_iter().for_each(|index| nodes.make(index));
+            for index in listed {
+                nodes.make(index);
+            }
             nodes.set_lists();
         }
         nodes
@@ -355,7 +359,9 @@ impl<'a> Nodes<'a> {
     fn retain_unused(&mut self) {
         let graph = &self.graph;
         let mut is_reached = vec![false; graph.bound()];
-        self.absorbed.iter().for_each(|array| is_reached[array.index()] = true);
+        for array in self.absorbed.iter() {
+            is_reached[array.index()] = true;
+        }
         let mut retained = Vec::new();
         let is_root = |node: &Node| node.kind == Kind::Unit || node.kind == Kind::Subprogram && node.is_definition();
         let may_be_retained = |node: &Node| is_type(node) || node.kind == Kind::Subprogram;

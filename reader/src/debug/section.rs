@@ -143,7 +143,8 @@ impl<'a> Section<'a> {
         Some(entry)
     }
 
-    /// The position of a parameter is a constant in the non-semantic sets, but Khronos's translator leaves it a literal.
+    /// The position of a parameter is a constant in the non-semantic sets, but Khronos's translator leaves it a
+    /// literal.
     fn resolve_positions(&mut self) {
         let has_position =
             |entry: &Entry| entry.op == Op::LocalVariable && entry.set.is_non_semantic() && entry[Field::Number] != 0;

@@ -38,7 +38,7 @@ impl<'a> ModuleReader<'_, 'a> {
         match self.global_slot(id) {
             Slot::Empty if self.layout.entry(id).block == 0 => {
                 let inst = self.definition(id)?;
-                self.outside().in_chain(|reader| reader.declare(&inst))
+                self.outside().in_chain(|reader| reader.module.declare(&inst))
             }
             Slot::Waiting => Err(Error::invalid(format!("%{id} is defined in terms of itself"))),
             _ => Ok(()),

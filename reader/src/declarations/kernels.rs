@@ -116,7 +116,9 @@ impl<'a> ModuleReader<'_, 'a> {
         }
         for (&Kernel { exported, .. }, value) in kernels.iter().zip(&values) {
             let note = CallNote { contracts: !all_contract && contracts(value), exported, ..CallNote::default() };
-            note.attribute().into_iter().for_each(|note| self.builder.add_attribute(*value, note));
+            if let Some(note) = note.attribute() {
+                self.builder.add_attribute(*value, note);
+            }
         }
         Ok(())
     }
@@ -138,7 +140,9 @@ impl<'a> ModuleReader<'_, 'a> {
             value = self.add_named_function(&spec)?;
             b.add_attributes(value, &self.attributes(span)?);
             self.describe_parameters(span, value)?;
-            b.function_of(value).into_iter().for_each(|kernel| b.open_function(kernel, 2));
+            if let Some(kernel) = b.function_of(value) {
+                b.open_function(kernel, 2);
+            }
             b.move_to_end(b.append_block()?);
             b.call(callee, &(0..span.parameters.len() as u32).map(Value::Parameter).collect::<Vec<_>>())?;
             b.ret(None)?;

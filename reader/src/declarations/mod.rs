@@ -34,7 +34,7 @@ impl<'a> ModuleReader<'_, 'a> {
         list_global_annotations(self)
     }
 
-    /// For translating instructions outside any function.
+    /// Gives a reader for instructions outside any function.
     fn outside(&mut self) -> FunctionReader<'_, 'a> {
         instructions::reader(self.reborrow(), 0..0)
     }

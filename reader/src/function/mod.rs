@@ -13,10 +13,13 @@ use spivot_common::conventions::llvm_side;
 use spivot_common::spirv::binary::{Id, Instruction};
 use spivot_common::spirv::{Decoration, FPFastMathMode, limits};
 use spivot_common::{Error, Result};
+use spivot_llvm::builder::Builder;
 use spivot_llvm::ir::{BlockId, Flags, TypeId, Value};
 
 pub use self::body::{BlockState, Body};
 pub use self::operations::binary_op;
+use crate::Options;
+use crate::layout::Layout;
 use crate::module::{Lists, ModuleReader, Part, Slot, decorate};
 
 pub type Values = SmallVec<[Value; 8]>;
@@ -27,6 +30,9 @@ pub type ComputeLazy<'a> = fn(&mut FunctionReader<'_, 'a>, &Instruction<'a>) -> 
 /// Constants are translated by one that has no function open, in which the builder evaluates each instruction.
 pub struct FunctionReader<'m, 'a> {
     pub module: ModuleReader<'m, 'a>,
+    pub layout: &'a Layout<'a>,
+    pub options: &'a Options,
+    pub builder: &'m Builder,
     pub body: Body<'a>,
     /// What the lazy values that come from builtin variables are.
     pub builtin_parts: FxHashMap<Id, Part<'a>>,
@@ -34,31 +40,18 @@ pub struct FunctionReader<'m, 'a> {
     pub unused_loads: BTreeSet<Id>,
     /// Several ids may become one value, so the lists are attached at the end.
     pub decoration_lists: Lists,
-    /// By `Entry::slot`, from `first_slot` on.
+    /// `Entry::slot`, less `first_slot`, indexes this.
     slots: Vec<Slot>,
     first_slot: u32,
     compute: ComputeLazy<'a>,
 }
 
-impl<'m, 'a> std::ops::Deref for FunctionReader<'m, 'a> {
-    type Target = ModuleReader<'m, 'a>;
-
-    #[inline]
-    fn deref(&self) -> &Self::Target {
-        &self.module
-    }
-}
-
-impl std::ops::DerefMut for FunctionReader<'_, '_> {
-    #[inline]
-    fn deref_mut(&mut self) -> &mut Self::Target {
-        &mut self.module
-    }
-}
-
 impl<'m, 'a> FunctionReader<'m, 'a> {
     pub fn new(module: ModuleReader<'m, 'a>, slots: Range<u32>, compute: ComputeLazy<'a>) -> Self {
         Self {
+            layout: module.layout,
+            options: module.options,
+            builder: module.builder,
             module,
             body: Body::default(),
             builtin_parts: FxHashMap::default(),
@@ -70,11 +63,11 @@ impl<'m, 'a> FunctionReader<'m, 'a> {
         }
     }
 
-    /// Empty for an id of another function.
+    /// Gives what an id has become. An id of another function is empty.
     #[inline]
     pub fn slot(&self, id: Id) -> Slot {
         match self.layout.entry(id) {
-            entry if entry.block == 0 => self.global_slot(id),
+            entry if entry.block == 0 => self.module.global_slot(id),
             entry => self.slots.get(entry.slot.wrapping_sub(self.first_slot) as usize).copied().unwrap_or(Slot::Empty),
         }
     }
@@ -83,7 +76,7 @@ impl<'m, 'a> FunctionReader<'m, 'a> {
     #[inline]
     pub fn set_slot(&mut self, id: Id, slot: Slot) {
         match self.layout.entry(id) {
-            entry if entry.block == 0 => self.set_global_slot(id, slot),
+            entry if entry.block == 0 => self.module.set_global_slot(id, slot),
             entry => {
                 if let Some(own) = self.slots.get_mut(entry.slot.wrapping_sub(self.first_slot) as usize) {
                     *own = slot;
@@ -119,15 +112,15 @@ impl<'m, 'a> FunctionReader<'m, 'a> {
         if !self.bind(inst, value)? {
             return Ok(());
         }
-        if let Some(name) = self.name(inst.id) {
+        if let Some(name) = self.module.name(inst.id) {
             self.builder.name(value, name);
         }
-        if self.decorations(inst.id).is_empty() { Ok(()) } else { self.decorate(inst.id, value) }
+        if self.module.decorations(inst.id).is_empty() { Ok(()) } else { self.decorate(inst.id, value) }
     }
 
-    /// Like [`Self::define`], for a value that exists already and so must not get flags.
+    /// Works like [`Self::define`] for a value that exists already, and so must not get flags.
     pub fn define_alias(&mut self, inst: &Instruction<'a>, value: Value) -> Result<()> {
-        if self.bind(inst, value)? && !self.decorations(inst.id).is_empty() {
+        if self.bind(inst, value)? && !self.module.decorations(inst.id).is_empty() {
             self.carry_decorations(inst.id, value)?;
         }
         Ok(())
@@ -145,7 +138,7 @@ impl<'m, 'a> FunctionReader<'m, 'a> {
     /// Returns whether the value is one of the present function, to be named and decorated.
     #[inline]
     fn bind(&mut self, inst: &Instruction<'a>, value: Value) -> Result<bool> {
-        let ty = self.llvm_type(inst.ty)?;
+        let ty = self.module.llvm_type(inst.ty)?;
         if self.builder.type_of(value) != ty {
             return Err(Error::invalid(format!("the result type %{} does not follow from the operands", inst.ty)));
         }
@@ -158,7 +151,7 @@ impl<'m, 'a> FunctionReader<'m, 'a> {
     }
 
     fn decorate(&mut self, id: Id, value: Value) -> Result<()> {
-        for decorated in self.decorations(id) {
+        for decorated in self.module.decorations(id) {
             match decorated.kind {
                 Decoration::FPFastMathMode => {
                     self.builder.add_flags(value, fast_math(FPFastMathMode(decorated.operand(0)?)))
@@ -173,8 +166,8 @@ impl<'m, 'a> FunctionReader<'m, 'a> {
         if let Some(&value) = self.body.computed.get(&id) {
             return Ok(value);
         }
-        let inst = self.definition(id)?;
-        self.state.budget.spend(1 + inst.operands.len() as u64)?;
+        let inst = self.module.definition(id)?;
+        self.module.state.budget.spend(1 + inst.operands.len() as u64)?;
         let position = self.builder.position();
         self.builder.move_before_terminator(BlockId::ENTRY);
         self.in_chain(|reader| (reader.compute)(reader, &inst)).map_err(|error| inst.locate(error))?;
@@ -184,16 +177,16 @@ impl<'m, 'a> FunctionReader<'m, 'a> {
 
     /// Runs one step of a recursion whose depth the input chooses.
     pub fn in_chain<T>(&mut self, step: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        limits::CHAIN.check(self.state.chain + 1)?;
-        self.state.chain += 1;
+        limits::CHAIN.check(self.module.state.chain + 1)?;
+        self.module.state.chain += 1;
         let result = step(self);
-        self.state.chain -= 1;
+        self.module.state.chain -= 1;
         result
     }
 
     #[cold]
     fn unavailable(&self, id: Id) -> Error {
-        let inst = match self.definition(id) {
+        let inst = match self.module.definition(id) {
             Ok(inst) => inst,
             Err(error) => return error,
         };

@@ -57,13 +57,13 @@ impl<'a> FunctionReader<'_, 'a> {
 
     pub(super) fn vector_times_scalar(&mut self, inst: &Instruction<'a>) -> Result<Value> {
         let [vector, scalar] = self.operands(inst)?;
-        Ok(self.builder.binary(FloatOp::Mul, vector, self.splat(scalar, self.ty(inst.ty)?)?)?)
+        Ok(self.builder.binary(FloatOp::Mul, vector, self.splat(scalar, self.module.ty(inst.ty)?)?)?)
     }
 
     pub(super) fn bit_count(&mut self, inst: &Instruction<'a>) -> Result<Value> {
         let [operand] = self.operands(inst)?;
         let ty = self.builder.type_of(operand);
-        let count = self.call_intrinsic("llvm.ctpop", ty, &[operand])?;
-        self.resize(count, self.llvm_type(inst.ty)?, Cast::ZExt)
+        let count = self.module.call_intrinsic("llvm.ctpop", ty, &[operand])?;
+        self.resize(count, self.module.llvm_type(inst.ty)?, Cast::ZExt)
     }
 }

@@ -12,9 +12,10 @@ impl<'a> FunctionReader<'_, 'a> {
     /// Splits indexes into those for `extractvalue` and a last one that picks a vector's component.
     fn split_path(&self, composite: Id, path: &'a [u32]) -> Result<(&'a [u32], Option<Value>)> {
         let (&last, outer) = path.split_last().ok_or_else(|| Error::invalid("the instruction has no index"))?;
-        let innermost =
-            outer.iter().try_fold(self.type_of(composite)?, |ty, &index| self.constituent(ty, index.into()))?;
-        self.constituent(innermost, last.into())?;
+        let innermost = outer
+            .iter()
+            .try_fold(self.module.type_of(composite)?, |ty, &index| self.module.constituent(ty, index.into()))?;
+        self.module.constituent(innermost, last.into())?;
         let is_vector = matches!(innermost.kind, TypeKind::Vector { .. });
         Ok(if is_vector { (outer, Some(self.builder.const_i32(last))) } else { (path, None) })
     }
@@ -42,23 +43,23 @@ impl<'a> FunctionReader<'_, 'a> {
     }
 
     pub(super) fn construct(&mut self, inst: &Instruction<'a>) -> Result<Value> {
-        let (b, ty) = (self.builder, self.ty(inst.ty)?);
-        let length = self.length(ty)?;
+        let (b, ty) = (self.builder, self.module.ty(inst.ty)?);
+        let length = self.module.length(ty)?;
         if inst.op == Op::CompositeConstructReplicateEXT {
             let [member] = self.operands(inst)?;
             if self.body.is_open() {
-                self.state.budget.spend(length)?;
+                self.module.state.budget.spend(length)?;
             }
             return self.assemble(ty, &vec![member; length as usize]);
         }
         let ids = self.layout.continued_operands(inst);
-        self.state.budget.spend(ids.len() as u64)?;
+        self.module.state.budget.spend(ids.len() as u64)?;
         let mut members = Vec::with_capacity(ids.len());
         for id in ids {
             let value = self.value(id)?;
-            match (ty.kind, self.type_of(id)?.kind) {
+            match (ty.kind, self.module.type_of(id)?.kind) {
                 (TypeKind::Vector { .. }, TypeKind::Vector { count, .. }) => {
-                    self.state.budget.spend(count.into())?;
+                    self.module.state.budget.spend(count.into())?;
                     for lane in 0..count {
                         members.push(b.extract_element(value, b.const_i32(lane))?);
                     }
@@ -86,7 +87,7 @@ impl<'a> FunctionReader<'_, 'a> {
     /// A vector of the given type with the scalar in every component.
     pub fn splat(&mut self, scalar: Value, ty: TypeInfo<'a>) -> Result<Value> {
         let (b, count) = (self.builder, self.lanes(ty)?);
-        self.state.budget.spend(count.into())?;
+        self.module.state.budget.spend(count.into())?;
         let poison = b.poison(ty.llvm)?;
         Ok(b.shuffle(b.insert_element(poison, scalar, b.const_i32(0))?, poison, &vec![0; count as usize])?)
     }
@@ -97,7 +98,7 @@ impl<'a> FunctionReader<'_, 'a> {
             return self.splat(scalar, ty);
         }
         let count = self.lanes(ty)?;
-        self.state.budget.spend(count.into())?;
+        self.module.state.budget.spend(count.into())?;
         Ok(self.builder.const_aggregate(ty.llvm, &vec![scalar; count as usize])?)
     }
 
@@ -109,7 +110,8 @@ impl<'a> FunctionReader<'_, 'a> {
         let b = self.builder;
         let ([first, second], mask) = inst.split()?;
         let (left, right) = (self.value(first)?, self.value(second)?);
-        let (left_lanes, right_lanes) = (self.lanes(self.type_of(first)?)?, self.lanes(self.type_of(second)?)?);
+        let (left_lanes, right_lanes) =
+            (self.lanes(self.module.type_of(first)?)?, self.lanes(self.module.type_of(second)?)?);
         if let Some(lane) = mask.iter().find(|&&lane| lane != UNDEFINED_LANE && lane >= left_lanes + right_lanes) {
             return Err(Error::invalid(format!("the vectors have no component {lane}")));
         }
@@ -118,7 +120,7 @@ impl<'a> FunctionReader<'_, 'a> {
         }
         // LLVM shuffles vectors of one length only, so the shorter is padded.
         let lanes = left_lanes.max(right_lanes);
-        self.state.budget.spend(lanes.into())?;
+        self.module.state.budget.spend(lanes.into())?;
         let pad = |vector, own: u32| {
             let mask: Vec<_> = (0..lanes).map(|lane| if lane < own { lane } else { UNDEFINED_LANE }).collect();
             if own == lanes { Ok(vector) } else { b.shuffle(vector, b.poison(b.type_of(vector))?, &mask) }
@@ -130,7 +132,7 @@ impl<'a> FunctionReader<'_, 'a> {
 
     pub(super) fn copy_logical(&mut self, inst: &Instruction<'a>) -> Result<()> {
         let [value] = self.operands(inst)?;
-        let copy = self.rebuild(value, self.type_of(inst.operands[0])?, self.ty(inst.ty)?)?;
+        let copy = self.rebuild(value, self.module.type_of(inst.operands[0])?, self.module.ty(inst.ty)?)?;
         self.define_alias(inst, copy)
     }
 
@@ -139,15 +141,15 @@ impl<'a> FunctionReader<'_, 'a> {
         if from.llvm == to.llvm {
             return Ok(value);
         }
-        let length = self.length(to)?;
-        if self.length(from)? != length {
+        let length = self.module.length(to)?;
+        if self.module.length(from)? != length {
             return Err(Error::invalid(format!("the types %{} and %{} differ in shape", from.id, to.id)));
         }
-        self.state.budget.spend(length)?;
+        self.module.state.budget.spend(length)?;
         let mut members = Vec::new();
         for index in 0..length {
             let member = self.builder.extract_value(value, &[index as u32])?;
-            let (from, to) = (self.constituent(from, index)?, self.constituent(to, index)?);
+            let (from, to) = (self.module.constituent(from, index)?, self.module.constituent(to, index)?);
             members.push(self.in_chain(|reader| reader.rebuild(member, from, to))?);
         }
         self.assemble(to, &members)

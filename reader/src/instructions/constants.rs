@@ -11,7 +11,7 @@ use crate::module::{Callee, declare};
 impl<'a> FunctionReader<'_, 'a> {
     /// Translates a constant as the ordinary instruction that computes it. Outside a function, the builder folds that.
     pub fn compute_constant(&mut self, inst: &Instruction<'a>) -> Result<()> {
-        if let (Some(number), Some(default)) = (self.open_spec_id(inst.id), self.simple_constant(inst)?) {
+        if let (Some(number), Some(default)) = (self.module.open_spec_id(inst.id), self.module.simple_constant(inst)?) {
             let b = self.builder;
             let arguments = [b.const_i32(number), default];
             let callee =
@@ -22,7 +22,7 @@ impl<'a> FunctionReader<'_, 'a> {
             Op::SpecConstantOp => return self.translate_operation(&operation_of(inst)?),
             Op::ConstantComposite | Op::SpecConstantComposite => Op::CompositeConstruct,
             op if is_replication(op) => Op::CompositeConstructReplicateEXT,
-            Op::Variable | Op::UntypedVariableKHR if self.constant_handle(inst).is_some() => {
+            Op::Variable | Op::UntypedVariableKHR if self.module.constant_handle(inst).is_some() => {
                 return Err(Error::unsupported("a variable that holds a literal sampler can only be loaded"));
             }
             Op::Variable | Op::UntypedVariableKHR => return builtins::instruction(self, inst),

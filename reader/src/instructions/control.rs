@@ -26,7 +26,7 @@ impl<'a> FunctionReader<'_, 'a> {
     /// The literal and the label of each case of a switch.
     fn cases(&self, inst: &Instruction<'a>) -> Result<impl Iterator<Item = (&'a [u32], Id)> + use<'a>> {
         let ([selector, _default], words) = inst.split()?;
-        let width = match self.type_of(selector)?.kind {
+        let width = match self.module.type_of(selector)?.kind {
             TypeKind::Int { bits } => bits.div_ceil(32) as usize,
             TypeKind::Bool => 1,
             _ => return Err(not_a(selector, "scalar integer")),
@@ -70,18 +70,19 @@ impl<'a> FunctionReader<'_, 'a> {
     fn switch(&mut self, inst: &Instruction<'a>) -> Result<Value> {
         let selector = self.value(inst.operand(0)?)?;
         let ty = self.builder.type_of(selector);
-        let cases = self.cases(inst)?.map(|(literal, label)| Ok((self.literal(ty, literal)?, self.block(label)?)));
+        let cases =
+            self.cases(inst)?.map(|(literal, label)| Ok((self.module.literal(ty, literal)?, self.block(label)?)));
         let cases: Vec<_> = cases.collect::<Result<_>>()?;
         Ok(self.builder.switch(selector, self.block(inst.operand(1)?)?, &cases)?)
     }
 
     pub fn phi(&mut self, inst: &Instruction<'a>) -> Result<()> {
-        let (ty, edges) = (self.llvm_type(inst.ty)?, self.body.predecessors[self.body.current].len());
+        let (ty, edges) = (self.module.llvm_type(inst.ty)?, self.body.predecessors[self.body.current].len());
         if edges == 0 {
             return self.define_alias(inst, self.builder.poison(ty)?);
         }
         // LLVM repeats a parent for each of its edges.
-        self.state.budget.spend(edges as u64)?;
+        self.module.state.budget.spend(edges as u64)?;
         let phi = self.builder.phi(ty)?;
         self.body.phis.push((*inst, phi));
         self.define(inst, phi)

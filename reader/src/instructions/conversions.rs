@@ -14,15 +14,15 @@ impl<'a> FunctionReader<'_, 'a> {
         if !matches!(inst.op, Op::Bitcast | Op::CopyObject) && self.needs_builtin(inst)? {
             return self.call_builtin(inst);
         }
-        let ([operand], to) = (self.operands(inst)?, self.llvm_type(inst.ty)?);
+        let ([operand], to) = (self.operands(inst)?, self.module.llvm_type(inst.ty)?);
         if b.type_of(operand) == to || inst.op == Op::CopyObject {
             return self.define_alias(inst, operand);
         }
         let value = match inst.op {
-            Op::Bitcast => self.bitcast(operand, self.type_of(inst.operands[0])?, self.ty(inst.ty)?)?,
+            Op::Bitcast => self.bitcast(operand, self.module.type_of(inst.operands[0])?, self.module.ty(inst.ty)?)?,
             Op::UConvert => self.resize(operand, to, Cast::ZExt)?,
             Op::SConvert => self.resize(operand, to, Cast::SExt)?,
-            Op::FConvert => self.convert_float(operand, self.ty(inst.ty)?)?,
+            Op::FConvert => self.convert_float(operand, self.module.ty(inst.ty)?)?,
             Op::ConvertFToU => b.cast(Cast::FPToUI, operand, to)?,
             Op::ConvertFToS => b.cast(Cast::FPToSI, operand, to)?,
             Op::ConvertUToF => b.cast(Cast::UIToFP, operand, to)?,
@@ -36,11 +36,11 @@ impl<'a> FunctionReader<'_, 'a> {
 
     /// Whether the conversion rounds, saturates or involves a float that LLVM lacks.
     fn needs_builtin(&self, inst: &Instruction<'a>) -> Result<bool> {
-        let is_tiny = |ty| self.scalar(ty).map(|ty| matches!(ty.kind, TypeKind::Float { bits: ..=8, .. }));
+        let is_tiny = |ty| self.module.scalar(ty).map(|ty| matches!(ty.kind, TypeKind::Float { bits: ..=8, .. }));
         let kinds = [Decoration::FPRoundingMode, Decoration::SaturatedConversion];
-        Ok(self.decorations(inst.id).iter().any(|decorated| kinds.contains(&decorated.kind))
-            || is_tiny(self.ty(inst.ty)?)?
-            || is_tiny(self.type_of(inst.operand(0)?)?)?)
+        Ok(self.module.decorations(inst.id).iter().any(|decorated| kinds.contains(&decorated.kind))
+            || is_tiny(self.module.ty(inst.ty)?)?
+            || is_tiny(self.module.type_of(inst.operand(0)?)?)?)
     }
 
     /// Truncates an integer, widens it with `extension`, or leaves it as it is.
@@ -65,15 +65,15 @@ impl<'a> FunctionReader<'_, 'a> {
     /// LLVM's `bitcast` takes no pointers, so they pass through an integer of their width.
     fn bitcast(&self, mut value: Value, from: TypeInfo<'a>, to: TypeInfo<'a>) -> Result<Value> {
         let b = self.builder;
-        let is_pointer = |ty| self.scalar(ty).map(|ty| matches!(ty.kind, TypeKind::Pointer { .. }));
+        let is_pointer = |ty| self.module.scalar(ty).map(|ty| matches!(ty.kind, TypeKind::Pointer { .. }));
         let (from_pointer, to_pointer) = (is_pointer(from)?, is_pointer(to)?);
         if from_pointer && to_pointer {
             return Ok(b.cast(Cast::AddrSpaceCast, value, to.llvm)?);
         }
         if from_pointer {
-            value = b.cast(Cast::PtrToInt, value, self.shaped_like(from, self.size_type())?)?;
+            value = b.cast(Cast::PtrToInt, value, self.shaped_like(from, self.module.size_type())?)?;
         }
-        let bits = if to_pointer { self.shaped_like(to, self.size_type())? } else { to.llvm };
+        let bits = if to_pointer { self.shaped_like(to, self.module.size_type())? } else { to.llvm };
         if b.type_of(value) != bits {
             value = b.cast(Cast::BitCast, value, bits)?;
         }

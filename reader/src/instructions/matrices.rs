@@ -30,10 +30,10 @@ impl<'a> FunctionReader<'_, 'a> {
                 }
             }
         };
-        let ty = self.ty(inst.ty)?;
+        let ty = self.module.ty(inst.ty)?;
         let column_type = self.column_type(ty)?;
-        if result.len() as u64 != if column_type.id == ty.id { 1 } else { self.length(ty)? }
-            || result[0].len() as u64 != self.length(column_type)?
+        if result.len() as u64 != if column_type.id == ty.id { 1 } else { self.module.length(ty)? }
+            || result[0].len() as u64 != self.module.length(column_type)?
         {
             return Err(Error::invalid(format!("the result type %{} does not follow from the operands", inst.ty)));
         }
@@ -43,16 +43,16 @@ impl<'a> FunctionReader<'_, 'a> {
 
     /// A vector counts as one column.
     fn column_type(&self, ty: TypeInfo<'a>) -> Result<TypeInfo<'a>> {
-        let column = if let TypeKind::Array { element, count: 1.. } = ty.kind { self.ty(element)? } else { ty };
+        let column = if let TypeKind::Array { element, count: 1.. } = ty.kind { self.module.ty(element)? } else { ty };
         if matches!(column.kind, TypeKind::Vector { .. }) { Ok(column) } else { Err(not_a(ty.id, "matrix type")) }
     }
 
     fn columns(&mut self, id: Id) -> Result<Columns> {
-        let (b, value, ty) = (self.builder, self.value(id)?, self.type_of(id)?);
+        let (b, value, ty) = (self.builder, self.value(id)?, self.module.type_of(id)?);
         let column_type = self.column_type(ty)?;
-        let (is_vector, rows) = (column_type.id == ty.id, self.length(column_type)?);
-        let count = if is_vector { 1 } else { self.length(ty)? };
-        self.state.budget.spend(rows.saturating_mul(count))?;
+        let (is_vector, rows) = (column_type.id == ty.id, self.module.length(column_type)?);
+        let count = if is_vector { 1 } else { self.module.length(ty)? };
+        self.module.state.budget.spend(rows.saturating_mul(count))?;
         let column = |index| {
             let column = if is_vector { value } else { b.extract_value(value, &[index])? };
             (0..rows as u32).map(|row| b.extract_element(column, b.const_i32(row))).collect()
@@ -65,7 +65,7 @@ impl<'a> FunctionReader<'_, 'a> {
         if left.len() != right[0].len() {
             return Err(Error::invalid("the left operand's columns are not as many as the right one's rows"));
         }
-        self.state.budget.spend((rows * left.len() * right.len()) as u64)?;
+        self.module.state.budget.spend((rows * left.len() * right.len()) as u64)?;
         let element = |row: usize, factors: &[Value]| {
             let term = |index: usize| b.binary(FloatOp::Mul, left[index][row], factors[index]);
             (1..factors.len()).try_fold(term(0)?, |sum, index| b.binary(FloatOp::Add, sum, term(index)?))

@@ -47,13 +47,13 @@ impl<'a> FunctionReader<'_, 'a> {
     pub(super) fn load(&mut self, inst: &Instruction<'a>) -> Result<()> {
         let ([pointer], mut rest) = inst.split()?;
         if self.is_lazy(pointer)
-            && let Some(handle) = self.constant_handle(&self.definition(pointer)?)
+            && let Some(handle) = self.module.constant_handle(&self.module.definition(pointer)?)
         {
             let handle = self.value(handle)?;
             return self.define_alias(inst, handle);
         }
         let operands = self.memory_operands(pointer, &mut rest)?;
-        let load = self.builder.load(self.llvm_type(inst.ty)?, self.value(pointer)?, operands.access)?;
+        let load = self.builder.load(self.module.llvm_type(inst.ty)?, self.value(pointer)?, operands.access)?;
         self.describe_access(load, &operands)?;
         self.define(inst, load)
     }
@@ -72,7 +72,7 @@ impl<'a> FunctionReader<'_, 'a> {
     fn memory_operands(&mut self, pointer: Id, words: &mut &[u32]) -> Result<MemoryOperands> {
         let mut operands = MemoryOperands::take(words)?;
         if operands.access.align == 0 {
-            operands.access.align = self.alignment(pointer)?.max(self.layout.is_packed(pointer).into());
+            operands.access.align = self.module.alignment(pointer)?.max(self.layout.is_packed(pointer).into());
         }
         operands.access.volatile |= self.layout.is_volatile(pointer);
         Ok(operands)
@@ -84,7 +84,7 @@ impl<'a> FunctionReader<'_, 'a> {
             self.builder.attach(access, Metadata::Nontemporal, self.builder.md_numbers(&[1]));
         }
         if operands.alias_scopes.is_some() || operands.no_alias.is_some() {
-            memory_access(self, access, operands.alias_scopes, operands.no_alias)?;
+            memory_access(&mut self.module, access, operands.alias_scopes, operands.no_alias)?;
         }
         Ok(())
     }
@@ -95,21 +95,24 @@ impl<'a> FunctionReader<'_, 'a> {
         let size = if inst.op == Op::CopyMemorySized {
             let size = inst.operand(2)?;
             rest = &rest[1..];
-            if !matches!(self.type_of(size)?.kind, TypeKind::Int { .. }) {
+            if !matches!(self.module.type_of(size)?.kind, TypeKind::Int { .. }) {
                 return Err(not_a(size, "scalar integer"));
             }
             self.value(size)?
         } else {
             // One of the pointers may be untyped.
-            let ty = self.pointee(self.type_of(target)?).or_else(|_| self.pointee(self.type_of(source)?))?;
-            b.const_bits(self.size_type(), self.size_of(ty)?)?
+            let ty = self
+                .module
+                .pointee(self.module.type_of(target)?)
+                .or_else(|_| self.module.pointee(self.module.type_of(source)?))?;
+            b.const_bits(self.module.size_type(), self.module.size_of(ty)?)?
         };
         let to = MemoryOperands::take(&mut rest)?;
         let from = if rest.is_empty() { to } else { MemoryOperands::take(&mut rest)? };
         let is_declared_volatile = self.layout.is_volatile(target) || self.layout.is_volatile(source);
         let volatile = b.const_bool(to.access.volatile || from.access.volatile || is_declared_volatile);
         let arguments = [self.value(target)?, self.value(source)?, size, volatile];
-        let copy = self.call_intrinsic("llvm.memcpy", TypeId::VOID, &arguments)?;
+        let copy = self.module.call_intrinsic("llvm.memcpy", TypeId::VOID, &arguments)?;
         self.align_arguments(copy, &[to.access.align, from.access.align]);
         self.describe_access(copy, &to)
     }
@@ -124,22 +127,22 @@ impl<'a> FunctionReader<'_, 'a> {
         if inst.op == Op::MaskedScatterINTEL {
             let [values, pointers, align, mask] = inst.exactly()?;
             let arguments = self.values(&[values, pointers, mask])?;
-            let scatter = self.call_intrinsic("llvm.masked.scatter", TypeId::VOID, &arguments)?;
+            let scatter = self.module.call_intrinsic("llvm.masked.scatter", TypeId::VOID, &arguments)?;
             self.align_arguments(scatter, &[0, align]);
             return Ok(());
         }
-        let ([pointers, align, mask, fill], ty) = (inst.exactly()?, self.ty(inst.ty)?);
+        let ([pointers, align, mask, fill], ty) = (inst.exactly()?, self.module.ty(inst.ty)?);
         let mut arguments = self.values(&[pointers, mask, fill])?;
         if self.builder.type_of(arguments[2]) != ty.llvm {
             arguments[2] = self.filling(arguments[2], ty)?;
         }
-        let gather = self.call_intrinsic("llvm.masked.gather", ty.llvm, &arguments)?;
+        let gather = self.module.call_intrinsic("llvm.masked.gather", ty.llvm, &arguments)?;
         self.align_arguments(gather, &[align]);
         self.define(inst, gather)
     }
 
     pub(super) fn local_variable(&mut self, inst: &Instruction<'a>) -> Result<()> {
-        let (b, variable, align) = (self.builder, self.variable(inst)?, self.alignment(inst.id)?);
+        let (b, variable, align) = (self.builder, self.module.variable(inst)?, self.module.alignment(inst.id)?);
         if variable.storage != StorageClass::Function {
             return Err(Error::invalid(format!(
                 "a variable in a function cannot be in {:?} storage",
@@ -148,7 +151,7 @@ impl<'a> FunctionReader<'_, 'a> {
         }
         let address = b.alloca(variable.ty.llvm, None, align)?;
         if let Some(initializer) = variable.initializer {
-            let volatile = self.decoration(inst.id, Decoration::Volatile).is_some();
+            let volatile = self.module.decoration(inst.id, Decoration::Volatile).is_some();
             b.store(self.value(initializer)?, address, builder::MemoryAccess { align, volatile })?;
         }
         self.define(inst, address)
@@ -156,10 +159,10 @@ impl<'a> FunctionReader<'_, 'a> {
 
     pub(super) fn variable_length_array(&mut self, inst: &Instruction<'a>) -> Result<()> {
         let (element, length) = match inst.op {
-            Op::VariableLengthArrayINTEL => (self.pointee(self.ty(inst.ty)?)?, inst.operand(0)?),
-            _ => (self.ty(inst.operand(0)?)?, inst.operand(1)?),
+            Op::VariableLengthArrayINTEL => (self.module.pointee(self.module.ty(inst.ty)?)?, inst.operand(0)?),
+            _ => (self.module.ty(inst.operand(0)?)?, inst.operand(1)?),
         };
-        let address = self.builder.alloca(element.llvm, Some(self.value(length)?), self.alignment(inst.id)?)?;
+        let address = self.builder.alloca(element.llvm, Some(self.value(length)?), self.module.alignment(inst.id)?)?;
         self.define(inst, address)
     }
 
@@ -168,13 +171,17 @@ impl<'a> FunctionReader<'_, 'a> {
         let [pointer, size] = inst.exactly()?;
         let address = self.value(pointer)?;
         let marked = match size {
-            0 => self.pointee(self.type_of(pointer)?).and_then(|ty| self.size_of(ty)).unwrap_or(u64::MAX),
+            0 => self
+                .module
+                .pointee(self.module.type_of(pointer)?)
+                .and_then(|ty| self.module.size_of(ty))
+                .unwrap_or(u64::MAX),
             // How some producers say "all of it".
             u32::MAX => u64::MAX,
             _ => size.into(),
         };
         match self.builder.underlying_alloca(address, marked) {
-            Some(alloca) => self.call_intrinsic(intrinsic, TypeId::VOID, &[alloca]).map(drop),
+            Some(alloca) => self.module.call_intrinsic(intrinsic, TypeId::VOID, &[alloca]).map(drop),
             None => Ok(()),
         }
     }
@@ -193,10 +200,10 @@ impl<'a> FunctionReader<'_, 'a> {
         };
         let (source, base, mut ids) = if untyped {
             let ([ty, base], ids) = inst.split()?;
-            (self.ty(ty)?, base, ids)
+            (self.module.ty(ty)?, base, ids)
         } else {
             let ([base], ids) = inst.split()?;
-            (self.pointee(self.type_of(base)?)?, base, ids)
+            (self.module.pointee(self.module.type_of(base)?)?, base, ids)
         };
         let base = self.value(base)?;
         let mut indices = Values::new();
@@ -209,11 +216,11 @@ impl<'a> FunctionReader<'_, 'a> {
             let mut index = self.value(id)?;
             field = None;
             ty = match ty.kind {
-                TypeKind::Array { element, .. } | TypeKind::Vector { element, .. } => self.ty(element)?,
+                TypeKind::Array { element, .. } | TypeKind::Vector { element, .. } => self.module.ty(element)?,
                 TypeKind::Struct { .. } => {
-                    let member = self.word(id)?;
+                    let member = self.module.word(id)?;
                     (index, field) = (b.const_i32(member), Some((ty.id, member)));
-                    self.constituent(ty, member.into())?
+                    self.module.constituent(ty, member.into())?
                 }
                 TypeKind::CooperativeMatrix { .. } => return self.call_builtin(inst),
                 _ => return Err(not_a(ty.id, "composite type")),
@@ -226,22 +233,26 @@ impl<'a> FunctionReader<'_, 'a> {
         self.define(inst, address)?;
         field
             .filter(|_| self.body.is_open())
-            .map_or(Ok(()), |(structure, member)| decorate_member(self, structure, member, address))
+            .map_or(Ok(()), |(structure, member)| decorate_member(&mut self.module, structure, member, address))
     }
 
     pub(super) fn pointer_difference(&mut self, inst: &Instruction<'a>) -> Result<Value> {
-        let (b, address) = (self.builder, self.size_type());
+        let (b, address) = (self.builder, self.module.size_type());
         let [left, right] = self.operands(inst)?.map(|pointer| b.cast(Cast::PtrToInt, pointer, address));
         let bytes = b.binary(IntOp::Sub, left?, right?)?;
-        let stride = self.pointee(self.type_of(inst.operands[0])?).and_then(|ty| self.size_of(ty)).unwrap_or(1);
+        let stride = self
+            .module
+            .pointee(self.module.type_of(inst.operands[0])?)
+            .and_then(|ty| self.module.size_of(ty))
+            .unwrap_or(1);
         let elements = b.binary(IntOp::SDiv, bytes, b.const_bits(address, stride.max(1))?)?;
-        self.resize(elements, self.llvm_type(inst.ty)?, Cast::SExt)
+        self.resize(elements, self.module.llvm_type(inst.ty)?, Cast::SExt)
     }
 
     /// The operand is a pointer, or in some modules its type.
     pub(super) fn size_of_pointee(&mut self, inst: &Instruction<'a>) -> Result<Value> {
         let [operand] = inst.exactly()?;
-        let pointee = self.pointee(self.ty(operand).or_else(|_| self.type_of(operand))?)?;
-        Ok(self.builder.const_bits(self.llvm_type(inst.ty)?, self.size_of(pointee)?)?)
+        let pointee = self.module.pointee(self.module.ty(operand).or_else(|_| self.module.type_of(operand))?)?;
+        Ok(self.builder.const_bits(self.module.llvm_type(inst.ty)?, self.module.size_of(pointee)?)?)
     }
 }

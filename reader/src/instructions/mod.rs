@@ -56,8 +56,8 @@ impl<'a> FunctionReader<'_, 'a> {
             Op::Phi => self.phi(inst),
             Op::LoopMerge | Op::LoopControlINTEL => self.loop_control(inst),
             op if is_terminator(op) => self.terminate(inst),
-            Op::Undef => self.define_alias(inst, self.builder.undef(self.llvm_type(inst.ty)?)?),
-            Op::PoisonKHR => self.define_alias(inst, self.builder.poison(self.llvm_type(inst.ty)?)?),
+            Op::Undef => self.define_alias(inst, self.builder.undef(self.module.llvm_type(inst.ty)?)?),
+            Op::PoisonKHR => self.define_alias(inst, self.builder.poison(self.module.llvm_type(inst.ty)?)?),
             Op::Nop | Op::SelectionMerge | Op::CompositeConstructContinuedINTEL => Ok(()),
             Op::ExtInst | Op::ExtInstWithForwardRefsKHR => self.extended_instruction(inst),
             _ => self.translate_operation(inst),
@@ -67,7 +67,7 @@ impl<'a> FunctionReader<'_, 'a> {
     /// An instruction that may also stand in a constant.
     #[inline]
     pub fn translate_operation(&mut self, inst: &Instruction<'a>) -> Result<()> {
-        if self.state.types.has_matrices && self.works_on_matrix(inst) {
+        if self.module.state.types.has_matrices && self.works_on_matrix(inst) {
             return self.call_builtin(inst);
         }
         let b = self.builder;
@@ -152,8 +152,8 @@ impl<'a> FunctionReader<'_, 'a> {
     fn works_on_matrix(&self, inst: &Instruction<'a>) -> bool {
         let ty = match inst.op {
             Op::Select | Op::CopyObject | Op::FreezeKHR => return false,
-            Op::CompositeExtract | Op::VectorExtractDynamic => inst.operand(0).and_then(|id| self.type_of(id)),
-            _ => self.ty(inst.ty),
+            Op::CompositeExtract | Op::VectorExtractDynamic => inst.operand(0).and_then(|id| self.module.type_of(id)),
+            _ => self.module.ty(inst.ty),
         };
         ty.is_ok_and(|ty| matches!(ty.kind, TypeKind::CooperativeMatrix { .. }))
     }
@@ -163,7 +163,7 @@ impl<'a> FunctionReader<'_, 'a> {
         match self.slot(set) {
             Slot::Set(ExtendedSet::OpenCl) => self.call_builtin(inst),
             Slot::Set(ExtendedSet::Unknown) => {
-                let name = String::from_utf8_lossy(self.definition(set)?.string(0)?.0);
+                let name = String::from_utf8_lossy(self.module.definition(set)?.string(0)?.0);
                 Err(Error::unsupported(format!("the extended instruction set `{name}` is not one of OpenCL's")))
             }
             _ => Err(not_a(set, "set of extended instructions")),
@@ -184,7 +184,7 @@ impl<'a> FunctionReader<'_, 'a> {
     fn intrinsic<const N: usize>(&mut self, inst: &Instruction<'a>, name: &'static str) -> Result<()> {
         let arguments = self.operands::<N>(inst)?;
         if inst.id == 0 {
-            return self.call_intrinsic(name, TypeId::VOID, &arguments).map(drop);
+            return self.module.call_intrinsic(name, TypeId::VOID, &arguments).map(drop);
         }
         let call = self.module.call_intrinsic(name, self.module.llvm_type(inst.ty)?, &arguments)?;
         self.define(inst, call)

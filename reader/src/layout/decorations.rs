@@ -12,12 +12,12 @@ use super::Layout;
 #[derive(Clone, Copy, Debug)]
 pub struct Decorated<'a> {
     pub target: Id,
-    /// For a member of a struct.
+    /// The member of a struct that is decorated, if it is one.
     pub member: Option<u32>,
     pub kind: Decoration,
     /// The words after the kind, unchecked.
     pub operands: &'a [u32],
-    /// Of the instruction that states it.
+    /// The offset of the instruction that states the decoration.
     pub offset: u32,
 }
 

@@ -96,15 +96,21 @@ impl<'a> Layout<'a> {
                 (Op::FunctionCall, &[callee, ref arguments @ ..]) => {
                     let parameters = self.function_index(callee).map_or(&[][..], |it| &self.functions[it].parameters);
                     let pairs = arguments.iter().zip(parameters).chain([(&callee, &inst.id)]);
-                    pairs.filter(|(_, to)| has_pointer(**to)).for_each(|(&from, &to)| flow.derives(from, to));
+                    for (&from, &to) in pairs.filter(|(_, to)| has_pointer(**to)) {
+                        flow.derives(from, to);
+                    }
                 }
                 (Op::ReturnValue, &[value]) if has_pointer(value) => flow.derives(value, function),
                 _ if has_pointer(inst.id) => {
                     let operands = inst.decode(1).unwrap_or_default();
                     let ids = operands.iter().filter(|it| it.is_id()).map(|it| it.word());
-                    ids.filter(|&id| has_pointer(id)).for_each(|id| flow.derives(id, inst.id));
+                    for id in ids.filter(|&id| has_pointer(id)) {
+                        flow.derives(id, inst.id);
+                    }
                     let is_declared = |(ty, member)| declared.contains(&(ty, None)) || declared.contains(&(ty, member));
-                    flow.known.extend(self.steps(&inst).any(is_declared).then_some(Fact::Marked(inst.id)));
+                    if self.steps(&inst).any(is_declared) {
+                        flow.known.push(Fact::Marked(inst.id));
+                    }
                 }
                 _ => {}
             }

@@ -26,11 +26,11 @@ pub struct Layout<'a> {
     /// Extended instructions outside functions.
     pub extended: Vec<Instruction<'a>>,
     pub functions: Vec<FunctionSpan<'a>>,
-    /// Of all functions.
+    /// The blocks of all functions.
     pub blocks: Vec<BlockSpan>,
     /// One more than the highest [`Entry::slot`] outside functions.
     pub global_slots: u32,
-    /// For each id, its place in `entries`. Untouched pages cost nothing, so sparse ids are cheap.
+    /// Each id's position in `entries`. Untouched pages cost nothing, so sparse ids are cheap.
     rows: Vec<u32>,
     /// The first stands for every id that the module never mentions.
     entries: Vec<Entry>,
@@ -56,7 +56,7 @@ pub struct Entry {
 pub struct FunctionSpan<'a> {
     pub header: Instruction<'a>,
     pub parameters: Vec<Id>,
-    /// Empty for a declaration.
+    /// The function's blocks, of which a declaration has none.
     pub blocks: Range<usize>,
     /// The [`Entry::slot`]s of its parameters, labels and results.
     pub slots: Range<u32>,

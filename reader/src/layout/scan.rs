@@ -7,16 +7,16 @@ use spivot_common::{Error, Result};
 use super::{BlockSpan, Entry, FunctionSpan, Layout, is_terminator};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Place {
+enum Within {
     Module,
-    /// In a function, before its first block or after a terminator.
+    /// The scan is in a function, before its first block or after a terminator.
     Function,
     Block,
 }
 
 struct Scanner<'a> {
     layout: Layout<'a>,
-    place: Place,
+    place: Within,
     local_slots: u32,
     has_memory_model: bool,
     annotations: Vec<Instruction<'a>>,
@@ -54,7 +54,7 @@ impl<'a> Layout<'a> {
         };
         let mut scanner = Scanner {
             layout,
-            place: Place::Module,
+            place: Within::Module,
             local_slots: 0,
             has_memory_model: false,
             annotations: vec![],
@@ -72,9 +72,9 @@ impl<'a> Scanner<'a> {
     fn visit(&mut self, inst: &Instruction<'a>) -> Result<()> {
         if inst.id != 0 || inst.op.info().is_some_and(|info| info.has_result) {
             let block = match self.place {
-                Place::Module => 0,
-                Place::Function => self.layout.blocks.len() + 1,
-                Place::Block => self.layout.blocks.len(),
+                Within::Module => 0,
+                Within::Function => self.layout.blocks.len() + 1,
+                Within::Block => self.layout.blocks.len(),
             };
             let slots = if block == 0 { &mut self.layout.global_slots } else { &mut self.local_slots };
             let slot = std::mem::replace(slots, *slots + 1);
@@ -85,9 +85,9 @@ impl<'a> Scanner<'a> {
             (entry.offset, entry.ty, entry.block, entry.slot) = (inst.offset, inst.ty, block as u32, slot);
         }
         match self.place {
-            Place::Module => self.visit_in_module(inst),
-            Place::Function => self.visit_between_blocks(inst),
-            Place::Block => self.visit_in_block(inst),
+            Within::Module => self.visit_in_module(inst),
+            Within::Function => self.visit_between_blocks(inst),
+            Within::Block => self.visit_in_block(inst),
         }
     }
 
@@ -126,7 +126,7 @@ impl<'a> Scanner<'a> {
                 let blocks = layout.blocks.len()..layout.blocks.len();
                 let slots = self.local_slots..self.local_slots;
                 layout.functions.push(FunctionSpan { header: *inst, parameters: Vec::new(), blocks, slots, calls: 0 });
-                self.place = Place::Function;
+                self.place = Within::Function;
             }
             _ => layout.globals.push(*inst),
         }
@@ -141,9 +141,9 @@ impl<'a> Scanner<'a> {
                 inst.exactly::<0>()?;
                 function.blocks.end += 1;
                 self.layout.blocks.push(BlockSpan { label: inst.id, start: inst.offset + 2, terminator: 0 });
-                self.place = Place::Block;
+                self.place = Within::Block;
             }
-            Op::FunctionEnd => (self.place, function.slots.end) = (Place::Module, self.local_slots),
+            Op::FunctionEnd => (self.place, function.slots.end) = (Within::Module, self.local_slots),
             Op::Nop | Op::Line | Op::NoLine | Op::ExtInst | Op::ExtInstWithForwardRefsKHR => {}
             _ => return Err(Error::invalid("the instruction is in a function but not in a block")),
         }
@@ -156,7 +156,7 @@ impl<'a> Scanner<'a> {
             Op::FunctionCall => self.callees.push(inst.operand(0)?),
             op if is_terminator(op) => {
                 self.layout.blocks.last_mut().expect("a block is open").terminator = inst.offset;
-                self.place = Place::Function;
+                self.place = Within::Function;
             }
             Op::Label | Op::Function | Op::FunctionParameter | Op::FunctionEnd => {
                 return Err(Error::invalid("the block before this instruction has no terminator"));
@@ -168,7 +168,7 @@ impl<'a> Scanner<'a> {
 
     fn finish(self) -> Result<Layout<'a>> {
         let mut layout = self.layout;
-        if let Some(function) = layout.functions.last().filter(|_| self.place != Place::Module) {
+        if let Some(function) = layout.functions.last().filter(|_| self.place != Within::Module) {
             return Err(function.header.locate(Error::invalid("the module is cut short: this function has no end")));
         }
         if !self.has_memory_model {

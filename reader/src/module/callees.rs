@@ -12,7 +12,7 @@ use crate::Mangling;
 
 #[derive(Clone, Default)]
 pub struct Callees {
-    /// By mangled symbol and signature.
+    /// The functions declared so far, by mangled symbol and signature.
     declared: FxHashMap<(String, TypeId), Value>,
     /// Without mangling: for each identifier in use, the overload that has it as its name, and that one's symbol.
     plain: FxHashMap<String, Option<(Value, String)>>,

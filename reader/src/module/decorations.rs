@@ -52,7 +52,7 @@ enum Holder {
 pub struct Lists {
     nodes: IndexMap<Holder, Vec<NodeId>, FxBuildHasher>,
     seen: FxHashSet<(Holder, NodeId)>,
-    /// With the number of each one's parameters.
+    /// The functions that have decorated parameters, with the number of each one's parameters.
     with_decorated_parameters: IndexMap<Value, usize, FxBuildHasher>,
 }
 
@@ -216,7 +216,9 @@ fn carry<'a>(
     let attribute = llvm_side(ATTRIBUTES, kind)
         .map(|name| Attribute::text(name.as_bytes(), &arguments.first().map_or(Vec::new(), |first| first.text())));
     if let Holder::Parameter(function, index) = holder {
-        attribute.into_iter().for_each(|attribute| b.add_parameter_attribute(function, index, attribute));
+        if let Some(attribute) = attribute {
+            b.add_parameter_attribute(function, index, attribute);
+        }
     } else if let Some(attribute) = attribute {
         b.add_attribute(value, attribute);
     } else if let Some(name) = llvm_side(METADATA, kind) {

@@ -24,7 +24,7 @@ pub struct Function<'a> {
     /// The function that stands in for this one, which is then not translated: the body of a kernel for its
     /// wrapper, or the definition of a name for its import.
     pub replaced_by: Option<usize>,
-    /// Of the LLVM function, which imports of one name share.
+    /// The type of the LLVM function, which imports of one name share.
     pub signature: Option<TypeId>,
 }
 
@@ -64,7 +64,7 @@ impl<'a> ModuleReader<'_, 'a> {
         Ok(AttributeRequest { function, result, parameters })
     }
 
-    /// Of a parameter, or of a function's result.
+    /// Gives the attributes of a parameter, or of a function's result.
     fn parameter_attributes(&self, id: Id) -> Result<Vec<Attribute>> {
         let mut attributes = Vec::new();
         if self.decorations(id).is_empty() {

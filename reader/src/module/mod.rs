@@ -53,7 +53,7 @@ pub struct ModuleReader<'m, 'a> {
 pub struct ModuleState<'a> {
     pub budget: Budget,
     pub types: types::Types<'a>,
-    /// In the order of `layout.functions`.
+    /// The functions, in the order of `layout.functions`.
     pub functions: Vec<Function<'a>>,
     /// The names that the linker sees, and whether the module defines them.
     pub symbols: FxHashMap<&'a [u8], bool>,
@@ -69,7 +69,7 @@ pub struct ModuleState<'a> {
     pub read_builtins: BTreeSet<BuiltIn>,
     /// Several ids may become one value, so the lists are attached at the end.
     pub global_decorations: Lists,
-    /// By `Entry::slot`.
+    /// `Entry::slot` indexes this.
     slots: Vec<Slot>,
     callees: callees::Callees,
     intrinsics: FxHashMap<(&'static str, TypeId), Value>,
@@ -81,7 +81,7 @@ pub struct ModuleState<'a> {
 
 #[derive(Clone, Copy)]
 pub enum Slot {
-    /// Not reached yet.
+    /// The id has not been reached yet.
     Empty,
     /// A declaration that waits for its operands.
     Waiting,
@@ -135,7 +135,7 @@ impl<'a> ModuleReader<'_, 'a> {
         ModuleReader { layout: self.layout, options: self.options, builder: self.builder, state: self.state }
     }
 
-    /// Empty for an id in a function.
+    /// Gives what a module-level id has become. An id in a function is empty.
     #[inline]
     pub fn global_slot(&self, id: Id) -> Slot {
         let entry = self.layout.entry(id);
@@ -163,7 +163,7 @@ impl<'a> ModuleReader<'_, 'a> {
         }
     }
 
-    /// For whoever builds something from the input that the builder cannot check, such as debug information.
+    /// Call this after building something from the input that the builder cannot check, such as debug information.
     pub fn request_verifier(&mut self) {
         self.state.needs_verifier = true;
     }
@@ -174,7 +174,7 @@ impl<'a> ModuleReader<'_, 'a> {
         number.ok_or_else(|| Error::invalid(format!("%{id} is not an integer constant")))
     }
 
-    /// Like [`Self::integer`], for a number that must fit a word.
+    /// Works like [`Self::integer`] for a number that must fit a word.
     pub fn word(&self, id: Id) -> Result<u32> {
         u32::try_from(self.integer(id)?).map_err(|_| Error::invalid(format!("the constant %{id} is too large")))
     }

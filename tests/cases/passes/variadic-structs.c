@@ -5,7 +5,9 @@
 // OUT: 21 5
 typedef unsigned uint;
 #define GLOBAL __attribute__((address_space(1)))
-struct Wide { _Alignas(16) uint words[5]; };
+struct Wide {
+  _Alignas(16) uint words[5];
+};
 static uint sum(uint count, ...) {
   __builtin_va_list list;
   __builtin_va_start(list, count);

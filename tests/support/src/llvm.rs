@@ -57,7 +57,7 @@ pub fn load(release: u32, file: &Path) -> Result<Loaded, Failure> {
         .map_err(|complaint| format!("LLVM {release}, on {}: {complaint}", file.display()))
 }
 
-/// In a process that [`load`] started, serves its requests and exits. In any other, returns at once.
+/// Serves requests and exits in a process that [`load`] started. Returns at once in any other.
 pub fn serve_if_child() {
     let Ok(release) = env::var(CHILD_VARIABLE) else { return };
     // SAFETY: LLVM's constructors touch only its own state.

@@ -76,7 +76,7 @@ pub struct Launch {
     pub kernel: String,
     pub input: Vec<u32>,
     pub output_words: usize,
-    /// In each work-group.
+    /// The number of work-items in each work-group.
     pub work_items: usize,
     pub work_groups: usize,
 }
@@ -126,7 +126,7 @@ impl Runner {
         self.run_with_options(module, "", launches)
     }
 
-    /// As [`Self::run`], with options for `clBuildProgram`.
+    /// Works like [`Self::run`], with options for `clBuildProgram`.
     pub fn run_with_options(&mut self, module: &[u8], options: &str, launches: &[Launch]) -> Result<Outcome, Failure> {
         let mut worker = match self.worker.take() {
             Some(worker) => worker,
@@ -193,7 +193,7 @@ fn send(mut socket: &UnixStream, message: &impl Serialize) -> std::io::Result<()
     socket.write_all(format!("{}\n", serde_json::to_string(message)?).as_bytes())
 }
 
-/// In a process that a [`Runner`] started, serves its requests and exits. In any other, returns at once.
+/// Serves requests and exits in a process that a [`Runner`] started. Returns at once in any other.
 pub fn serve_if_child() {
     if env::var_os(CHILD_VARIABLE).is_none() {
         return;

@@ -32,7 +32,9 @@ impl<'c> Reach<'c> {
                 op => lists_all || op == Op::Load || op == Op::FunctionCall || op >= Op::EnqueueKernel,
             };
             let mut globals = Vec::new();
-            function.body.iter().filter(may_refer).for_each(|&id| globals.extend(leads(code, id)));
+            for &id in function.body.iter().filter(may_refer) {
+                globals.extend(leads(code, id));
+            }
             globals.sort_unstable();
             globals.dedup();
             (function.id, globals)
@@ -72,7 +74,9 @@ impl<'c> Reach<'c> {
     /// A global that adds nothing to what one of its successors reaches shares that one's list.
     fn summary(&mut self, id: Id) -> Option<Rc<[Id]>> {
         let mut parts: Vec<_> = self.successors(id).map(|next| self.summaries[&next].clone()).collect::<Option<_>>()?;
-        parts.extend(self.is_listed(id).then(|| [id].into()));
+        if self.is_listed(id) {
+            parts.push([id].into());
+        }
         parts.sort_by_key(|part| (part.len(), part.as_ptr()));
         parts.dedup_by(|left, right| Rc::ptr_eq(left, right));
         let largest = parts.pop().unwrap_or_default();
@@ -89,7 +93,7 @@ impl<'c> Reach<'c> {
         Some(variables.into())
     }
 
-    /// Some of them more than once.
+    /// Lists the variables that an entry point uses. A variable may appear more than once.
     fn variables(&mut self, entry_point: Id) -> Vec<Id> {
         self.summarize(entry_point);
         let (mut pending, mut seen, mut variables) = (vec![entry_point], FxHashSet::default(), Vec::new());
@@ -97,7 +101,9 @@ impl<'c> Reach<'c> {
             if let Some(summary) = &self.summaries[&id] {
                 variables.extend_from_slice(summary);
             } else if seen.insert(id) {
-                variables.extend(self.is_listed(id).then_some(id));
+                if self.is_listed(id) {
+                    variables.push(id);
+                }
                 pending.extend(self.successors(id));
             }
         }

@@ -118,6 +118,8 @@ impl Cursor<'_> {
     }
 
     fn extend(&mut self, words: &[u32]) {
-        self.split_off(words.len()).0.iter_mut().zip(words).for_each(|(out, word)| *out = word.to_le_bytes());
+        for (out, word) in self.split_off(words.len()).0.iter_mut().zip(words) {
+            *out = word.to_le_bytes();
+        }
     }
 }

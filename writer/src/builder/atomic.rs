@@ -104,7 +104,7 @@ impl Builder<'_> {
 
     fn is_native_atomic(&self, ty: Ty) -> bool {
         matches!(ty, Ty::U32 | Ty::U64 | Ty::F32 | Ty::F64)
-            || self.has_short_atomics() && (ty == Ty::U16 || self.is_bfloat(ty) && self.types.lanes(ty) == 1)
+            || self.has_short_atomics() && (ty == Ty::U16 || self.is_bfloat(ty) && self.code.types.lanes(ty) == 1)
     }
 
     /// Some drivers cannot load, store or exchange a `double` atomically. Only a builtin's call asks for just that.
@@ -121,10 +121,10 @@ impl Builder<'_> {
     /// OpenCL has no atomics on private memory. No other work-item can see it, so plain accesses do.
     pub fn is_private(&self, mut pointer: Id) -> bool {
         while matches!(
-            self[pointer].op,
+            self.code[pointer].op,
             Op::PtrCastToGeneric | Op::PtrAccessChain | Op::InBoundsPtrAccessChain | pseudo::POINTER_TO
         ) {
-            pointer = self.uses(pointer).next().expect("it has a base");
+            pointer = self.code.uses(pointer).next().expect("it has a base");
         }
         self.storage_of(pointer) == StorageClass::Function
     }
@@ -257,7 +257,7 @@ impl Builder<'_> {
         let is_half_vector = matches!(self.code.types[ty], Type::Vector(Ty::F16, 2 | 4))
             && self.allows(SPV_NV_shader_atomic_fp16_vector);
         let has_bfloat = self.is_bfloat(ty)
-            && self.types.lanes(ty) == 1
+            && self.code.types.lanes(ty) == 1
             && (self.has_short_atomics() || self.target.asks_for(SPV_INTEL_shader_atomic_bfloat16));
         Some(match op {
             FAdd | FSub if has_bfloat && self.allows(SPV_EXT_shader_atomic_float_add) => {

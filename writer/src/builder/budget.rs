@@ -21,14 +21,14 @@ impl Budget {
 
 impl Builder<'_> {
     pub fn start_budget(&mut self, source_instructions: usize) {
-        self.budget = Budget { start: self.len(), instructions: BASE + PER_INSTRUCTION * source_instructions };
+        self.budget = Budget { start: self.code.len(), instructions: BASE + PER_INSTRUCTION * source_instructions };
     }
 
     /// Each thread checks its own part against the whole budget, and the joined code is checked again. So the verdict
     /// does not depend on the number of threads.
     #[inline]
     pub fn check_budget(&self) -> Result<()> {
-        self.afford(self.len() - self.budget.start)
+        self.afford(self.code.len() - self.budget.start)
     }
 
     /// Refuses, before the work is done, one operation that would take more than the whole budget.

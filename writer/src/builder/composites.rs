@@ -9,15 +9,15 @@ use crate::code::{Id, Ids, Operand, Operands, Ty};
 impl Builder<'_> {
     /// A vector, array or struct, which costs nothing if it is only taken apart again.
     pub fn compose(&mut self, ty: Ty, members: &[Id]) -> Id {
-        if self.in_initializer || members.iter().all(|&member| self.is_plain_constant(member)) {
+        if self.in_initializer || members.iter().all(|&member| self.code.is_plain_constant(member)) {
             return self.code.constant_composite(ty, members);
         }
         if let Some(whole) = self.taken_apart(ty, members) {
             return whole;
         }
-        let mut whole = self.undef(ty);
+        let mut whole = self.code.undef(ty);
         for (index, &member) in (0..).zip(members) {
-            if self[member].op != Op::Undef {
+            if self.code[member].op != Op::Undef {
                 whole = self.insert(whole, member, index);
                 self.code.glue(whole);
             }
@@ -28,10 +28,11 @@ impl Builder<'_> {
 
     /// The value of which `members` are the members, in order.
     pub fn taken_apart(&mut self, ty: Ty, members: &[Id]) -> Option<Id> {
-        let first = *members.first().filter(|&&first| self[first].op == Op::CompositeExtract)?;
-        let whole = self.id_operand(first, 0);
+        let first = *members.first().filter(|&&first| self.code[first].op == Op::CompositeExtract)?;
+        let whole = self.code.id_operand(first, 0);
         let is_member = |(index, &member): (u32, &Id)| {
-            self[member].op == Op::CompositeExtract && self.operands(member) == [whole.into(), Operand::Literal(index)]
+            self.code[member].op == Op::CompositeExtract
+                && self.code.operands(member) == [whole.into(), Operand::Literal(index)]
         };
         if self.ty(whole) != ty || !(0..).zip(members).all(is_member) {
             return None;
@@ -48,11 +49,11 @@ impl Builder<'_> {
 
     /// A member of a composite. An instruction that this adds is dropped if nothing uses it.
     pub fn extract(&mut self, whole: Id, index: u32) -> Id {
-        let ty = self.types.member(self.ty(whole), index);
-        match self[whole].op {
-            Op::Undef => self.undef(ty),
+        let ty = self.code.types.member(self.ty(whole), index);
+        match self.code[whole].op {
+            Op::Undef => self.code.undef(ty),
             Op::ConstantNull => self.null(ty),
-            Op::ConstantComposite | Op::SpecConstantComposite => self.id_operand(whole, index as usize),
+            Op::ConstantComposite | Op::SpecConstantComposite => self.code.id_operand(whole, index as usize),
             _ => self.composed_members(whole).map(|members| members[index as usize]).unwrap_or_else(|| {
                 let member = self.emit(Op::CompositeExtract, ty, &[whole.into(), Operand::Literal(index)]);
                 self.code.glue(member)
@@ -65,7 +66,7 @@ impl Builder<'_> {
     }
 
     pub fn members(&mut self, whole: Id) -> Ids {
-        (0..self.types.member_count(self.ty(whole)) as u32).map(|index| self.extract(whole, index)).collect()
+        (0..self.code.types.member_count(self.ty(whole)) as u32).map(|index| self.extract(whole, index)).collect()
     }
 
     /// A vector with the scalar in every lane, or for one lane the scalar itself.
@@ -74,10 +75,10 @@ impl Builder<'_> {
         if lanes == 1 {
             return scalar;
         }
-        if self.in_initializer || self.is_plain_constant(scalar) {
+        if self.in_initializer || self.code.is_plain_constant(scalar) {
             return self.code.constant_composite(ty, &vec![scalar; lanes as usize]);
         }
-        let undefined = self.undef(ty);
+        let undefined = self.code.undef(ty);
         let first = self.insert(undefined, scalar, 0);
         let mut operands = Operands::from_slice(&[first.into(), undefined.into()]);
         operands.extend((0..lanes).map(|_| Operand::Literal(0)));

@@ -15,7 +15,7 @@ pub struct Real {
     pub lanes: u32,
 }
 
-/// By LLVM's numbers, from `oeq` to `une`.
+/// LLVM's numbers for the predicates index this, from `oeq` to `une`.
 const COMPARISONS: [Op; 14] = [
     Op::FOrdEqual,
     Op::FOrdGreaterThan,
@@ -92,15 +92,16 @@ impl Builder<'_> {
         has_arithmetic
     }
 
-    /// Of scalars and vectors that are not held in integers.
+    /// Tells whether a scalar or vector is of `bfloat`, and not held in integers.
     pub fn is_bfloat(&self, ty: Ty) -> bool {
-        self.types[self.types.scalar(ty)] == Type::Float(16, Some(FPEncoding::BFloat16KHR))
+        self.code.types[self.code.types.scalar(ty)] == Type::Float(16, Some(FPEncoding::BFloat16KHR))
     }
 
     /// These are the operations that an extension lets round in a chosen way.
     pub fn is_division_or_root(&self, id: Id) -> bool {
-        let is_root = self[id].op == pseudo::OPENCL && self.operands(id)[0] == Operand::Literal(ClOp::sqrt.0);
-        (is_root || self[id].op == Op::FDiv) && matches!(self.types.scalar(self.ty(id)), Ty::F16 | Ty::F32 | Ty::F64)
+        let is_root = self.code[id].op == pseudo::OPENCL && self.code.operands(id)[0] == Operand::Literal(ClOp::sqrt.0);
+        (is_root || self.code[id].op == Op::FDiv)
+            && matches!(self.code.types.scalar(self.ty(id)), Ty::F16 | Ty::F32 | Ty::F64)
     }
 
     pub fn need_rounded_division(&mut self) -> Result<()> {
@@ -214,7 +215,7 @@ impl Builder<'_> {
         self.round_computed(to, value)
     }
 
-    /// Of the two singles around an inexact double, the odd one, which a second rounding cannot mistake for a tie.
+    /// Picks the odd one of the two singles around an inexact double, which a second rounding cannot mistake for a tie.
     fn round_to_odd(&mut self, single: Real, exact: Id, nearest: Id) -> Id {
         let (double, word) = (self.code.ty(exact), single.as_int());
         let back = self.op(Op::FConvert, double, &[nearest]);

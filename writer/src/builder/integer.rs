@@ -23,7 +23,7 @@ pub struct Int {
 pub enum Holding {
     Bool,
     Exact,
-    /// Zero-extended to this width.
+    /// The integer is held zero-extended to this width.
     Narrow(u32),
     /// An array of 64-bit limbs, from the least significant. The last is zero-extended.
     Limbs,

@@ -28,7 +28,7 @@ use crate::code::{Code, Id, Ids, Operand, Operands, Ty, pseudo};
 
 #[derive(Clone)]
 pub struct Builder<'t> {
-    code: Code,
+    pub code: Code,
     pub target: &'t Target,
     pub pointer_bits: u32,
     /// `size_t`.
@@ -43,22 +43,6 @@ pub struct Builder<'t> {
     budget: budget::Budget,
     /// The members of what `compose` has built.
     composed: FxHashMap<Id, Ids>,
-}
-
-impl std::ops::Deref for Builder<'_> {
-    type Target = Code;
-
-    #[inline]
-    fn deref(&self) -> &Code {
-        &self.code
-    }
-}
-
-impl std::ops::DerefMut for Builder<'_> {
-    #[inline]
-    fn deref_mut(&mut self) -> &mut Code {
-        &mut self.code
-    }
 }
 
 impl<'t> Builder<'t> {
@@ -85,6 +69,15 @@ impl<'t> Builder<'t> {
     #[inline]
     pub fn allows(&self, extension: Extension) -> bool {
         self.target.allows(extension)
+    }
+
+    #[inline]
+    pub fn ty(&self, value: Id) -> Ty {
+        self.code.ty(value)
+    }
+
+    pub fn u32(&mut self, number: u32) -> Id {
+        self.code.u32(number)
     }
 
     /// This and the next forward to the code, so that their arguments may ask the builder for a type.
@@ -138,11 +131,11 @@ impl<'t> Builder<'t> {
         self.op(op, ty, operands)
     }
 
-    /// Of scalars, vectors or pointers. Before SPIR-V 1.4 a vector needs a condition for each lane.
+    /// Selects between scalars, vectors or pointers. Before SPIR-V 1.4 a vector needs a condition for each lane.
     pub fn select(&mut self, mut condition: Id, if_true: Id, if_false: Id) -> Id {
         let ty = self.ty(if_true);
-        if self.types.lanes(ty) != self.types.lanes(self.ty(condition)) {
-            condition = self.splat(condition, self.types.lanes(ty));
+        if self.code.types.lanes(ty) != self.code.types.lanes(self.ty(condition)) {
+            condition = self.splat(condition, self.code.types.lanes(ty));
         }
         self.op(Op::Select, ty, &[condition, if_true, if_false])
     }
@@ -156,9 +149,12 @@ impl<'t> Builder<'t> {
     /// Of scalars and vectors; nothing where the type is right already.
     pub fn bitcast(&mut self, mut value: Id, ty: Ty) -> Id {
         // The IR holds 4-bit floats in `i4`, which the module need not have.
-        if self[value].op == Op::Bitcast && self.types.scalar_bits(self.ty(value)) == 4 && self.ty(value) != ty {
+        if self.code[value].op == Op::Bitcast
+            && self.code.types.scalar_bits(self.ty(value)) == 4
+            && self.ty(value) != ty
+        {
             value = self.code.glue(value);
-            value = self.id_operand(value, 0);
+            value = self.code.id_operand(value, 0);
         }
         if self.ty(value) == ty { value } else { self.op(Op::Bitcast, ty, &[value]) }
     }

@@ -8,7 +8,7 @@ use super::{Builder, Int};
 use crate::code::{Id, Operand, Ty, pseudo};
 
 impl Builder<'_> {
-    /// For an operand that must point to `pointee`. Loads, stores, atomics, access chains, calls, phis, selects,
+    /// Makes an operand that must point to `pointee`. Loads, stores, atomics, access chains, calls, phis, selects,
     /// comparisons and casts need none.
     pub fn pointer_to(&mut self, pointer: Id, pointee: Ty) -> Id {
         self.emit(pseudo::POINTER_TO, self.ty(pointer), &[pointer.into(), Operand::Type(pointee)])
@@ -16,13 +16,13 @@ impl Builder<'_> {
 
     /// The pointer that this one is a generic cast of, or else itself.
     pub fn before_generic_cast(&mut self, pointer: Id) -> Id {
-        if self[pointer].op != Op::PtrCastToGeneric {
+        if self.code[pointer].op != Op::PtrCastToGeneric {
             return pointer;
         }
-        if !self[pointer].is_global {
+        if !self.code[pointer].is_global {
             self.code.glue(pointer);
         }
-        self.id_operand(pointer, 0)
+        self.code.id_operand(pointer, 0)
     }
 
     pub fn size_int(&self) -> Int {
@@ -104,7 +104,7 @@ impl Builder<'_> {
         self.access_chain(Ty::U8, pointer, &[zero], false)
     }
 
-    /// As an offset, so that the pointer still points into its object.
+    /// Masks by adding an offset, so that the pointer still points into its object.
     pub fn mask_pointer(&mut self, pointer: Id, int: Int, mask: Id) -> Id {
         let address = self.pointer_to_int(int.bits, pointer);
         let masked = self.int_op(IntOp::And, int, address, mask);

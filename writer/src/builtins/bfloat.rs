@@ -39,34 +39,35 @@ fn is_collective(instruction: Instruction) -> bool {
 impl Site<'_, '_, '_> {
     /// Computes in `float`. Gives `None` if the instruction can be written as it is.
     pub(super) fn on_bfloats(&mut self, instruction: Instruction, ty: Ty, values: &[Id]) -> Result<Option<Id>> {
-        let code = &self.lowerer.code;
-        let real = |ty: Ty| code.is_bfloat(ty).then(|| Real { float: Float::BFloat, lanes: code.types.lanes(ty) });
-        let has_bfloat = real(ty).is_some() || values.iter().any(|&value| real(code.ty(value)).is_some());
+        let builder = &self.lowerer.builder;
+        let real =
+            |ty: Ty| builder.is_bfloat(ty).then(|| Real { float: Float::BFloat, lanes: builder.code.types.lanes(ty) });
+        let has_bfloat = real(ty).is_some() || values.iter().any(|&value| real(builder.ty(value)).is_some());
         if !has_bfloat || !computes(instruction) && !is_collective(instruction) {
             return Ok(None);
         }
-        let (result, given): (_, Vec<_>) = (real(ty), values.iter().map(|&value| real(code.ty(value))).collect());
+        let (result, given): (_, Vec<_>) = (real(ty), values.iter().map(|&value| real(builder.ty(value))).collect());
         let widens = !OF_THE_FORMAT.contains(&instruction) && values.iter().all(|&value| self.storage(value).is_none());
         let extension = Extension::SPV_INTEL_bfloat16_arithmetic;
         let is_native = self.target().asks_for(extension) || !widens && self.target().allows(extension);
         if is_native && computes(instruction) {
-            self.code().need(Need::Capability(Capability::BFloat16ArithmeticINTEL));
+            self.builder().code.need(Need::Capability(Capability::BFloat16ArithmeticINTEL));
             return Ok(None);
         }
         if !widens {
             return Err(needs_extension(&format!("`{}` on `bfloat`", self.identifier), extension));
         }
-        let code = self.code();
+        let builder = self.builder();
         if let (Instruction::Std(ClOp::fma) | Instruction::Core(Op::FmaKHR), Some(real)) = (instruction, result) {
-            return Ok(Some(code.bfloat_fma(real, values)));
+            return Ok(Some(builder.bfloat_fma(real, values)));
         }
         let widened: Ids = values
             .iter()
             .zip(given)
-            .map(|(&value, real)| real.map_or(value, |real| code.computable(real, value)))
+            .map(|(&value, real)| real.map_or(value, |real| builder.computable(real, value)))
             .collect();
-        let wide = result.map_or(ty, |real| code.real_type(real.computed()));
+        let wide = result.map_or(ty, |real| builder.real_type(real.computed()));
         let value = self.instruction(instruction, wide, &widened)?;
-        Ok(Some(result.map_or(value, |real| self.code().round_computed(real, value))))
+        Ok(Some(result.map_or(value, |real| self.builder().round_computed(real, value))))
     }
 }

@@ -30,10 +30,10 @@ pub fn with_component(types: &mut Types, ty: Ty, component: Ty) -> Ty {
 
 impl Site<'_, '_, '_> {
     pub(super) fn opencl_conversion(&mut self, found: &Match) -> Result<Id> {
-        let (value, parts, code) = (self.arguments[0], found.parts, &self.lowerer.code);
-        let from = Number::of(shape_of(&code.types, code.ty(value)).kind, found.unsigned);
+        let (value, parts, builder) = (self.arguments[0], found.parts, &self.lowerer.builder);
+        let from = Number::of(shape_of(&builder.code.types, builder.ty(value)).kind, found.unsigned);
         let to = Number::of(
-            shape_of(&code.types, self.result).kind,
+            shape_of(&builder.code.types, self.result).kind,
             parts.element.is_some_and(|element| element.is_unsigned()),
         );
         let postfixes = Postfixes { saturated: parts.saturated, rounding: parts.rounding, ..Postfixes::default() };
@@ -41,26 +41,35 @@ impl Site<'_, '_, '_> {
     }
 
     pub(super) fn friendly_conversion(&mut self, op: Op, postfixes: Postfixes) -> Result<Id> {
-        let (ty, code) = (self.result, &mut self.lowerer.code);
+        let (ty, builder) = (self.result, &mut self.lowerer.builder);
         let (&[value], Some((from, to))) = (&self.arguments[..], convert::numbers(op)) else {
             return Err(self.impossible());
         };
-        let (source, target) = (component(&code.types, code.ty(value)), component(&code.types, ty));
-        let is = |ty: Ty, number| if number == Number::Float { code.types.is_float(ty) } else { code.types.is_int(ty) };
-        if !is(source, from) || !is(target, to) || with_component(&mut code.types, ty, source) != code.ty(value) {
+        let (source, target) = (component(&builder.code.types, builder.ty(value)), component(&builder.code.types, ty));
+        let is = |ty: Ty, number| {
+            if number == Number::Float { builder.code.types.is_float(ty) } else { builder.code.types.is_int(ty) }
+        };
+        if !is(source, from)
+            || !is(target, to)
+            || with_component(&mut builder.code.types, ty, source) != builder.ty(value)
+        {
             let word = |number| if number == Number::Float { "floatN" } else { "integerN" };
             return Err(self.expected(&format!("{} {}({})", word(to), self.identifier, word(from))));
         }
         if source == target && !convert::saturates(op) {
             return Ok(value);
         }
-        let truncates = !postfixes.saturated && code.types.scalar_bits(ty) < code.types.scalar_bits(code.ty(value));
-        let converted = code.op(if op == Op::SConvert && truncates { Op::UConvert } else { op }, ty, &[value]);
-        if postfixes.saturated && !convert::saturates(op) && (to != Number::Float || code.types.scalar_bits(ty) == 0) {
-            code.decorate(converted, Decoration::SaturatedConversion, &[]);
+        let truncates = !postfixes.saturated
+            && builder.code.types.scalar_bits(ty) < builder.code.types.scalar_bits(builder.ty(value));
+        let converted = builder.op(if op == Op::SConvert && truncates { Op::UConvert } else { op }, ty, &[value]);
+        if postfixes.saturated
+            && !convert::saturates(op)
+            && (to != Number::Float || builder.code.types.scalar_bits(ty) == 0)
+        {
+            builder.code.decorate(converted, Decoration::SaturatedConversion, &[]);
         }
         if let Some(mode) = postfixes.rounding.filter(|_| from == Number::Float || to == Number::Float) {
-            code.decorate(converted, Decoration::FPRoundingMode, &[Operand::Enum(FPRoundingMode::KIND, mode)]);
+            builder.code.decorate(converted, Decoration::FPRoundingMode, &[Operand::Enum(FPRoundingMode::KIND, mode)]);
         }
         Ok(converted)
     }

@@ -14,36 +14,36 @@ use crate::code::{Id, Ids, Ty, Type};
 impl Site<'_, '_, '_> {
     /// The parameters are the global size; that and the local size; or the offset and both sizes.
     pub(super) fn opencl_range(&mut self, dimensions: u32) -> Result<Id> {
-        let size = self.lowerer.code.size_type;
-        let ty = if dimensions == 1 { size } else { self.code().types.array(size, dimensions.into()) };
+        let size = self.lowerer.builder.size_type;
+        let ty = if dimensions == 1 { size } else { self.builder().code.types.array(size, dimensions.into()) };
         let given = self.arguments.clone().into_iter();
         let mut sizes: Ids =
             given.map(|given| if dimensions == 1 { self.adapt(given, ty) } else { self.load(given, ty) }).collect();
         if sizes.len() == 3 {
             sizes.rotate_left(1);
         }
-        sizes.resize(3, self.code().null(ty));
+        sizes.resize(3, self.builder().null(ty));
         self.arguments = sizes;
         self.friendly_range(None)
     }
 
     pub(super) fn friendly_range(&mut self, dimensions: Option<u32>) -> Result<Id> {
-        let (size, given) = (self.lowerer.code.size_type, self.arguments.clone());
-        let array = self.code().types.array(size, dimensions.unwrap_or(1).into());
+        let (size, given) = (self.lowerer.builder.size_type, self.arguments.clone());
+        let array = self.builder().code.types.array(size, dimensions.unwrap_or(1).into());
         let is_pointer =
-            |site: &Self, sizes: Id| site.lowerer.code.types.storage(site.lowerer.code.ty(sizes)).is_some();
+            |site: &Self, sizes: Id| site.lowerer.builder.code.types.storage(site.lowerer.builder.ty(sizes)).is_some();
         self.arguments = given
             .into_iter()
             .map(|sizes| if is_pointer(self, sizes) { self.load(sizes, array) } else { sizes })
             .collect();
-        let code = &self.lowerer.code;
-        let is_size = |ty| code.types.is_int(code.types.member(ty, 0));
+        let builder = &self.lowerer.builder;
+        let is_size = |ty| builder.code.types.is_int(builder.code.types.member(ty, 0));
         match self.arguments[..] {
             [global, local, offset]
-                if [local, offset].iter().all(|&other| code.ty(other) == code.ty(global))
-                    && matches!(code.types[code.ty(global)], Type::Int(_) | Type::Array(_, 2 | 3))
-                    && is_size(code.ty(global))
-                    && matches!(code.types[self.result], Type::Struct { .. }) =>
+                if [local, offset].iter().all(|&other| builder.ty(other) == builder.ty(global))
+                    && matches!(builder.code.types[builder.ty(global)], Type::Int(_) | Type::Array(_, 2 | 3))
+                    && is_size(builder.ty(global))
+                    && matches!(builder.code.types[self.result], Type::Struct { .. }) =>
             {
                 self.core(Op::BuildNDRange, self.result, &[global, local, offset])
             }
@@ -61,20 +61,20 @@ impl Site<'_, '_, '_> {
         };
         let mut operands = Ids::from_slice(&given[..kernel]);
         if let BlockCall::Enqueue { events: false, .. } = call {
-            let code = self.code();
-            let generic = code.types.pointer(StorageClass::Generic);
-            operands.extend([code.u32(0), code.null(generic), code.null(generic)]);
+            let builder = self.builder();
+            let generic = builder.code.types.pointer(StorageClass::Generic);
+            operands.extend([builder.u32(0), builder.null(generic), builder.null(generic)]);
         }
         operands.extend([given[kernel], given[kernel + 1]]);
         let layout = self.block_layout(kernel + 1);
         operands.extend(layout);
         if let &[count, sizes] = &given[kernel + 2..] {
-            let count = self.code().known_bits(count).filter(|&count| (1..256).contains(&count));
+            let count = self.builder().code.known_bits(count).filter(|&count| (1..256).contains(&count));
             let count = count.ok_or_else(|| self.refused("the number of local sizes must be a small constant"))?;
-            let size = self.lowerer.code.size_type;
+            let size = self.lowerer.builder.size_type;
             operands.push(sizes);
             for index in 1..count {
-                let index = self.code().constant(size, index);
+                let index = self.builder().constant(size, index);
                 operands.push(self.offset(sizes, size, index));
             }
         }
@@ -86,21 +86,21 @@ impl Site<'_, '_, '_> {
     /// The size and alignment of a block's literal, which begins with those two numbers.
     fn block_layout(&mut self, literal: usize) -> [Id; 2] {
         if let Some(layout) = self.layout_behind(literal) {
-            return layout.map(|number| self.code().constant(Ty::U32, number));
+            return layout.map(|number| self.builder().constant(Ty::U32, number));
         }
         [0, 1].map(|field| {
-            let field = self.code().u32(field);
+            let field = self.builder().u32(field);
             let address = self.offset(self.arguments[literal], Ty::U32, field);
             self.load(address, Ty::U32)
         })
     }
 
     pub(super) fn friendly_block_call(&mut self, op: Op) -> Result<Id> {
-        let (mut operands, size) = (self.arguments.clone(), self.lowerer.code.size_type);
-        let code = &mut self.lowerer.code;
+        let (mut operands, size) = (self.arguments.clone(), self.lowerer.builder.size_type);
+        let builder = &mut self.lowerer.builder;
         let kernel = block_position(op)
-            .filter(|&kernel| operands.len() >= kernel + 4 && code[operands[kernel]].op == Op::Function);
-        let is_pointer = |index: usize| code.types.storage(code.ty(operands[index])).is_some();
+            .filter(|&kernel| operands.len() >= kernel + 4 && builder.code[operands[kernel]].op == Op::Function);
+        let is_pointer = |index: usize| builder.code.types.storage(builder.ty(operands[index])).is_some();
         let has_events = op != Op::EnqueueKernel || kernel.is_some() && is_pointer(4) && is_pointer(5);
         let Some(kernel) = kernel.filter(|&kernel| is_pointer(kernel + 1) && has_events) else {
             return Err(
@@ -108,9 +108,9 @@ impl Site<'_, '_, '_> {
             );
         };
         let mut point = |index: usize, pointee| {
-            let generic = to_generic(code, operands[index]);
-            let pointee = if pointee == Op::TypeInt { Ty::U8 } else { code.types.other(pointee, &[]) };
-            operands[index] = code.pointer_to(generic, pointee);
+            let generic = to_generic(builder, operands[index]);
+            let pointee = if pointee == Op::TypeInt { Ty::U8 } else { builder.code.types.other(pointee, &[]) };
+            operands[index] = builder.pointer_to(generic, pointee);
         };
         point(kernel + 1, Op::TypeInt);
         if op == Op::EnqueueKernel {
@@ -118,8 +118,8 @@ impl Site<'_, '_, '_> {
             point(5, Op::TypeDeviceEvent);
         }
         for local_size in &mut operands[kernel + 4..] {
-            if code.types.storage(code.ty(*local_size)).is_some() {
-                *local_size = code.pointer_to(*local_size, size);
+            if builder.code.types.storage(builder.ty(*local_size)).is_some() {
+                *local_size = builder.pointer_to(*local_size, size);
             }
         }
         let value = self.core(op, Ty::U32, &operands)?;

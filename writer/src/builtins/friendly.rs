@@ -27,7 +27,7 @@ impl Site<'_, '_, '_> {
                 Op::ImageRead | Op::ImageWrite | Op::ImageSampleExplicitLod => self.mark_unsigned_texel(op, postfixes),
                 Op::GenericCastToPtrExplicit if self.arguments.len() == 1 => {
                     let storage = postfixes.storage.ok_or_else(|| self.impossible())?;
-                    let storage = self.code().u32(storage);
+                    let storage = self.builder().u32(storage);
                     self.arguments.push(storage);
                 }
                 Op::BuildNDRange => return self.friendly_range(postfixes.dimensions),
@@ -45,7 +45,7 @@ impl Site<'_, '_, '_> {
             return self.instruction(instruction, self.result, &operands);
         }
         let infos = self.infos();
-        let result = shape_of(&self.lowerer.code.types, self.result);
+        let result = shape_of(&self.lowerer.builder.code.types, self.result);
         let signature = Signature { result, operands: &infos, size_width: self.size_width() };
         let found = Match::of_instruction(instruction, signature).ok_or_else(|| self.impossible())?;
         for ((operand, source), info) in operands.iter_mut().zip(found.row.operands).zip(infos) {
@@ -67,9 +67,9 @@ impl Site<'_, '_, '_> {
             [message]
                 if self.result == Ty::VOID
                     && self.storage(message).is_none()
-                    && self.lowerer.code[message].op != Op::Function =>
+                    && self.lowerer.builder.code[message].op != Op::Function =>
             {
-                Ok(self.code().abort(message))
+                Ok(self.builder().abort(message))
             }
             _ => Err(self.expected("void (message), where the message is no pointer")),
         }
@@ -77,12 +77,12 @@ impl Site<'_, '_, '_> {
 
     /// The one kind of vector that has atomic operations.
     fn updates_halves(&self, instruction: Instruction) -> bool {
-        let code = &self.lowerer.code;
+        let builder = &self.lowerer.builder;
         let &[pointer, _, _, value] = &self.arguments[..] else { return false };
         matches!(instruction, Instruction::Core(Op::AtomicFAddEXT | Op::AtomicFMinEXT | Op::AtomicFMaxEXT))
-            && matches!(code.types[self.result], Type::Vector(Ty::F16, 2 | 4))
+            && matches!(builder.code.types[self.result], Type::Vector(Ty::F16, 2 | 4))
             && self.storage(pointer).is_some()
-            && code.ty(value) == self.result
+            && builder.ty(value) == self.result
     }
 
     /// Only the name says whether a texel is unsigned.
@@ -91,52 +91,57 @@ impl Site<'_, '_, '_> {
             Op::ImageWrite => (3, self.declared.get(2).is_some_and(|texel| texel.unsigned)),
             _ => (2, postfixes.unsigned_result),
         };
-        let given = self.arguments.get(mask_position).map_or(Some(0), |&mask| self.lowerer.code.known_bits(mask));
+        let given =
+            self.arguments.get(mask_position).map_or(Some(0), |&mask| self.lowerer.builder.code.known_bits(mask));
         let extensions = image_operands::ZERO_EXTEND | image_operands::SIGN_EXTEND;
         if let Some(mask) =
             given.filter(|&mask| unsigned && mask as u32 & extensions == 0 && self.arguments.len() >= mask_position)
         {
-            let mask = self.code().u32(mask as u32 | image_operands::ZERO_EXTEND);
+            let mask = self.builder().u32(mask as u32 | image_operands::ZERO_EXTEND);
             self.arguments.drain(mask_position..self.arguments.len().min(mask_position + 1));
             self.arguments.insert(mask_position, mask);
         }
     }
 
     fn specialization_constant(&mut self) -> Result<Id> {
-        let (ty, code) = (self.result, &mut self.lowerer.code);
-        let constants: Vec<_> = self.arguments.iter().map(|&argument| code.known_bits(argument)).collect();
-        let (&[Some(number), Some(bits)], 1.., 1) = (&constants[..], code.types.scalar_bits(ty), code.types.lanes(ty))
+        let (ty, builder) = (self.result, &mut self.lowerer.builder);
+        let constants: Vec<_> = self.arguments.iter().map(|&argument| builder.code.known_bits(argument)).collect();
+        let (&[Some(number), Some(bits)], 1.., 1) =
+            (&constants[..], builder.code.types.scalar_bits(ty), builder.code.types.lanes(ty))
         else {
             return Err(self.expected("T __spirv_SpecConstant(constant int id, constant T value); T: scalar"));
         };
-        let default = code.constant(ty, bits);
+        let default = builder.constant(ty, bits);
         let symbol = Symbol::Specialization { number: number as u32, default };
-        let value = code.symbol(symbol).unwrap_or_else(|| {
-            let op = match code[default].op {
+        let value = builder.code.symbol(symbol).unwrap_or_else(|| {
+            let op = match builder.code[default].op {
                 Op::ConstantTrue => Op::SpecConstantTrue,
                 Op::ConstantFalse => Op::SpecConstantFalse,
                 _ => Op::SpecConstant,
             };
-            let words = code.operands(default).to_vec();
-            let value = code.create_global(op, ty, &words);
-            code.decorate(value, Decoration::SpecId, &[Operand::Literal(number as u32)]);
-            code.roots.push(value);
-            code.add_symbol(symbol, value);
+            let words = builder.code.operands(default).to_vec();
+            let value = builder.code.create_global(op, ty, &words);
+            builder.code.decorate(value, Decoration::SpecId, &[Operand::Literal(number as u32)]);
+            builder.code.roots.push(value);
+            builder.code.add_symbol(symbol, value);
             value
         });
         Ok(value)
     }
 
     fn composite(&mut self, op: Op) -> Result<Id> {
-        let (ty, members, code) = (self.result, &self.arguments, &mut self.lowerer.code);
-        let fits = |(index, &member): (u32, &Id)| code.ty(member) == code.types.member(ty, index);
-        if members.is_empty() || code.types.member_count(ty) != members.len() as u64 || !(0..).zip(members).all(fits) {
+        let (ty, members, builder) = (self.result, &self.arguments, &mut self.lowerer.builder);
+        let fits = |(index, &member): (u32, &Id)| builder.ty(member) == builder.code.types.member(ty, index);
+        if members.is_empty()
+            || builder.code.types.member_count(ty) != members.len() as u64
+            || !(0..).zip(members).all(fits)
+        {
             return Err(self.expected("a composite, from one argument for each of its members"));
         }
-        if op == Op::SpecConstantComposite && members.iter().all(|&member| code[member].is_global) {
-            return Ok(code.constant_composite(ty, members));
+        if op == Op::SpecConstantComposite && members.iter().all(|&member| builder.code[member].is_global) {
+            return Ok(builder.code.constant_composite(ty, members));
         }
-        Ok(code.compose(ty, members))
+        Ok(builder.compose(ty, members))
     }
 
     /// The instructions that declare a constant from literals.
@@ -146,6 +151,6 @@ impl Site<'_, '_, '_> {
         }
         let arguments: Ids = self.arguments.clone();
         let operands = self.by_grammar(Instruction::Core(op), &arguments)?;
-        Ok(self.lowerer.code.intern(op, self.result, &operands))
+        Ok(self.lowerer.builder.code.intern(op, self.result, &operands))
     }
 }

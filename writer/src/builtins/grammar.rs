@@ -37,7 +37,9 @@ impl Site<'_, '_, '_> {
                             .target()
                             .unmet(&format!("{} in `{}`", enumerant.name, self.identifier), &enumerant.needs));
                     }
-                    enumerant.parameters.iter().rev().for_each(|parameter| pending.push_front(parameter));
+                    for parameter in enumerant.parameters.iter().rev() {
+                        pending.push_front(parameter);
+                    }
                 }
             }
             operands.push(operand);
@@ -49,16 +51,16 @@ impl Site<'_, '_, '_> {
     }
 
     fn as_kind(&mut self, spec: &OperandSpec, value: Id) -> Result<Operand> {
-        let code = &self.lowerer.code;
-        let (bits, ty) = (code.known_bits(value), code.ty(value));
-        let is_integer = code.types.lanes(ty) == 1 && (code.types.is_int(ty) || ty == Ty::BOOL);
+        let builder = &self.lowerer.builder;
+        let (bits, ty) = (builder.code.known_bits(value), builder.ty(value));
+        let is_integer = builder.code.types.lanes(ty) == 1 && (builder.code.types.is_int(ty) || ty == Ty::BOOL);
         match (spec.kind, spec.kind.category()) {
             (OperandKind::IdScope | OperandKind::IdMemorySemantics, _) if !is_integer => Err(self.impossible()),
             (OperandKind::IdScope, _) if bits.is_some_and(|scope| scope > Scope::Invocation.0.into()) => {
                 Err(self.bad_operand(spec, "is no scope of OpenCL"))
             }
             (OperandKind::IdMemorySemantics, _) if let Some(bits) = bits => {
-                Ok(self.code().u32(semantics::for_kernel(bits as u32)).into())
+                Ok(self.builder().u32(semantics::for_kernel(bits as u32)).into())
             }
             (OperandKind::IdScope | OperandKind::IdMemorySemantics, _) => Ok(self.adapt(value, Ty::U32).into()),
             (_, Category::Id) => Ok(value.into()),

@@ -95,35 +95,35 @@ fn type_behind(code: &Code, mut pointer: Id) -> Option<Ty> {
 impl Site<'_, '_, '_> {
     /// Gives `None` for an instruction that has nothing to do with matrices.
     pub(super) fn on_matrices(&mut self, op: Op) -> Result<Option<Id>> {
-        let (code, arguments, ty) = (&self.lowerer.code, self.arguments.clone(), self.result);
-        let matrix = |value: Id| Matrix::of(&code.types, code.ty(value));
-        let result = Matrix::of(&code.types, ty);
+        let (builder, arguments, ty) = (&self.lowerer.builder, self.arguments.clone(), self.result);
+        let matrix = |value: Id| Matrix::of(&builder.code.types, builder.ty(value));
+        let result = Matrix::of(&builder.code.types, ty);
         let (fits, expected) = match (op, &arguments[..]) {
             _ if let Some(parts) = parts_of(op) => return self.matrix_access(op, parts).map(Some),
             _ if let Some(&(_, has_element, in_bounds)) = CHAINS.iter().find(|row| row.0 == op) => {
                 return self.component_address(has_element, in_bounds).map(Some);
             }
-            (Op::CooperativeMatrixLengthKHR, &[value]) if matrix(value).is_some() && code.types.is_int(ty) => {
+            (Op::CooperativeMatrixLengthKHR, &[value]) if matrix(value).is_some() && builder.code.types.is_int(ty) => {
                 return self.length(value).map(Some);
             }
             (Op::MatrixTimesScalar, &[value, factor])
-                if code.ty(value) == ty && result.is_some_and(|result| result.component == code.ty(factor)) =>
+                if builder.ty(value) == ty && result.is_some_and(|result| result.component == builder.ty(factor)) =>
             {
                 // The instruction itself needs the capability Matrix, which OpenCL lacks.
-                let multiply = if code.types.is_float(code.ty(factor)) { Op::FMul } else { Op::IMul };
-                let factors = self.code().op(Op::CompositeConstruct, ty, &[factor]);
-                return Ok(Some(self.code().binary(multiply, value, factors)));
+                let multiply = if builder.code.types.is_float(builder.ty(factor)) { Op::FMul } else { Op::IMul };
+                let factors = self.builder().op(Op::CompositeConstruct, ty, &[factor]);
+                return Ok(Some(self.builder().binary(multiply, value, factors)));
             }
             (Op::CooperativeMatrixLengthKHR, _) => (false, "integer (matrix)"),
             (Op::MatrixTimesScalar, _) => (false, "matrix (matrix, component)"),
             (Op::CooperativeMatrixMulAddKHR, &[a, b, c, ref rest @ ..])
                 if let matrices = [matrix(a), matrix(b), matrix(c), result]
-                    && multiply(code, matrices) =>
+                    && multiply(&builder.code, matrices) =>
             {
                 (
                     readings_fit(
-                        &code.types,
-                        rest.first().and_then(|&mask| code.known_bits(mask)).unwrap_or(0),
+                        &builder.code.types,
+                        rest.first().and_then(|&mask| builder.code.known_bits(mask)).unwrap_or(0),
                         matrices,
                     ),
                     "integers where the last operand says signed or saturating, short for bfloat16, and float for TF32",
@@ -133,34 +133,34 @@ impl Site<'_, '_, '_> {
                 (false, "M x N (M x K, K x N, M x N), of one scope and the uses 2 (0, 1, 2)")
             }
             (Op::CooperativeMatrixConstructCheckedINTEL, operands) => (
-                matches!(*operands, [ref bounds @ .., value] if bounds.iter().all(|&bound| is_index(code, bound)) && result.is_some_and(|result| result.component == code.ty(value))),
+                matches!(*operands, [ref bounds @ .., value] if bounds.iter().all(|&bound| is_index(&builder.code, bound)) && result.is_some_and(|result| result.component == builder.ty(value))),
                 "matrix (integer x, integer y, integer height, integer width, component)",
             ),
             (Op::JointMatrixGetElementCoordINTEL, operands) => (
-                matches!(*operands, [value, index] if matrix(value).is_some() && is_index(code, index))
-                    && code.types.is_int(ty)
-                    && code.types.lanes(ty) == 2,
+                matches!(*operands, [value, index] if matrix(value).is_some() && is_index(&builder.code, index))
+                    && builder.code.types.is_int(ty)
+                    && builder.code.types.lanes(ty) == 2,
                 "integer2 (matrix, integer)",
             ),
             (Op::CooperativeMatrixApplyFunctionINTEL, operands) => (
-                matches!(*operands, [function, value] if self.storage(function).is_some() && code.ty(value) == ty)
+                matches!(*operands, [function, value] if self.storage(function).is_some() && builder.ty(value) == ty)
                     && result.is_some(),
                 "matrix (pointer, matrix)",
             ),
             (Op::Bitcast, &[value]) if let (Some(from), Some(to)) = (matrix(value), result) => {
-                let layout = |it: Matrix| (it.scope, it.rows, it.columns, code.types.scalar_bits(it.component));
+                let layout = |it: Matrix| (it.scope, it.rows, it.columns, builder.code.types.scalar_bits(it.component));
                 (layout(from) == layout(to), "matrices of one size, whose components have one width")
             }
             (Op::VectorExtractDynamic, &[value, index]) if let Some(matrix) = matrix(value) => {
-                (ty == matrix.component && is_index(code, index), "component (matrix, integer)")
+                (ty == matrix.component && is_index(&builder.code, index), "component (matrix, integer)")
             }
             (Op::VectorInsertDynamic, &[value, member, index]) if let Some(matrix) = matrix(value) => (
-                ty == code.ty(value) && code.ty(member) == matrix.component && is_index(code, index),
+                ty == builder.ty(value) && builder.ty(member) == matrix.component && is_index(&builder.code, index),
                 "matrix (matrix, component, integer)",
             ),
             (Op::CompositeConstruct | Op::SpecConstantComposite, operands) if let Some(result) = result => {
-                if matches!(*operands, [member] if code.ty(member) == result.component) {
-                    return Ok(Some(self.code().op(Op::CompositeConstruct, ty, operands)));
+                if matches!(*operands, [member] if builder.ty(member) == result.component) {
+                    return Ok(Some(self.builder().op(Op::CompositeConstruct, ty, operands)));
                 }
                 (false, "matrix (component)")
             }
@@ -169,8 +169,8 @@ impl Site<'_, '_, '_> {
                     && let Some(on_floats) = arithmetic(op) =>
             {
                 (
-                    operands.iter().all(|&operand| code.ty(operand) == ty)
-                        && code.types.is_float(result.component) == on_floats,
+                    operands.iter().all(|&operand| builder.ty(operand) == ty)
+                        && builder.code.types.is_float(result.component) == on_floats,
                     "matrices of one type, whose components suit the instruction",
                 )
             }
@@ -183,40 +183,41 @@ impl Site<'_, '_, '_> {
     }
 
     fn length(&mut self, matrix: Id) -> Result<Id> {
-        let (ty, code) = (self.result, &mut self.lowerer.code);
-        if code.types.lanes(ty) != 1 {
+        let (ty, builder) = (self.result, &mut self.lowerer.builder);
+        if builder.code.types.lanes(ty) != 1 {
             return Err(self.expected("integer (matrix)"));
         }
         // SYCL declares the length as `size_t`, and Intel's drivers read no other.
-        let is_wide = ty == code.size_type && code.target.has_intels_dialect();
-        let length = code.emit(
+        let is_wide = ty == builder.size_type && builder.target.has_intels_dialect();
+        let length = builder.emit(
             Op::CooperativeMatrixLengthKHR,
             if is_wide { ty } else { Ty::U32 },
-            &[Operand::Type(code.ty(matrix))],
+            &[Operand::Type(builder.ty(matrix))],
         );
-        Ok(resize(code, length, ty))
+        Ok(resize(builder, length, ty))
     }
 
     /// The last index picks a component. Any before it lead to the matrix. A value before the pointer stands for the
     /// type that an untyped chain starts from.
     fn component_address(&mut self, has_element: bool, in_bounds: bool) -> Result<Id> {
-        let (mut arguments, code) = (self.arguments.clone(), &self.lowerer.code);
+        let (mut arguments, builder) = (self.arguments.clone(), &self.lowerer.builder);
         let is_stated = arguments.first().is_some_and(|&first| self.storage(first).is_none());
-        let stated = is_stated.then(|| code.ty(arguments.remove(0)));
+        let stated = is_stated.then(|| builder.ty(arguments.remove(0)));
         let found = match arguments[..] {
             [base, ref path @ .., index]
                 if self.storage(base).is_some()
-                    && code.ty(base) == self.result
-                    && arguments[1..].iter().all(|&index| is_index(code, index))
+                    && builder.ty(base) == self.result
+                    && arguments[1..].iter().all(|&index| is_index(&builder.code, index))
                     && path.len() >= usize::from(has_element) =>
             {
-                stated.or_else(|| type_behind(code, base)).and_then(|held| {
+                stated.or_else(|| type_behind(&builder.code, base)).and_then(|held| {
                     let end = path[usize::from(has_element)..].iter().try_fold(held, |ty, &step| {
-                        let is_struct = matches!(code.types[ty], Type::Struct { .. });
-                        let member = if is_struct { code.known_bits(step)? } else { 0 };
-                        (member < code.types.member_count(ty)).then(|| code.types.member(ty, member as u32))
+                        let is_struct = matches!(builder.code.types[ty], Type::Struct { .. });
+                        let member = if is_struct { builder.code.known_bits(step)? } else { 0 };
+                        (member < builder.code.types.member_count(ty))
+                            .then(|| builder.code.types.member(ty, member as u32))
                     })?;
-                    Some((base, held, path, index, leading_matrix(&code.types, end)?))
+                    Some((base, held, path, index, leading_matrix(&builder.code.types, end)?))
                 })
             }
             _ => None,
@@ -226,20 +227,20 @@ impl Site<'_, '_, '_> {
                 .with_help("use `getelementptr` for anything else")
         })?;
         if !path.is_empty() {
-            let start = (!has_element).then(|| self.code().u32(0));
+            let start = (!has_element).then(|| self.builder().u32(0));
             let steps: Ids = start.into_iter().chain(path.iter().copied()).collect();
-            base = self.lowerer.code.access_chain(held, base, &steps, in_bounds);
+            base = self.lowerer.builder.access_chain(held, base, &steps, in_bounds);
         }
-        let (ty, code) = (self.result, self.code());
-        let base = code.pointer_to(base, matrix);
-        let address = code.op(if in_bounds { Op::InBoundsAccessChain } else { Op::AccessChain }, ty, &[base, index]);
-        let pointee = Matrix::of(&code.types, matrix).map(|matrix| (address, matrix.component));
-        code.fixed_pointees.extend(pointee);
+        let (ty, builder) = (self.result, self.builder());
+        let base = builder.pointer_to(base, matrix);
+        let address = builder.op(if in_bounds { Op::InBoundsAccessChain } else { Op::AccessChain }, ty, &[base, index]);
+        let pointee = Matrix::of(&builder.code.types, matrix).map(|matrix| (address, matrix.component));
+        builder.code.fixed_pointees.extend(pointee);
         Ok(address)
     }
 }
 
-/// For an instruction that works on each component, whether those are floats.
+/// Tells, of an instruction that works on each component, whether those are floats.
 fn arithmetic(op: Op) -> Option<bool> {
     match op {
         Op::FNegate | Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::RoundFToTF32INTEL => Some(true),

@@ -33,13 +33,13 @@ pub fn parts_of(op: Op) -> Option<&'static [Part]> {
 
 impl Site<'_, '_, '_> {
     pub(super) fn matrix_access(&mut self, op: Op, parts: &[Part]) -> Result<Id> {
-        let (mut operands, code) = (self.arguments.clone(), &self.lowerer.code);
+        let (mut operands, builder) = (self.arguments.clone(), &self.lowerer.builder);
         let fits = |(part, &operand): (&Part, &Id)| match part {
-            Object => Matrix::of(&code.types, code.ty(operand)).is_some(),
-            Layout => code.ty(operand) == Ty::U32 && code[operand].is_global,
-            Integer => is_index(code, operand),
+            Object => Matrix::of(&builder.code.types, builder.ty(operand)).is_some(),
+            Layout => builder.ty(operand) == Ty::U32 && builder.code[operand].is_global,
+            Integer => is_index(&builder.code, operand),
         };
-        let result = Matrix::of(&code.types, self.result);
+        let result = Matrix::of(&builder.code.types, self.result);
         let is_whole = operands.len() > parts.len() + 1 && result.is_some() == op.results().0;
         if !is_whole
             || self.storage(operands[0]).is_none()
@@ -48,10 +48,10 @@ impl Site<'_, '_, '_> {
             return Err(self.expected(&signature(op, parts)));
         }
         let operand = |wanted| parts.iter().position(|&part| part == wanted).map(|position| operands[position + 1]);
-        let (object, layout) = (operand(Object), operand(Layout).and_then(|layout| code.known_bits(layout)));
-        let matrix = result.or_else(|| Matrix::of(&code.types, code.ty(object?)));
-        let access = operands.get(parts.len() + 2).and_then(|&mask| code.known_bits(mask));
-        let alignment = operands.get(parts.len() + 3).and_then(|&bytes| code.known_bits(bytes));
+        let (object, layout) = (operand(Object), operand(Layout).and_then(|layout| builder.code.known_bits(layout)));
+        let matrix = result.or_else(|| Matrix::of(&builder.code.types, builder.ty(object?)));
+        let access = operands.get(parts.len() + 2).and_then(|&mask| builder.code.known_bits(mask));
+        let alignment = operands.get(parts.len() + 3).and_then(|&bytes| builder.code.known_bits(bytes));
         if alignment.is_some_and(|bytes| !bytes.is_power_of_two()) {
             return Err(self.refused("its alignment must be a power of two"));
         }
@@ -59,9 +59,9 @@ impl Site<'_, '_, '_> {
 
         // The stride counts what the name says that the pointer points to, or else the matrix's components.
         self.point_as_mangled(&mut operands);
-        let code = self.code();
-        if let Some(matrix) = matrix.filter(|_| code[operands[0]].op != pseudo::POINTER_TO) {
-            operands[0] = code.pointer_to(operands[0], matrix.component);
+        let builder = self.builder();
+        if let Some(matrix) = matrix.filter(|_| builder.code[operands[0]].op != pseudo::POINTER_TO) {
+            operands[0] = builder.pointer_to(operands[0], matrix.component);
         }
         self.core(op, self.result, &operands)
     }

@@ -23,7 +23,7 @@ impl Site<'_, '_, '_> {
         let value = self.lowerer.value(if wants_constant { self.initializer_behind(source) } else { source })?;
         match by_value {
             Some(ty) => self.lowerer.load(ty, value, MemoryOptions::aligned(module.types[ty].alignment)),
-            None if is_sampler && self.code().ty(value) == Ty::U32 => self.sampler(value),
+            None if is_sampler && self.builder().ty(value) == Ty::U32 => self.sampler(value),
             None => Ok(value),
         }
     }
@@ -64,7 +64,7 @@ impl Site<'_, '_, '_> {
     }
 
     fn natural(&self, ty: Ty) -> MemoryOptions {
-        let types = &self.lowerer.code.types;
+        let types = &self.lowerer.builder.code.types;
         let bits = types.scalar_bits(ty).max(types.scalar_bits(types.member(ty, 0)));
         MemoryOptions::aligned(
             u64::from(if bits == 0 { self.size_width() } else { bits }).div_ceil(8).next_power_of_two().min(8),
@@ -73,28 +73,32 @@ impl Site<'_, '_, '_> {
 
     pub(super) fn load(&mut self, pointer: Id, ty: Ty) -> Id {
         self.note_temporary(pointer);
-        self.lowerer.code.load_direct(ty, pointer, self.natural(ty))
+        self.lowerer.builder.load_direct(ty, pointer, self.natural(ty))
     }
 
     /// Returns the value.
     pub(super) fn store(&mut self, pointer: Id, value: Id) -> Id {
         self.note_temporary(pointer);
-        let options = self.natural(self.lowerer.code.ty(value));
-        self.lowerer.code.store_direct(pointer, value, options);
+        let options = self.natural(self.lowerer.builder.ty(value));
+        self.lowerer.builder.store_direct(pointer, value, options);
         value
     }
 
     fn note_temporary(&mut self, pointer: Id) {
-        let code = &self.lowerer.code;
-        let variable = if code[pointer].op == Op::PtrCastToGeneric { code.id_operand(pointer, 0) } else { pointer };
-        if self.note.temporaries && code[variable].op == Op::Variable && !code[variable].is_global {
+        let builder = &self.lowerer.builder;
+        let variable = if builder.code[pointer].op == Op::PtrCastToGeneric {
+            builder.code.id_operand(pointer, 0)
+        } else {
+            pointer
+        };
+        if self.note.temporaries && builder.code[variable].op == Op::Variable && !builder.code[variable].is_global {
             self.readback().temporaries.push(variable);
         }
     }
 
     /// The address `count` elements further on.
     pub(super) fn offset(&mut self, pointer: Id, element: Ty, count: Id) -> Id {
-        self.lowerer.code.access_chain(element, pointer, &[count], true)
+        self.lowerer.builder.access_chain(element, pointer, &[count], true)
     }
 
     pub(super) fn builtin_variable(&mut self, builtin: BuiltIn) -> Result<Id> {
@@ -107,28 +111,30 @@ impl Site<'_, '_, '_> {
     /// An atomic instruction, or a loop where the target has none for the type.
     pub(super) fn atomic(&mut self, op: Op, ty: Ty, operands: &[Id]) -> Result<Id> {
         let &[pointer, scope, semantics, ref rest @ ..] = operands else { return Err(self.impossible()) };
-        let at = Atomic { pointer: self.lowerer.code.atomic_pointer(pointer), scope, semantics, is_builtin: true };
+        let at = Atomic { pointer: self.lowerer.builder.atomic_pointer(pointer), scope, semantics, is_builtin: true };
         let update = llvm_side(READ_MODIFY_WRITES, op);
-        let is_private = self.lowerer.code.is_private(at.pointer);
+        let is_private = self.lowerer.builder.is_private(at.pointer);
         match (op, rest, update) {
-            (Op::AtomicLoad, [], _) => self.lowerer.code.atomic_load(ty, at),
-            (Op::AtomicStore, &[value], _) => self.lowerer.code.atomic_store(at, value).map(|()| value),
-            (_, &[failure, desired, expected], _) => self.lowerer.code.compare_exchange(at, failure, expected, desired),
-            (_, &[value], Some(update)) => self.lowerer.code.read_modify_write(update, at, value),
+            (Op::AtomicLoad, [], _) => self.lowerer.builder.atomic_load(ty, at),
+            (Op::AtomicStore, &[value], _) => self.lowerer.builder.atomic_store(at, value).map(|()| value),
+            (_, &[failure, desired, expected], _) => {
+                self.lowerer.builder.compare_exchange(at, failure, expected, desired)
+            }
+            (_, &[value], Some(update)) => self.lowerer.builder.read_modify_write(update, at, value),
             (Op::AtomicFlagClear, [], _) if is_private => {
-                let clear = self.code().u32(0);
-                self.lowerer.code.atomic_store(at, clear).map(|()| clear)
+                let clear = self.builder().u32(0);
+                self.lowerer.builder.atomic_store(at, clear).map(|()| clear)
             }
             (Op::AtomicFlagTestAndSet, [], _) if is_private => {
-                let [clear, set] = [0, 1].map(|state| self.code().u32(state));
-                let old = self.lowerer.code.read_modify_write(AtomicOp::Exchange, at, set)?;
-                Ok(self.code().test(Op::INotEqual, &[old, clear]))
+                let [clear, set] = [0, 1].map(|state| self.builder().u32(state));
+                let old = self.lowerer.builder.read_modify_write(AtomicOp::Exchange, at, set)?;
+                Ok(self.builder().test(Op::INotEqual, &[old, clear]))
             }
             (_, [], Some(update)) if is_private || ty != Ty::U32 && ty != Ty::U64 => {
-                let one = self.code().constant(ty, 1);
-                self.lowerer.code.read_modify_write(update, at, one)
+                let one = self.builder().constant(ty, 1);
+                self.lowerer.builder.read_modify_write(update, at, one)
             }
-            _ => Ok(self.code().op(op, ty, &[at.pointer, scope, semantics])),
+            _ => Ok(self.builder().op(op, ty, &[at.pointer, scope, semantics])),
         }
     }
 }

@@ -12,34 +12,34 @@ use crate::code::{Id, Ids, Ty, Type};
 impl Site<'_, '_, '_> {
     pub(super) fn minifloat_conversion(&mut self, conversion: Conversion) -> Result<Id> {
         let mut operands = self.minifloat_operands(conversion)?;
-        let given = self.code().ty(operands[0]);
+        let given = self.builder().ty(operands[0]);
         let from = self.in_format(given, self.encoded(conversion.from, conversion))?;
         let to = self.in_format(self.result, self.encoded(conversion.to, conversion))?;
-        let (result, code) = (self.result, self.code());
-        let source = component(&code.types, from);
-        if with_component(&mut code.types, to, source) != from || from == to {
+        let (result, builder) = (self.result, self.builder());
+        let source = component(&builder.code.types, from);
+        if with_component(&mut builder.code.types, to, source) != from || from == to {
             return Err(self.expected("an operand and a result with the same number of components"));
         }
-        operands[0] = code.bitcast(operands[0], from);
+        operands[0] = builder.bitcast(operands[0], from);
         let op = match conversion.op {
             Op::FConvert if conversion.manner.clamps && conversion.to.width > 8 => Op::ClampConvertFToFINTEL,
             op => op,
         };
         let converted = self.core(op, to, &operands)?;
         if op == Op::FConvert && conversion.manner.clamps && conversion.to.width == 8 {
-            self.code().decorate(converted, Decoration::SaturatedToLargestFloat8NormalConversionEXT, &[]);
+            self.builder().code.decorate(converted, Decoration::SaturatedToLargestFloat8NormalConversionEXT, &[]);
         }
-        Ok(self.code().bitcast(converted, result))
+        Ok(self.builder().bitcast(converted, result))
     }
 
     fn minifloat_operands(&mut self, conversion: Conversion) -> Result<Ids> {
         let mut operands = self.arguments.clone();
-        let is_seed = |seed| self.lowerer.code.ty(seed) == Ty::U32;
+        let is_seed = |seed| self.lowerer.builder.ty(seed) == Ty::U32;
         match (conversion.manner.takes_seed, &mut operands[..]) {
             (false, [_]) => {}
             (true, [_, seed]) if is_seed(*seed) => {}
             (true, [_, seed, next]) if is_seed(*seed) && self.storage(*next).is_some() => {
-                *next = self.code().pointer_to(*next, Ty::U32)
+                *next = self.builder().pointer_to(*next, Ty::U32)
             }
             (false, _) => return Err(self.expected("one operand")),
             (true, _) => return Err(self.expected("an operand, an int as the seed, and perhaps a pointer to the next")),
@@ -61,7 +61,7 @@ impl Site<'_, '_, '_> {
         if let Some(needs) = needs.filter(|needs| !self.target().meets(needs)) {
             return Err(self.target().unmet(&format!("`{}`", self.identifier), needs));
         }
-        let types = &mut self.code().types;
+        let types = &mut self.builder().code.types;
         let number =
             if format.is_integer { Type::Int(format.width) } else { Type::Float(format.width, format.encoding) };
         let (number, held) = (types.intern(number), component(types, holder));

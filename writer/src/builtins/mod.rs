@@ -99,7 +99,7 @@ pub fn call<'m>(
 /// A builtin takes SPIR-V's own types: none that is held in another.
 fn check_native(lowerer: &mut FunctionLowerer, ty: TypeId, name: &str) -> Result<()> {
     let (module, lowered) = (lowerer.module, lowerer.value_type(ty)?);
-    let types = &lowerer.code.types;
+    let types = &lowerer.builder.code.types;
     let missing = match *module.types.kind(module.types.scalar(ty)) {
         _ if module.types.lanes(ty).is_some_and(|lanes| lanes != types.lanes(lowered)) => {
             Extension::SPV_EXT_long_vector
@@ -123,8 +123,8 @@ fn unwrapped(module: &ir::Module, mut ty: TypeId) -> TypeId {
 }
 
 impl<'m> Site<'_, '_, 'm> {
-    fn code(&mut self) -> &mut Builder<'m> {
-        self.lowerer.code
+    fn builder(&mut self) -> &mut Builder<'m> {
+        self.lowerer.builder
     }
 
     fn readback(&mut self) -> &mut Readback {
@@ -133,15 +133,15 @@ impl<'m> Site<'_, '_, 'm> {
 
     /// Notes that `op glue rest...` is `original`. Returns `glue`.
     fn undone_by(&mut self, glue: Id, op: Op, rest: &[Operand], original: Id) -> Id {
-        if !self.code()[glue].is_global {
-            self.code().glue(glue);
+        if !self.builder().code[glue].is_global {
+            self.builder().code.glue(glue);
             self.readback().undoings.insert(glue, (op, rest.into(), original));
         }
         glue
     }
 
     fn target(&self) -> &Target {
-        self.lowerer.code.target
+        self.lowerer.builder.target
     }
 
     fn size_width(&self) -> u32 {
@@ -166,17 +166,17 @@ impl<'m> Site<'_, '_, 'm> {
     }
 
     fn overload(&self, declaration: &Declaration) -> Option<Match> {
-        let code = &self.lowerer.code;
-        let types = self.arguments.iter().map(|&argument| code.ty(argument)).chain([self.result]).collect();
+        let builder = &self.lowerer.builder;
+        let types = self.arguments.iter().map(|&argument| builder.ty(argument)).chain([self.result]).collect();
         declaration.overload(types, || {
-            let (operands, result) = (&self.infos(), shape_of(&code.types, self.result));
+            let (operands, result) = (&self.infos(), shape_of(&builder.code.types, self.result));
             Match::of_call(self.identifier, Signature { result, operands, size_width: self.size_width() })
         })
     }
 
     fn infos(&self) -> SmallVec<[OperandInfo; 8]> {
         let infos = self.arguments.iter().enumerate().map(|(index, &argument)| {
-            let info = info_of(self.lowerer.code, argument);
+            let info = info_of(&self.lowerer.builder.code, argument);
             self.declared.get(index).map_or(info, |declared| OperandInfo {
                 pointee: declared.pointee,
                 unsigned: declared.unsigned,
@@ -195,7 +195,7 @@ impl<'m> Site<'_, '_, 'm> {
 
     fn expected(&self, signatures: &str) -> Error {
         let given = self.infos().iter().map(|info| info.shape.to_string()).collect::<Vec<_>>().join(", ");
-        let result = shape_of(&self.lowerer.code.types, self.result);
+        let result = shape_of(&self.lowerer.builder.code.types, self.result);
         let message = format!("no overload of `{}` takes ({given}) and returns {result}", self.identifier);
         Error::invalid(message).with_help(format!("expected {signatures}"))
     }

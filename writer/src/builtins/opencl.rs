@@ -3,7 +3,7 @@
 use spivot_common::conventions::Sampler;
 use spivot_common::registry::recode::{Recoding, Step};
 use spivot_common::registry::{
-    Extent, Form, Instruction, Match, Operand as Source, Order, Scope, Storage, image_operands, recode, semantics,
+    Extent, Form, Instruction, Match, Order, Scope, Source, Storage, image_operands, recode, semantics,
 };
 use spivot_common::spirv::{Op, OperandKind};
 use spivot_common::{Error, Result, registry};
@@ -31,9 +31,11 @@ impl Site<'_, '_, '_> {
         let mut operands = self.operands(found)?;
         let mut instruction = row.instruction;
         if row.form == Form::Negated {
-            operands[3] = self.code().negate(operands[3]);
+            operands[3] = self.builder().negate(operands[3]);
         }
-        if self.note.step && operands.get(3).is_some_and(|&amount| self.lowerer.code.known_bits(amount) == Some(1)) {
+        if self.note.step
+            && operands.get(3).is_some_and(|&amount| self.lowerer.builder.code.known_bits(amount) == Some(1))
+        {
             let steps = [(Op::AtomicIAdd, Op::AtomicIIncrement), (Op::AtomicISub, Op::AtomicIDecrement)];
             if let Some((_, step)) = steps.into_iter().find(|&(op, _)| instruction == Instruction::Core(op)) {
                 instruction = Instruction::Core(step);
@@ -48,7 +50,7 @@ impl Site<'_, '_, '_> {
             Form::Offset(offset) => self.undoable(value, Op::IAdd, Op::ISub, offset),
             Form::FenceFlags => self.undoable(value, Op::ShiftRightLogical, Op::ShiftLeftLogical, 8),
             _ if row.result == registry::Ty::Sample && ty != self.result => {
-                let (depth, others) = (self.code().extract(value, 0), self.code().undef(ty));
+                let (depth, others) = (self.builder().extract(value, 0), self.builder().code.undef(ty));
                 self.undone_by(depth, Op::CompositeInsert, &[others.into(), Operand::Literal(0)], value)
             }
             _ => value,
@@ -58,7 +60,7 @@ impl Site<'_, '_, '_> {
 
     /// The SPIR-V type that `ty` has in this overload, if it is a scalar, a vector or an event.
     pub(super) fn type_in(&mut self, found: &Match, ty: registry::Ty) -> Option<Ty> {
-        ty_of(&mut self.code().types, found.overload.shape(ty)?)
+        ty_of(&mut self.builder().code.types, found.overload.shape(ty)?)
     }
 
     fn operands(&mut self, found: &Match) -> Result<Ids> {
@@ -80,7 +82,7 @@ impl Site<'_, '_, '_> {
                 _ => None,
             };
             match (source, literal) {
-                (_, Some(word)) => operands.push(self.code().u32(word)),
+                (_, Some(word)) => operands.push(self.builder().u32(word)),
                 (Source::Rest, _) => operands.extend_from_slice(&self.arguments[operands.len()..]),
                 _ => operands.push(self.operand(found, source)?),
             }
@@ -91,39 +93,45 @@ impl Site<'_, '_, '_> {
     fn operand(&mut self, found: &Match, source: Source) -> Result<Id> {
         let ty = source.ty().and_then(|ty| self.type_in(found, ty));
         Ok(match (source, ty) {
-            (Source::Argument(index, registry::Ty::Signs), _) => truth(self.lowerer.code, self.arguments[index], true),
+            (Source::Argument(index, registry::Ty::Signs), _) => {
+                truth(self.lowerer.builder, self.arguments[index], true)
+            }
             (Source::Argument(index, registry::Ty::Coordinate(_)), _) => {
-                unpadded(self.lowerer.code, self.arguments[index])
+                unpadded(self.lowerer.builder, self.arguments[index])
             }
             (Source::Argument(index, registry::Ty::Gradient), Some(ty)) => {
-                let (gradient, code) = (self.arguments[index], self.code());
-                let gradient = unpadded(code, gradient);
-                if code.ty(gradient) == ty { gradient } else { first_lanes(code, gradient, ty) }
+                let (gradient, builder) = (self.arguments[index], self.builder());
+                let gradient = unpadded(builder, gradient);
+                if builder.ty(gradient) == ty { gradient } else { first_lanes(builder, gradient, ty) }
             }
             (Source::Argument(index, _), None) => self.arguments[index],
             (Source::Argument(index, registry::Ty::Texel), _) => self.arguments[index],
             (Source::Argument(index, _), Some(ty)) => self.adapt(self.arguments[index], ty),
             (Source::Splat(index, _), Some(ty)) => {
-                let (argument, code) = (self.arguments[index], self.code());
-                if code.ty(argument) == ty { argument } else { code.splat(argument, code.types.lanes(ty)) }
+                let (argument, builder) = (self.arguments[index], self.builder());
+                if builder.ty(argument) == ty {
+                    argument
+                } else {
+                    builder.splat(argument, builder.code.types.lanes(ty))
+                }
             }
             (Source::Gather(first, _), Some(ty)) => {
-                let scalar = self.code().types.scalar(ty);
+                let scalar = self.builder().code.types.scalar(ty);
                 let lanes: Ids =
                     (first..self.arguments.len()).map(|index| self.adapt(self.arguments[index], scalar)).collect();
-                self.code().compose(ty, &lanes)
+                self.builder().compose(ty, &lanes)
             }
-            (Source::Constant(_, bits), Some(ty)) => self.code().constant(ty, bits.into()),
+            (Source::Constant(_, bits), Some(ty)) => self.builder().constant(ty, bits.into()),
             (Source::Expected(index), Some(ty)) => self.load(self.arguments[index], ty),
             (Source::Sampled, _) => {
-                let (image, sampler, code) = (self.arguments[0], self.arguments[1], self.code());
-                let image_type = code.ty(image);
-                let ty = code.types.other(Op::TypeSampledImage, &[Operand::Type(image_type)]);
-                code.op(Op::SampledImage, ty, &[image, sampler])
+                let (image, sampler, builder) = (self.arguments[0], self.arguments[1], self.builder());
+                let image_type = builder.ty(image);
+                let ty = builder.code.types.other(Op::TypeSampledImage, &[Operand::Type(image_type)]);
+                builder.op(Op::SampledImage, ty, &[image, sampler])
             }
             (Source::Scope(Scope::Argument(index, default)), _) => match self.word(index) {
-                Some(scope) => recoded(self.code(), scope, recode::SCOPE).id(),
-                None => self.code().u32(default),
+                Some(scope) => recoded(self.builder(), scope, recode::SCOPE).id(),
+                None => self.builder().u32(default),
             },
             (Source::Semantics(storage, order), _) => self.semantics(storage, order),
             _ => return Err(self.impossible()),
@@ -137,84 +145,85 @@ impl Site<'_, '_, '_> {
     }
 
     fn semantics(&mut self, storage: Storage, order: Order) -> Id {
-        // Before any return, so that the reader's steps for the flags go with those for the order.
+        // This comes before any return, so that the reader's steps for the flags go with those for the order.
         let flags = if storage == Storage::Flags { self.word(0) } else { None };
-        let flags = flags.map(|flags| recoded(self.code(), flags, recode::FENCE_FLAGS));
+        let flags = flags.map(|flags| recoded(self.builder(), flags, recode::FENCE_FLAGS));
         let order = match order {
-            Order::Implied(bits) => self.code().u32(bits),
+            Order::Implied(bits) => self.builder().u32(bits),
             Order::Argument(index) => match self.word(index) {
-                Some(order) => match recoded(self.code(), order, recode::ORDER) {
+                Some(order) => match recoded(self.builder(), order, recode::ORDER) {
                     Recoded::Computed(order) => order,
                     Recoded::Original(semantics) => return semantics,
                 },
-                None => self.code().u32(semantics::SEQUENTIAL),
+                None => self.builder().u32(semantics::SEQUENTIAL),
             },
         };
-        let code = self.code();
+        let builder = self.builder();
         let storage = match flags {
             Some(Recoded::Computed(flags)) => flags,
             Some(Recoded::Original(semantics)) => return semantics,
-            None if code.is_zero(order) => order,
-            None => code.u32(semantics::ALL_MEMORY),
+            None if builder.code.is_zero(order) => order,
+            None => builder.u32(semantics::ALL_MEMORY),
         };
-        match (code.known_bits(order), code.known_bits(storage)) {
-            (Some(order), Some(storage)) => code.constant(Ty::U32, order | storage),
-            _ => code.binary(Op::BitwiseOr, order, storage),
+        match (builder.code.known_bits(order), builder.code.known_bits(storage)) {
+            (Some(order), Some(storage)) => builder.constant(Ty::U32, order | storage),
+            _ => builder.binary(Op::BitwiseOr, order, storage),
         }
     }
 
     fn undoable(&mut self, value: Id, op: Op, inverse: Op, number: u32) -> Id {
-        let glue = with_constant(self.code(), op, value, number.into());
-        let number = self.code().u32(number);
+        let glue = with_constant(self.builder(), op, value, number.into());
+        let number = self.builder().u32(number);
         self.undone_by(glue, inverse, &[number.into()], value)
     }
 
     /// Tells whether a compare-exchange has found what it expected, bit for bit, and if not stores what it found.
     fn exchanged(&mut self, found: Id, expected: Id) -> Id {
-        let (object, destination, code) = (self.arguments[0], self.arguments[1], self.code());
-        let width = code.types.scalar_bits(code.ty(found));
-        let bits = code.types.int(width);
-        let sides = [found, expected].map(|side| code.bitcast(side, bits));
-        let equal = code.test(Op::IEqual, &sides);
+        let (object, destination, builder) = (self.arguments[0], self.arguments[1], self.builder());
+        let width = builder.code.types.scalar_bits(builder.ty(found));
+        let bits = builder.code.types.int(width);
+        let sides = [found, expected].map(|side| builder.bitcast(side, bits));
+        let equal = builder.test(Op::IEqual, &sides);
         // Nothing can tell that a private variable got the value that it had, so that store needs no branch.
-        let is_unseen = code.is_private(destination) && !code.is_private(object);
+        let is_unseen = builder.is_private(destination) && !builder.is_private(object);
         let skipping = (!is_unseen).then(|| {
-            let failed = code.test(Op::INotEqual, &sides);
-            code.begin_when(failed)
+            let failed = builder.test(Op::INotEqual, &sides);
+            builder.begin_when(failed)
         });
         self.store(destination, found);
         if let Some(skipping) = skipping {
-            self.code().end_when(skipping, None);
+            self.builder().end_when(skipping, None);
         }
-        self.code().glue(equal)
+        self.builder().code.glue(equal)
     }
 
     fn extent(&mut self, found: &Match, extent: Extent) -> Result<Id> {
         let image = self.arguments[0];
-        let shape = image_of(self.code(), image).ok_or_else(|| self.impossible())?;
-        let key = (self.code().current_block(), image);
+        let shape = image_of(&self.builder().code, image).ok_or_else(|| self.impossible())?;
+        let key = (self.builder().current_block(), image);
         let size = match self.readback().sizes.get(&key) {
             Some(&size) => size,
             None => {
-                let (operands, ty) = (self.operands(found)?, self.code().types.vector(Ty::U32, shape.extents()));
+                let (operands, ty) =
+                    (self.operands(found)?, self.builder().code.types.vector(Ty::U32, shape.extents()));
                 self.instruction(found.row.instruction, ty, &operands)?
             }
         };
         self.readback().sizes.insert(key, size);
-        let (result, code) = (self.result, self.code());
+        let (result, builder) = (self.result, self.builder());
         let part = match extent {
             Extent::Axis(_) if shape.extents() == 1 => size,
-            Extent::Axis(axis) => code.extract(size, axis),
-            Extent::Layers => code.extract(size, shape.dimensions()),
+            Extent::Axis(axis) => builder.extract(size, axis),
+            Extent::Layers => builder.extract(size, shape.dimensions()),
             Extent::Dimensions if shape.extents() == 2 || result == Ty::VOID => size,
-            Extent::Dimensions => first_lanes(code, size, result),
+            Extent::Dimensions => first_lanes(builder, size, result),
         };
         Ok(self.adapt(part, result))
     }
 
     /// The sampler that the bits of a `sampler_t` initializer describe.
     pub(super) fn sampler(&mut self, bits: Id) -> Result<Id> {
-        let Some(bits) = self.code().known_bits(bits).map(|bits| bits as u32) else {
+        let Some(bits) = self.builder().code.known_bits(bits).map(|bits| bits as u32) else {
             return Err(Error::unsupported("a sampler's initializer must be a constant")
                 .with_help("choose between whole calls, or pass the sampler to the kernel"));
         };
@@ -227,8 +236,8 @@ impl Site<'_, '_, '_> {
             Operand::Literal(is_normalized.into()),
             Operand::Enum(OperandKind::SamplerFilterMode, is_linear.into()),
         ];
-        let ty = self.code().types.other(Op::TypeSampler, &[]);
-        Ok(self.code().intern(Op::ConstantSampler, ty, &operands))
+        let ty = self.builder().code.types.other(Op::TypeSampler, &[]);
+        Ok(self.builder().code.intern(Op::ConstantSampler, ty, &operands))
     }
 }
 
@@ -246,16 +255,20 @@ impl Recoded {
 }
 
 /// Takes an OpenCL C number to SPIR-V's.
-fn recoded(code: &mut Builder, value: Id, recoding: Recoding) -> Recoded {
-    if let Some(bits) = code.known_bits(value) {
-        return Recoded::Computed(code.u32(recode::evaluate(recoding.to_spirv, bits as u32)));
+fn recoded(builder: &mut Builder, value: Id, recoding: Recoding) -> Recoded {
+    if let Some(bits) = builder.code.known_bits(value) {
+        return Recoded::Computed(builder.u32(recode::evaluate(recoding.to_spirv, bits as u32)));
     }
-    if let Some(original) = undo(code, value, recoding.to_opencl) {
+    if let Some(original) = undo(builder, value, recoding.to_opencl) {
         return Recoded::Original(original);
     }
     Recoded::Computed(recoding.to_spirv.iter().fold(value, |value, &step| {
         let (op, number) = step.operation();
-        let number = code.u32(number);
-        if matches!(step, Step::LookUp(_)) { code.binary(op, number, value) } else { code.binary(op, value, number) }
+        let number = builder.u32(number);
+        if matches!(step, Step::LookUp(_)) {
+            builder.binary(op, number, value)
+        } else {
+            builder.binary(op, value, number)
+        }
     }))
 }

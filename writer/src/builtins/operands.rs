@@ -16,8 +16,8 @@ pub fn passes_value(op: Op) -> bool {
 
 impl Site<'_, '_, '_> {
     pub(super) fn check_operands(&self, op: Op, result: Ty, values: &[Id]) -> Result<()> {
-        let (code, types) = (&self.lowerer.code, &self.lowerer.code.types);
-        let given: Vec<Ty> = values.iter().map(|&value| code.ty(value)).collect();
+        let (builder, types) = (&self.lowerer.builder, &self.lowerer.builder.code.types);
+        let given: Vec<Ty> = values.iter().map(|&value| builder.ty(value)).collect();
         let is_number = |ty: Ty| types.is_int(ty) || types.is_float(ty);
         let is_pointer = |ty: Ty| types.storage(ty).is_some();
         let is_arithmetic = (Op::GroupNonUniformIAdd..=Op::GroupNonUniformLogicalXor).contains(&op);
@@ -44,7 +44,9 @@ impl Site<'_, '_, '_> {
                 "it takes a pointer, a number and a boolean",
             ),
             (Op::GroupNonUniformRotateKHR, [_, ..]) => (
-                code.known_bits(values[0])
+                builder
+                    .code
+                    .known_bits(values[0])
                     .is_none_or(|scope| [Scope::Workgroup, Scope::Subgroup].contains(&Scope(scope as u32))),
                 "its scope must be the work-group or the sub-group",
             ),
@@ -61,19 +63,22 @@ impl Site<'_, '_, '_> {
                 "its result must be a sampled image of its operand's type",
             ),
             (_, [_, _, _, _]) if is_arithmetic && types.lanes(given[3]) == 1 => {
-                (code[values[3]].is_global, "a cluster's size must be a constant power of two")
+                (builder.code[values[3]].is_global, "a cluster's size must be a constant power of two")
             }
-            _ => (values.iter().filter(|&&value| code[value].op == Op::Function).count() <= 1, "it takes one function"),
+            _ => (
+                values.iter().filter(|&&value| builder.code[value].op == Op::Function).count() <= 1,
+                "it takes one function",
+            ),
         };
         if holds { Ok(()) } else { Err(self.refused(rule)) }
     }
 
     /// `printf` formats numbers and pointers only.
     pub(super) fn check_printed(&self, values: &[Id]) -> Result<()> {
-        let types = &self.lowerer.code.types;
+        let types = &self.lowerer.builder.code.types;
         let is_bfloat = |ty: Ty| matches!(types[types.scalar(ty)], Type::Float(_, Some(_)));
         let is_printable = |ty: Ty| types.storage(ty).is_some() || types.scalar_bits(ty) != 0 && !is_bfloat(ty);
-        if values.iter().all(|&value| is_printable(self.lowerer.code.ty(value))) {
+        if values.iter().all(|&value| is_printable(self.lowerer.builder.ty(value))) {
             return Ok(());
         }
         Err(self.refused("it prints integers, `half`, `float`, `double`, vectors of those, and pointers"))
@@ -81,10 +86,12 @@ impl Site<'_, '_, '_> {
 
     /// A compare-exchange that succeeds must order at least as much as one that fails.
     pub(super) fn strengthen_success(&mut self, success: &mut Id, failure: Id) {
-        let code = self.code();
-        let Some((weaker, stronger)) = code.known_bits(*success).zip(code.known_bits(failure)) else { return };
+        let builder = self.builder();
+        let Some((weaker, stronger)) = builder.code.known_bits(*success).zip(builder.code.known_bits(failure)) else {
+            return;
+        };
         if stronger as u32 & semantics::ORDERS != 0 {
-            *success = code.u32(semantics::for_kernel((weaker | stronger) as u32));
+            *success = builder.u32(semantics::for_kernel((weaker | stronger) as u32));
         }
     }
 }

@@ -42,27 +42,29 @@ impl Site<'_, '_, '_> {
         let copied = if format.windows(2).any(|pair| pair == b"%p") { 1 } else { values.len() };
         for (value, &source) in values[..copied].iter_mut().zip(self.sources) {
             if let Some(text) = literal(module, source) {
-                let code = self.code();
-                while !code[*value].is_global {
-                    code.glue(*value);
-                    *value = code.id_operand(*value, 0);
+                let builder = self.builder();
+                while !builder.code[*value].is_global {
+                    builder.code.glue(*value);
+                    *value = builder.code.id_operand(*value, 0);
                 }
                 *value = self.constant_string(text);
             }
         }
-        values[0] = self.code().pointer_to(values[0], Ty::U8);
+        values[0] = self.builder().pointer_to(values[0], Ty::U8);
         Ok(values)
     }
 
     fn constant_string(&mut self, text: &[u8]) -> Id {
-        let code = self.code();
-        let bytes: Vec<Id> = text.iter().chain(&[0]).map(|&byte| code.constant(Ty::U8, byte.into())).collect();
-        let (array, ty) =
-            (code.types.array(Ty::U8, bytes.len() as u64), code.types.pointer(StorageClass::UniformConstant));
-        let content = code.constant_composite(array, &bytes);
-        let variable = code.create_global(Op::Variable, ty, &[Operand::Type(array), content.into()]);
-        code.decorate(variable, Decoration::Constant, &[]);
-        self.lowerer.code.align(variable, 1);
+        let builder = self.builder();
+        let bytes: Vec<Id> = text.iter().chain(&[0]).map(|&byte| builder.constant(Ty::U8, byte.into())).collect();
+        let (array, ty) = (
+            builder.code.types.array(Ty::U8, bytes.len() as u64),
+            builder.code.types.pointer(StorageClass::UniformConstant),
+        );
+        let content = builder.code.constant_composite(array, &bytes);
+        let variable = builder.code.create_global(Op::Variable, ty, &[Operand::Type(array), content.into()]);
+        builder.code.decorate(variable, Decoration::Constant, &[]);
+        self.lowerer.builder.align(variable, 1);
         variable
     }
 }

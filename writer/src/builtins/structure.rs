@@ -29,8 +29,8 @@ impl Site<'_, '_, '_> {
             return Err(Error::unsupported(format!("{op:?} cannot be called by this name, which lacks the formats"))
                 .with_help("call a function such as `__builtin_spirv_ClampConvertFP16ToE4M3INTEL`"));
         }
-        let (code, result) = (&self.lowerer.code, self.result);
-        let types = &code.types;
+        let (builder, result) = (&self.lowerer.builder, self.result);
+        let types = &builder.code.types;
         let bits = |ty: Ty| if types.scalar(ty) == Ty::BOOL { 0 } else { types.scalar_bits(ty) * types.lanes(ty) };
         let is_vector = |ty: Ty| types.lanes(ty) > 1;
         let is_a = |ty: Ty, wanted: Op| matches!(types[ty], Type::Other(op, _) if op == wanted);
@@ -38,7 +38,7 @@ impl Site<'_, '_, '_> {
             types.storage(named).is_some_and(|storage| NAMED_SPACES.contains(&storage))
                 && types.storage(generic) == Some(StorageClass::Generic)
         };
-        let given: Vec<_> = self.arguments.iter().map(|&argument| code.ty(argument)).collect();
+        let given: Vec<_> = self.arguments.iter().map(|&argument| builder.ty(argument)).collect();
         let (fits, expected) = match op {
             Op::Bitcast => (
                 matches!(given[..], [from] if from != result && bits(from) == bits(result) && bits(from) != 0
@@ -58,12 +58,12 @@ impl Site<'_, '_, '_> {
                     if types.storage(to).is_some_and(|to| to != StorageClass::UniformConstant)
                         && types.storage(from).is_some()
                         && matches!(types[size], Type::Int(_))
-                        && !code.is_zero(self.arguments[2])),
+                        && !builder.code.is_zero(self.arguments[2])),
                 "void (pointer, pointer, integer other than 0)",
             ),
             Op::VectorShuffle => {
                 let picks = |lanes: u32, &lane: &Id| {
-                    code.known_bits(lane).is_some_and(|lane| lane < lanes.into() || lane == u32::MAX.into())
+                    builder.code.known_bits(lane).is_some_and(|lane| lane < lanes.into() || lane == u32::MAX.into())
                 };
                 let fits = matches!(given[..], [left, right, ref picked @ ..]
                     if [left, right, result].iter().all(|&ty| is_vector(ty) && types.scalar(ty) == types.scalar(result))
@@ -96,7 +96,8 @@ impl Site<'_, '_, '_> {
                 (types.scalar_bits(result) != 0, "numbers or booleans")
             }
             Op::GroupNonUniformQuadBroadcast | Op::GroupNonUniformQuadSwap => (
-                types.scalar_bits(result) != 0 && self.arguments.get(2).is_some_and(|&lane| code[lane].is_global),
+                types.scalar_bits(result) != 0
+                    && self.arguments.get(2).is_some_and(|&lane| builder.code[lane].is_global),
                 "numbers or booleans, and a constant last operand",
             ),
             _ => return Ok(()),
@@ -106,13 +107,14 @@ impl Site<'_, '_, '_> {
 
     /// The type that the constants after an argument reach in it.
     fn member_at(&self, composite: usize) -> Option<Ty> {
-        let code = &self.lowerer.code;
+        let builder = &self.lowerer.builder;
         let (&whole, path) = self.arguments.get(composite..)?.split_first().filter(|(_, path)| !path.is_empty())?;
-        path.iter().try_fold(code.ty(whole), |ty, &index| match code.types[ty] {
-            Type::Other(Op::TypeCooperativeMatrixKHR, _) => Some(super::convert::component(&code.types, ty)),
+        path.iter().try_fold(builder.ty(whole), |ty, &index| match builder.code.types[ty] {
+            Type::Other(Op::TypeCooperativeMatrixKHR, _) => Some(super::convert::component(&builder.code.types, ty)),
             _ => {
-                let index = code.known_bits(index).filter(|&index| index < code.types.member_count(ty))?;
-                Some(code.types.member(ty, index as u32))
+                let index =
+                    builder.code.known_bits(index).filter(|&index| index < builder.code.types.member_count(ty))?;
+                Some(builder.code.types.member(ty, index as u32))
             }
         })
     }

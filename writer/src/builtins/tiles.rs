@@ -20,7 +20,7 @@ enum Part {
     Private,
 }
 
-/// For each instruction: its result, and its operands up to those that the grammar checks.
+/// Gives an instruction's result, and its operands up to those that the grammar checks.
 fn signature_of(op: Op) -> Option<(&'static str, &'static [Part])> {
     use Part::*;
     Some(match op {
@@ -46,13 +46,15 @@ fn signature_of(op: Op) -> Option<(&'static str, &'static [Part])> {
 impl Site<'_, '_, '_> {
     pub(super) fn check_tile(&self, op: Op) -> Result<()> {
         let Some((result, parts)) = signature_of(op) else { return Ok(()) };
-        let code = &self.lowerer.code;
-        let is_numbers = |ty| code.types.is_int(ty) || code.types.is_float(ty);
+        let builder = &self.lowerer.builder;
+        let is_numbers = |ty| builder.code.types.is_int(ty) || builder.code.types.is_float(ty);
         let fits = |(part, &operand): (&Part, &Id)| match part {
-            Part::Constant => is_index(code, operand) && code[operand].is_global,
-            Part::Integer => is_index(code, operand),
-            Part::Numbers => is_numbers(code.ty(operand)),
-            Part::Coordinate => code.types.is_int(code.ty(operand)) && code.types.lanes(code.ty(operand)) == 2,
+            Part::Constant => is_index(&builder.code, operand) && builder.code[operand].is_global,
+            Part::Integer => is_index(&builder.code, operand),
+            Part::Numbers => is_numbers(builder.ty(operand)),
+            Part::Coordinate => {
+                builder.code.types.is_int(builder.ty(operand)) && builder.code.types.lanes(builder.ty(operand)) == 2
+            }
             Part::Global | Part::Private => self.storage(operand).is_some(),
         };
         if parts.iter().zip(&self.arguments).all(fits) && (self.result == Ty::VOID || is_numbers(self.result)) {
@@ -73,21 +75,21 @@ impl Site<'_, '_, '_> {
         if !tile.op().info().is_some_and(|info| self.target().meets(&info.needs)) {
             return Ok(None);
         }
-        let (mut given, result, code) = (self.arguments.clone(), self.result, &mut self.lowerer.code);
+        let (mut given, result, builder) = (self.arguments.clone(), self.result, &mut self.lowerer.builder);
         let constants: Ids = match tile {
             Tile::Product { depth, mut operands } => {
                 // OpenCL C has no type for bfloat16, and holds sums of it in `short`s.
-                if code.types.scalar(result) == Ty::U16 {
+                if builder.code.types.scalar(result) == Ty::U16 {
                     operands |= Operands::MatrixCBFloat16INTEL | Operands::MatrixResultBFloat16INTEL;
                 }
-                given.push(code.u32(operands.0));
-                Ids::from_elem(code.u32(depth), 1)
+                given.push(builder.u32(operands.0));
+                Ids::from_elem(builder.u32(depth), 1)
             }
             Tile::Block { op, shape } => {
                 if op == Op::Subgroup2DBlockStoreINTEL && !given.is_empty() {
                     given.rotate_right(1);
                 }
-                shape.into_iter().map(|number| code.u32(number)).collect()
+                shape.into_iter().map(|number| builder.u32(number)).collect()
             }
         };
         self.arguments = constants.into_iter().chain(given).collect();

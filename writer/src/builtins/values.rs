@@ -60,77 +60,77 @@ pub fn image_of(code: &Code, value: Id) -> Option<Image> {
 }
 
 /// Extends with zeros, or truncates.
-pub fn resize(code: &mut Builder, value: Id, ty: Ty) -> Id {
-    match code.known_bits(value) {
-        _ if code.ty(value) == ty => value,
-        Some(bits) => code.constant(ty, bits),
-        None => code.op(Op::UConvert, ty, &[value]),
+pub fn resize(builder: &mut Builder, value: Id, ty: Ty) -> Id {
+    match builder.code.known_bits(value) {
+        _ if builder.ty(value) == ty => value,
+        Some(bits) => builder.constant(ty, bits),
+        None => builder.op(Op::UConvert, ty, &[value]),
     }
 }
 
 /// `value op number`, with the number in every lane.
-pub fn with_constant(code: &mut Builder, op: Op, value: Id, number: u64) -> Id {
-    let number = code.constant(code.ty(value), number);
-    code.binary(op, value, number)
+pub fn with_constant(builder: &mut Builder, op: Op, value: Id, number: u64) -> Id {
+    let number = builder.constant(builder.ty(value), number);
+    builder.binary(op, value, number)
 }
 
 /// Whether each lane is not zero or, with `by_sign`, is negative.
-pub fn truth(code: &mut Builder, value: Id, by_sign: bool) -> Id {
-    let (ty, width) = (code.ty(value), code.types.scalar_bits(code.ty(value)));
+pub fn truth(builder: &mut Builder, value: Id, by_sign: bool) -> Id {
+    let (ty, width) = (builder.ty(value), builder.code.types.scalar_bits(builder.ty(value)));
     let is_true = |bits: u64| if by_sign { bits >> (width - 1).min(63) != 0 } else { bits != 0 };
-    let booleans = code.types.shaped_like(Ty::BOOL, ty);
+    let booleans = builder.code.types.shaped_like(Ty::BOOL, ty);
     if ty == booleans {
         return value;
     }
-    if let Some(bits) = code.known_bits(value) {
-        return code.constant(booleans, is_true(bits).into());
+    if let Some(bits) = builder.code.known_bits(value) {
+        return builder.constant(booleans, is_true(bits).into());
     }
-    if code[value].op == Op::Select
-        && let &[Operand::Id(condition), Operand::Id(yes), Operand::Id(no)] = code.operands(value)
-        && code.ty(condition) == booleans
-        && code.known_bits(yes).is_some_and(is_true)
-        && code.is_zero(no)
+    if builder.code[value].op == Op::Select
+        && let &[Operand::Id(condition), Operand::Id(yes), Operand::Id(no)] = builder.code.operands(value)
+        && builder.ty(condition) == booleans
+        && builder.code.known_bits(yes).is_some_and(is_true)
+        && builder.code.is_zero(no)
     {
-        code.glue(value);
+        builder.code.glue(value);
         return condition;
     }
-    let zero = code.null(ty);
-    code.test(if by_sign { Op::SLessThan } else { Op::INotEqual }, &[value, zero])
+    let zero = builder.null(ty);
+    builder.test(if by_sign { Op::SLessThan } else { Op::INotEqual }, &[value, zero])
 }
 
 /// As many lanes as `ty` has, with zeros for those that the vector lacks.
-pub fn first_lanes(code: &mut Builder, vector: Id, ty: Ty) -> Id {
-    let mut operands = vec![vector.into(), code.null(code.ty(vector)).into()];
-    operands.extend((0..code.types.lanes(ty)).map(Operand::Literal));
-    code.emit(Op::VectorShuffle, ty, &operands)
+pub fn first_lanes(builder: &mut Builder, vector: Id, ty: Ty) -> Id {
+    let mut operands = vec![vector.into(), builder.null(builder.ty(vector)).into()];
+    operands.extend((0..builder.code.types.lanes(ty)).map(Operand::Literal));
+    builder.emit(Op::VectorShuffle, ty, &operands)
 }
 
-pub fn to_generic(code: &mut Builder, pointer: Id) -> Id {
-    let generic = code.types.pointer(StorageClass::Generic);
-    match code[pointer].op {
-        _ if code.ty(pointer) == generic => pointer,
-        Op::ConstantNull => code.null(generic),
-        _ => code.op(Op::PtrCastToGeneric, generic, &[pointer]),
+pub fn to_generic(builder: &mut Builder, pointer: Id) -> Id {
+    let generic = builder.code.types.pointer(StorageClass::Generic);
+    match builder.code[pointer].op {
+        _ if builder.ty(pointer) == generic => pointer,
+        Op::ConstantNull => builder.null(generic),
+        _ => builder.op(Op::PtrCastToGeneric, generic, &[pointer]),
     }
 }
 
 impl Site<'_, '_, '_> {
     /// Converts between integers of two widths, or between integers and booleans. A true lane of a vector is -1.
     pub(super) fn adapt(&mut self, value: Id, ty: Ty) -> Id {
-        let code = self.code();
-        let given = code.ty(value);
+        let builder = self.builder();
+        let given = builder.ty(value);
         if given == ty || ty == Ty::VOID {
             value
-        } else if code.types.scalar(ty) == Ty::BOOL {
-            truth(code, value, false)
-        } else if code.types.scalar(given) == Ty::BOOL {
-            let yes = code.constant(ty, if code.types.lanes(ty) == 1 { 1 } else { u64::MAX });
-            let no = code.null(ty);
-            let number = code.select(value, yes, no);
+        } else if builder.code.types.scalar(ty) == Ty::BOOL {
+            truth(builder, value, false)
+        } else if builder.code.types.scalar(given) == Ty::BOOL {
+            let yes = builder.constant(ty, if builder.code.types.lanes(ty) == 1 { 1 } else { u64::MAX });
+            let no = builder.null(ty);
+            let number = builder.select(value, yes, no);
             self.undone_by(number, Op::INotEqual, &[no.into()], value)
         } else {
-            let resized = resize(code, value, ty);
-            if code.types.scalar_bits(ty) > code.types.scalar_bits(given) {
+            let resized = resize(builder, value, ty);
+            if builder.code.types.scalar_bits(ty) > builder.code.types.scalar_bits(given) {
                 self.undone_by(resized, Op::UConvert, &[], value);
             }
             resized

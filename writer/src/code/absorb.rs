@@ -50,7 +50,9 @@ impl Renaming {
                 (*element, *length) = (self.ty(*element, from, to), self.id(*length))
             }
             Type::Struct { members: parts, .. } | Type::Function(parts) => {
-                parts.iter_mut().for_each(|part| *part = self.ty(*part, from, to));
+                for part in parts.iter_mut() {
+                    *part = self.ty(*part, from, to);
+                }
             }
             Type::Other(_, operands) => operands.iter_mut().for_each(|it| *it = self.operand(*it, from, to)),
         }
@@ -86,7 +88,9 @@ impl Code {
     pub fn absorb(&mut self, mut copy: Code, at: ForkPoint) {
         let mut renaming = self.absorb_instructions(&copy, at);
         for (position, mut function) in std::mem::take(&mut copy.functions).into_iter().enumerate() {
-            function.parameters.iter_mut().chain(&mut function.body).for_each(|id| *id = renaming.id(*id));
+            for id in function.parameters.iter_mut().chain(&mut function.body) {
+                *id = renaming.id(*id);
+            }
             function.id = renaming.id(function.id);
             if position < at.functions && !function.body.is_empty() {
                 self.functions[position] = function;
@@ -100,18 +104,24 @@ impl Code {
             self.fixed_pointees.push((renaming.id(pointer), renaming.ty(pointee, &copy.types, &mut self.types)));
         }
         let mut renamed = |mut one: Decorate| {
-            one.operands.iter_mut().for_each(|it| *it = renaming.operand(*it, &copy.types, &mut self.types));
+            for it in one.operands.iter_mut() {
+                *it = renaming.operand(*it, &copy.types, &mut self.types);
+            }
             Decorate { target: renaming.id(one.target), ..one }
         };
         self.decorations.extend(copy.decorations.drain(at.decorations..).map(&mut renamed));
         self.stated_decorations.extend(copy.stated_decorations.drain(at.stated_decorations..).map(renamed));
-        copy.needs.into_iter().for_each(|need| self.need(need));
+        for need in copy.needs {
+            self.need(need);
+        }
     }
 
     fn absorb_instructions(&mut self, copy: &Code, at: ForkPoint) -> Renaming {
         let added = (at.insts as u32..copy.len() as u32).map(Id);
         let mut types = Table::filled(None, copy.types.len());
-        (0..at.types).map(Ty::from_index).for_each(|shared| types[shared] = Some(shared));
+        for shared in (0..at.types).map(Ty::from_index) {
+            types[shared] = Some(shared);
+        }
         let mut renaming = Renaming { at, ids: Vec::with_capacity(added.len()), types };
         let symbols: FxHashMap<Id, Symbol> = copy.symbols.iter().map(|(&symbol, &id)| (id, symbol)).collect();
         let interned: FxHashSet<Id> = copy.interned.values().copied().collect();
@@ -145,7 +155,9 @@ impl Code {
                 self.intern(inst.op, inst.ty, &operands)
             } else {
                 let new = self.insts.push(inst);
-                self.globals.extend(inst.is_global.then_some(new));
+                if inst.is_global {
+                    self.globals.push(new);
+                }
                 new
             };
             if let Some(symbol) = symbol {

@@ -61,7 +61,7 @@ impl Code {
         self.intern(Op::Undef, ty, &[])
     }
 
-    /// Of global members. LLVM has one form for a composite of zeros, and one for undefined members; so has this.
+    /// The members must be global. As in LLVM, a composite of zeros has one form, and so has one of undefined members.
     pub fn constant_composite(&mut self, ty: Ty, members: &[Id]) -> Id {
         if members.iter().all(|&member| self.is_zero(member)) {
             return self.null(ty);

@@ -87,7 +87,7 @@ pub struct Function {
     /// `None` for a function that lowering made up.
     pub source: Option<FunctionId>,
     pub parameters: Vec<Id>,
-    /// Empty for an import.
+    /// The function's instructions, of which an import has none.
     pub body: Vec<Id>,
 }
 

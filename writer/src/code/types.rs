@@ -48,7 +48,7 @@ impl Ty {
     pub const F64: Self = Self(8);
 }
 
-/// Among untyped pointers, the pointee of a pointer that really is typed, and points to bytes.
+/// Among untyped pointers, this is the pointee of a pointer that really is typed, and points to bytes.
 pub const TYPED_BYTES: Ty = Ty::VOID;
 
 const WITHOUT_NULL: [Op; 6] =
@@ -113,7 +113,9 @@ impl Types {
                 Type::Struct { members, .. } => members.iter().any(|member| self.without_null.contains(member)),
                 _ => false,
             };
-            self.without_null.extend(lacks_null.then_some(new));
+            if lacks_null {
+                self.without_null.insert(new);
+            }
             self.has_sampled_images |= matches!(ty, Type::Other(Op::TypeSampledImage, _));
             new
         })

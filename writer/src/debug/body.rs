@@ -47,7 +47,7 @@ struct Sink<'e, 'a> {
 }
 
 impl<'a> DebugWriter<'a> {
-    /// After the global variables, and before any function.
+    /// Call this after the global variables, and before any function.
     pub fn begin(emitter: &mut Emitter<'a>, info: &'a Plan) -> Result<Self> {
         let (module, set) = (emitter.module, info.set);
         if set.is_non_semantic() {
@@ -60,7 +60,9 @@ impl<'a> DebugWriter<'a> {
         );
         for (variable, id) in emitter.code.global_variables(module) {
             if let Some(number) = emitter.number(id).filter(|_| is_typed_variable(emitter, id)) {
-                module.variables[variable].debug.iter().for_each(|&placed| entities.attach(placed, number));
+                for &placed in module.variables[variable].debug.iter() {
+                    entities.attach(placed, number);
+                }
             }
         }
         for position in 0..emitter.code.functions.len() {
@@ -85,19 +87,20 @@ impl<'a> DebugWriter<'a> {
         })
     }
 
-    /// After a function's `OpFunction` and parameters. Tells whether the function has debug information.
+    /// Call this after a function's `OpFunction` and parameters. It tells whether the function has debug information.
     pub fn begin_function(&mut self, emitter: &mut Emitter<'a>, function: &Function) -> Result<bool> {
         Sink::run(emitter, |out| self.enter(function, out))?;
         Ok(!self.subprogram.is_none())
     }
 
-    /// Before each instruction of such a function, labels included. A `pseudo::DEBUG_RECORD` gets this call alone.
+    /// Call this before each instruction of such a function, labels included. A `pseudo::DEBUG_RECORD` gets no other
+    /// call.
     #[inline]
     pub fn before_instruction(&mut self, emitter: &mut Emitter<'a>, instruction: Id) -> Result<()> {
         Sink::run(emitter, |out| self.before(instruction, out))
     }
 
-    /// After all functions.
+    /// Call this after all functions.
     pub fn finish(self, emitter: &mut Emitter) {
         *emitter.section(emitter::Section::Debug) = self.entities.section.words;
     }
@@ -234,7 +237,9 @@ impl<'a> DebugWriter<'a> {
             return Some(known);
         }
         let mut words = self.rewriter.words(body).to_vec();
-        words.extend(dereferences.then_some(op::DEREF));
+        if dereferences {
+            words.push(op::DEREF);
+        }
         if let Some(Fragment { offset, size }) = fragment {
             u32::try_from(offset | size).ok()?;
             words.extend([op::FRAGMENT, offset, size]);

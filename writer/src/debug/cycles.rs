@@ -8,7 +8,7 @@ use spivot_common::debug::dwarf::{flag, flags_to_spirv};
 use spivot_common::debug::layout::{Field, Op, Set};
 use spivot_llvm::metadata::Order;
 
-use super::entry::{Entry, EntryId, Operand};
+use super::entry::{Entry, EntryId, Item};
 
 #[derive(Default)]
 pub struct Cycles {
@@ -18,7 +18,7 @@ pub struct Cycles {
 
 impl Cycles {
     /// Treats the entries from `first` on. No earlier entry refers to them.
-    pub fn cut(&mut self, entries: &mut Vec<Entry>, first: usize, set: Set, unit: Operand) {
+    pub fn cut(&mut self, entries: &mut Vec<Entry>, first: usize, set: Set, unit: Item) {
         if !entries[first..].iter().any(|entry| is_type(entry.op)) {
             return;
         }
@@ -64,12 +64,12 @@ impl Cycles {
     }
 
     /// A copy that turns out equal to its original gets the same id.
-    fn weak(&mut self, entries: &mut Vec<Entry>, operand: Operand, set: Set) -> Operand {
+    fn weak(&mut self, entries: &mut Vec<Entry>, operand: Item, set: Set) -> Item {
         let Some(target) = operand.entry() else { return operand };
         let original = &entries[target as usize];
         let copy = match (self.stand_ins.get(&target), original[Field::Flags]) {
-            (Some(&Some(copy)), _) => return Operand::Entry(copy),
-            (Some(None), Operand::Number(flags)) => {
+            (Some(&Some(copy)), _) => return Item::Entry(copy),
+            (Some(None), Item::Number(flags)) => {
                 let flags = flags | flags_to_spirv(flag::FORWARD_DECLARATION, 0, set);
                 original.clone().with_list(Vec::new()).with_number(Field::Flags, flags)
             }
@@ -79,7 +79,7 @@ impl Cycles {
         let id = entries.len() as EntryId;
         entries.push(copy);
         self.stand_ins.insert(target, Some(id));
-        Operand::Entry(id)
+        Item::Entry(id)
     }
 }
 
@@ -89,10 +89,10 @@ fn is_type(op: Op) -> bool {
 
 /// A function's signature may name a type that lies inside the function, or an array as long as one of its
 /// variables. That type moves out to the unit, and that array loses its length.
-fn leave_functions(entries: &mut [Entry], first: usize, set: Set, unit: Operand) {
+fn leave_functions(entries: &mut [Entry], first: usize, set: Set, unit: Item) {
     let component = components(entries, first, set);
     for index in first..entries.len() {
-        let on_cycle = |operand: Operand| operand.entry().filter(|&to| same_component(&component, first, index, to));
+        let on_cycle = |operand: Item| operand.entry().filter(|&to| same_component(&component, first, index, to));
         let parent = on_cycle(entries[index][Field::Parent]).map(|parent| entries[parent as usize].op);
         let entry = &mut entries[index];
         if entry.op == Op::TypeArray && entry.list.iter().any(|&count| on_cycle(count).is_some()) {
@@ -115,14 +115,18 @@ fn components(entries: &[Entry], first: usize, set: Set) -> Vec<u32> {
     let mut predecessors = vec![Vec::new(); entries.len()];
     let (mut forward, mut finished) = (Order::default(), Vec::new());
     for index in 0..entries.len() as u32 {
-        successors(index).for_each(|to| predecessors[to as usize].push(index));
+        for to in successors(index) {
+            predecessors[to as usize].push(index);
+        }
         forward.list(index, &mut finished, |index, out| out.extend(successors(index)));
     }
     let mut component = vec![0; entries.len()];
     let (mut backward, mut members) = (Order::default(), Vec::new());
     for &root in finished.iter().rev() {
         backward.list(root, &mut members, |index, out| out.extend(&predecessors[index as usize]));
-        members.drain(..).for_each(|member| component[member as usize] = root);
+        for member in members.drain(..) {
+            component[member as usize] = root;
+        }
     }
     component
 }

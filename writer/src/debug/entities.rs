@@ -8,7 +8,7 @@ use spivot_common::spirv::MAX_INSTRUCTION_WORDS;
 use spivot_llvm::ir::Module;
 use spivot_llvm::metadata::{Graph, Kind, Link, Node, NodeId, Shortcuts};
 
-use super::entry::{Entry, EntryId, Operand};
+use super::entry::{Entry, EntryId, Item};
 use super::section::Section;
 use super::{Ids, Plan};
 
@@ -34,14 +34,14 @@ pub struct Entities<'a> {
     objects: FxHashMap<NodeId, u32>,
     /// The unit that lists a global, and the expression that places it.
     placements: FxHashMap<NodeId, (NodeId, NodeId)>,
-    entries: Vec<Operand>,
+    entries: Vec<Item>,
     pending: Vec<(EntryId, NodeId)>,
     sources: FxHashMap<NodeId, Source>,
     paths: FxHashMap<u32, u32>,
     /// The sources that have a note of their producer.
     producers: FxHashSet<u32>,
     /// Members by their class. Two classes may list the same node.
-    pub(super) members: FxHashMap<(NodeId, NodeId), Operand>,
+    pub(super) members: FxHashMap<(NodeId, NodeId), Item>,
     /// The first typedef of each type that has no name of its own.
     pub(super) typedef_names: FxHashMap<NodeId, NodeId>,
     pub(super) under_typedefs: Shortcuts,
@@ -64,7 +64,7 @@ impl<'a> Entities<'a> {
             section,
             objects: FxHashMap::default(),
             placements,
-            entries: vec![Operand::Absent; graph.bound()],
+            entries: vec![Item::Absent; graph.bound()],
             pending: Vec::new(),
             sources: FxHashMap::default(),
             paths: FxHashMap::default(),
@@ -141,11 +141,11 @@ impl<'a> Entities<'a> {
         self.section.flush(out);
     }
 
-    pub(super) fn entity(&mut self, node: NodeId) -> Operand {
+    pub(super) fn entity(&mut self, node: NodeId) -> Item {
         if node.is_none() {
-            return Operand::Absent;
+            return Item::Absent;
         }
-        if self.entries[node.index()] == Operand::Absent {
+        if self.entries[node.index()] == Item::Absent {
             self.pending.push((self.section.entries.len() as EntryId, node));
             self.entries[node.index()] = self.section.push(Entry::new(Op::InfoNone));
         }
@@ -153,7 +153,7 @@ impl<'a> Entities<'a> {
     }
 
     /// Translates any node that the set can say, for its own sake or for an import.
-    pub(super) fn retain(&mut self, id: NodeId) -> Operand {
+    pub(super) fn retain(&mut self, id: NodeId) -> Item {
         let node = &self.graph[id];
         match node.kind {
             Kind::Subprogram | Kind::GlobalVariable | Kind::LocalVariable | Kind::Namespace => self.entity(id),
@@ -161,14 +161,14 @@ impl<'a> Entities<'a> {
             // Readers derived from Khronos's translator expect an eighth operand that the validator refuses.
             Kind::Import if self.section.set.is_non_semantic() && IMPORTS.to_spirv(node.tag).is_some() => {
                 let target = node[Link::Target];
-                let is_known = self.graph[target].kind != Kind::Import && self.retain(target) != Operand::Nothing;
-                if is_known { self.entity(id) } else { Operand::Nothing }
+                let is_known = self.graph[target].kind != Kind::Import && self.retain(target) != Item::Nothing;
+                if is_known { self.entity(id) } else { Item::Nothing }
             }
             _ => self.ty(id),
         }
     }
 
-    fn parent(&mut self, scope: NodeId, unit: NodeId) -> Operand {
+    fn parent(&mut self, scope: NodeId, unit: NodeId) -> Item {
         let scope = self.sayable_scopes.end(self.graph, scope);
         let node = &self.graph[scope];
         match node.kind {
@@ -187,13 +187,13 @@ impl<'a> Entities<'a> {
             Kind::Subprogram => self.function(id, out),
             Kind::GlobalVariable => self.global(id, out),
             Kind::LocalVariable => {
-                let position = if node.number == 0 { Operand::Absent } else { Operand::Number(node.number) };
+                let position = if node.number == 0 { Item::Absent } else { Item::Number(node.number) };
                 let ty = self.ty(node[Link::Type]);
                 self.declared(Op::LocalVariable, node, out).with(Field::Type, ty).with(Field::Number, position)
             }
-            Kind::Block => self.declared(Op::LexicalBlock, node, out).with(Field::Name, Operand::Absent),
+            Kind::Block => self.declared(Op::LexicalBlock, node, out).with(Field::Name, Item::Absent),
             Kind::Namespace if self.section.set.is_non_semantic() => {
-                let inline = Operand::Id(out.boolean(node.flags & flag::EXPORT_SYMBOLS != 0));
+                let inline = Item::Id(out.boolean(node.flags & flag::EXPORT_SYMBOLS != 0));
                 self.declared(Op::LexicalBlock, node, out).with(Field::Value, inline)
             }
             Kind::Namespace => self.declared(Op::LexicalBlock, node, out),
@@ -213,7 +213,7 @@ impl<'a> Entities<'a> {
             }
             Kind::Module => {
                 let texts = [Link::Macros, Link::IncludePath, Link::ApiNotes].map(|link| self.text(node[link], out));
-                let list = texts.into_iter().chain([Operand::Number(node.number)]).collect();
+                let list = texts.into_iter().chain([Item::Number(node.number)]).collect();
                 self.declared(Op::Module, node, out).with_list(list)
             }
             _ => self.translate_type(id, out),
@@ -229,7 +229,7 @@ impl<'a> Entities<'a> {
 
     pub(super) fn placed(&mut self, op: Op, node: &Node, out: &mut dyn Ids) -> Entry {
         let mut entry = Entry::new(op)
-            .with(Field::Source, Operand::Id(self.source(node[Link::File], out).id))
+            .with(Field::Source, Item::Id(self.source(node[Link::File], out).id))
             .with_number(Field::Line, node.line)
             .with_number(Field::Column, node.column)
             .with_number(Field::Flags, dwarf::flags_to_spirv(node.flags, node.traits, self.section.set));
@@ -248,7 +248,7 @@ impl<'a> Entities<'a> {
         let mut entry = Entry::new(Op::CompilationUnit)
             .with_number(Field::Version, FORMAT_VERSION)
             .with_number(Field::Number, self.info.dwarf_version)
-            .with(Field::Source, Operand::Id(source.id))
+            .with(Field::Source, Item::Id(source.id))
             .with_number(Field::Choice, dwarf::language_to_spirv(node.number, set));
         if set == Set::Shader200 {
             entry[Field::Text] = self.text(node[Link::Producer], out);
@@ -276,11 +276,11 @@ impl<'a> Entities<'a> {
         self.template(id, out);
         let declaration = &graph[node[Link::Target]];
         let declared = declaration.kind == Kind::Subprogram && !declaration.is_definition();
-        let declaration = if declared { self.entity(node[Link::Target]) } else { Operand::Absent };
+        let declaration = if declared { self.entity(node[Link::Target]) } else { Item::Absent };
         self.declared(Op::Function, node, out)
             .with(Field::Type, signature)
             .with_number(Field::Number, node.number)
-            .with(Field::Value, self.objects.get(&id).map_or(Operand::Nothing, |&function| Operand::Id(function)))
+            .with(Field::Value, self.objects.get(&id).map_or(Item::Nothing, |&function| Item::Id(function)))
             .with(Field::Declaration, declaration)
     }
 
@@ -288,13 +288,13 @@ impl<'a> Entities<'a> {
         let (graph, node) = (self.graph, &self.graph[id]);
         let (unit, expression) = self.placements.get(&id).copied().unwrap_or_default();
         let value = match (self.objects.get(&id), graph.expression(expression)) {
-            (Some(&variable), _) => Operand::Id(variable),
-            (None, &[op::CONSTU, value, op::STACK_VALUE]) => self.constant(value, out).unwrap_or(Operand::Nothing),
-            _ => Operand::Nothing,
+            (Some(&variable), _) => Item::Id(variable),
+            (None, &[op::CONSTU, value, op::STACK_VALUE]) => self.constant(value, out).unwrap_or(Item::Nothing),
+            _ => Item::Nothing,
         };
         let member = node[Link::Target];
         let class = graph[member][Link::Scope];
-        let declaration = if graph[class].is_class() { self.member(class, member, out) } else { Operand::Absent };
+        let declaration = if graph[class].is_class() { self.member(class, member, out) } else { Item::Absent };
         let (ty, parent) = (self.ty(node[Link::Type]), self.parent(node[Link::Scope], unit));
         self.placed(Op::GlobalVariable, node, out)
             .with(Field::Parent, parent)
@@ -329,15 +329,15 @@ impl<'a> Entities<'a> {
         self.section.intern(&[Op::Source as u32, path, text], out);
     }
 
-    pub(super) fn text(&self, text: NodeId, out: &mut dyn Ids) -> Operand {
-        Operand::Id(string(self.graph.text(text), out))
+    pub(super) fn text(&self, text: NodeId, out: &mut dyn Ids) -> Item {
+        Item::Id(string(self.graph.text(text), out))
     }
 
     /// `None` if it needs 64 bits, which a 32-bit device may lack.
-    pub(super) fn constant(&self, value: u64, out: &mut dyn Ids) -> Option<Operand> {
+    pub(super) fn constant(&self, value: u64, out: &mut dyn Ids) -> Option<Item> {
         match u32::try_from(value) {
-            Ok(narrow) => Some(Operand::Id(out.constant32(narrow))),
-            Err(_) => out.constant64(value).map(Operand::Id),
+            Ok(narrow) => Some(Item::Id(out.constant32(narrow))),
+            Err(_) => out.constant64(value).map(Item::Id),
         }
     }
 }

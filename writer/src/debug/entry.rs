@@ -8,7 +8,7 @@ use spivot_common::debug::layout::{Field, Op, Set};
 pub type EntryId = u32;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Operand {
+pub enum Item {
     /// An optional operand that is left out, with all that follow it.
     #[default]
     Absent,
@@ -20,7 +20,7 @@ pub enum Operand {
     Entry(EntryId),
 }
 
-impl Operand {
+impl Item {
     pub fn entry(self) -> Option<EntryId> {
         match self {
             Self::Entry(entry) => Some(entry),
@@ -32,8 +32,8 @@ impl Operand {
 #[derive(Clone, Debug)]
 pub struct Entry {
     pub op: Op,
-    fields: [Operand; Field::COUNT],
-    pub list: Vec<Operand>,
+    fields: [Item; Field::COUNT],
+    pub list: Vec<Item>,
     /// Whether the list may name entries that come after this one.
     pub list_may_follow: bool,
 }
@@ -44,29 +44,29 @@ impl Entry {
     }
 
     #[must_use]
-    pub fn with(mut self, field: Field, operand: Operand) -> Self {
+    pub fn with(mut self, field: Field, operand: Item) -> Self {
         self[field] = operand;
         self
     }
 
     #[must_use]
     pub fn with_number(self, field: Field, number: u32) -> Self {
-        self.with(field, Operand::Number(number))
+        self.with(field, Item::Number(number))
     }
 
     #[must_use]
-    pub fn with_list(self, list: Vec<Operand>) -> Self {
+    pub fn with_list(self, list: Vec<Item>) -> Self {
         Self { list, ..self }
     }
 
     pub fn has_flag(&self, flag: u32) -> bool {
-        matches!(self[Field::Flags], Operand::Number(flags) if flags & flag != 0)
+        matches!(self[Field::Flags], Item::Number(flags) if flags & flag != 0)
     }
 
     /// Whether two such instructions with equal operands still describe two things.
     pub fn is_distinct(&self) -> bool {
         match self.op {
-            Op::LexicalBlock => self[Field::Name] == Operand::Absent,
+            Op::LexicalBlock => self[Field::Name] == Item::Absent,
             Op::CompilationUnit | Op::Function | Op::InlinedAt | Op::GlobalVariable => true,
             Op::TypeComposite | Op::TypeEnum | Op::TypeMember | Op::TypeInheritance => true,
             _ => false,
@@ -76,20 +76,20 @@ impl Entry {
     /// The entries that must come before this one.
     pub fn dependencies(&self, set: Set) -> impl Iterator<Item = EntryId> {
         let list = if self.list_may_follow { &[] } else { self.list.as_slice() };
-        self.op.fields(set).map(|field| self[field]).chain(list.iter().copied()).filter_map(Operand::entry)
+        self.op.fields(set).map(|field| self[field]).chain(list.iter().copied()).filter_map(Item::entry)
     }
 }
 
 impl Index<Field> for Entry {
-    type Output = Operand;
+    type Output = Item;
 
-    fn index(&self, field: Field) -> &Operand {
+    fn index(&self, field: Field) -> &Item {
         &self.fields[field as usize]
     }
 }
 
 impl IndexMut<Field> for Entry {
-    fn index_mut(&mut self, field: Field) -> &mut Operand {
+    fn index_mut(&mut self, field: Field) -> &mut Item {
         &mut self.fields[field as usize]
     }
 }

@@ -26,7 +26,7 @@ pub struct Cutter<'a> {
     /// Whether the record holds the variable's address.
     pub declares: bool,
     pub body: &'a [u64],
-    /// Of the variable, in bits.
+    /// The size of the variable, in bits.
     pub size: Option<u64>,
     pub numbers: Numbers,
     /// Whether an instruction may be named at this place.

@@ -15,7 +15,7 @@ pub struct Plan {
     pub is_intels_dialect: bool,
     pub units: Vec<NodeId>,
     pub dwarf_version: u32,
-    /// Of each function; `NONE` for one without debug information.
+    /// The subprogram of each function, or `NONE` for one without debug information.
     pub subprograms: Vec<NodeId>,
 }
 

@@ -13,7 +13,7 @@ pub struct Bits {
 }
 
 impl Bits {
-    /// Of a number, a null pointer, or a vector of numbers that is short enough.
+    /// Gives the bits of a number, a null pointer, or a vector of numbers that is short enough.
     pub fn of(module: &Module, value: Value) -> Option<Self> {
         let constant = &module.constants[value.constant()?];
         let (lanes, lane_bits) = (module.types.lanes(constant.ty), module.types.scalar_bits(constant.ty));

@@ -7,13 +7,13 @@ use spivot_llvm::metadata::Order;
 
 use super::Ids;
 use super::cycles::Cycles;
-use super::entry::{Entry, EntryId, Operand};
+use super::entry::{Entry, EntryId, Item};
 
 pub struct Section {
     pub set: Set,
     pub entries: Vec<Entry>,
     /// The parent of whatever has no other.
-    pub default_unit: Operand,
+    pub default_unit: Item,
     pub words: Vec<u32>,
     void: u32,
     import: u32,
@@ -29,7 +29,7 @@ impl Section {
         Self {
             set,
             entries: Vec::new(),
-            default_unit: Operand::Nothing,
+            default_unit: Item::Nothing,
             words: Vec::new(),
             void,
             import,
@@ -40,17 +40,17 @@ impl Section {
         }
     }
 
-    pub fn void(&self) -> Operand {
-        Operand::Id(self.void)
+    pub fn void(&self) -> Item {
+        Item::Id(self.void)
     }
 
-    pub fn push(&mut self, entry: Entry) -> Operand {
+    pub fn push(&mut self, entry: Entry) -> Item {
         self.entries.push(entry);
-        Operand::Entry(self.entries.len() as EntryId - 1)
+        Item::Entry(self.entries.len() as EntryId - 1)
     }
 
     /// The id of an operand, after a flush.
-    pub fn id(&self, operand: Operand) -> Option<u32> {
+    pub fn id(&self, operand: Item) -> Option<u32> {
         self.ids.get(operand.entry()? as usize).copied().filter(|&id| id != 0)
     }
 
@@ -80,9 +80,9 @@ impl Section {
                 // Only malformed input, such as a type that contains itself, has a cycle left.
                 operand = match field {
                     Field::Parent => self.default_unit,
-                    Field::Type => Operand::Nothing,
-                    _ if op == Op::TypePtrToMember => Operand::Nothing,
-                    _ => Operand::Absent,
+                    Field::Type => Item::Nothing,
+                    _ if op == Op::TypePtrToMember => Item::Nothing,
+                    _ => Item::Absent,
                 };
             }
             let Some(word) = self.word(operand, out) else { break };
@@ -93,7 +93,7 @@ impl Section {
             if let Some(later) = operand.entry().filter(|_| self.entries[index].list_may_follow) {
                 self.reserve(later as usize, out);
             }
-            let unknown_parameter = (op == Op::TypeFunction).then_some(Operand::Nothing);
+            let unknown_parameter = (op == Op::TypeFunction).then_some(Item::Nothing);
             instruction.extend(self.word(operand, out).or_else(|| self.word(unknown_parameter?, out)));
         }
         self.entries[index].list = list;
@@ -114,13 +114,13 @@ impl Section {
         self.ids[index]
     }
 
-    fn word(&mut self, operand: Operand, out: &mut dyn Ids) -> Option<u32> {
+    fn word(&mut self, operand: Item, out: &mut dyn Ids) -> Option<u32> {
         match operand {
-            Operand::Absent => None,
-            Operand::Nothing => Some(self.intern(&[Op::InfoNone as u32], out)),
-            Operand::Number(number) => Some(self.number(number, out)),
-            Operand::Id(id) => Some(id),
-            Operand::Entry(_) => self.id(operand),
+            Item::Absent => None,
+            Item::Nothing => Some(self.intern(&[Op::InfoNone as u32], out)),
+            Item::Number(number) => Some(self.number(number, out)),
+            Item::Id(id) => Some(id),
+            Item::Entry(_) => self.id(operand),
         }
     }
 

@@ -9,7 +9,7 @@ use spivot_llvm::metadata::{Kind, Link, Node, NodeId};
 
 use super::Ids;
 use super::entities::Entities;
-use super::entry::{Entry, Operand};
+use super::entry::{Entry, Item};
 
 const MAX_VECTOR_LANES: u32 = 4;
 /// The longest list that leaves room for any instruction's other operands. It is even, for enumerators.
@@ -22,21 +22,22 @@ pub fn under_typedef(node: &Node) -> Option<NodeId> {
 }
 
 impl Entities<'_> {
-    /// The validator lets a `DebugTypedef` rename only a basic type, so any other typedef gives way to the type under it.
-    pub(super) fn ty(&mut self, id: NodeId) -> Operand {
+    /// The validator lets a `DebugTypedef` rename only a basic type, so any other typedef gives way to the type under
+    /// it.
+    pub(super) fn ty(&mut self, id: NodeId) -> Item {
         if self.info.is_intels_dialect && self.graph[id].is(Kind::DerivedType, tag::TYPEDEF) {
             return self.entity(id);
         }
         let under = self.under_typedefs.end(self.graph, id);
         match self.graph[under].kind {
             Kind::BasicType if self.graph[under].tag == tag::UNSPECIFIED && self.graph[under][Link::Name].is_none() => {
-                Operand::Nothing
+                Item::Nothing
             }
             Kind::BasicType if self.graph[id].tag == tag::TYPEDEF => self.entity(id),
             Kind::BasicType | Kind::DerivedType | Kind::CompositeType | Kind::FunctionType | Kind::StringType => {
                 self.entity(under)
             }
-            _ => Operand::Nothing,
+            _ => Item::Nothing,
         }
     }
 
@@ -46,7 +47,7 @@ impl Entities<'_> {
         match (node.kind, node.tag) {
             (Kind::FunctionType, _) => self.signature(node),
             (Kind::StringType, _) => {
-                let name = Operand::Id(out.string("char"));
+                let name = Item::Id(out.string("char"));
                 let character = self.basic(name, 8, encoding::UNSIGNED_CHAR, out);
                 let count = self.count(node[Link::Length], out).or_else(|| self.length(node.size / 8, out));
                 array(self.section.push(character), count, out)
@@ -79,7 +80,7 @@ impl Entities<'_> {
         }
     }
 
-    fn basic(&self, name: Operand, size: u64, encoding: u32, out: &mut dyn Ids) -> Entry {
+    fn basic(&self, name: Item, size: u64, encoding: u32, out: &mut dyn Ids) -> Entry {
         Entry::new(Op::TypeBasic)
             .with(Field::Name, name)
             .with(Field::Size, self.size(size, out))
@@ -87,8 +88,8 @@ impl Entities<'_> {
             .with_number(Field::Flags, 0)
     }
 
-    fn size(&self, bits: u64, out: &mut dyn Ids) -> Operand {
-        self.constant(bits, out).unwrap_or_else(|| Operand::Id(out.constant32(0)))
+    fn size(&self, bits: u64, out: &mut dyn Ids) -> Item {
+        self.constant(bits, out).unwrap_or_else(|| Item::Id(out.constant32(0)))
     }
 
     fn pointer(&mut self, node: &Node, out: &mut dyn Ids) -> Entry {
@@ -113,7 +114,7 @@ impl Entities<'_> {
         let mut list: Vec<_> =
             self.graph.list(node[Link::Elements]).iter().take(MAX_LIST).map(|&ty| self.ty(ty)).collect();
         match list.first_mut() {
-            Some(result @ Operand::Nothing) => *result = self.section.void(),
+            Some(result @ Item::Nothing) => *result = self.section.void(),
             Some(_) => {}
             None => list.push(self.section.void()),
         }
@@ -141,7 +142,7 @@ impl Entities<'_> {
         array(element, ranges.first().and_then(|&range| self.extent(&graph[range], out)), out)
     }
 
-    fn extent(&mut self, range: &Node, out: &mut dyn Ids) -> Option<Operand> {
+    fn extent(&mut self, range: &Node, out: &mut dyn Ids) -> Option<Item> {
         self.count(range[Link::Count], out).or_else(|| {
             let lower = match range[Link::LowerBound] {
                 NodeId::NONE => dwarf::first_index(self.graph[self.info.units[0]].number),
@@ -153,7 +154,7 @@ impl Entities<'_> {
     }
 
     /// A positive constant, or a variable that is an unsigned integer of 32 or 64 bits.
-    fn count(&mut self, id: NodeId, out: &mut dyn Ids) -> Option<Operand> {
+    fn count(&mut self, id: NodeId, out: &mut dyn Ids) -> Option<Item> {
         let node = &self.graph[id];
         let ty = &self.graph[node[Link::Type]];
         let is_unsigned = ty.is(Kind::BasicType, tag::BASE) && ty.number == encoding::UNSIGNED;
@@ -165,7 +166,7 @@ impl Entities<'_> {
         }
     }
 
-    fn length(&self, length: u64, out: &mut dyn Ids) -> Option<Operand> {
+    fn length(&self, length: u64, out: &mut dyn Ids) -> Option<Item> {
         if length == 0 { None } else { self.constant(length, out) }
     }
 
@@ -192,7 +193,7 @@ impl Entities<'_> {
         self.named(Op::TypeEnum, id, out).with(Field::Type, underlying).with(Field::Size, size).with_list(list)
     }
 
-    /// In bits. `None` where SPIR-V does not say it and readers differ: a driver fails on a fragment that does not fit.
+    /// Gives the size in bits, unless SPIR-V does not say it and readers differ: a fragment that does not fit fails.
     pub fn size_of(&mut self, ty: NodeId) -> Option<u64> {
         let node = &self.graph[self.representations.end(self.graph, ty)];
         Some(node.size).filter(|&size| size != 0 && (node.kind != Kind::DerivedType || node.tag == tag::POINTER))
@@ -203,14 +204,14 @@ impl Entities<'_> {
     }
 
     /// The narrowest constant that gives the value of the low `width` bits when it is extended as its type says.
-    fn typed_constant(&mut self, bits: u64, width: u64, ty: NodeId, out: &mut dyn Ids) -> Option<Operand> {
+    fn typed_constant(&mut self, bits: u64, width: u64, ty: NodeId, out: &mut dyn Ids) -> Option<Item> {
         let numbers = self.numbers(ty);
         let value = numbers.extend(bits, width);
         if numbers.extend(value, 32) == value { Some(out.constant32(value as u32)) } else { out.constant64(value) }
-            .map(Operand::Id)
+            .map(Item::Id)
     }
 
-    fn value(&mut self, node: &Node, out: &mut dyn Ids) -> Option<Operand> {
+    fn value(&mut self, node: &Node, out: &mut dyn Ids) -> Option<Item> {
         let value = Some(&self.graph[node[Link::Value]]).filter(|value| value.kind == Kind::Constant)?;
         self.typed_constant(value.offset, value.size, node[Link::Type], out)
     }
@@ -222,14 +223,15 @@ impl Entities<'_> {
             // The validator lets no method be listed. Each names the class as its parent.
             if graph[element].kind == Kind::Subprogram {
                 let method = self.retain(element);
-                list.extend((self.info.is_intels_dialect && !graph[element].is_definition()).then_some(method));
-            } else if let member @ Operand::Entry(_) = self.member(id, element, out) {
+                if self.info.is_intels_dialect && !graph[element].is_definition() {
+                    list.push(method);
+                }
+            } else if let member @ Item::Entry(_) = self.member(id, element, out) {
                 list.push(member);
             }
         }
         self.template(id, out);
-        let size =
-            if node.flags & flag::FORWARD_DECLARATION == 0 { self.size(node.size, out) } else { Operand::Nothing };
+        let size = if node.flags & flag::FORWARD_DECLARATION == 0 { self.size(node.size, out) } else { Item::Nothing };
         let mut class = self.named(Op::TypeComposite, id, out);
         // The validator lets only OpenCL.DebugInfo.100 name members that come after their class.
         class.list_may_follow = !self.section.set.is_non_semantic() || self.info.is_intels_dialect;
@@ -239,7 +241,7 @@ impl Entities<'_> {
             .with_list(list)
     }
 
-    pub(super) fn member(&mut self, class: NodeId, id: NodeId, out: &mut dyn Ids) -> Operand {
+    pub(super) fn member(&mut self, class: NodeId, id: NodeId, out: &mut dyn Ids) -> Item {
         if let Some(&member) = self.members.get(&(class, id)) {
             return member;
         }
@@ -248,7 +250,7 @@ impl Entities<'_> {
             (Kind::DerivedType, tag::INHERITANCE) => {
                 let base = self.representations.end(graph, node[Link::Type]);
                 if !graph[base].is_class() {
-                    return Operand::Absent;
+                    return Item::Absent;
                 }
                 node[Link::Type] = base;
                 let has_union = graph[base].tag == tag::UNION || graph[class].tag == tag::UNION;
@@ -262,7 +264,7 @@ impl Entities<'_> {
                 }
             }
             (Kind::DerivedType, tag::MEMBER | tag::VARIABLE) => self.placed(Op::TypeMember, &node, out),
-            _ => return Operand::Absent,
+            _ => return Item::Absent,
         };
         if node.flags & flag::STATIC_MEMBER != 0 {
             entry[Field::Value] = self.value(&node, out).unwrap_or_default();
@@ -294,11 +296,11 @@ impl Entities<'_> {
                     let class = Node { flags: flag::FORWARD_DECLARATION, ..Node::default() }
                         .with(Link::Name, node[Link::Value]);
                     let class = self.declared(Op::TypeComposite, &class, out);
-                    self.section.push(class.with_number(Field::Choice, 0).with(Field::Size, Operand::Nothing))
+                    self.section.push(class.with_number(Field::Choice, 0).with(Field::Size, Item::Nothing))
                 } else {
                     self.ty(node[Link::Type])
                 };
-                let value = self.value(&node, out).unwrap_or(Operand::Nothing);
+                let value = self.value(&node, out).unwrap_or(Item::Nothing);
                 let parameter = self.placed(Op::TypeTemplateParameter, &node, out);
                 list.push(self.section.push(parameter.with(Field::Type, ty).with(Field::Value, value)));
             }
@@ -311,7 +313,7 @@ impl Entities<'_> {
 }
 
 /// Drivers read past the end of an array whose only count is a variable, so a dimension of 1 follows such a count.
-fn array(element: Operand, count: Option<Operand>, out: &mut dyn Ids) -> Entry {
-    let padding = count.and_then(Operand::entry).map(|_| Operand::Id(out.constant32(1)));
+fn array(element: Item, count: Option<Item>, out: &mut dyn Ids) -> Entry {
+    let padding = count.and_then(Item::entry).map(|_| Item::Id(out.constant32(1)));
     Entry::new(Op::TypeArray).with(Field::Type, element).with_list(count.into_iter().chain(padding).collect())
 }

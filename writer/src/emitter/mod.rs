@@ -22,7 +22,7 @@ use crate::code::{Code, Id, Operand, Ty, Type, string_words};
 
 pub type Words = SmallVec<[u32; 16]>;
 
-/// In the order that a module has them.
+/// The sections, in the order that a module has them.
 #[derive(Clone, Copy)]
 pub enum Section {
     /// Capabilities and extensions.
@@ -37,7 +37,7 @@ pub enum Section {
     Globals,
     Debug,
     Declarations,
-    /// Without the ordinary instructions of bodies, which go straight into the output.
+    /// This lacks the ordinary instructions of bodies, which go straight into the output.
     Definitions,
     Trailing,
 }

@@ -12,7 +12,7 @@ use crate::code::{Function, Id, Operand, Ty, pseudo};
 
 #[derive(Clone, Copy)]
 pub struct Routine {
-    /// In words. It is 0 if the instruction is not routine.
+    /// The length in words, or 0 if the instruction is not routine.
     length: u8,
     has_result: bool,
 }
@@ -31,8 +31,8 @@ struct Seen {
 }
 
 impl Emitter<'_> {
-    /// A list for each function, by the positions of its body. Without threads, the search would cost more than it saves,
-    /// and the lists are empty.
+    /// A list for each function, by the positions of its body. Without threads, the search would cost more than it
+    /// saves, and the lists are empty.
     pub fn routines(&self) -> Vec<Vec<Routine>> {
         let (code, size) = (&*self.code, |function: &Function| function.body.len());
         if parallel::threads_for(code.len(), self.options.threads) == 1 {

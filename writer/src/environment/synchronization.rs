@@ -1,8 +1,8 @@
 //! Gives atomics, fences and barriers scopes and orders that the environment has.
 //!
 //! A wider scope or a stronger order always keeps the meaning, and so do fences around a relaxed atomic. The widest
-//! scope, which is LLVM's default, asks for no more devices than the host can share memory with. Local memory is seen by
-//! one work-group only, so no wider scope matters for it. Anything else is refused.
+//! scope, which is LLVM's default, asks for no more devices than the host can share memory with. Local memory is seen
+//! by one work-group only, so no wider scope matters for it. Anything else is refused.
 
 use spivot_common::Result;
 use spivot_common::consumer::{Environment, Feature, OpenCl};

@@ -35,10 +35,10 @@ impl FunctionLowerer<'_, '_> {
         let mut reached = source;
         for (depth, (&index, &id)) in indices.iter().zip(ids).enumerate() {
             let int = self.int_of(self.type_of(index), 1);
-            steps.push(if int.is_standard() { id } else { self.code.signed_size(int, id) });
+            steps.push(if int.is_standard() { id } else { self.builder.signed_size(int, id) });
             if depth > 0 {
                 is_indexable &= self.representation(reached)?.is_indexable;
-                reached = self.module.types.member(reached, self.code.known_bits(id).unwrap_or(0)).0;
+                reached = self.module.types.member(reached, self.builder.code.known_bits(id).unwrap_or(0)).0;
             }
         }
         if steps.is_empty() {
@@ -46,16 +46,16 @@ impl FunctionLowerer<'_, '_> {
         }
         if is_indexable {
             let pointee = self.memory_type(source)?;
-            return Ok(self.code.access_chain(pointee, base, &steps, in_bounds));
+            return Ok(self.builder.access_chain(pointee, base, &steps, in_bounds));
         }
 
-        let size = self.code.size_int();
+        let size = self.builder.size_int();
         let (mut known, mut variable) = (0u64, None);
         let mut reached = source;
         for (depth, &step) in steps.iter().enumerate() {
-            let step_int = Int::scalar(self.code.types.scalar_bits(self.code.ty(step)));
-            let step = self.code.signed_size(step_int, step);
-            let constant = self.code.known_bits(step);
+            let step_int = Int::scalar(self.builder.code.types.scalar_bits(self.builder.ty(step)));
+            let step = self.builder.signed_size(step_int, step);
+            let constant = self.builder.code.known_bits(step);
             let is_member = depth > 0 && matches!(self.module.types.kind(reached), TypeKind::Struct(_));
             let (next, stride) = match constant {
                 _ if depth == 0 => (source, self.module.types[source].size),
@@ -66,14 +66,15 @@ impl FunctionLowerer<'_, '_> {
             if let Some(count) = constant {
                 known = known.wrapping_add(if is_member { stride } else { stride.wrapping_mul(count) });
             } else {
-                let bytes = self.code.int_op_with(IntOp::Mul, size, step, stride as i64);
-                variable = Some(variable.map_or(bytes, |earlier| self.code.int_op(IntOp::Add, size, earlier, bytes)));
+                let bytes = self.builder.int_op_with(IntOp::Mul, size, step, stride as i64);
+                variable =
+                    Some(variable.map_or(bytes, |earlier| self.builder.int_op(IntOp::Add, size, earlier, bytes)));
             }
         }
         let offset = match variable {
-            Some(variable) => self.code.int_op_with(IntOp::Add, size, variable, known as i64),
-            None => self.code.int_constant(size, known as i64),
+            Some(variable) => self.builder.int_op_with(IntOp::Add, size, variable, known as i64),
+            None => self.builder.int_constant(size, known as i64),
         };
-        Ok(self.code.access_chain(Ty::U8, base, &[offset], in_bounds))
+        Ok(self.builder.access_chain(Ty::U8, base, &[offset], in_bounds))
     }
 }

@@ -19,11 +19,11 @@ const SCOPES: [(&[&str], Scope); 5] = [
 impl FunctionLowerer<'_, '_> {
     pub fn atomic_site(&mut self, pointer: Value, access: Access) -> Result<Atomic> {
         let pointer = self.pointer(pointer)?;
-        let pointer = self.code.atomic_pointer(pointer);
+        let pointer = self.builder.atomic_pointer(pointer);
         Ok(Atomic {
             pointer,
             scope: self.scope(access),
-            semantics: self.code.semantics(access.ordering),
+            semantics: self.builder.semantics(access.ordering),
             is_builtin: false,
         })
     }
@@ -32,22 +32,22 @@ impl FunctionLowerer<'_, '_> {
     fn scope(&mut self, access: Access) -> Id {
         let name = self.module.sync_scopes[usize::from(access.scope)].trim_end_matches("one-as").trim_end_matches('-');
         let known = SCOPES.iter().find(|(names, _)| names.contains(&name));
-        self.code.u32(known.map_or(Scope::CrossDevice, |&(_, scope)| scope).0)
+        self.builder.u32(known.map_or(Scope::CrossDevice, |&(_, scope)| scope).0)
     }
 
     pub fn fence(&mut self, access: Access) {
-        let operands = [self.scope(access), self.code.semantics(access.ordering)];
-        self.code.op(Op::MemoryBarrier, Ty::VOID, &operands);
+        let operands = [self.scope(access), self.builder.semantics(access.ordering)];
+        self.builder.op(Op::MemoryBarrier, Ty::VOID, &operands);
     }
 
     /// `load atomic`.
     pub fn lower_atomic_load(&mut self, ty: TypeId, pointer: Value, access: Access) -> Result<Id> {
         let raw = self.pointer(pointer)?;
-        if self.code.storage_of(raw) == StorageClass::UniformConstant {
+        if self.builder.storage_of(raw) == StorageClass::UniformConstant {
             return self.load(ty, raw, MemoryOptions::aligned(1 << access.alignment_log2));
         }
         let (at, value_type) = (self.atomic_site(pointer, access)?, self.value_type(ty)?);
-        self.code.atomic_load(value_type, at)
+        self.builder.atomic_load(value_type, at)
     }
 
     /// `cmpxchg`.
@@ -64,17 +64,18 @@ impl FunctionLowerer<'_, '_> {
             (Ordering::Release, Ordering::Acquire) => Ordering::AcquireRelease,
             (success, _) => success,
         };
-        let (at, failure) = (self.atomic_site(pointer, Access { ordering, ..access })?, self.code.semantics(failure));
+        let (at, failure) =
+            (self.atomic_site(pointer, Access { ordering, ..access })?, self.builder.semantics(failure));
         let value_type = self.type_of(expected);
         let (expected, desired) = (self.value(expected)?, self.value(desired)?);
-        let found = self.code.compare_exchange(at, failure, expected, desired)?;
+        let found = self.builder.compare_exchange(at, failure, expected, desired)?;
         let int = self.int_of(value_type, 1);
         let is_pointer = matches!(self.module.types.kind(value_type), TypeKind::Pointer(_));
         let [left, right] =
-            [found, expected].map(|one| if is_pointer { self.code.scalar_to_int(one, int) } else { one });
-        let succeeded = self.code.int_compare(IntPredicate::Eq, int, left, right);
-        self.code.glue(succeeded);
+            [found, expected].map(|one| if is_pointer { self.builder.scalar_to_int(one, int) } else { one });
+        let succeeded = self.builder.int_compare(IntPredicate::Eq, int, left, right);
+        self.builder.code.glue(succeeded);
         let pair = self.value_type(ty)?;
-        Ok(self.code.compose(pair, &[found, succeeded]))
+        Ok(self.builder.compose(pair, &[found, succeeded]))
     }
 }

@@ -11,7 +11,7 @@ impl FunctionLowerer<'_, '_> {
     /// `bitcast`.
     pub fn reinterpret(&mut self, value: Id, from: TypeId, to: TypeId) -> Result<Id> {
         let (source, target) = (self.representation(from)?, self.representation(to)?);
-        let types = &self.code.types;
+        let types = &self.builder.code.types;
         let (source_lanes, target_lanes) = (types.lanes(source.value), types.lanes(target.value));
         let is_plain = [source, target].iter().all(|one| one.is_regular && types.scalar_bits(one.value) > 1)
             && source_lanes.max(target_lanes).is_multiple_of(source_lanes.min(target_lanes));
@@ -19,7 +19,7 @@ impl FunctionLowerer<'_, '_> {
         let is_same =
             source.value == target.value && self.module.types.scalar_bits(from) == self.module.types.scalar_bits(to);
         if is_plain || is_opaque || is_same {
-            return Ok(self.code.bitcast(value, target.value));
+            return Ok(self.builder.bitcast(value, target.value));
         }
         let words = self.value_to_words(value, from)?;
         self.value_from_words(&words, to)
@@ -38,21 +38,21 @@ impl FunctionLowerer<'_, '_> {
     pub fn value_to_words(&mut self, value: Id, ty: TypeId) -> Result<Ids> {
         let (word, lane) = (self.word_of(ty), self.int_of(ty, 1));
         let mut words =
-            Ids::from_elem(self.code.int_constant(word, 0), self.total_bits(ty).div_ceil(word.bits) as usize);
+            Ids::from_elem(self.builder.int_constant(word, 0), self.total_bits(ty).div_ceil(word.bits) as usize);
         for (index, scalar) in (0..).zip(self.lanes_of(value, ty)) {
-            let bits = self.code.scalar_to_int(scalar, lane);
+            let bits = self.builder.scalar_to_int(scalar, lane);
             let pieces = if lane.bits > LIMB_BITS {
-                self.code.limbs(lane, false, bits)
+                self.builder.limbs(lane, false, bits)
             } else {
-                [self.code.int_resize(lane, word.bits, false, bits)][..].into()
+                [self.builder.int_resize(lane, word.bits, false, bits)][..].into()
             };
             for (piece_index, piece) in (0..).zip(pieces) {
                 let (start, width) = (index * lane.bits + piece_index * LIMB_BITS, piece_width(lane, piece_index));
                 let (at, offset) = ((start / word.bits) as usize, start % word.bits);
-                let low = self.code.int_op_with(IntOp::Shl, word, piece, offset.into());
-                words[at] = self.code.merge(word, words[at], low);
+                let low = self.builder.int_op_with(IntOp::Shl, word, piece, offset.into());
+                words[at] = self.builder.merge(word, words[at], low);
                 if offset + width > word.bits {
-                    words[at + 1] = self.code.int_op_with(IntOp::LShr, word, piece, (word.bits - offset).into());
+                    words[at + 1] = self.builder.int_op_with(IntOp::LShr, word, piece, (word.bits - offset).into());
                 }
             }
         }
@@ -68,21 +68,21 @@ impl FunctionLowerer<'_, '_> {
             let piece = |piece_index: u32| {
                 let (start, width) = (index * lane.bits + piece_index * LIMB_BITS, piece_width(lane, piece_index));
                 let (at, offset) = ((start / word.bits) as usize, start % word.bits);
-                let low = self.code.int_op_with(IntOp::LShr, word, words[at], offset.into());
+                let low = self.builder.int_op_with(IntOp::LShr, word, words[at], offset.into());
                 if offset + width <= word.bits {
                     return low;
                 }
-                let high = self.code.int_op_with(IntOp::Shl, word, words[at + 1], (word.bits - offset).into());
-                self.code.int_op(IntOp::Or, word, low, high)
+                let high = self.builder.int_op_with(IntOp::Shl, word, words[at + 1], (word.bits - offset).into());
+                self.builder.int_op(IntOp::Or, word, low, high)
             };
             let pieces: Ids = (0..lane.limb_count() as u32).map(piece).collect();
             let bits = if lane.bits > LIMB_BITS {
-                self.code.join_limbs(lane, &pieces)
+                self.builder.join_limbs(lane, &pieces)
             } else {
-                self.code.int_resize(word, lane.bits, false, pieces[0])
+                self.builder.int_resize(word, lane.bits, false, pieces[0])
             };
             let is_int = matches!(self.module.types.kind(self.module.types.scalar(ty)), TypeKind::Int(_));
-            lanes.push(if is_int { bits } else { self.code.scalar_from_int(bits, scalar_type) });
+            lanes.push(if is_int { bits } else { self.builder.scalar_from_int(bits, scalar_type) });
         }
         self.join_lanes(&lanes, ty)
     }

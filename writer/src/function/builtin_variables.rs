@@ -24,9 +24,11 @@ impl FunctionLowerer<'_, '_> {
             return Ok(known);
         }
         let variable = self.globals().builtin_variable(builtin)?;
-        let Operand::Type(content) = self.code.operands(variable)[0] else { unreachable!("a variable has a type") };
-        let load = self.code.create(Op::Load, content, &[variable.into()]);
-        self.code[load].place = Default::default();
+        let Operand::Type(content) = self.builder.code.operands(variable)[0] else {
+            unreachable!("a variable has a type")
+        };
+        let load = self.builder.code.create(Op::Load, content, &[variable.into()]);
+        self.builder.code[load].place = Default::default();
         self.function.builtin_loads.push((builtin, load));
         Ok(load)
     }
@@ -51,7 +53,7 @@ impl FunctionLowerer<'_, '_> {
                 Binding::Id(_) => None,
             },
             _ => match self.module.constant(pointer)? {
-                &ConstantKind::Variable(variable) if self.code.symbol(Symbol::Variable(variable)).is_none() => {
+                &ConstantKind::Variable(variable) if self.builder.code.symbol(Symbol::Variable(variable)).is_none() => {
                     builtin_of(self.module, variable).map(|_| BuiltinAddress { variable, offset: 0 })
                 }
                 ConstantKind::Expression(expression) => self.derived_builtin_address(expression),
@@ -100,16 +102,17 @@ impl FunctionLowerer<'_, '_> {
     ) -> Result<Option<Ids>> {
         let Some(builtin) = builtin_of(self.module, variable) else { return Ok(None) };
         let whole = self.load_builtin(builtin)?;
-        let types = &self.code.types;
-        let (own, count) = (Int::scalar(types.scalar_bits(self.code.ty(whole))), types.lanes(self.code.ty(whole)));
+        let types = &self.builder.code.types;
+        let (own, count) =
+            (Int::scalar(types.scalar_bits(self.builder.ty(whole))), types.lanes(self.builder.ty(whole)));
         let declared = self.int_of(lane, 1);
         let lane_at = |index: u64| {
             let value = match count {
-                _ if index >= count.into() => return self.code.int_constant(declared, 0),
+                _ if index >= count.into() => return self.builder.int_constant(declared, 0),
                 1 => whole,
-                _ => self.code.extract(whole, index as u32),
+                _ => self.builder.extract(whole, index as u32),
             };
-            self.code.int_resize(own, declared.bits, false, value)
+            self.builder.int_resize(own, declared.bits, false, value)
         };
         Ok(Some(range.map(lane_at).collect()))
     }
@@ -127,7 +130,7 @@ impl FunctionLowerer<'_, '_> {
         let first = (address.offset / lane_size).min(u32::MAX.into());
         let Some(lanes) = self.builtin_lanes(address.variable, lane, first..first + count)? else { return Ok(None) };
         if is_narrower {
-            return Ok(Some(self.code.int_resize(
+            return Ok(Some(self.builder.int_resize(
                 self.int_of(lane, 1),
                 self.module.types.scalar_bits(ty),
                 false,
@@ -138,20 +141,20 @@ impl FunctionLowerer<'_, '_> {
     }
 
     pub fn pointer_into_builtin_copy(&mut self, address: BuiltinAddress) -> Result<Id> {
-        if self.code.in_initializer {
+        if self.builder.in_initializer {
             return Err(Error::unsupported("an initializer cannot hold the address of a builtin variable"));
         }
         let known = self.function.builtin_copies.iter().find(|&&(variable, _)| variable == address.variable);
         let copy = match known {
             Some(&(_, copy)) => copy,
             None => {
-                std::mem::swap(&mut self.code.body, &mut self.function.prologue);
+                std::mem::swap(&mut self.builder.body, &mut self.function.prologue);
                 let copy = self.copy_builtin(address.variable);
-                std::mem::swap(&mut self.code.body, &mut self.function.prologue);
+                std::mem::swap(&mut self.builder.body, &mut self.function.prologue);
                 copy?
             }
         };
-        Ok(self.code.byte_offset(copy, address.offset))
+        Ok(self.builder.byte_offset(copy, address.offset))
     }
 
     fn copy_builtin(&mut self, variable: VariableId) -> Result<Id> {
@@ -165,13 +168,13 @@ impl FunctionLowerer<'_, '_> {
             .map_or(size / self.module.types[lane].size, u64::from)
             .clamp(1, MOST_LANES);
         let lanes = self.builtin_lanes(variable, lane, 0..count)?.unwrap_or_default();
-        let lane_type = self.code.ty(lanes[0]);
-        let content = self.code.types.vector(lane_type, count as u32);
-        let value = if count == 1 { lanes[0] } else { self.code.compose(content, &lanes) };
+        let lane_type = self.builder.ty(lanes[0]);
+        let content = self.builder.code.types.vector(lane_type, count as u32);
+        let value = if count == 1 { lanes[0] } else { self.builder.compose(content, &lanes) };
         let alignment = alignment.max(declaration.alignment);
-        let copy = self.code.variable(content);
-        self.code.align(copy, alignment);
-        self.code.store_direct(copy, value, MemoryOptions::aligned(alignment));
+        let copy = self.builder.variable(content);
+        self.builder.align(copy, alignment);
+        self.builder.store_direct(copy, value, MemoryOptions::aligned(alignment));
         self.function.builtin_copies.push((variable, copy));
         Ok(copy)
     }

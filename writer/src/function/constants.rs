@@ -21,7 +21,7 @@ impl FunctionLowerer<'_, '_> {
     #[inline]
     pub fn constant(&mut self, constant: ConstantId) -> Result<Id> {
         match self.state.constants[constant] {
-            Some(known) if self.code.in_initializer || self.code.is_plain_constant(known) => Ok(known),
+            Some(known) if self.builder.in_initializer || self.builder.code.is_plain_constant(known) => Ok(known),
             _ => self.new_constant(constant),
         }
     }
@@ -29,29 +29,31 @@ impl FunctionLowerer<'_, '_> {
     fn new_constant(&mut self, constant: ConstantId) -> Result<Id> {
         let module = self.module;
         let ir::Constant { ty, depth, .. } = module.constants[constant];
-        let is_shared = depth >= SHARED_DEPTH && !self.code.in_initializer;
-        if is_shared && let Some(&known) = self.function.deep_constants.get(&(constant, self.code.current_block())) {
+        let is_shared = depth >= SHARED_DEPTH && !self.builder.in_initializer;
+        if is_shared && let Some(&known) = self.function.deep_constants.get(&(constant, self.builder.current_block())) {
             return Ok(known);
         }
         let id = match &module.constants[constant].kind {
             &ConstantKind::Variable(variable) => return self.variable_address(variable),
             &ConstantKind::Function(function) => self.globals().function_address(function, ty)?,
-            ConstantKind::Expression(expression) if self.code.in_initializer && !self.is_specializable(expression) => {
+            ConstantKind::Expression(expression)
+                if self.builder.in_initializer && !self.is_specializable(expression) =>
+            {
                 let keyword = expression.opcode.keyword();
                 return Err(Error::unsupported(format!("SPIR-V cannot compute this `{keyword}` in an initializer")));
             }
             ConstantKind::Expression(expression) => self.lower_expression(expression)?,
             ConstantKind::Bits(limbs) => self.scalar_constant(ty, limbs)?,
             ConstantKind::Undefined { is_poison } => match self.undefined(ty)? {
-                any if *is_poison && self.has_poison() && self.code[any].op == Op::Undef => {
-                    let ty = self.code.ty(any);
-                    self.code.intern(Op::PoisonKHR, ty, &[])
+                any if *is_poison && self.has_poison() && self.builder.code[any].op == Op::Undef => {
+                    let ty = self.builder.ty(any);
+                    self.builder.code.intern(Op::PoisonKHR, ty, &[])
                 }
                 any => any,
             },
             ConstantKind::Null => {
                 let value_type = self.value_type(ty)?;
-                self.code.null(value_type)
+                self.builder.null(value_type)
             }
             ConstantKind::Aggregate(members) => {
                 let members = members.iter().map(|&member| self.value(Value::Constant(member)));
@@ -68,10 +70,10 @@ impl FunctionLowerer<'_, '_> {
                 ));
             }
         };
-        if self.code[id].is_global {
+        if self.builder.code[id].is_global {
             self.state.constants[constant] = Some(id);
         } else if is_shared {
-            self.function.deep_constants.insert((constant, self.code.current_block()), id);
+            self.function.deep_constants.insert((constant, self.builder.current_block()), id);
         }
         Ok(id)
     }
@@ -112,17 +114,19 @@ impl FunctionLowerer<'_, '_> {
     pub fn undefined(&mut self, ty: TypeId) -> Result<Id> {
         let value_type = self.value_type(ty)?;
         let is_extended = match *self.module.types.kind(self.module.types.scalar(ty)) {
-            TypeKind::Int(bits) => matches!(self.code.holding(Int::scalar(bits)), Holding::Narrow(_) | Holding::Limbs),
+            TypeKind::Int(bits) => {
+                matches!(self.builder.holding(Int::scalar(bits)), Holding::Narrow(_) | Holding::Limbs)
+            }
             _ => false,
         };
-        Ok(if is_extended { self.code.null(value_type) } else { self.code.undef(value_type) })
+        Ok(if is_extended { self.builder.null(value_type) } else { self.builder.code.undef(value_type) })
     }
 
     fn scalar_constant(&mut self, ty: TypeId, limbs: &[u64]) -> Result<Id> {
         let value_type = self.value_type(ty)?;
         Ok(match *self.module.types.kind(ty) {
-            TypeKind::Int(bits) => self.code.int_from_fn(Int::scalar(bits), |index| limbs[index]),
-            _ => self.code.constant(value_type, limbs[0]),
+            TypeKind::Int(bits) => self.builder.int_from_fn(Int::scalar(bits), |index| limbs[index]),
+            _ => self.builder.constant(value_type, limbs[0]),
         })
     }
 
@@ -130,7 +134,7 @@ impl FunctionLowerer<'_, '_> {
         let (element, _) = self.module.types.member(ty, 0);
         let element_type = self.value_type(element)?;
         let elements = bytes.chunks(self.module.types.scalar_bits(element) as usize / 8);
-        Ok(elements.map(|bytes| self.code.constant(element_type, little_endian(bytes))).collect())
+        Ok(elements.map(|bytes| self.builder.constant(element_type, little_endian(bytes))).collect())
     }
 
     fn join_members(&mut self, members: &[Id], ty: TypeId) -> Result<Id> {
@@ -138,21 +142,23 @@ impl FunctionLowerer<'_, '_> {
             return self.join_lanes(members, ty);
         }
         let value_type = self.value_type(ty)?;
-        Ok(self.code.compose(value_type, members))
+        Ok(self.builder.compose(value_type, members))
     }
 
     fn has_poison(&self) -> bool {
-        self.code.target.asks_for(Extension::SPV_KHR_poison_freeze)
+        self.builder.target.asks_for(Extension::SPV_KHR_poison_freeze)
     }
 
     /// `freeze`. Where SPIR-V has none, the pass `freeze` has given its operand a value already.
     pub fn freeze(&mut self, value: Value) -> Result<Id> {
         let (mut id, ty) = (self.value(value)?, self.type_of(value));
         if self.has_poison() {
-            id = self.code.op(Op::FreezeKHR, self.code.ty(id), &[id]);
+            id = self.builder.op(Op::FreezeKHR, self.builder.ty(id), &[id]);
         }
         Ok(match *self.module.types.kind(self.module.types.scalar(ty)) {
-            TypeKind::Int(bits) if self.code.types.is_int(self.code.ty(id)) => self.code.keep_low(bits, id),
+            TypeKind::Int(bits) if self.builder.code.types.is_int(self.builder.ty(id)) => {
+                self.builder.keep_low(bits, id)
+            }
             _ => id,
         })
     }

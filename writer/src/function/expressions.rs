@@ -15,32 +15,33 @@ impl FunctionLowerer<'_, '_> {
         let ty = instruction.ty;
         match instruction.operation() {
             Operation::Int { op, left, right } => self.lanewise(ty, &[left, right], |this, ids, lanes| {
-                Ok(this.code.int_op(op, this.int_of(ty, lanes), ids[0], ids[1]))
+                Ok(this.builder.int_op(op, this.int_of(ty, lanes), ids[0], ids[1]))
             }),
             Operation::Float { op, left, right } => self.lanewise(ty, &[left, right], |this, ids, lanes| {
-                Ok(this.code.float_op(op, this.real_of(ty, lanes), ids[0], ids[1]))
+                Ok(this.builder.float_op(op, this.real_of(ty, lanes), ids[0], ids[1]))
             }),
-            Operation::FloatNegate(value) => self
-                .lanewise(ty, &[value], |this, ids, lanes| Ok(this.code.float_negate(this.real_of(ty, lanes), ids[0]))),
+            Operation::FloatNegate(value) => self.lanewise(ty, &[value], |this, ids, lanes| {
+                Ok(this.builder.float_negate(this.real_of(ty, lanes), ids[0]))
+            }),
             Operation::IntCompare { predicate, left, right } => {
                 let compared = self.type_of(left);
                 let is_pointer = matches!(self.module.types.scalar_kind(compared), TypeKind::Pointer(_));
                 self.lanewise(ty, &[left, right], |this, ids, lanes| {
                     let int = this.int_of(compared, lanes);
-                    let [left, right] =
-                        [ids[0], ids[1]].map(|id| if is_pointer { this.code.pointer_to_int(int.bits, id) } else { id });
-                    Ok(this.code.int_compare(predicate, int, left, right))
+                    let [left, right] = [ids[0], ids[1]]
+                        .map(|id| if is_pointer { this.builder.pointer_to_int(int.bits, id) } else { id });
+                    Ok(this.builder.int_compare(predicate, int, left, right))
                 })
             }
             Operation::FloatCompare { predicate, left, right } => {
                 let compared = self.type_of(left);
                 self.lanewise(ty, &[left, right], |this, ids, lanes| {
-                    Ok(this.code.float_compare(predicate, this.real_of(compared, lanes), ids[0], ids[1]))
+                    Ok(this.builder.float_compare(predicate, this.real_of(compared, lanes), ids[0], ids[1]))
                 })
             }
             Operation::Cast { cast, value } => self.lower_cast(cast, value, ty),
             Operation::Select { condition, yes, no } => {
-                self.lanewise(ty, &[condition, yes, no], |this, ids, _| Ok(this.code.choose(ids[0], ids[1], ids[2])))
+                self.lanewise(ty, &[condition, yes, no], |this, ids, _| Ok(this.builder.choose(ids[0], ids[1], ids[2])))
             }
             Operation::Freeze(value) => self.freeze(value),
             Operation::ElementPointer { source, base, indices } => {
@@ -65,27 +66,30 @@ impl FunctionLowerer<'_, '_> {
         let convert = |this: &mut Self, value: Id, lanes: u32| {
             let (from_int, to_int) = (this.int_of(from, lanes), this.int_of(to, lanes));
             Ok(match cast {
-                Cast::Trunc | Cast::ZExt | Cast::SExt => this.code.int_resize(from_int, to_int.bits, signed, value),
+                Cast::Trunc | Cast::ZExt | Cast::SExt => this.builder.int_resize(from_int, to_int.bits, signed, value),
                 Cast::FPToUI | Cast::FPToSI => {
-                    this.code.float_to_int(this.real_of(from, lanes), to_int.bits, signed, value)
+                    this.builder.float_to_int(this.real_of(from, lanes), to_int.bits, signed, value)
                 }
                 Cast::UIToFP | Cast::SIToFP => {
-                    this.code.int_to_float(from_int, this.real_of(to, lanes).float, signed, value)
+                    this.builder.int_to_float(from_int, this.real_of(to, lanes).float, signed, value)
                 }
                 Cast::FPTrunc | Cast::FPExt => {
-                    this.code.float_resize(this.real_of(from, lanes), this.real_of(to, lanes).float, value)
+                    this.builder.float_resize(this.real_of(from, lanes), this.real_of(to, lanes).float, value)
                 }
-                Cast::PtrToInt => this.code.pointer_to_int(to_int.bits, value),
+                Cast::PtrToInt => this.builder.pointer_to_int(to_int.bits, value),
                 Cast::IntToPtr => {
                     let size = this.module.types.pointer_bits;
-                    let address =
-                        if from_int.is_standard() { value } else { this.code.int_resize(from_int, size, false, value) };
+                    let address = if from_int.is_standard() {
+                        value
+                    } else {
+                        this.builder.int_resize(from_int, size, false, value)
+                    };
                     let ty = this.value_type(this.module.types.scalar(to))?;
-                    this.code.op(Op::ConvertUToPtr, ty, &[address])
+                    this.builder.op(Op::ConvertUToPtr, ty, &[address])
                 }
                 Cast::AddrSpaceCast | Cast::BitCast => {
                     let ty = this.value_type(this.module.types.scalar(to))?;
-                    this.code.cast_pointer(value, ty)
+                    this.builder.cast_pointer(value, ty)
                 }
             })
         };

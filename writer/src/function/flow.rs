@@ -8,9 +8,9 @@ use crate::code::Id;
 impl FunctionLowerer<'_, '_> {
     /// Runs `body` only if the condition holds.
     pub fn when(&mut self, condition: Id, body: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        let skipping = self.code.begin_when(condition);
+        let skipping = self.builder.begin_when(condition);
         body(self)?;
-        self.code.end_when(skipping, None);
+        self.builder.end_when(skipping, None);
         Ok(())
     }
 
@@ -21,19 +21,19 @@ impl FunctionLowerer<'_, '_> {
         otherwise: Id,
         body: impl FnOnce(&mut Self) -> Result<Id>,
     ) -> Result<Id> {
-        let skipping = self.code.begin_when(condition);
+        let skipping = self.builder.begin_when(condition);
         let value = body(self)?;
-        Ok(self.code.end_when(skipping, Some((value, otherwise))).unwrap_or(otherwise))
+        Ok(self.builder.end_when(skipping, Some((value, otherwise))).unwrap_or(otherwise))
     }
 
-    /// As [`crate::builder::Builder::repeat`].
+    /// Makes a loop, as [`crate::builder::Builder::repeat`] does.
     pub fn repeat<const N: usize>(
         &mut self,
         initial: [Id; N],
         step: impl FnOnce(&mut Self, [Id; N]) -> ([Id; N], Id),
     ) -> [Id; N] {
-        let open = self.code.begin_loop(initial);
+        let open = self.builder.begin_loop(initial);
         let (next, goes_on) = step(self, open.state);
-        self.code.end_loop(open, next, goes_on)
+        self.builder.end_loop(open, next, goes_on)
     }
 }

@@ -25,11 +25,11 @@ impl FunctionLowerer<'_, '_> {
     #[inline]
     pub fn carry_flags(&mut self, instruction: &ir::Instruction, result: Id) {
         let flags = instruction.flags;
-        let is_new = self.code.body.last() == Some(&result);
-        match (instruction.opcode, self.code[result].op) {
+        let is_new = self.builder.body.last() == Some(&result);
+        match (instruction.opcode, self.builder.code[result].op) {
             (Opcode::Int(_), Op::IAdd | Op::ISub | Op::IMul | Op::ShiftLeftLogical) if is_new => {
                 for (_, decoration) in WRAPPING.iter().copied().filter(|&(flag, _)| flags.contains(flag)) {
-                    self.code.hint(result, decoration, &[]);
+                    self.builder.code.hint(result, decoration, &[]);
                 }
             }
             (Opcode::Float(_), Op::FAdd | Op::FSub | Op::FMul | Op::FDiv)
@@ -48,11 +48,11 @@ impl FunctionLowerer<'_, '_> {
         let is_extended = self.allows(Extension::SPV_INTEL_fp_fast_math_mode) && !flags.contains(Flags::FAST);
         let (core, extended) = (mode(FAST_MATH), if is_extended { mode(EXTENDED_FAST_MATH) } else { 0 });
         if extended != 0 {
-            self.code.need(Need::Capability(Capability::FPFastMathModeINTEL));
+            self.builder.code.need(Need::Capability(Capability::FPFastMathModeINTEL));
         }
         if core | extended != 0 {
             let operand = Operand::Enum(OperandKind::FPFastMathMode, core | extended);
-            self.code.decorate(result, Decoration::FPFastMathMode, &[operand]);
+            self.builder.code.decorate(result, Decoration::FPFastMathMode, &[operand]);
         }
     }
 

@@ -8,7 +8,7 @@ use spivot_llvm::ir::{ConstantId, ConstantKind, Linkage, TypeKind, Value, Variab
 use super::FunctionLowerer;
 use super::builtin_variables::BuiltinAddress;
 use crate::code::{Id, Operand, Symbol, Ty, Type};
-use crate::module::{Slot, padded};
+use crate::module::{Field, padded};
 use spivot_common::registry::builtin_of;
 
 /// What one instruction holds beside its opcode, type and result.
@@ -21,7 +21,7 @@ impl FunctionLowerer<'_, '_> {
         for (id, variable) in self.module.variables.iter() {
             if let Some(builtin) = builtin_of(self.module, id) {
                 let declaration = self.globals().builtin_variable(builtin)?;
-                self.code.roots.push(declaration);
+                self.builder.code.roots.push(declaration);
             } else if variable.linkage != Linkage::Appending
                 && !variable.is_compiler_data()
                 && (variable.initializer.is_some() || !variable.name.starts_with(b"llvm."))
@@ -31,13 +31,13 @@ impl FunctionLowerer<'_, '_> {
         }
         for (id, declaration) in declared {
             self.initialize(id, declaration).map_err(|error| in_variable(error, &self.module.variables[id]))?;
-            self.code.roots.push(declaration);
+            self.builder.code.roots.push(declaration);
         }
         Ok(())
     }
 
     pub fn variable_address(&mut self, variable: VariableId) -> Result<Id> {
-        if let Some(known) = self.code.symbol(Symbol::Variable(variable)) {
+        if let Some(known) = self.builder.code.symbol(Symbol::Variable(variable)) {
             return Ok(known);
         }
         if builtin_of(self.module, variable).is_some() {
@@ -52,17 +52,17 @@ impl FunctionLowerer<'_, '_> {
         let variable = &self.module.variables[id];
         let is_own = |_: &_| variable.linkage != Linkage::AvailableExternally;
         let Some(initializer) = variable.initializer.filter(is_own) else { return Ok(()) };
-        let outer = std::mem::replace(&mut self.code.in_initializer, true);
+        let outer = std::mem::replace(&mut self.builder.in_initializer, true);
         let content = self.memory_constant(initializer);
-        self.code.in_initializer = outer;
+        self.builder.in_initializer = outer;
         let content = match content? {
-            content if self.code[content].op != Op::Undef => content,
-            _ if self.code.storage_of(declaration) == StorageClass::Workgroup => return Ok(()),
-            undefined => self.code.null(self.code.ty(undefined)),
+            content if self.builder.code[content].op != Op::Undef => content,
+            _ if self.builder.storage_of(declaration) == StorageClass::Workgroup => return Ok(()),
+            undefined => self.builder.null(self.builder.ty(undefined)),
         };
-        if self.code[content].op != Op::Undef {
-            let ty = self.code.ty(content);
-            self.code.set_operands(declaration, &[Operand::Type(ty), content.into()]);
+        if self.builder.code[content].op != Op::Undef {
+            let ty = self.builder.ty(content);
+            self.builder.code.set_operands(declaration, &[Operand::Type(ty), content.into()]);
         }
         Ok(())
     }
@@ -73,7 +73,7 @@ impl FunctionLowerer<'_, '_> {
             return Ok(known);
         }
         let id = self.new_memory_constant(constant)?;
-        if self.module.constants[constant].depth > 0 && self.code.in_initializer {
+        if self.module.constants[constant].depth > 0 && self.builder.in_initializer {
             self.state.initializers.insert(constant, id);
         }
         Ok(id)
@@ -85,8 +85,8 @@ impl FunctionLowerer<'_, '_> {
         let representation = self.representation(ty)?;
         let memory = representation.memory;
         let mut members = match (kind, module.types.kind(ty)) {
-            (ConstantKind::Null, _) => return Ok(self.code.null(memory)),
-            (ConstantKind::Undefined { .. }, _) => return Ok(self.code.undef(memory)),
+            (ConstantKind::Null, _) => return Ok(self.builder.null(memory)),
+            (ConstantKind::Undefined { .. }, _) => return Ok(self.builder.code.undef(memory)),
             (_, TypeKind::Array(..) | TypeKind::Struct(_)) => self.memory_members(constant)?,
             _ if representation.is_regular => return self.value(Value::Constant(constant)),
             (_, TypeKind::Vector(..)) if representation.is_indexable => self.memory_members(constant)?,
@@ -95,17 +95,17 @@ impl FunctionLowerer<'_, '_> {
         match module.types.kind(ty) {
             TypeKind::Struct(_) if !representation.is_indexable => {
                 let slot = |slot| match slot {
-                    Slot::Member(index) => members[index],
-                    Slot::Padding(bytes) => {
-                        let padding = self.code.types.array(Ty::U8, bytes);
-                        self.code.null(padding)
+                    Field::Member(index) => members[index],
+                    Field::Padding(bytes) => {
+                        let padding = self.builder.code.types.array(Ty::U8, bytes);
+                        self.builder.null(padding)
                     }
                 };
                 members = padded(&module.types, ty).map(slot).collect();
             }
             TypeKind::Vector(..) => {
-                let zero = self.code.null(self.code.ty(members[0]));
-                members.resize(self.code.types.member_count(memory) as usize, zero);
+                let zero = self.builder.null(self.builder.ty(members[0]));
+                members.resize(self.builder.code.types.member_count(memory) as usize, zero);
             }
             _ => {}
         }
@@ -122,25 +122,28 @@ impl FunctionLowerer<'_, '_> {
     }
 
     fn memory_composite(&mut self, ty: Ty, members: &[Id]) -> Id {
-        let types = &mut self.code.types;
+        let types = &mut self.builder.code.types;
         if let (&Type::Array(element, _), true) = (&types[ty], members.len() > MAX_CONSTITUENTS) {
             let chunk = |chunk: &[Id]| {
-                let ty = self.code.types.array(element, chunk.len() as u64);
+                let ty = self.builder.code.types.array(element, chunk.len() as u64);
                 self.memory_composite(ty, chunk)
             };
             let chunks: Vec<_> = members.chunks(MAX_CONSTITUENTS).map(chunk).collect();
             return self.struct_constant(&chunks, false);
         }
-        if (0..).zip(members).all(|(index, &member)| self.code.ty(member) == self.code.types.member(ty, index)) {
-            return self.code.constant_composite(ty, members);
+        if (0..)
+            .zip(members)
+            .all(|(index, &member)| self.builder.ty(member) == self.builder.code.types.member(ty, index))
+        {
+            return self.builder.code.constant_composite(ty, members);
         }
-        self.struct_constant(members, matches!(self.code.types[ty], Type::Struct { packed: true, .. }))
+        self.struct_constant(members, matches!(self.builder.code.types[ty], Type::Struct { packed: true, .. }))
     }
 
     fn struct_constant(&mut self, members: &[Id], packed: bool) -> Id {
-        let member_types = members.iter().map(|&member| self.code.ty(member)).collect();
-        let ty = self.code.types.intern(Type::Struct { name: Box::default(), members: member_types, packed });
-        self.code.constant_composite(ty, members)
+        let member_types = members.iter().map(|&member| self.builder.ty(member)).collect();
+        let ty = self.builder.code.types.intern(Type::Struct { name: Box::default(), members: member_types, packed });
+        self.builder.code.constant_composite(ty, members)
     }
 
     /// An irregular integer, or a vector of them, as the words that hold its bits.
@@ -165,10 +168,10 @@ impl FunctionLowerer<'_, '_> {
                 _ => return Err(not_plain()),
             }
         }
-        let word = self.code.types.member(memory, 0);
-        let words = bytes.chunks(self.code.types.scalar_bits(word) as usize / 8);
-        let words: Vec<_> = words.map(|bytes| self.code.constant(word, little_endian(bytes))).collect();
-        Ok(if word == memory { words[0] } else { self.code.constant_composite(memory, &words) })
+        let word = self.builder.code.types.member(memory, 0);
+        let words = bytes.chunks(self.builder.code.types.scalar_bits(word) as usize / 8);
+        let words: Vec<_> = words.map(|bytes| self.builder.constant(word, little_endian(bytes))).collect();
+        Ok(if word == memory { words[0] } else { self.builder.code.constant_composite(memory, &words) })
     }
 }
 

@@ -32,13 +32,13 @@ impl FunctionLowerer<'_, '_> {
         };
         let mut hint = LoopHint {
             latch,
-            continuing: self.code.current_block(),
+            continuing: self.builder.current_block(),
             control: LoopControl::None,
             parameters: Vec::new(),
         };
         // Assembly decides on the core's controls, which depend on the version of the module.
         let may_stay = |control: LoopControl| {
-            !loops::is_vendors(control) || control.info().is_some_and(|info| self.code.target.meets(&info.needs))
+            !loops::is_vendors(control) || control.info().is_some_and(|info| self.builder.target.meets(&info.needs))
         };
         for &(name, control) in loops::PROPERTIES.iter().filter(|row| may_stay(row.1)) {
             let Some(property) = property(name) else { continue };
@@ -68,7 +68,7 @@ impl FunctionLowerer<'_, '_> {
             return;
         }
         let mut terminators: FxHashMap<Id, Id> = FxHashMap::default();
-        for block in body.chunk_by(|_, &next| self.code[next].op != Op::Label) {
+        for block in body.chunk_by(|_, &next| self.builder.code[next].op != Op::Label) {
             terminators.insert(block[0], block[block.len() - 1]);
         }
         let source = &self.source().body;
@@ -83,12 +83,12 @@ impl FunctionLowerer<'_, '_> {
             let labels = &self.function.labels;
             let branch = terminators[&labels[header]];
             // The header's own branch is no longer its first block's if one of its instructions has become a loop.
-            let is_direct = |&to: &BlockId| self.code.uses(branch).any(|used| used == labels[to]);
+            let is_direct = |&to: &BlockId| self.builder.code.uses(branch).any(|used| used == labels[to]);
             let header_exits = source.successors(header).filter(|&to| !loops.contains(header, to)).filter(is_direct);
             let candidates = source.successors(latch).filter(|&to| to != header).chain(header_exits);
             let exit = candidates.map(|to| labels[to]).find(|label| !exits.contains(label));
-            let can_merge =
-                matches!(self.code[branch].op, Op::Branch | Op::BranchConditional) && !merges.contains_key(&branch);
+            let can_merge = matches!(self.builder.code[branch].op, Op::Branch | Op::BranchConditional)
+                && !merges.contains_key(&branch);
             let (op, mut operands) = match exit.filter(|&exit| exit != continuing) {
                 _ if !can_merge => continue,
                 Some(exit) => {
@@ -102,8 +102,8 @@ impl FunctionLowerer<'_, '_> {
             };
             operands.push(Operand::Enum(OperandKind::LoopControl, control.0));
             operands.extend(parameters.into_iter().map(Operand::Literal));
-            self.code.place = self.code[branch].place;
-            merges.insert(branch, self.code.create(op, Ty::VOID, &operands));
+            self.builder.code.place = self.builder.code[branch].place;
+            merges.insert(branch, self.builder.code.create(op, Ty::VOID, &operands));
         }
         *body = body.iter().flat_map(|id| merges.get(id).into_iter().chain([id])).copied().collect();
     }

@@ -31,23 +31,23 @@ impl FunctionLowerer<'_, '_> {
         let element = self.memory_type(content)?;
         let has_variable_arrays = self.allows(Extension::SPV_INTEL_variable_length_array);
         let length = self.value(count)?;
-        let is_specialized = self.code[length].is_global && !self.code.is_plain_constant(length);
+        let is_specialized = self.builder.code[length].is_global && !self.builder.code.is_plain_constant(length);
         let allocation = match self.module.integer(count) {
             // The pass `allocas` has moved all others to the first block.
             Some(_) if !self.source().body.blocks[BlockId::ENTRY].contains(self.function.position) => None,
             Some(1) => Some(element),
-            Some(count) => Some(self.code.types.array(element, count.max(1))),
-            None if is_specialized => Some(self.code.types.intern(Type::SpecializedArray(element, length))),
+            Some(count) => Some(self.builder.code.types.array(element, count.max(1))),
+            None if is_specialized => Some(self.builder.code.types.intern(Type::SpecializedArray(element, length))),
             None => None,
         };
         let pointer = match allocation {
-            Some(content) => self.code.variable(content),
+            Some(content) => self.builder.variable(content),
             None if has_variable_arrays => {
                 let int = self.int_of(self.type_of(count), 1);
-                let length = if int.is_standard() { length } else { self.code.int_resize(int, 64, false, length) };
-                let ty = self.code.types.pointer(StorageClass::Function);
-                let array = self.code.op(Op::VariableLengthArrayINTEL, ty, &[length]);
-                self.code.fixed_pointees.push((array, element));
+                let length = if int.is_standard() { length } else { self.builder.int_resize(int, 64, false, length) };
+                let ty = self.builder.code.types.pointer(StorageClass::Function);
+                let array = self.builder.op(Op::VariableLengthArrayINTEL, ty, &[length]);
+                self.builder.code.fixed_pointees.push((array, element));
                 array
             }
             None => {
@@ -55,7 +55,7 @@ impl FunctionLowerer<'_, '_> {
                 return Err(needs_extension(what, Extension::SPV_INTEL_variable_length_array));
             }
         };
-        self.code.align(pointer, alignment);
+        self.builder.align(pointer, alignment);
         Ok(pointer)
     }
 
@@ -88,30 +88,30 @@ impl FunctionLowerer<'_, '_> {
     pub fn load(&mut self, ty: TypeId, pointer: Id, options: MemoryOptions) -> Result<Id> {
         let representation = self.representation(ty)?;
         if representation.is_regular {
-            return Ok(self.code.load_direct(representation.value, pointer, options));
+            return Ok(self.builder.load_direct(representation.value, pointer, options));
         }
         if self.is_moved_by_member(ty)? {
             let mut members = Ids::new();
             for index in 0..self.module.types.member_count(ty) {
                 let (member, offset) = self.module.types.member(ty, index);
-                let at = self.code.byte_offset(pointer, offset);
+                let at = self.builder.byte_offset(pointer, offset);
                 members.push(self.load(member, at, options.at_offset(offset))?);
             }
             return match self.module.types.lanes(ty) {
                 Some(_) => self.join_lanes(&members, ty),
-                None => Ok(self.code.compose(representation.value, &members)),
+                None => Ok(self.builder.compose(representation.value, &members)),
             };
         }
         let word = self.word_of(ty);
         let mut words = Ids::new();
         for (index, within, piece) in self.pieces(ty) {
             let offset = 8 * index as u64 + within;
-            let (piece_type, at) = (self.code.int_type(piece), self.code.byte_offset(pointer, offset));
-            let loaded = self.code.load_direct(piece_type, at, options.at_offset(offset));
-            let widened = self.code.int_resize(piece, word.bits, false, loaded);
-            let placed = self.code.int_op_with(IntOp::Shl, word, widened, 8 * within as i64);
+            let (piece_type, at) = (self.builder.int_type(piece), self.builder.byte_offset(pointer, offset));
+            let loaded = self.builder.load_direct(piece_type, at, options.at_offset(offset));
+            let widened = self.builder.int_resize(piece, word.bits, false, loaded);
+            let placed = self.builder.int_op_with(IntOp::Shl, word, widened, 8 * within as i64);
             match words.get(index) {
-                Some(&earlier) => words[index] = self.code.merge(word, earlier, placed),
+                Some(&earlier) => words[index] = self.builder.merge(word, earlier, placed),
                 None => words.push(placed),
             }
         }
@@ -119,25 +119,28 @@ impl FunctionLowerer<'_, '_> {
     }
 
     pub fn store(&mut self, ty: TypeId, pointer: Id, value: Id, options: MemoryOptions) -> Result<()> {
-        let pointer = self.code.writable(pointer);
+        let pointer = self.builder.writable(pointer);
         if self.representation(ty)?.is_regular {
-            self.code.store_direct(pointer, value, options);
+            self.builder.store_direct(pointer, value, options);
         } else if self.is_moved_by_member(ty)? {
-            let members =
-                if self.module.types.lanes(ty).is_some() { self.lanes_of(value, ty) } else { self.code.members(value) };
+            let members = if self.module.types.lanes(ty).is_some() {
+                self.lanes_of(value, ty)
+            } else {
+                self.builder.members(value)
+            };
             for (index, member_value) in (0..).zip(members) {
                 let (member, offset) = self.module.types.member(ty, index);
-                let at = self.code.byte_offset(pointer, offset);
+                let at = self.builder.byte_offset(pointer, offset);
                 self.store(member, at, member_value, options.at_offset(offset))?;
             }
         } else {
             let (word, words) = (self.word_of(ty), self.value_to_words(value, ty)?);
             for (index, within, piece) in self.pieces(ty) {
                 let offset = 8 * index as u64 + within;
-                let lowered = self.code.int_op_with(IntOp::LShr, word, words[index], 8 * within as i64);
-                let narrowed = self.code.int_resize(word, piece.bits, false, lowered);
-                let at = self.code.byte_offset(pointer, offset);
-                self.code.store_direct(at, narrowed, options.at_offset(offset));
+                let lowered = self.builder.int_op_with(IntOp::LShr, word, words[index], 8 * within as i64);
+                let narrowed = self.builder.int_resize(word, piece.bits, false, lowered);
+                let at = self.builder.byte_offset(pointer, offset);
+                self.builder.store_direct(at, narrowed, options.at_offset(offset));
             }
         }
         Ok(())

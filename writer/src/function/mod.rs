@@ -40,7 +40,7 @@ use crate::readback::Readback;
 pub struct FunctionLowerer<'m, 'a> {
     pub module: &'a ir::Module,
     pub options: &'a Options,
-    pub code: &'m mut Builder<'a>,
+    pub builder: &'m mut Builder<'a>,
     state: &'m mut ModuleState,
     pub function: FunctionState<'a>,
 }
@@ -63,7 +63,7 @@ pub struct FunctionState<'a> {
     dominators: OnceCell<Dominators>,
     builtin_addresses: Vec<builtin_variables::BuiltinAddress>,
     builtin_copies: Vec<(VariableId, Id)>,
-    /// By the constant and the block that has computed it.
+    /// Each is looked up by the constant and the block that has computed it.
     deep_constants: FxHashMap<(ir::ConstantId, Id), Id>,
     loop_hints: Vec<loops::LoopHint>,
 }
@@ -78,15 +78,15 @@ pub enum Binding {
 
 impl<'m, 'a> FunctionLowerer<'m, 'a> {
     pub fn new(globals: ModuleLowerer<'m, 'a>) -> Self {
-        let ModuleLowerer { module, options, code, state, within } = globals;
-        Self { module, options, code, state, function: FunctionState { source: within, ..FunctionState::default() } }
+        let ModuleLowerer { module, options, builder, state, within } = globals;
+        Self { module, options, builder, state, function: FunctionState { source: within, ..FunctionState::default() } }
     }
 
     /// For declaring what the function needs outside itself.
     #[inline]
     pub fn globals(&mut self) -> ModuleLowerer<'_, 'a> {
         let (module, options, within) = (self.module, self.options, self.function.source);
-        ModuleLowerer { module, options, code: self.code, state: self.state, within }
+        ModuleLowerer { module, options, builder: self.builder, state: self.state, within }
     }
 
     #[inline]
@@ -107,11 +107,11 @@ impl<'m, 'a> FunctionLowerer<'m, 'a> {
     #[inline]
     pub fn is_native_vector(&mut self, ty: TypeId) -> Result<bool> {
         let value = self.value_type(ty)?;
-        Ok(self.code.types.lanes(value) > 1)
+        Ok(self.builder.code.types.lanes(value) > 1)
     }
 
     pub fn allows(&self, extension: Extension) -> bool {
-        self.code.allows(extension)
+        self.builder.allows(extension)
     }
 
     pub fn int_of(&self, ty: TypeId, lanes: u32) -> Int {
@@ -157,7 +157,7 @@ impl<'m, 'a> FunctionLowerer<'m, 'a> {
     #[inline]
     pub fn value(&mut self, value: Value) -> Result<Id> {
         let id = self.pointer(value)?;
-        if self.code.types.storage(self.code.ty(id)).is_none() {
+        if self.builder.code.types.storage(self.builder.ty(id)).is_none() {
             return Ok(id);
         }
         let ty = self.value_type(self.type_of(value))?;
@@ -189,7 +189,7 @@ impl<'m, 'a> FunctionLowerer<'m, 'a> {
             },
             Value::Constant(constant) => self.constant(constant),
             Value::Block(block) => Ok(self.function.labels[block]),
-            Value::Index(index) => Ok(self.code.u32(index)),
+            Value::Index(index) => Ok(self.builder.u32(index)),
             Value::Metadata(_) => Err(Error::unsupported("SPIR-V cannot pass metadata to a function")),
         }
     }
@@ -219,10 +219,12 @@ impl<'m, 'a> FunctionLowerer<'m, 'a> {
     /// address space only. Other values are right already.
     #[inline]
     pub fn coerce(&mut self, value: Id, ty: Ty) -> Result<Id> {
-        let types = &self.code.types;
-        let (Some(from), Some(to)) = (types.storage(self.code.ty(value)), types.storage(ty)) else { return Ok(value) };
+        let types = &self.builder.code.types;
+        let (Some(from), Some(to)) = (types.storage(self.builder.ty(value)), types.storage(ty)) else {
+            return Ok(value);
+        };
         if from == to || from == StorageClass::Generic || to == StorageClass::Generic {
-            return Ok(self.code.cast_pointer(value, ty));
+            return Ok(self.builder.cast_pointer(value, ty));
         }
         Err(Error::unsupported(format!("a pointer into {from:?} storage is used as one into {to:?} storage"))
             .with_help("put the variable in address space 1 (global), and pass generic pointers"))

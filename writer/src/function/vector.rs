@@ -17,7 +17,7 @@ impl FunctionLowerer<'_, '_> {
     pub fn lanes_of(&mut self, value: Id, ty: TypeId) -> Ids {
         match self.module.types.lanes(ty) {
             None | Some(1) => Ids::from_elem(value, 1),
-            Some(_) => self.code.members(value),
+            Some(_) => self.builder.members(value),
         }
     }
 
@@ -28,7 +28,7 @@ impl FunctionLowerer<'_, '_> {
 
     pub fn join_lanes(&mut self, lanes: &[Id], ty: TypeId) -> Result<Id> {
         let whole = self.value_type(ty)?;
-        Ok(if let [only] = *lanes { only } else { self.code.compose(whole, lanes) })
+        Ok(if let [only] = *lanes { only } else { self.builder.compose(whole, lanes) })
     }
 
     /// Applies `operation` once to whole vectors where SPIR-V has all their types, else once to each lane. It is told
@@ -68,7 +68,7 @@ impl FunctionLowerer<'_, '_> {
         let split: Vec<Ids> = ids.iter().zip(operand_types).map(|(&id, ty)| self.lanes_of(id, ty)).collect();
         let mut lanes = results.map(|_| Ids::new());
         for index in 0..count as usize {
-            self.code.check_budget()?;
+            self.builder.check_budget()?;
             let operands: Ids = split.iter().map(|lanes| lanes[index.min(lanes.len() - 1)]).collect();
             for (lanes, lane) in lanes.iter_mut().zip(operation(self, &operands, 1)?) {
                 lanes.push(lane);
@@ -84,14 +84,14 @@ impl FunctionLowerer<'_, '_> {
     /// An index that is not constant, as a standard integer.
     fn dynamic_index(&mut self, index: Value) -> Result<(Int, Id)> {
         let (int, id) = (self.int_of(self.type_of(index), 1), self.value(index)?);
-        Ok(if int.is_standard() { (int, id) } else { (Int::scalar(32), self.code.int_resize(int, 32, false, id)) })
+        Ok(if int.is_standard() { (int, id) } else { (Int::scalar(32), self.builder.int_resize(int, 32, false, id)) })
     }
 
     /// Whether the index picks each lane.
     fn lane_matches(&mut self, index: Value, count: usize) -> Result<Ids> {
         let (int, index) = self.dynamic_index(index)?;
-        let index = self.code.int_resize(int, 32, false, index);
-        Ok(self.code.equals_each(index, count))
+        let index = self.builder.int_resize(int, 32, false, index);
+        Ok(self.builder.equals_each(index, count))
     }
 
     pub fn extract_element(&mut self, vector: Value, index: Value) -> Result<Id> {
@@ -100,15 +100,15 @@ impl FunctionLowerer<'_, '_> {
         let lane_type = self.value_type(element)?;
         match self.module.integer(index) {
             _ if count == 1 => Ok(whole),
-            Some(lane) if lane < count => Ok(self.code.extract(whole, lane as u32)),
+            Some(lane) if lane < count => Ok(self.builder.extract(whole, lane as u32)),
             Some(_) => self.undefined(element),
             None if self.is_native_vector(ty)? => {
                 let (_, index) = self.dynamic_index(index)?;
-                Ok(self.code.op(Op::VectorExtractDynamic, lane_type, &[whole, index]))
+                Ok(self.builder.op(Op::VectorExtractDynamic, lane_type, &[whole, index]))
             }
             None => {
                 let (lanes, matches) = (self.lanes_of(whole, ty), self.lane_matches(index, count as usize)?);
-                Ok(self.code.last_picked(lanes[0], &matches, &lanes))
+                Ok(self.builder.last_picked(lanes[0], &matches, &lanes))
             }
         }
     }
@@ -124,17 +124,17 @@ impl FunctionLowerer<'_, '_> {
                 self.join_lanes(&lanes, ty)
             }
             Some(lane) if lane < count => {
-                let rebuilt = if lane == count - 1 { self.code.rebuilt_vector(whole, element) } else { None };
-                Ok(rebuilt.unwrap_or_else(|| self.code.insert(whole, element, lane as u32)))
+                let rebuilt = if lane == count - 1 { self.builder.rebuilt_vector(whole, element) } else { None };
+                Ok(rebuilt.unwrap_or_else(|| self.builder.insert(whole, element, lane as u32)))
             }
             Some(_) => self.undefined(ty),
             None if self.is_native_vector(ty)? => {
                 let (_, index) = self.dynamic_index(index)?;
-                Ok(self.code.op(Op::VectorInsertDynamic, self.code.ty(whole), &[whole, element, index]))
+                Ok(self.builder.op(Op::VectorInsertDynamic, self.builder.ty(whole), &[whole, element, index]))
             }
             None => {
                 let (lanes, matches) = (self.lanes_of(whole, ty), self.lane_matches(index, count as usize)?);
-                let replace = |(lane, is_picked)| self.code.choose(is_picked, element, lane);
+                let replace = |(lane, is_picked)| self.builder.choose(is_picked, element, lane);
                 let lanes: Ids = lanes.into_iter().zip(matches).map(replace).collect();
                 self.join_lanes(&lanes, ty)
             }
@@ -149,7 +149,7 @@ impl FunctionLowerer<'_, '_> {
         if self.is_native_vector(ty)? && self.is_native_vector(source_type)? {
             let mut operands = Operands::from_slice(&[first.into(), second.into()]);
             operands.extend(picks.map(Operand::Literal));
-            return Ok(self.code.emit(Op::VectorShuffle, result, &operands));
+            return Ok(self.builder.emit(Op::VectorShuffle, result, &operands));
         }
         let mut all = self.lanes_of(first, source_type);
         all.extend(self.lanes_of(second, source_type));
@@ -162,7 +162,7 @@ impl FunctionLowerer<'_, '_> {
     pub fn extract_value(&mut self, aggregate: Value, path: Path) -> Result<Id> {
         let mut value = self.value(aggregate)?;
         for index in path.iter() {
-            value = self.code.extract(value, index);
+            value = self.builder.extract(value, index);
         }
         Ok(value)
     }
@@ -171,6 +171,6 @@ impl FunctionLowerer<'_, '_> {
         let (whole, member) = (self.value(aggregate)?, self.value(member)?);
         let mut operands = Operands::from_slice(&[member.into(), whole.into()]);
         operands.extend(path.iter().map(Operand::Literal));
-        Ok(self.code.emit(Op::CompositeInsert, self.code.ty(whole), &operands))
+        Ok(self.builder.emit(Op::CompositeInsert, self.builder.ty(whole), &operands))
     }
 }

@@ -73,48 +73,51 @@ impl<'a> FunctionLowerer<'_, 'a> {
             let real = if matches!(intrinsic, FromHalfBits) { half } else { this.real_of(first, lanes) };
             let result_bits = this.module.types.scalar_bits(ty);
             Ok(match intrinsic {
-                Sign(_) if real.float == Float::BFloat => this.code.with_sign_bit(real, ids[0], ids.get(1).copied()),
-                OpenCl(op) | Sign(op) => this.code.opencl_math(op, real, ids),
-                Arithmetic(op) => this.code.float_op(op, real, ids[0], ids[1]),
+                Sign(_) if real.float == Float::BFloat => this.builder.with_sign_bit(real, ids[0], ids.get(1).copied()),
+                OpenCl(op) | Sign(op) => this.builder.opencl_math(op, real, ids),
+                Arithmetic(op) => this.builder.float_op(op, real, ids[0], ids[1]),
                 WithExponent(op) => {
                     let exponent = this.exponent(arguments[1], ids[1], lanes);
-                    this.code.float_math(real, &ids[..1], |code, ids, ty| code.opencl(op, ty, &[ids[0], exponent]))
+                    this.builder
+                        .float_math(real, &ids[..1], |builder, ids, ty| builder.opencl(op, ty, &[ids[0], exponent]))
                 }
-                FusedMultiplyAdd if real.float == Float::BFloat => this.code.bfloat_fma(real, ids),
+                FusedMultiplyAdd if real.float == Float::BFloat => this.builder.bfloat_fma(real, ids),
                 FusedMultiplyAdd if this.allows(Extension::SPV_KHR_fma) => {
-                    this.code.op(Op::FmaKHR, this.code.ty(ids[0]), ids)
+                    this.builder.op(Op::FmaKHR, this.builder.ty(ids[0]), ids)
                 }
-                FusedMultiplyAdd => this.code.opencl_math(ClOp::fma, real, ids),
+                FusedMultiplyAdd => this.builder.opencl_math(ClOp::fma, real, ids),
                 MultiplyAdd if this.options.split_fmuladd || real.float == Float::BFloat => {
-                    let product = this.code.float_op(FloatOp::Mul, real, ids[0], ids[1]);
-                    this.code.float_op(FloatOp::Add, real, product, ids[2])
+                    let product = this.builder.float_op(FloatOp::Mul, real, ids[0], ids[1]);
+                    this.builder.float_op(FloatOp::Add, real, product, ids[2])
                 }
-                MultiplyAdd => this.code.opencl_math(ClOp::mad, real, ids),
-                Extreme { is_maximum, nan_wins } => this.code.float_extreme(is_maximum, nan_wins, real, ids[0], ids[1]),
+                MultiplyAdd => this.builder.opencl_math(ClOp::mad, real, ids),
+                Extreme { is_maximum, nan_wins } => {
+                    this.builder.float_extreme(is_maximum, nan_wins, real, ids[0], ids[1])
+                }
                 Canonicalize => {
-                    let one = this.code.power_of_two(real, 0, false);
-                    this.code.float_op(FloatOp::Mul, real, ids[0], one)
+                    let one = this.builder.power_of_two(real, 0, false);
+                    this.builder.float_op(FloatOp::Mul, real, ids[0], one)
                 }
-                IsInClass => this.code.is_in_class(real, ids[0], this.module.integer(arguments[1]).unwrap_or(0)),
+                IsInClass => this.builder.is_in_class(real, ids[0], this.module.integer(arguments[1]).unwrap_or(0)),
                 RoundToInt(op) => {
-                    let rounded = this.code.opencl_math(op, real, ids);
-                    this.code.float_to_int(real, result_bits, true, rounded)
+                    let rounded = this.builder.opencl_math(op, real, ids);
+                    this.builder.float_to_int(real, result_bits, true, rounded)
                 }
-                ToIntSaturating(signed) => this.code.float_to_int_saturating(real, result_bits, signed, ids[0]),
+                ToIntSaturating(signed) => this.builder.float_to_int_saturating(real, result_bits, signed, ids[0]),
                 FromHalfBits => {
-                    let value = this.code.float_from_bits(half, ids[0]);
-                    this.code.float_resize(half, this.real_of(ty, lanes).float, value)
+                    let value = this.builder.float_from_bits(half, ids[0]);
+                    this.builder.float_resize(half, this.real_of(ty, lanes).float, value)
                 }
                 ToHalfBits => {
-                    let value = this.code.float_resize(real, Float::Half, ids[0]);
-                    this.code.float_bits(half, value)
+                    let value = this.builder.float_resize(real, Float::Half, ids[0]);
+                    this.builder.float_bits(half, value)
                 }
                 Compare => {
                     let name = this.metadata_argument(arguments[2]);
                     let predicate = name.and_then(|name| FloatPredicate::from_keyword(&ir::display(name)));
                     let predicate =
                         predicate.ok_or_else(|| Error::invalid("a constrained comparison has no predicate"))?;
-                    this.code.float_compare(predicate, real, ids[0], ids[1])
+                    this.builder.float_compare(predicate, real, ids[0], ids[1])
                 }
                 RoundedTruncation | Convert(_) | Frexp | WithOutput(_) | SinCosPi => unreachable!("lowered above"),
             })
@@ -139,27 +142,31 @@ impl<'a> FunctionLowerer<'_, 'a> {
         let rounding = modes.find(|mode| mode.starts_with(b"round.") && *mode != b"round.dynamic");
         let count = arguments.iter().take_while(|&&argument| self.metadata_argument(argument).is_none()).count();
         let operands = if matches!(intrinsic, FloatIntrinsic::Compare) { arguments } else { &arguments[..count] };
-        let start = self.code.body.len();
+        let start = self.builder.body.len();
         let result = self.lower_float_intrinsic(intrinsic, ty, operands)?;
         let Some(rounding) = rounding else { return Ok(result) };
 
         let mode = ROUNDINGS.iter().find(|(name, _)| name.as_bytes() == rounding).map(|&(_, mode)| mode);
-        let is_conversion = |&id: &Id| matches!(self.code[id].op, Op::FConvert | Op::ConvertSToF | Op::ConvertUToF);
-        let conversions: Ids = self.code.body[start..].iter().copied().filter(is_conversion).collect();
+        let is_conversion =
+            |&id: &Id| matches!(self.builder.code[id].op, Op::FConvert | Op::ConvertSToF | Op::ConvertUToF);
+        let conversions: Ids = self.builder.body[start..].iter().copied().filter(is_conversion).collect();
         let rounds_once = matches!(intrinsic, FloatIntrinsic::Convert(_))
             && self.real_of(ty, 1).float != Float::BFloat
             && self.module.types.scalar_bits(self.type_of(operands[0])) <= 64;
         let divides =
             matches!(intrinsic, FloatIntrinsic::Arithmetic(FloatOp::Div) | FloatIntrinsic::OpenCl(ClOp::sqrt))
                 && self.real_of(ty, 1).float != Float::BFloat;
-        let is_default =
-            mode == Some(FPRoundingMode::RTE) && !self.code.target.asks_for(Extension::SPV_INTEL_rounded_divide_sqrt);
+        let is_default = mode == Some(FPRoundingMode::RTE)
+            && !self.builder.target.asks_for(Extension::SPV_INTEL_rounded_divide_sqrt);
         match mode {
             Some(mode) if rounds_once => self.state_rounding(&conversions, mode),
             Some(mode) if divides && !is_default => {
-                self.code.need_rounded_division()?;
-                let divisions: Ids =
-                    self.code.body[start..].iter().copied().filter(|&id| self.code.is_division_or_root(id)).collect();
+                self.builder.need_rounded_division()?;
+                let divisions: Ids = self.builder.body[start..]
+                    .iter()
+                    .copied()
+                    .filter(|&id| self.builder.is_division_or_root(id))
+                    .collect();
                 self.state_rounding(&divisions, mode);
             }
             Some(FPRoundingMode::RTE) => {}
@@ -179,7 +186,7 @@ impl<'a> FunctionLowerer<'_, 'a> {
 
     fn state_rounding(&mut self, results: &[Id], mode: FPRoundingMode) {
         for &result in results {
-            self.code.decorate(
+            self.builder.code.decorate(
                 result,
                 Decoration::FPRoundingMode,
                 &[Operand::Enum(OperandKind::FPRoundingMode, mode.0)],
@@ -187,32 +194,32 @@ impl<'a> FunctionLowerer<'_, 'a> {
         }
     }
 
-    /// As an `int` for each lane. A wider one is clamped, which no result can tell.
+    /// Gives the exponent as an `int` for each lane. A wider one is clamped, which no result can tell.
     fn exponent(&mut self, source: Value, mut exponent: Id, lanes: u32) -> Id {
         let ty = self.type_of(source);
         let int = self.int_of(ty, if self.module.types.lanes(ty).is_some() { lanes } else { 1 });
         if int.bits > 32 {
-            let [smallest, largest] = [i32::MIN, i32::MAX].map(|bound| self.code.int_constant(int, bound.into()));
-            exponent = self.code.int_extreme(ClOp::s_max, int, exponent, smallest);
-            exponent = self.code.int_extreme(ClOp::s_min, int, exponent, largest);
+            let [smallest, largest] = [i32::MIN, i32::MAX].map(|bound| self.builder.int_constant(int, bound.into()));
+            exponent = self.builder.int_extreme(ClOp::s_max, int, exponent, smallest);
+            exponent = self.builder.int_extreme(ClOp::s_min, int, exponent, largest);
         }
-        let exponent = self.code.int_resize(int, 32, true, exponent);
-        if int.lanes == lanes { exponent } else { self.code.splat(exponent, lanes) }
+        let exponent = self.builder.int_resize(int, 32, true, exponent);
+        if int.lanes == lanes { exponent } else { self.builder.splat(exponent, lanes) }
     }
 
     fn two_results(&mut self, intrinsic: FloatIntrinsic, real: Real, exponent: Int, value: Id) -> [Id; 2] {
-        let value = self.code.computable(real, value);
-        let ty = self.code.ty(value);
+        let value = self.builder.computable(real, value);
+        let ty = self.builder.ty(value);
         let [first, second] = match intrinsic {
-            FloatIntrinsic::WithOutput(op) => self.code.call_with_output(op, value, ty),
+            FloatIntrinsic::WithOutput(op) => self.builder.call_with_output(op, value, ty),
             FloatIntrinsic::Frexp => {
-                let output = self.code.types.vector(Ty::U32, real.lanes);
-                let [fraction, power] = self.code.call_with_output(ClOp::frexp, value, output);
-                let power = self.code.int_resize(exponent.with_bits(32), exponent.bits, true, power);
-                return [self.code.round_computed(real, fraction), power];
+                let output = self.builder.code.types.vector(Ty::U32, real.lanes);
+                let [fraction, power] = self.builder.call_with_output(ClOp::frexp, value, output);
+                let power = self.builder.int_resize(exponent.with_bits(32), exponent.bits, true, power);
+                return [self.builder.round_computed(real, fraction), power];
             }
-            _ => [ClOp::sinpi, ClOp::cospi].map(|op| self.code.opencl(op, ty, &[value])),
+            _ => [ClOp::sinpi, ClOp::cospi].map(|op| self.builder.opencl(op, ty, &[value])),
         };
-        [first, second].map(|result| self.code.round_computed(real, result))
+        [first, second].map(|result| self.builder.round_computed(real, result))
     }
 }

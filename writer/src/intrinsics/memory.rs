@@ -18,7 +18,7 @@ pub enum MemoryIntrinsic {
     Move,
     Fill,
     FillWithPattern,
-    /// From consecutive addresses, or from a vector of them.
+    /// It loads from consecutive addresses, or from a vector of them.
     MaskedLoad {
         expands: bool,
     },
@@ -60,7 +60,7 @@ impl FunctionLowerer<'_, '_> {
             MaskPointer => {
                 let mask = self.int_of(self.type_of(arguments[1]), 1);
                 return self
-                    .lanewise(ty, arguments, |this, ids, _| Ok(this.code.mask_pointer(ids[0], mask, ids[1])))
+                    .lanewise(ty, arguments, |this, ids, _| Ok(this.builder.mask_pointer(ids[0], mask, ids[1])))
                     .map(Some);
             }
         }
@@ -82,24 +82,24 @@ impl FunctionLowerer<'_, '_> {
     }
 
     fn destination(&mut self, pointer: Value) -> Result<Id> {
-        self.pointer(pointer).map(|pointer| self.code.writable(pointer))
+        self.pointer(pointer).map(|pointer| self.builder.writable(pointer))
     }
 
     pub(super) fn as_size(&mut self, length: Value) -> Result<Id> {
         if let Some(known) = self.module.integer(length) {
-            return Ok(self.code.constant(self.code.size_type, known));
+            return Ok(self.builder.constant(self.builder.size_type, known));
         }
         let (int, value) = (self.int_of(self.type_of(length), 1), self.value(length)?);
-        Ok(self.code.int_resize(int, self.module.types.pointer_bits, false, value))
+        Ok(self.builder.int_resize(int, self.module.types.pointer_bits, false, value))
     }
 
     fn copy(&mut self, arguments: &[Value]) -> Result<()> {
         let (target, source) = (self.destination(arguments[0])?, self.pointer(arguments[1])?);
         let is_standard = self.int_of(self.type_of(arguments[2]), 1).is_standard();
         let length = if is_standard { self.value(arguments[2])? } else { self.as_size(arguments[2])? };
-        if self.code[length].op != Op::Undef {
+        if self.builder.code[length].op != Op::Undef {
             let [mask, alignment] = self.transfer_options(arguments, 2).operands();
-            self.code.emit(
+            self.builder.emit(
                 Op::CopyMemorySized,
                 Ty::VOID,
                 &[target.into(), source.into(), length.into(), mask, alignment],
@@ -113,7 +113,7 @@ impl FunctionLowerer<'_, '_> {
         let known = self.module.integer(length);
         let size: u64 = known.map_or(1, |known| 1 << (known | options.alignment | 4).trailing_zeros());
         let count = match known {
-            Some(known) => self.code.constant(self.code.size_type, known / size),
+            Some(known) => self.builder.constant(self.builder.size_type, known / size),
             None => self.as_size(length)?,
         };
         Ok(Units { int: Int::scalar(8 * size as u32), count, options: MemoryOptions { alignment: size, ..options } })
@@ -121,45 +121,45 @@ impl FunctionLowerer<'_, '_> {
 
     /// Runs `visit` for each index below `count`.
     fn for_each_index(&mut self, count: Id, mut visit: impl FnMut(&mut Self, Id) -> Result<()>) -> Result<()> {
-        let size = self.code.size_int();
-        let zero = self.code.int_constant(size, 0);
+        let size = self.builder.size_int();
+        let zero = self.builder.int_constant(size, 0);
         let run = |this: &mut Self| {
             let mut outcome = Ok(());
             this.repeat([zero], |this, [index]| {
                 outcome = visit(this, index);
-                let next = this.code.int_op_with(IntOp::Add, size, index, 1);
-                ([next], this.code.int_compare(IntPredicate::Ult, size, next, count))
+                let next = this.builder.int_op_with(IntOp::Add, size, index, 1);
+                ([next], this.builder.int_compare(IntPredicate::Ult, size, next, count))
             });
             outcome
         };
-        if self.code.known_bits(count).is_some() {
+        if self.builder.code.known_bits(count).is_some() {
             return { run }(self);
         }
-        let has_any = self.code.int_compare(IntPredicate::Ne, size, count, zero);
+        let has_any = self.builder.int_compare(IntPredicate::Ne, size, count, zero);
         self.when(has_any, run)
     }
 
     fn fill(&mut self, arguments: &[Value]) -> Result<()> {
         let (target, byte) = (self.destination(arguments[0])?, self.value(arguments[1])?);
         let Units { int, count, options } = self.units(arguments[2], self.transfer_options(arguments, 1))?;
-        let ty = self.code.int_type(int);
+        let ty = self.builder.int_type(int);
         let ones = u64::MAX / 0xFF;
-        let value = match self.code.known_bits(byte) {
-            Some(byte) => self.code.constant(ty, byte * ones),
+        let value = match self.builder.code.known_bits(byte) {
+            Some(byte) => self.builder.constant(ty, byte * ones),
             None if ty == Ty::U8 => byte,
             None => {
-                let widened = self.code.int_resize(Int::scalar(8), int.bits, false, byte);
-                self.code.int_op_with(IntOp::Mul, int, widened, ones as i64)
+                let widened = self.builder.int_resize(Int::scalar(8), int.bits, false, byte);
+                self.builder.int_op_with(IntOp::Mul, int, widened, ones as i64)
             }
         };
         let store = |this: &mut Self, index: Id| {
-            let at = this.code.access_chain(ty, target, &[index], true);
-            this.code.store_direct(at, value, options);
+            let at = this.builder.access_chain(ty, target, &[index], true);
+            this.builder.store_direct(at, value, options);
             Ok(())
         };
-        match self.code.known_bits(count) {
+        match self.builder.code.known_bits(count) {
             Some(count @ ..=MAX_UNROLLED_UNITS) => (0..count).try_for_each(|index| {
-                let index = self.code.constant(self.code.size_type, index);
+                let index = self.builder.constant(self.builder.size_type, index);
                 store(self, index)
             }),
             _ => self.for_each_index(count, store),
@@ -173,7 +173,7 @@ impl FunctionLowerer<'_, '_> {
         let (unit, options) =
             (self.memory_type(ty)?, self.transfer_options(arguments, 1).at_offset(self.module.types[ty].size));
         self.for_each_index(count, |this, index| {
-            let at = this.code.access_chain(unit, target, &[index], true);
+            let at = this.builder.access_chain(unit, target, &[index], true);
             this.store(ty, at, pattern, options)
         })
     }
@@ -181,7 +181,7 @@ impl FunctionLowerer<'_, '_> {
     /// Backwards if the target lies above the source.
     fn move_overlapping(&mut self, arguments: &[Value]) -> Result<()> {
         let (target, source) = (self.destination(arguments[0])?, self.pointer(arguments[1])?);
-        let storages = [target, source].map(|pointer| self.code.storage_of(pointer));
+        let storages = [target, source].map(|pointer| self.builder.storage_of(pointer));
         let is_mixed = storages[0] != storages[1];
         let is_apart =
             storages[1] == StorageClass::UniformConstant || is_mixed && !storages.contains(&StorageClass::Generic);
@@ -189,20 +189,23 @@ impl FunctionLowerer<'_, '_> {
             return self.copy(arguments);
         }
         let Units { int, count, options } = self.units(arguments[2], self.transfer_options(arguments, 2))?;
-        let (ty, size, generic) =
-            (self.code.int_type(int), self.code.size_int(), self.code.types.pointer(StorageClass::Generic));
+        let (ty, size, generic) = (
+            self.builder.int_type(int),
+            self.builder.size_int(),
+            self.builder.code.types.pointer(StorageClass::Generic),
+        );
         let [above, below] = [target, source].map(|pointer| {
-            let comparable = if is_mixed { self.code.cast_pointer(pointer, generic) } else { pointer };
-            self.code.pointer_to_int(size.bits, comparable)
+            let comparable = if is_mixed { self.builder.cast_pointer(pointer, generic) } else { pointer };
+            self.builder.pointer_to_int(size.bits, comparable)
         });
-        let goes_backwards = self.code.int_compare(IntPredicate::Ugt, size, above, below);
-        let last = self.code.int_op_with(IntOp::Sub, size, count, 1);
+        let goes_backwards = self.builder.int_compare(IntPredicate::Ugt, size, above, below);
+        let last = self.builder.int_op_with(IntOp::Sub, size, count, 1);
         self.for_each_index(count, |this, step| {
-            let from_end = this.code.int_op(IntOp::Sub, size, last, step);
-            let index = this.code.select(goes_backwards, from_end, step);
-            let [to, from] = [target, source].map(|pointer| this.code.access_chain(ty, pointer, &[index], true));
-            let value = this.code.load_direct(ty, from, options);
-            this.code.store_direct(to, value, options);
+            let from_end = this.builder.int_op(IntOp::Sub, size, last, step);
+            let index = this.builder.select(goes_backwards, from_end, step);
+            let [to, from] = [target, source].map(|pointer| this.builder.access_chain(ty, pointer, &[index], true));
+            let value = this.builder.load_direct(ty, from, options);
+            this.builder.store_direct(to, value, options);
             Ok(())
         })
     }

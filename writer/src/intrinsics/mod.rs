@@ -22,7 +22,7 @@ pub enum Intrinsic {
     Hint(hints::Hint),
     Integer(integer::IntegerIntrinsic),
     Float(float::FloatIntrinsic),
-    /// With a rounding mode and exception behaviour as trailing metadata.
+    /// It has a rounding mode and an exception behaviour as trailing metadata.
     Constrained(float::FloatIntrinsic),
     Memory(memory::MemoryIntrinsic),
     Vector(vector::VectorIntrinsic),
@@ -51,6 +51,6 @@ impl FunctionLowerer<'_, '_> {
         let results = [0, 1].map(|index| self.module.types.member(ty, index).0);
         let members = self.lanewise_many(results, arguments, whole_vectors, operation)?;
         let pair = self.value_type(ty)?;
-        Ok(self.code.compose(pair, &members))
+        Ok(self.builder.compose(pair, &members))
     }
 }

@@ -30,17 +30,17 @@ impl FunctionLowerer<'_, '_> {
             return Err(Error::unsupported(format!("the lanes of `{spelling}` share bytes, and cannot be masked")));
         }
         let (base, size, stride) =
-            (self.pointer(pointers)?, self.code.size_int(), self.module.types.member(vector, 1).1);
-        let [mut offset, step, zero] = [0, stride, 0].map(|bytes| self.code.constant(self.code.size_type, bytes));
+            (self.pointer(pointers)?, self.builder.size_int(), self.module.types.member(vector, 1).1);
+        let [mut offset, step, zero] = [0, stride, 0].map(|bytes| self.builder.constant(self.builder.size_type, bytes));
         let address = |(index, &is_active): (u64, &Id)| {
             if packed {
-                let at = self.code.access_chain(Ty::U8, base, &[offset], false);
-                let advance = self.code.select(is_active, step, zero);
-                offset = self.code.int_op(IntOp::Add, size, offset, advance);
+                let at = self.builder.access_chain(Ty::U8, base, &[offset], false);
+                let advance = self.builder.select(is_active, step, zero);
+                offset = self.builder.int_op(IntOp::Add, size, offset, advance);
                 return (at, options.at_offset(stride));
             }
-            let offset = self.code.constant(self.code.size_type, index * stride);
-            (self.code.access_chain(Ty::U8, base, &[offset], false), options.at_offset(index * stride))
+            let offset = self.builder.constant(self.builder.size_type, index * stride);
+            (self.builder.access_chain(Ty::U8, base, &[offset], false), options.at_offset(index * stride))
         };
         Ok((0..).zip(mask).map(address).collect())
     }
@@ -53,11 +53,12 @@ impl FunctionLowerer<'_, '_> {
             return Ok(None);
         }
         let lanes = self.lanes(pointers)?;
-        let lane = Type::Pointer(self.code.storage_of(lanes[0]), self.code.types.scalar(representation.value));
-        let lane = self.code.types.intern(lane);
-        let ty = self.code.types.vector(lane, lanes.len() as u32);
-        let undefined = self.code.undef(ty);
-        Ok(Some((0..).zip(lanes).fold(undefined, |vector, (index, lane)| self.code.insert(vector, lane, index))))
+        let lane =
+            Type::Pointer(self.builder.storage_of(lanes[0]), self.builder.code.types.scalar(representation.value));
+        let lane = self.builder.code.types.intern(lane);
+        let ty = self.builder.code.types.vector(lane, lanes.len() as u32);
+        let undefined = self.builder.code.undef(ty);
+        Ok(Some((0..).zip(lanes).fold(undefined, |vector, (index, lane)| self.builder.insert(vector, lane, index))))
     }
 
     pub(super) fn masked_load(&mut self, ty: TypeId, arguments: &[Value], expands: bool) -> Result<Id> {
@@ -65,12 +66,12 @@ impl FunctionLowerer<'_, '_> {
             let (mask, others, alignment) =
                 (self.value(arguments[1])?, self.value(arguments[2])?, self.argument_alignment(0));
             // The instruction fills all inactive lanes with one scalar.
-            let lanes = self.code.is_plain_constant(others).then(|| self.code.members(others));
+            let lanes = self.builder.code.is_plain_constant(others).then(|| self.builder.members(others));
             let uniform = lanes.filter(|lanes| lanes.iter().all(|&lane| lane == lanes[0])).map(|lanes| lanes[0]);
             let filler = uniform.map_or_else(|| self.undefined(self.module.types.scalar(ty)), Ok)?;
             let operands = [pointers.into(), Operand::Literal(alignment as u32), mask.into(), filler.into()];
-            let gathered = self.code.emit(Op::MaskedGatherINTEL, self.code.ty(others), &operands);
-            return Ok(if uniform.is_some() { gathered } else { self.code.select(mask, gathered, others) });
+            let gathered = self.builder.emit(Op::MaskedGatherINTEL, self.builder.ty(others), &operands);
+            return Ok(if uniform.is_some() { gathered } else { self.builder.select(mask, gathered, others) });
         }
         let (mask, others, element) =
             (self.lanes(arguments[1])?, self.lanes(arguments[2])?, self.module.types.scalar(ty));
@@ -87,7 +88,7 @@ impl FunctionLowerer<'_, '_> {
             let (values, mask, alignment) =
                 (self.value(arguments[0])?, self.value(arguments[2])?, self.argument_alignment(1));
             let operands = [values.into(), pointers.into(), Operand::Literal(alignment as u32), mask.into()];
-            self.code.emit(Op::MaskedScatterINTEL, Ty::VOID, &operands);
+            self.builder.emit(Op::MaskedScatterINTEL, Ty::VOID, &operands);
             return Ok(());
         }
         let (ty, values, mask) = (self.type_of(arguments[0]), self.lanes(arguments[0])?, self.lanes(arguments[2])?);
@@ -106,11 +107,11 @@ impl FunctionLowerer<'_, '_> {
             self.when(is_active, |this| {
                 let old = this.load(ty, bucket, options)?;
                 let new = match update {
-                    Some(IntegerIntrinsic::Extreme(op)) => this.code.int_extreme(op, int, old, amount),
+                    Some(IntegerIntrinsic::Extreme(op)) => this.builder.int_extreme(op, int, old, amount),
                     Some(IntegerIntrinsic::Saturating(op, signed)) => {
-                        this.code.saturating(op, signed, int, old, amount)?
+                        this.builder.saturating(op, signed, int, old, amount)?
                     }
-                    _ => this.code.int_op(IntOp::Add, int, old, amount),
+                    _ => this.builder.int_op(IntOp::Add, int, old, amount),
                 };
                 this.store(ty, bucket, new, options)
             })?;
@@ -123,16 +124,16 @@ impl FunctionLowerer<'_, '_> {
         let (module, element) = (self.module, self.module.types.scalar(matrix));
         let (base, stride) = (self.pointer(arguments[first])?, self.as_size(arguments[first + 1])?);
         let (unit, size, rows) =
-            (self.memory_type(element)?, self.code.size_int(), module.integer(arguments[first + 3]));
+            (self.memory_type(element)?, self.builder.size_int(), module.integer(arguments[first + 3]));
         let mut options = MemoryOptions::aligned(self.argument_alignment(first)).at_offset(module.types[element].size);
         if module.integer(arguments[first + 2]) == Some(1) {
             options.access |= MemoryAccess::Volatile;
         }
         let rows = rows.unwrap_or(1).max(1) as i64;
         let address = |lane: i64| {
-            let column = self.code.int_op_with(IntOp::Mul, size, stride, lane / rows);
-            let index = self.code.int_op_with(IntOp::Add, size, column, lane % rows);
-            self.code.access_chain(unit, base, &[index], false)
+            let column = self.builder.int_op_with(IntOp::Mul, size, stride, lane / rows);
+            let index = self.builder.int_op_with(IntOp::Add, size, column, lane % rows);
+            self.builder.access_chain(unit, base, &[index], false)
         };
         Ok(((0..module.types.member_count(matrix) as i64).map(address).collect(), options))
     }

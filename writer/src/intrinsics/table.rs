@@ -223,14 +223,15 @@ const VECTORS: &[(&str, V)] = &[
     ("vector.splice.right", V::Splice { left: false }),
 ];
 
-/// The row with the longest name that the intrinsic's starts with. A variant may follow, or a factor as in `interleave2`.
+/// The row with the longest name that the intrinsic's starts with. A variant may follow, or a factor as in
+/// `interleave2`.
 fn find<T: Copy>(rows: &[(&str, T)], name: &str) -> Option<T> {
     let is_whole = |rest: &str| matches!(rest.as_bytes(), [] | [b'.', ..] | [b'2'..=b'8']);
     let fitting = rows.iter().filter(|(known, _)| name.strip_prefix(known).is_some_and(is_whole));
     fitting.max_by_key(|(known, _)| known.len()).map(|&(_, row)| row)
 }
 
-/// By the name of a function. The verifier has checked the signature of each that this finds.
+/// Finds an intrinsic by the name of a function. The verifier has checked the signature of each that this finds.
 pub fn named(name: &[u8]) -> Option<Intrinsic> {
     let spivot_llvm::intrinsics::Intrinsic { name, is_constrained, .. } =
         spivot_llvm::intrinsics::Intrinsic::named(name)?;

@@ -60,7 +60,7 @@ impl FunctionLowerer<'_, '_> {
         };
         let limbs = module.types.scalar_bits(ty).div_ceil(LIMB_BITS).max(1) as usize;
         let multiplies = matches!(intrinsic, MatrixMultiply | Reduce(Reduction::Int(IntOp::Mul)));
-        self.code.afford(lane_steps * if multiplies { limbs * limbs } else { limbs })?;
+        self.builder.afford(lane_steps * if multiplies { limbs * limbs } else { limbs })?;
         let lanes: Ids = match intrinsic {
             // In order, from the start value if there is one.
             Reduce(reduction) => return Ok(self.reduce(reduction, ty, inputs.into_iter().flatten())),
@@ -75,10 +75,12 @@ impl FunctionLowerer<'_, '_> {
                 match module.integer(arguments[2]) {
                     Some(offset) => both[start(offset as usize)..][..count].into(),
                     None => {
-                        let matches = self.code.equals_each(inputs[2][0], count + 1);
+                        let matches = self.builder.equals_each(inputs[2][0], count + 1);
                         let candidates =
                             |lane: usize| (0..=count).map(|offset| both[start(offset) + lane]).collect::<Ids>();
-                        (0..count).map(|lane| self.code.last_picked(both[lane], &matches, &candidates(lane))).collect()
+                        (0..count)
+                            .map(|lane| self.builder.last_picked(both[lane], &matches, &candidates(lane)))
+                            .collect()
                     }
                 }
             }
@@ -94,17 +96,17 @@ impl FunctionLowerer<'_, '_> {
                 let parts: Ids =
                     (0..factor).map(|first| self.join_lanes(&strided(first), part)).collect::<Result<_>>()?;
                 let whole = self.value_type(ty)?;
-                return Ok(self.code.compose(whole, &parts));
+                return Ok(self.builder.compose(whole, &parts));
             }
-            Steps => (0..count as i64).map(|lane| self.code.int_constant(int, lane)).collect(),
+            Steps => (0..count as i64).map(|lane| self.builder.int_constant(int, lane)).collect(),
             ActiveLaneMask => {
                 let (index, base, end) = (self.int_of(self.type_of(arguments[0]), 1), inputs[0][0], inputs[1][0]);
-                let start = self.code.int_extreme(ClOp::u_min, index, base, end);
-                let remaining = self.code.int_op(IntOp::Sub, index, end, start);
+                let start = self.builder.int_extreme(ClOp::u_min, index, base, end);
+                let remaining = self.builder.int_op(IntOp::Sub, index, end, start);
                 let wide = index.with_bits(index.bits.max(COUNTER.bits));
-                let remaining = self.code.int_resize(index, wide.bits, false, remaining);
+                let remaining = self.builder.int_resize(index, wide.bits, false, remaining);
                 (0..count as i64)
-                    .map(|lane| self.code.int_compare_with(IntPredicate::Ugt, wide, remaining, lane))
+                    .map(|lane| self.builder.int_compare_with(IntPredicate::Ugt, wide, remaining, lane))
                     .collect()
             }
             TrailingZeroLanes => {
@@ -112,22 +114,22 @@ impl FunctionLowerer<'_, '_> {
                 let is_set: Ids = inputs[0]
                     .iter()
                     .rev()
-                    .map(|&one| self.code.int_compare_with(IntPredicate::Ne, lane, one, 0))
+                    .map(|&one| self.builder.int_compare_with(IntPredicate::Ne, lane, one, 0))
                     .collect();
                 let counts: Ids =
-                    (0..=is_set.len() as i64).rev().map(|count| self.code.int_constant(int, count)).collect();
-                return Ok(self.code.last_picked(counts[0], &is_set, &counts[1..]));
+                    (0..=is_set.len() as i64).rev().map(|count| self.builder.int_constant(int, count)).collect();
+                return Ok(self.builder.last_picked(counts[0], &is_set, &counts[1..]));
             }
-            LastActive => return Ok(self.code.last_picked(inputs[2][0], &inputs[1], &inputs[0])),
+            LastActive => return Ok(self.builder.last_picked(inputs[2][0], &inputs[1], &inputs[0])),
             Compress => {
-                let (mut lanes, mut next) = (inputs[2].clone(), self.code.u32(0));
+                let (mut lanes, mut next) = (inputs[2].clone(), self.builder.u32(0));
                 for (index, (&value, &is_active)) in inputs[0].iter().zip(&inputs[1]).enumerate() {
-                    for (lane, is_next) in lanes.iter_mut().zip(self.code.equals_each(next, index + 1)) {
-                        let receives = self.code.and(is_active, is_next);
-                        *lane = self.code.choose(receives, value, *lane);
+                    for (lane, is_next) in lanes.iter_mut().zip(self.builder.equals_each(next, index + 1)) {
+                        let receives = self.builder.and(is_active, is_next);
+                        *lane = self.builder.choose(receives, value, *lane);
                     }
-                    let step = self.code.int_resize(Int::scalar(1), COUNTER.bits, false, is_active);
-                    next = self.code.int_op(IntOp::Add, COUNTER, next, step);
+                    let step = self.builder.int_resize(Int::scalar(1), COUNTER.bits, false, is_active);
+                    next = self.builder.int_op(IntOp::Add, COUNTER, next, step);
                 }
                 lanes
             }
@@ -136,10 +138,10 @@ impl FunctionLowerer<'_, '_> {
                 let matches = |(&value, &is_active): (&Id, &Id)| {
                     let equal: Ids = inputs[1]
                         .iter()
-                        .map(|&one| self.code.int_compare(IntPredicate::Eq, lane, value, one))
+                        .map(|&one| self.builder.int_compare(IntPredicate::Eq, lane, value, one))
                         .collect();
                     let any = self.reduce(Reduction::Int(IntOp::Or), ty, equal.into_iter());
-                    self.code.and(is_active, any)
+                    self.builder.and(is_active, any)
                 };
                 inputs[0].iter().zip(&inputs[2]).map(matches).collect()
             }
@@ -168,12 +170,12 @@ impl FunctionLowerer<'_, '_> {
 
     fn reduce(&mut self, reduction: Reduction, ty: TypeId, values: impl Iterator<Item = Id>) -> Id {
         let combine = |left, right| match reduction {
-            Reduction::Int(op) => self.code.int_op(op, self.int_of(ty, 1), left, right),
-            Reduction::IntExtreme(op) => self.code.int_extreme(op, self.int_of(ty, 1), left, right),
-            Reduction::Float(op) => self.code.float_op(op, self.real_of(ty, 1), left, right),
-            Reduction::FloatNumber(op) => self.code.opencl_math(op, self.real_of(ty, 1), &[left, right]),
+            Reduction::Int(op) => self.builder.int_op(op, self.int_of(ty, 1), left, right),
+            Reduction::IntExtreme(op) => self.builder.int_extreme(op, self.int_of(ty, 1), left, right),
+            Reduction::Float(op) => self.builder.float_op(op, self.real_of(ty, 1), left, right),
+            Reduction::FloatNumber(op) => self.builder.opencl_math(op, self.real_of(ty, 1), &[left, right]),
             Reduction::FloatExtreme { is_maximum } => {
-                self.code.float_extreme(is_maximum, true, self.real_of(ty, 1), left, right)
+                self.builder.float_extreme(is_maximum, true, self.real_of(ty, 1), left, right)
             }
         };
         values.reduce(combine).expect("a vector has a lane")

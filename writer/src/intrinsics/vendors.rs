@@ -68,26 +68,28 @@ impl FunctionLowerer<'_, '_> {
     /// LLVM does not know these intrinsics, so nothing has checked their types.
     fn lower_float_builtin(&mut self, name: &str, arguments: &[Value]) -> Result<Option<Id>> {
         let (ids, result) = (self.values(arguments)?, self.value_type(self.current().ty)?);
-        let Some(ty) = ids.first().map(|&first| self.code.ty(first)).filter(|&ty| self.code.types.is_float(ty)) else {
+        let Some(ty) =
+            ids.first().map(|&first| self.builder.ty(first)).filter(|&ty| self.builder.code.types.is_float(ty))
+        else {
             return Ok(None);
         };
-        let exponent = self.code.types.shaped_like(Ty::U32, ty);
-        let is_uniform = result == ty && ids.iter().all(|&id| self.code.ty(id) == ty);
-        let is_pointer = |&id: &Id| self.code.types.storage(self.code.ty(id)).is_some();
+        let exponent = self.builder.code.types.shaped_like(Ty::U32, ty);
+        let is_uniform = result == ty && ids.iter().all(|&id| self.builder.ty(id) == ty);
+        let is_pointer = |&id: &Id| self.builder.code.types.storage(self.builder.ty(id)).is_some();
         Ok(Some(match (name, ARITHMETIC.iter().find(|row| row.0 == name), &ids[..]) {
-            (_, Some(&(_, op)), [_, _]) if is_uniform => self.code.op(op, ty, &ids),
-            ("frem", _, [_, _]) if is_uniform => self.code.opencl(ClOp::fmod, ty, &ids),
-            ("ldexp", _, &[_, power]) if result == ty && self.code.ty(power) == exponent => {
-                self.code.opencl(ClOp::ldexp, ty, &ids)
+            (_, Some(&(_, op)), [_, _]) if is_uniform => self.builder.op(op, ty, &ids),
+            ("frem", _, [_, _]) if is_uniform => self.builder.opencl(ClOp::fmod, ty, &ids),
+            ("ldexp", _, &[_, power]) if result == ty && self.builder.ty(power) == exponent => {
+                self.builder.opencl(ClOp::ldexp, ty, &ids)
             }
             ("sincos", _, &[angle, sine, cosine]) if result == Ty::VOID && ids[1..].iter().all(is_pointer) => {
-                let cosine = self.code.pointer_to(cosine, ty);
-                let value = self.code.opencl(ClOp::sincos, ty, &[angle, cosine]);
-                self.code.op(Op::Store, Ty::VOID, &[sine, value]);
+                let cosine = self.builder.pointer_to(cosine, ty);
+                let value = self.builder.opencl(ClOp::sincos, ty, &[angle, cosine]);
+                self.builder.op(Op::Store, Ty::VOID, &[sine, value]);
                 value
             }
             _ => match OPENCL_STD.named(name).filter(|info| info.operands.len() == ids.len()) {
-                Some(info) if is_uniform && MATH.contains(&name) => self.code.opencl(ClOp(info.number), ty, &ids),
+                Some(info) if is_uniform && MATH.contains(&name) => self.builder.opencl(ClOp(info.number), ty, &ids),
                 _ => return Ok(None),
             },
         }))
@@ -97,7 +99,7 @@ impl FunctionLowerer<'_, '_> {
         let Opcode::Call { attributes, .. } = self.current().opcode else { return Ok(()) };
         let Some(bound) = self.module.attributes[attributes].own.text(MAX_ERROR_ATTRIBUTE) else { return Ok(()) };
         if !self.allows(Extension::SPV_INTEL_fp_max_error) {
-            let is_double = self.code.types.scalar(self.code.ty(result)) == Ty::F64;
+            let is_double = self.builder.code.types.scalar(self.builder.ty(result)) == Ty::F64;
             let own = ERRORS.iter().find(|row| row.0.contains(&operation)).map(|row| row.1[usize::from(is_double)]);
             let stated = Argument::Text(bound).float();
             if own.zip(stated).is_none_or(|(own, stated)| own > stated) {
@@ -116,15 +118,19 @@ impl FunctionLowerer<'_, '_> {
         let mut value = self.pointer(arguments[0])?;
         let Some(text) = self.globals().annotation_text(arguments) else { return Ok(value) };
         if has_result && text == FPGA_REGISTER.as_bytes() {
-            let is_allowed = Op::FPGARegALTERA.info().is_some_and(|info| self.code.target.meets(&info.needs));
-            return Ok(if is_allowed { self.code.op(Op::FPGARegALTERA, self.code.ty(value), &[value]) } else { value });
+            let is_allowed = Op::FPGARegALTERA.info().is_some_and(|info| self.builder.target.meets(&info.needs));
+            return Ok(if is_allowed {
+                self.builder.op(Op::FPGARegALTERA, self.builder.ty(value), &[value])
+            } else {
+                value
+            });
         }
-        if self.code.types.storage(self.code.ty(value)).is_none() {
+        if self.builder.code.types.storage(self.builder.ty(value)).is_none() {
             return Ok(value);
         }
         let statements = self.globals().statements(&text);
         if has_result && !statements.iter().all(|statement| is_about_memory(statement.0)) {
-            value = self.code.distinct_pointer(value);
+            value = self.builder.distinct_pointer(value);
         }
         self.globals().state(value, statements)?;
         Ok(value)

@@ -14,19 +14,19 @@ impl FunctionLowerer<'_, '_> {
             let Some(list) = self.current_attachment(kind).filter(|&list| !self.module.tuple(list).is_empty()) else {
                 continue;
             };
-            for index in start..self.code.body.len() {
-                let access = self.code.body[index];
-                match self.code[access].op {
+            for index in start..self.builder.body.len() {
+                let access = self.builder.body[index];
+                match self.builder.code[access].op {
                     Op::Load | Op::Store => self.add_memory_operand(access, bit, list),
                     // A decoration with an id needs SPIR-V 1.2.
                     op if op == Op::FunctionCall
                         || op.info().is_some_and(|info| info.class == InstructionClass::Atomic && info.has_result) =>
                     {
-                        if self.code.target.max_version < Version::V1_2 {
+                        if self.builder.target.max_version < Version::V1_2 {
                             continue;
                         }
                         let operands = [self.alias_list(list).into()][..].into();
-                        self.code.stated_decorations.push(Decorate {
+                        self.builder.code.stated_decorations.push(Decorate {
                             target: access,
                             decoration,
                             operands,
@@ -40,7 +40,7 @@ impl FunctionLowerer<'_, '_> {
     }
 
     fn add_memory_operand(&mut self, access: Id, bit: MemoryAccess, list: NodeId) {
-        let mut operands = Operands::from_slice(self.code.operands(access));
+        let mut operands = Operands::from_slice(self.builder.code.operands(access));
         let mask = operands.iter_mut().find_map(|operand| match operand {
             Operand::Enum(OperandKind::MemoryAccess, mask) => Some(mask),
             _ => None,
@@ -50,7 +50,7 @@ impl FunctionLowerer<'_, '_> {
             None => operands.push(Operand::Enum(OperandKind::MemoryAccess, bit.0)),
         }
         operands.push(self.alias_list(list).into());
-        self.code.set_operands(access, &operands);
+        self.builder.code.set_operands(access, &operands);
     }
 
     fn alias_list(&mut self, list: NodeId) -> Id {
@@ -71,7 +71,7 @@ impl FunctionLowerer<'_, '_> {
             return known;
         }
         let operands = operands(self);
-        let id = self.code.create_global(op, Ty::VOID, &operands);
+        let id = self.builder.code.create_global(op, Ty::VOID, &operands);
         self.function.alias_declarations.insert((node, op), id);
         id
     }

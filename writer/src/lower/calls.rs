@@ -122,10 +122,10 @@ impl<'a> FunctionLowerer<'_, 'a> {
             return Err(undefined_names(&[(&function.name, &place)]));
         }
         let callee = self.globals().function_id(id)?;
-        let lowered = SmallVec::<[Id; 16]>::from_slice(&self.code.function(callee).parameters);
+        let lowered = SmallVec::<[Id; 16]>::from_slice(&self.builder.code.function(callee).parameters);
         let mut operands = SmallVec::<[Id; 16]>::from_elem(callee, 1);
         for (index, parameter) in function.parameters.iter().enumerate() {
-            let ty = self.code.ty(lowered[index]);
+            let ty = self.builder.ty(lowered[index]);
             operands.push(match arguments.get(index) {
                 Some(&argument) => {
                     let value = self.pointer(argument)?;
@@ -133,13 +133,13 @@ impl<'a> FunctionLowerer<'_, 'a> {
                         self.private_copy(value, self.module.attributes[function.attributes].parameter(index), ty)?;
                     self.pass(value, self.type_of(argument), parameter.ty, ty, id)?
                 }
-                None => self.code.undef(ty),
+                None => self.builder.code.undef(ty),
             });
         }
-        let value = self.code.op(Op::FunctionCall, self.code.ty(callee), &operands);
+        let value = self.builder.op(Op::FunctionCall, self.builder.ty(callee), &operands);
         match self.value_type(result)? {
             Ty::VOID => Ok(value),
-            _ if self.code.ty(callee) == Ty::VOID => self.undefined(result),
+            _ if self.builder.ty(callee) == Ty::VOID => self.undefined(result),
             _ if function.result == result => Ok(value),
             ty => self.pass(value, function.result, result, ty, id),
         }
@@ -147,28 +147,32 @@ impl<'a> FunctionLowerer<'_, 'a> {
 
     /// SPIR-V passes by value from private memory only, so what lies elsewhere is copied there first.
     fn private_copy(&mut self, pointer: Id, attributes: &ir::AttributeSet, wanted: Ty) -> Result<Id> {
-        let [from, to] = [self.code.ty(pointer), wanted].map(|ty| self.code.types.storage(ty));
+        let [from, to] = [self.builder.ty(pointer), wanted].map(|ty| self.builder.code.types.storage(ty));
         let is_elsewhere = from.is_some() && from != to && to == Some(StorageClass::Function);
         let Some(content) = attributes.ty(Attr::ByVal).filter(|_| is_elsewhere) else { return Ok(pointer) };
         let (ir::Type { size, alignment, .. }, memory) = (&self.module.types[content], self.memory_type(content)?);
-        let copy = self.code.variable(memory);
-        self.code.align(copy, attributes.number(Attr::Align).unwrap_or(1).max(*alignment));
+        let copy = self.builder.variable(memory);
+        self.builder.align(copy, attributes.number(Attr::Align).unwrap_or(1).max(*alignment));
         if *size != 0 {
-            let size = self.code.constant(self.code.size_type, *size);
+            let size = self.builder.constant(self.builder.size_type, *size);
             let [mask, alignment] = MemoryOptions::aligned(1).operands();
-            self.code.emit(Op::CopyMemorySized, Ty::VOID, &[copy.into(), pointer.into(), size.into(), mask, alignment]);
+            self.builder.emit(
+                Op::CopyMemorySized,
+                Ty::VOID,
+                &[copy.into(), pointer.into(), size.into(), mask, alignment],
+            );
         }
         Ok(copy)
     }
 
     fn pass(&mut self, value: Id, from: TypeId, to: TypeId, ty: Ty, callee: FunctionId) -> Result<Id> {
         let is_pointer = |ty| matches!(self.module.types.kind(ty), TypeKind::Pointer(_));
-        if from == to || self.code.ty(value) == ty {
+        if from == to || self.builder.ty(value) == ty {
             self.coerce(value, ty)
         } else if is_pointer(from) && is_pointer(to) {
-            Ok(self.code.cast_pointer(value, ty))
+            Ok(self.builder.cast_pointer(value, ty))
         } else if [from, to].iter().all(|&one| matches!(self.module.types.kind(one), TypeKind::Int(_))) {
-            Ok(self.code.int_resize(self.int_of(from, 1), self.module.types.scalar_bits(to), false, value))
+            Ok(self.builder.int_resize(self.int_of(from, 1), self.module.types.scalar_bits(to), false, value))
         } else if self.total_bits(from) == self.total_bits(to) && self.total_bits(to) != 0 {
             let words = self.value_to_words(value, from)?;
             let value = self.value_from_words(&words, to)?;
@@ -198,7 +202,7 @@ impl<'a> FunctionLowerer<'_, 'a> {
             return Err(variadic_arguments());
         }
         // Intel's drivers take from the call which of its arguments are copied.
-        let states_copies = op == Op::FunctionPointerCallINTEL && self.code.target.has_intels_dialect();
+        let states_copies = op == Op::FunctionPointerCallINTEL && self.builder.target.has_intels_dialect();
         let target = match self.module.constant(callee) {
             Some(ConstantKind::Asm(assembly)) => self.assembly(assembly)?,
             _ => {
@@ -208,17 +212,17 @@ impl<'a> FunctionLowerer<'_, 'a> {
                     self.value_type(signature)?
                 };
                 let pointer = self.value(callee)?;
-                self.code.pointer_to(pointer, signature)
+                self.builder.pointer_to(pointer, signature)
             }
         };
         let mut operands = self.values(arguments)?;
         operands.insert(0, target);
         let ty = self.value_type(result)?;
-        let call = self.code.op(op, ty, &operands);
+        let call = self.builder.op(op, ty, &operands);
         for index in 0..arguments.len() {
             if states_copies && self.argument_attributes(index).is_some_and(|attributes| attributes.has(Attr::ByVal)) {
                 let operands = [Operand::Literal(index as u32), Operand::Enum(Passing::KIND, Passing::ByVal.0)];
-                self.code.decorate(call, Decoration::ArgumentAttributeINTEL, &operands);
+                self.builder.code.decorate(call, Decoration::ArgumentAttributeINTEL, &operands);
             }
         }
         Ok(call)
@@ -227,35 +231,35 @@ impl<'a> FunctionLowerer<'_, 'a> {
     /// A function type whose pointers point to what this attribute of the call's arguments says.
     fn signature_with(&mut self, pointee: Attr, signature: TypeId) -> Result<Ty> {
         let signature = self.value_type(signature)?;
-        let Type::Function(mut types) = self.code.types[signature].clone() else {
+        let Type::Function(mut types) = self.builder.code.types[signature].clone() else {
             unreachable!("a call has a function type")
         };
         for (index, ty) in types[1..].iter_mut().enumerate() {
             let element = self.argument_attributes(index).and_then(|attributes| attributes.ty(pointee));
-            if let (Some(storage), Some(element)) = (self.code.types.storage(*ty), element) {
+            if let (Some(storage), Some(element)) = (self.builder.code.types.storage(*ty), element) {
                 let element = self.memory_type(element)?;
-                *ty = self.code.types.intern(Type::Pointer(storage, element));
+                *ty = self.builder.code.types.intern(Type::Pointer(storage, element));
             }
         }
-        Ok(self.code.types.intern(Type::Function(types)))
+        Ok(self.builder.code.types.intern(Type::Function(types)))
     }
 
     /// An inline assembly's declaration.
     pub(super) fn assembly(&mut self, assembly: &ir::Asm) -> Result<Id> {
         let signature = self.signature_with(Attr::ElementType, assembly.signature)?;
-        let Type::Function(ref types) = self.code.types[signature] else {
+        let Type::Function(ref types) = self.builder.code.types[signature] else {
             unreachable!("assembly has a function type")
         };
         let result = types[0];
         let triple: Vec<_> = crate::code::string_operands(self.module.triple.as_bytes()).collect();
-        let target = self.code.intern(Op::AsmTargetINTEL, Ty::VOID, &triple);
+        let target = self.builder.code.intern(Op::AsmTargetINTEL, Ty::VOID, &triple);
         let mut operands = vec![Operand::Type(signature), target.into()];
         for text in [&assembly.text, &assembly.constraints] {
             operands.extend(crate::code::string_operands(without_nul(text, "an assembly text")?));
         }
-        let id = self.code.create_global(Op::AsmINTEL, result, &operands);
+        let id = self.builder.code.create_global(Op::AsmINTEL, result, &operands);
         if assembly.side_effects {
-            self.code.decorate(id, spivot_common::spirv::Decoration::SideEffectsINTEL, &[]);
+            self.builder.code.decorate(id, spivot_common::spirv::Decoration::SideEffectsINTEL, &[]);
         }
         Ok(id)
     }

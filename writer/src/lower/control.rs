@@ -32,25 +32,26 @@ fn outgoing_values(body: &Body, order: &[BlockId]) -> Table<BlockId, Vec<Outgoin
 impl FunctionLowerer<'_, '_> {
     pub(super) fn lower_body(&mut self, id: FunctionId, callees: &mut Callees) -> Result<()> {
         let (source, lowered) = (&self.source().body, self.globals().function_id(id)?);
-        self.function.labels = source.blocks.handles().map(|_| self.code.label()).collect();
-        self.function.result = Some(self.code.ty(lowered));
-        self.function.parameters.clone_from(&self.code.function(lowered).parameters);
+        self.function.labels = source.blocks.handles().map(|_| self.builder.code.label()).collect();
+        self.function.result = Some(self.builder.ty(lowered));
+        self.function.parameters.clone_from(&self.builder.code.function(lowered).parameters);
         self.function.bindings = Table::filled(None, source.instructions.len());
         let entry = self.function.labels[BlockId::ENTRY];
         let order = block_order(source);
         let outgoing = outgoing_values(source, &order);
         let mut incoming = Vec::new();
         for &block in &order {
-            self.code.start_block(self.function.labels[block]);
+            self.builder.start_block(self.function.labels[block]);
             let terminator = source.blocks[block].last();
             for (position, instruction) in source.iter_block(block) {
-                (self.function.position, self.code.place) = (position, crate::code::Place(instruction.location));
+                (self.function.position, self.builder.code.place) =
+                    (position, crate::code::Place(instruction.location));
                 if instruction.opcode.is_debug_record() {
                     self.lower_debug_record(instruction);
                 } else if position != terminator {
-                    let start = self.code.body.len();
+                    let start = self.builder.body.len();
                     self.function.bindings[position] = self.lower_instruction(instruction, callees)?;
-                    self.code.check_budget()?;
+                    self.builder.check_budget()?;
                     if instruction.flags.contains(Flags::HAS_METADATA) {
                         self.extend_instruction(start)?;
                     }
@@ -60,23 +61,23 @@ impl FunctionLowerer<'_, '_> {
             let values: Vec<_> = values.collect::<Result<_>>()?;
             self.lower_terminator(&source[terminator])?;
             self.note_loop_hint(block);
-            incoming.extend(values.into_iter().map(|(phi, value)| (phi, value, self.code.current_block())));
+            incoming.extend(values.into_iter().map(|(phi, value)| (phi, value, self.builder.current_block())));
         }
         self.fill_phis(incoming);
 
         let mut builtin_loads = std::mem::take(&mut self.function.builtin_loads);
         builtin_loads.sort();
-        let mut body = Vec::with_capacity(self.code.body.len() + self.code.variables.len() + 4);
+        let mut body = Vec::with_capacity(self.builder.body.len() + self.builder.variables.len() + 4);
         body.push(entry);
-        body.append(&mut self.code.variables);
+        body.append(&mut self.builder.variables);
         body.extend(builtin_loads.into_iter().map(|(_, load)| load));
         body.append(&mut self.function.prologue);
-        body.extend(self.code.body.drain(..).skip(1));
-        std::mem::take(&mut self.function.readback).apply(self.code, &mut body);
-        super::sampled_images::place(self.code, &mut body)?;
-        self.code.remove_unused_glue(&mut body, entry);
+        body.extend(self.builder.body.drain(..).skip(1));
+        std::mem::take(&mut self.function.readback).apply(self.builder, &mut body);
+        super::sampled_images::place(&mut self.builder.code, &mut body)?;
+        self.builder.code.remove_unused_glue(&mut body, entry);
         self.place_loop_hints(&mut body);
-        self.code.set_body(lowered, body);
+        self.builder.code.set_body(lowered, body);
         Ok(())
     }
 
@@ -85,7 +86,7 @@ impl FunctionLowerer<'_, '_> {
         for edges in incoming.chunk_by(|a, b| a.0 == b.0) {
             let operands: Operands = edges.iter().flat_map(|&(_, value, block)| [value.into(), block.into()]).collect();
             if let Some(Binding::Id(phi)) = self.function.bindings[edges[0].0] {
-                self.code.set_operands(phi, &operands);
+                self.builder.code.set_operands(phi, &operands);
             }
         }
     }
@@ -95,12 +96,12 @@ impl FunctionLowerer<'_, '_> {
             Operation::Return(Some(value)) => {
                 let value = self.pointer(value)?;
                 let value = self.coerce(value, self.function.result.unwrap_or(Ty::VOID))?;
-                self.code.return_value(Some(value));
+                self.builder.return_value(Some(value));
             }
-            Operation::Return(None) => self.code.return_value(None),
+            Operation::Return(None) => self.builder.return_value(None),
             Operation::Unreachable => {
-                if self.code.body.last().is_none_or(|&last| self.code[last].op != Op::AbortKHR) {
-                    self.code.op(Op::Unreachable, Ty::VOID, &[]);
+                if self.builder.body.last().is_none_or(|&last| self.builder.code[last].op != Op::AbortKHR) {
+                    self.builder.op(Op::Unreachable, Ty::VOID, &[]);
                 }
             }
             Operation::Branch { condition, yes, no } if yes != no => {
@@ -109,10 +110,10 @@ impl FunctionLowerer<'_, '_> {
                 if let Some(weights) = self.branch_weights() {
                     operands.extend(weights.map(Operand::Literal));
                 }
-                self.code.emit(Op::BranchConditional, Ty::VOID, &operands);
+                self.builder.emit(Op::BranchConditional, Ty::VOID, &operands);
             }
             Operation::Branch { yes: target, .. } | Operation::Jump(target) => {
-                self.code.branch(self.function.labels[target])
+                self.builder.branch(self.function.labels[target])
             }
             Operation::Switch { selector, default, cases } => self.lower_switch(selector, default, cases)?,
             _ => return Err(Error::invalid("the LLVM IR is invalid: a block has no terminator")),
@@ -125,21 +126,24 @@ impl FunctionLowerer<'_, '_> {
         let is_wide = int.bits > LIMB_BITS;
         // A wide selector is replaced by the number of the case that it equals.
         let held = if is_wide { Int::scalar(32) } else { int.container() };
-        let mut key =
-            if is_wide { self.code.int_constant(held, -1) } else { self.code.int_resize(int, held.bits, false, value) };
+        let mut key = if is_wide {
+            self.builder.int_constant(held, -1)
+        } else {
+            self.builder.int_resize(int, held.bits, false, value)
+        };
         let mut arms = Vec::with_capacity(2 * cases.iter().len());
         for (index, (case, target)) in (0..).zip(cases.iter()) {
             if is_wide {
-                let (wanted, number) = (self.value(case)?, self.code.constant(Ty::U32, index));
-                let is_taken = self.code.int_compare(IntPredicate::Eq, int, value, wanted);
-                key = self.code.select(is_taken, number, key);
+                let (wanted, number) = (self.value(case)?, self.builder.constant(Ty::U32, index));
+                let is_taken = self.builder.int_compare(IntPredicate::Eq, int, value, wanted);
+                key = self.builder.select(is_taken, number, key);
             }
             let literal = if is_wide { index } else { self.module.integer(case).unwrap_or_default() };
             arms.extend(literal_words(&[literal], held.bits));
             arms.push(self.function.labels[target].into());
         }
         let head = [key.into(), self.function.labels[default].into()];
-        self.code.emit(Op::Switch, Ty::VOID, &[&head, &arms[..]].concat());
+        self.builder.emit(Op::Switch, Ty::VOID, &[&head, &arms[..]].concat());
         Ok(())
     }
 }

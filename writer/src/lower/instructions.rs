@@ -22,7 +22,7 @@ impl<'a> FunctionLowerer<'_, 'a> {
         let result = match instruction.operation() {
             Operation::Phi(_) => {
                 let ty = self.value_type(ty)?;
-                self.code.emit(Op::Phi, ty, &[])
+                self.builder.emit(Op::Phi, ty, &[])
             }
             Operation::Call(call) => return Ok(self.lower_call(call, ty, callees)?.map(Binding::Id)),
             Operation::Alloca { content, count, alignment } => self.allocate(content, count, alignment)?,
@@ -45,7 +45,7 @@ impl<'a> FunctionLowerer<'_, 'a> {
                     self.store(stored, pointer, value, self.memory_options(1 << access.alignment_log2))?;
                 } else {
                     let at = self.atomic_site(pointer, access)?;
-                    self.code.atomic_store(at, value)?;
+                    self.builder.atomic_store(at, value)?;
                 }
                 return Ok(None);
             }
@@ -58,7 +58,7 @@ impl<'a> FunctionLowerer<'_, 'a> {
             }
             Operation::ReadModifyWrite { op, pointer, value, access } => {
                 let (at, value) = (self.atomic_site(pointer, access)?, self.value(value)?);
-                self.code.read_modify_write(op, at, value)?
+                self.builder.read_modify_write(op, at, value)?
             }
             _ => {
                 let result = self.lower_expression(instruction)?;

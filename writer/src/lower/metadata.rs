@@ -22,7 +22,7 @@ impl FunctionLowerer<'_, '_> {
         }
         let Some(result) = self.lowered_already(Value::Instruction(self.function.position)) else { return Ok(()) };
         if let Some(bound) =
-            self.current_attachment(Metadata::MaxError).filter(|_| self.code.body[start..].contains(&result))
+            self.current_attachment(Metadata::MaxError).filter(|_| self.builder.body[start..].contains(&result))
         {
             let bound = Argument::of(self.module, bound);
             self.globals().add_decoration(result, Decoration::FPMaxErrorDecorationINTEL, &[bound])?;
@@ -46,7 +46,7 @@ impl FunctionLowerer<'_, '_> {
             let [number, parameters @ .., operand] = &arguments[..] else { return Err(wrong()) };
             let operand = operand.word().and_then(|index| operands.get(index as usize)).ok_or_else(wrong)?;
             let Some(pointer) = self.lowered_already(*operand) else { continue };
-            self.code.types.storage(self.code.ty(pointer)).ok_or_else(wrong)?;
+            self.builder.code.types.storage(self.builder.ty(pointer)).ok_or_else(wrong)?;
             let copy = copies.iter().find(|copy| copy.0 == pointer).map(|copy| copy.1);
             let copy = copy.unwrap_or_else(|| self.reroute(start, pointer));
             copies.push((pointer, copy));
@@ -57,16 +57,17 @@ impl FunctionLowerer<'_, '_> {
 
     /// Makes the code from `start` on use a copy of the pointer.
     fn reroute(&mut self, start: usize, pointer: Id) -> Id {
-        let tail = self.code.body.split_off(start);
-        let copy = self.code.distinct_pointer(pointer);
+        let tail = self.builder.body.split_off(start);
+        let copy = self.builder.distinct_pointer(pointer);
         for &inst in &tail {
-            self.code
+            self.builder
+                .code
                 .operands_mut(inst)
                 .iter_mut()
                 .filter(|one| **one == pointer.into())
                 .for_each(|one| *one = copy.into());
         }
-        self.code.body.extend(tail);
+        self.builder.body.extend(tail);
         copy
     }
 }

@@ -27,11 +27,11 @@ use crate::module::{ModuleLowerer, ModuleState};
 
 pub fn lower(prepared: &Prepared, options: &Options, warnings: &mut Vec<Warning>) -> Result<Code> {
     let Prepared { module, survey, default_space } = prepared;
-    let code = Builder::new(&options.target, module.types.pointer_bits);
-    let mut worker = Worker { module, options, code, state: ModuleState::new(module, *default_space) };
+    let builder = Builder::new(&options.target, module.types.pointer_bits);
+    let mut worker = Worker { module, options, builder, state: ModuleState::new(module, *default_space) };
     worker.lower_module(survey)?;
     warnings.extend(worker.state.warnings.into_list());
-    Ok(worker.code.finish())
+    Ok(worker.builder.finish())
 }
 
 /// All that one thread changes.
@@ -39,15 +39,15 @@ pub fn lower(prepared: &Prepared, options: &Options, warnings: &mut Vec<Warning>
 struct Worker<'a> {
     module: &'a ir::Module,
     options: &'a Options,
-    code: Builder<'a>,
+    builder: Builder<'a>,
     state: ModuleState,
 }
 
 impl<'a> Worker<'a> {
     fn globals(&mut self, within: Option<FunctionId>) -> ModuleLowerer<'_, 'a> {
         let (module, options, within) = (self.module, self.options, within.map(|id| &self.module.functions[id]));
-        self.code.place = Place::NONE;
-        ModuleLowerer { module, options, code: &mut self.code, state: &mut self.state, within }
+        self.builder.code.place = Place::NONE;
+        ModuleLowerer { module, options, builder: &mut self.builder, state: &mut self.state, within }
     }
 
     fn lower_module(&mut self, survey: &Survey) -> Result<()> {
@@ -59,21 +59,21 @@ impl<'a> Worker<'a> {
             let mut globals = self.globals(Some(function));
             globals.function_id(function).map_err(|error| globals.locate(error))?;
         }
-        self.code.start_budget(module.instruction_count());
+        self.builder.start_budget(module.instruction_count());
         self.lower_side_by_side(&defined)?;
-        self.code.check_budget()?;
+        self.builder.check_budget()?;
         self.globals(None).finish(survey)
     }
 
     fn lower_side_by_side(&mut self, functions: &[FunctionId]) -> Result<()> {
-        let (module, fork) = (self.module, self.code.fork_point());
+        let (module, fork) = (self.module, self.builder.code.fork_point());
         let size = |&id: &FunctionId| module.functions[id].body.instructions.len();
         let runs = parallel::even_runs(functions, size, self.options.threads);
         let mut others: Vec<_> = runs.iter().skip(1).map(|_| self.clone()).collect();
-        self.code.reserve_for(module.instruction_count());
+        self.builder.code.reserve_for(module.instruction_count());
         // Reserved by one thread, the copies lie next to each other, and the output later fits where they were.
         for (other, run) in others.iter_mut().zip(runs.iter().skip(1)) {
-            other.code.reserve_for(run.iter().map(size).sum());
+            other.builder.code.reserve_for(run.iter().map(size).sum());
         }
         let workers = std::iter::once(&mut *self).chain(&mut others);
         let outcomes = parallel::map(workers.zip(&runs), runs.len(), |(worker, run)| worker.lower_bodies(run));
@@ -81,7 +81,7 @@ impl<'a> Worker<'a> {
         outcomes.next().unwrap_or(Ok(()))?;
         for (other, outcome) in others.into_iter().zip(outcomes) {
             outcome?;
-            self.code.absorb(other.code.finish(), fork);
+            self.builder.code.absorb(other.builder.finish(), fork);
             for warning in other.state.warnings.into_list() {
                 self.state.warnings.add(warning);
             }

@@ -25,14 +25,14 @@ impl FunctionLowerer<'_, '_> {
             operands.push(id.into());
             self.push_parts(id, self.type_of(value), &mut operands);
         }
-        self.code.emit(pseudo::DEBUG_RECORD, Ty::VOID, &operands);
+        self.builder.emit(pseudo::DEBUG_RECORD, Ty::VOID, &operands);
     }
 
     /// A record may name a value that not every path to it has computed.
     fn existing(&mut self, value: ir::Value) -> Option<Id> {
         match (value, self.module.constant(value)) {
             (_, Some(&ConstantKind::Variable(variable))) if !self.module.variables[variable].is_compiler_data() => {
-                self.code.symbol(Symbol::Variable(variable))
+                self.builder.code.symbol(Symbol::Variable(variable))
             }
             (ir::Value::Parameter(_), _) => self.lowered_already(value),
             (ir::Value::Instruction(position), _) => {
@@ -46,13 +46,13 @@ impl FunctionLowerer<'_, '_> {
     }
 
     fn push_parts(&self, whole: Id, ty: TypeId, operands: &mut Operands) {
-        let Some(members) = self.code.composed_members(whole).filter(|members| members.len() <= MAX_PARTS) else {
+        let Some(members) = self.builder.composed_members(whole).filter(|members| members.len() <= MAX_PARTS) else {
             return;
         };
         for (index, &member) in (0..).zip(members) {
             let (offset, size) = match self.module.types.kind(ty) {
                 &TypeKind::Int(bits) => {
-                    let limb = u64::from(self.code.types.scalar_bits(self.code.ty(member)));
+                    let limb = u64::from(self.builder.code.types.scalar_bits(self.builder.ty(member)));
                     (index * limb, limb.min(u64::from(bits).saturating_sub(index * limb)))
                 }
                 TypeKind::Vector(..) => {

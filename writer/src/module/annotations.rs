@@ -24,9 +24,9 @@ impl ModuleLowerer<'_, '_> {
             let target = match fields.first().and_then(|&global| module.underlying_global(global)) {
                 Some(&ConstantKind::Variable(variable)) => match builtin_of(self.module, variable) {
                     Some(builtin) => Some(self.builtin_variable(builtin)?),
-                    None => self.code.symbol(Symbol::Variable(variable)),
+                    None => self.builder.code.symbol(Symbol::Variable(variable)),
                 },
-                Some(&ConstantKind::Function(function)) => self.code.symbol(Symbol::Function(function)),
+                Some(&ConstantKind::Function(function)) => self.builder.code.symbol(Symbol::Function(function)),
                 _ => None,
             };
             if let Some((target, text)) = target.zip(self.annotation_text(&fields)) {
@@ -99,7 +99,7 @@ fn statement(group: &[u8]) -> Option<Statement<'_>> {
     let content = inside_braces(group)?;
     let (name, operands) = content.split_once(':').unwrap_or((content, ""));
     let named = ANNOTATIONS.iter().find(|row| row.0 == content || row.0 == name).map(|row| row.1);
-    // Only the decorations of extensions, so that `{42}` stays the user's own text.
+    // Only the decorations of extensions count, so that `{42}` stays the user's own text.
     let numbered =
         || name.parse().ok().map(Decoration).filter(|one| one.info().is_some_and(|info| info.needs.since.is_none()));
     let decoration = named.or_else(numbered)?;

@@ -100,7 +100,7 @@ impl ModuleLowerer<'_, '_> {
                     (Kind::IdRef, Argument::Type(ty)) => operands.push(Operand::Type(self.value_type(ty)?)),
                     (kind, _) if kind.category() == Category::ValueEnum => {
                         let enumerant = argument.enumerant(kind).ok_or_else(wrong)?;
-                        if !self.code.target.meets(&enumerant.needs) {
+                        if !self.builder.target.meets(&enumerant.needs) {
                             return Ok(None);
                         }
                         operands.push(Operand::Enum(kind, enumerant.value));
@@ -108,7 +108,7 @@ impl ModuleLowerer<'_, '_> {
                     (kind, _) => {
                         let word = argument.word().ok_or_else(wrong)?;
                         operands.push(match kind.category() {
-                            Category::Id => self.code.u32(word).into(),
+                            Category::Id => self.builder.u32(word).into(),
                             Category::BitEnum => Operand::Enum(kind, word),
                             _ => Operand::Literal(word),
                         });

@@ -13,7 +13,7 @@ use crate::Contraction;
 use crate::code::Symbol;
 use spivot_passes::{Arithmetic, Survey};
 
-/// By a part of the intrinsic's name, as in `llvm.vector.reduce.fadd.v4f32`.
+/// A row is found by a part of the intrinsic's name, as in `llvm.vector.reduce.fadd.v4f32`.
 const INTRINSICS: [(&[u8], Arithmetic); 3] =
     [(b"fmul", Arithmetic::STRICT_PRODUCT), (b"fadd", Arithmetic::STRICT_SUM), (b"fsub", Arithmetic::STRICT_SUM)];
 
@@ -43,10 +43,11 @@ impl ModuleLowerer<'_, '_> {
         found
     }
 
-    /// An import may compute anything. An intrinsic is a single operation even if it is imported, as those of ESIMD are.
+    /// An import may compute anything. An intrinsic is a single operation even if it is imported, as those of ESIMD
+    /// are.
     fn arithmetic_of_declaration(&self, id: FunctionId, function: &Function) -> Arithmetic {
         if !function.is_intrinsic() {
-            let is_import = function.is_declaration() && self.code.symbol(Symbol::Function(id)).is_some();
+            let is_import = function.is_declaration() && self.builder.code.symbol(Symbol::Function(id)).is_some();
             return if is_import { Arithmetic::all() } else { Arithmetic::empty() };
         }
         let has_part = |wanted: &[u8]| function.name.split(|&byte| byte == b'.').any(|part| part == wanted);

@@ -24,7 +24,7 @@ const BINDING: &[Decoration] = &[
 
 impl ModuleLowerer<'_, '_> {
     pub fn can_decorate(&self, decoration: Decoration) -> bool {
-        decoration.info().is_some_and(|info| self.code.target.meets(&info.needs))
+        decoration.info().is_some_and(|info| self.builder.target.meets(&info.needs))
     }
 
     /// A decoration without operands may be given one, which says whether it holds.
@@ -36,33 +36,34 @@ impl ModuleLowerer<'_, '_> {
         if let Some((twin, arguments)) = self.twin_of(decoration, arguments) {
             return self.add_decoration(target, twin, &arguments);
         }
-        if decoration == Decoration::FPRoundingMode && self.code.is_division_or_root(target) {
-            self.code.need_rounded_division()?;
+        if decoration == Decoration::FPRoundingMode && self.builder.is_division_or_root(target) {
+            self.builder.need_rounded_division()?;
         }
         let is_denied = info.parameters.is_empty() && arguments.first().is_some_and(|flag| flag.word() == Some(0));
         // Constants are shared, so what is said of one use must not reach the others.
-        let is_constant = self.code[target].is_global && !matches!(self.code[target].op, Op::Variable | Op::Function);
+        let is_constant =
+            self.builder.code[target].is_global && !matches!(self.builder.code[target].op, Op::Variable | Op::Function);
         // The validator refuses its operands, which SPIR-V's grammar lacks.
         let is_denied = is_denied
             || decoration == Decoration::FuseLoopsInFunctionALTERA
                 && ![Extension::SPV_INTEL_loop_fuse, Extension::SPV_ALTERA_loop_fuse]
                     .iter()
-                    .any(|&one| self.code.target.asks_for(one));
+                    .any(|&one| self.builder.target.asks_for(one));
         if is_denied || is_constant || matches!(decoration, Decoration::NonWritable | Decoration::NonReadable) {
             return Ok(());
         }
         if !self.may_stand_on(target, decoration, arguments) {
             let error = Error::unsupported(format!("the decoration {} does not apply to what has it", info.name));
             let rounds = decoration == Decoration::FPRoundingMode
-                && self.code.types.is_float(self.code.ty(target))
+                && self.builder.code.types.is_float(self.builder.ty(target))
                 && arguments.first().and_then(|mode| mode.word()) != Some(FPRoundingMode::RTE.0);
             if BINDING.contains(&decoration) || rounds {
                 return Err(error);
             }
             self.warn(error.with_help("it is dropped"));
-        } else if self.code.target.meets(&info.needs) {
+        } else if self.builder.target.meets(&info.needs) {
             if let Some(operands) = self.operands_for(info, arguments)? {
-                self.code.stated_decorations.push(Decorate {
+                self.builder.code.stated_decorations.push(Decorate {
                     target,
                     decoration,
                     operands: operands[..].into(),
@@ -70,9 +71,9 @@ impl ModuleLowerer<'_, '_> {
                 });
             }
         } else if BINDING.contains(&decoration) {
-            return Err(self.code.target.unmet(&format!("the decoration {}", info.name), &info.needs));
+            return Err(self.builder.target.unmet(&format!("the decoration {}", info.name), &info.needs));
         } else if decoration == Decoration::UserSemantic {
-            self.warn(self.code.target.unmet("an annotation is dropped: it", &info.needs));
+            self.warn(self.builder.target.unmet("an annotation is dropped: it", &info.needs));
         }
         Ok(())
     }
@@ -99,32 +100,33 @@ impl ModuleLowerer<'_, '_> {
     /// The rules of SPIR-V that the grammar does not hold.
     fn may_stand_on(&self, target: Id, decoration: Decoration, arguments: &[Argument]) -> bool {
         use Decoration as D;
-        let (code, op) = (&self.code, self.code[target].op);
+        let (builder, op) = (&self.builder, self.builder.code[target].op);
         match decoration {
             D::SpecId | D::CPacked | D::CounterBuffer | D::ConditionalINTEL => false,
             D::AliasScopeINTEL | D::NoAliasINTEL | D::ArgumentAttributeINTEL => false,
             D::Restrict | D::Aliased | D::Volatile | D::Coherent => {
-                matches!(op, Op::Variable | Op::FunctionParameter) && code.types.storage(code.ty(target)).is_some()
+                matches!(op, Op::Variable | Op::FunctionParameter)
+                    && builder.code.types.storage(builder.ty(target)).is_some()
             }
             D::Constant => op == Op::Variable,
             D::FPRoundingMode => {
                 (Op::ConvertFToU..=Op::ConvertUToF).contains(&op)
                     || op == Op::FConvert
-                    || code.is_division_or_root(target)
+                    || builder.is_division_or_root(target)
             }
             D::CacheControlLoadINTEL | D::CacheControlStoreINTEL => {
-                code.types.storage(code.ty(target)).is_some() && op != Op::Function
+                builder.code.types.storage(builder.ty(target)).is_some() && op != Op::Function
             }
-            D::DraftHostAccessINTEL | D::HostAccessINTEL => op == Op::Variable && code[target].is_global,
+            D::DraftHostAccessINTEL | D::HostAccessINTEL => op == Op::Variable && builder.code[target].is_global,
             D::NoSignedWrap | D::NoUnsignedWrap => matches!(op, Op::IAdd | Op::ISub | Op::IMul | Op::ShiftLeftLogical),
-            D::UniformId | D::AlignmentId | D::MaxByteOffsetId => !code[target].is_global,
+            D::UniformId | D::AlignmentId | D::MaxByteOffsetId => !builder.code[target].is_global,
             D::LinkageAttributes => {
                 let is_defined = match op {
-                    Op::Function => code.functions.iter().any(|one| one.id == target && !one.body.is_empty()),
-                    _ => code.uses(target).next().is_some(),
+                    Op::Function => builder.code.functions.iter().any(|one| one.id == target && !one.body.is_empty()),
+                    _ => builder.code.uses(target).next().is_some(),
                 };
                 let is_import = arguments.get(1).and_then(|kind| kind.word()) == Some(LinkageType::Import.0);
-                code[target].is_global && !(is_defined && is_import)
+                builder.code[target].is_global && !(is_defined && is_import)
             }
             _ => true,
         }
@@ -144,7 +146,7 @@ impl ModuleLowerer<'_, '_> {
 
     /// The validator allows a pointer one policy for loads and one for stores. The first that is stated stays.
     fn keep_one_cache_level(&mut self, decorations: &mut Vec<Decorate>) {
-        if self.code.target.has_intels_dialect() {
+        if self.builder.target.has_intels_dialect() {
             return;
         }
         let (count, mut seen) = (decorations.len(), FxHashSet::default());
@@ -173,15 +175,15 @@ impl ModuleLowerer<'_, '_> {
             };
             (one.target, one.decoration, one.operands[..distinguishing].to_vec())
         };
-        let (mut added, mut keys) = (std::mem::take(&mut self.code.stated_decorations), FxHashSet::default());
+        let (mut added, mut keys) = (std::mem::take(&mut self.builder.code.stated_decorations), FxHashSet::default());
         if !added.is_empty() {
             // The last word counts.
             added.reverse();
             added.retain(|one| keys.insert(key(one)));
             added.reverse();
             self.keep_one_cache_level(&mut added);
-            self.code.decorations.retain(|one| !keys.contains(&key(one)));
-            self.code.decorations.append(&mut added);
+            self.builder.code.decorations.retain(|one| !keys.contains(&key(one)));
+            self.builder.code.decorations.append(&mut added);
         }
     }
 }

@@ -17,7 +17,7 @@ use crate::code::{Id, Ids, Operand, Symbol, Ty};
 impl ModuleLowerer<'_, '_> {
     /// The `OpFunction` of a definition or an import.
     pub fn function_id(&mut self, id: FunctionId) -> Result<Id> {
-        if let Some(known) = self.code.symbol(Symbol::Function(id)) {
+        if let Some(known) = self.builder.code.symbol(Symbol::Function(id)) {
             return Ok(known);
         }
         let function = &self.module.functions[id];
@@ -31,7 +31,7 @@ impl ModuleLowerer<'_, '_> {
                 let (spelling, name) = (self.module.types.spell(parameter.ty), ir::display(&function.name));
                 return Err(Error::unsupported(format!("SPIR-V cannot pass `{spelling}` to `{name}`")));
             }
-            let lowered = self.code.create(Op::FunctionParameter, ty, &[]);
+            let lowered = self.builder.code.create(Op::FunctionParameter, ty, &[]);
             self.name(lowered, &parameter.name);
             self.keep_pointee(lowered, parameter);
             self.decorate_passing(lowered, parameter.ty, set)?;
@@ -40,15 +40,15 @@ impl ModuleLowerer<'_, '_> {
         self.fix_linked_pointees(function, &parameters);
         let result = self.passed_type(function.result, is_boundary)?;
         let control = Operand::Enum(OperandKind::FunctionControl, self.function_control(function).0);
-        let lowered = self.code.create_global(Op::Function, result, &[control]);
+        let lowered = self.builder.code.create_global(Op::Function, result, &[control]);
         self.decorate_extension(lowered, function.result, &attributes.result);
         if function.is_kernel() && !function.is_declaration() {
             self.name(lowered, &function.name);
         } else {
             self.name_and_link(lowered, &function.name, function.linkage, !function.is_declaration())?;
         }
-        self.code.add_function(code::Function { id: lowered, source: Some(id), parameters, body: Vec::new() });
-        self.code.add_symbol(Symbol::Function(id), lowered);
+        self.builder.code.add_function(code::Function { id: lowered, source: Some(id), parameters, body: Vec::new() });
+        self.builder.code.add_symbol(Symbol::Function(id), lowered);
         Ok(lowered)
     }
 
@@ -60,7 +60,7 @@ impl ModuleLowerer<'_, '_> {
         if let Some(Ok(pointee)) =
             parameter.pointee.filter(|ty| is_typed && is_object(ty)).map(|ty| self.memory_type(ty))
         {
-            self.code.fixed_pointees.push((lowered, pointee));
+            self.builder.code.fixed_pointees.push((lowered, pointee));
         }
     }
 
@@ -68,7 +68,7 @@ impl ModuleLowerer<'_, '_> {
     fn passed_type(&mut self, ty: TypeId, is_boundary: bool) -> Result<Ty> {
         match *self.module.types.kind(ty) {
             TypeKind::Pointer(space) if is_boundary => {
-                self.declared_storage(space).map(|one| self.code.types.pointer(one))
+                self.declared_storage(space).map(|one| self.builder.code.types.pointer(one))
             }
             _ => self.value_type(ty),
         }
@@ -89,7 +89,7 @@ impl ModuleLowerer<'_, '_> {
 
     fn pass_as(&mut self, target: Id, passing: Passing) {
         let operand = Operand::Enum(OperandKind::FunctionParameterAttribute, passing.0);
-        self.code.decorate(target, Decoration::FuncParamAttr, &[operand]);
+        self.builder.code.decorate(target, Decoration::FuncParamAttr, &[operand]);
     }
 
     fn decorate_extension(&mut self, target: Id, ty: TypeId, attributes: &AttributeSet) {
@@ -113,17 +113,17 @@ impl ModuleLowerer<'_, '_> {
             self.pass_as(parameter, passing);
             if let Some(pointee) = attributes.ty(kind) {
                 let pointee = self.memory_type(pointee)?;
-                self.code.fixed_pointees.push((parameter, pointee));
+                self.builder.code.fixed_pointees.push((parameter, pointee));
             }
         }
         if attributes.number(Attr::Captures) == Some(0) {
             self.pass_as(parameter, Passing::NoCapture);
         }
         if let Some(alignment) = attributes.number(Attr::Align) {
-            self.code.align(parameter, alignment);
+            self.builder.align(parameter, alignment);
         }
         if let Some(bytes) = attributes.number(Attr::Dereferenceable).and_then(|bytes| u32::try_from(bytes).ok()) {
-            self.code.hint(parameter, Decoration::MaxByteOffset, &[Operand::Literal(bytes)]);
+            self.builder.code.hint(parameter, Decoration::MaxByteOffset, &[Operand::Literal(bytes)]);
         }
         Ok(())
     }
@@ -133,11 +133,11 @@ impl ModuleLowerer<'_, '_> {
         let name = ir::display(&self.module.functions[function].name);
         if self.allows(Extension::SPV_INTEL_function_pointers) {
             let function = self.function_id(function)?;
-            return Ok(self.code.intern(Op::ConstantFunctionPointerINTEL, ty, &[function.into()]));
+            return Ok(self.builder.code.intern(Op::ConstantFunctionPointerINTEL, ty, &[function.into()]));
         }
         // OpenCL C calls a block directly, and never reads the address that its literal holds.
         if name.contains("_block_invoke") {
-            return Ok(self.code.null(ty));
+            return Ok(self.builder.null(ty));
         }
         Err(needs_extension(&format!("taking the address of `{name}`"), Extension::SPV_INTEL_function_pointers))
     }
@@ -145,11 +145,11 @@ impl ModuleLowerer<'_, '_> {
     /// A new function that only calls `function`, and passes parameters as it does.
     pub(super) fn forwarder(&mut self, function: FunctionId) -> Result<Id> {
         let (callee, source) = (self.function_id(function)?, &self.module.functions[function]);
-        let result = self.code.ty(callee);
+        let result = self.builder.ty(callee);
         let mut parameters = Vec::new();
-        for (index, original) in self.code.function(callee).parameters.clone().into_iter().enumerate() {
-            let ty = self.code.ty(original);
-            let parameter = self.code.create(Op::FunctionParameter, ty, &[]);
+        for (index, original) in self.builder.code.function(callee).parameters.clone().into_iter().enumerate() {
+            let ty = self.builder.ty(original);
+            let parameter = self.builder.code.create(Op::FunctionParameter, ty, &[]);
             self.name(parameter, &source.parameters[index].name);
             self.keep_pointee(parameter, &source.parameters[index]);
             let attributes = self.module.attributes[source.attributes].parameter(index);
@@ -157,14 +157,15 @@ impl ModuleLowerer<'_, '_> {
             parameters.push(parameter);
         }
         self.decorate_parameters(&parameters, source)?;
-        let id = self.code.create_global(Op::Function, result, &[Operand::Enum(OperandKind::FunctionControl, 0)]);
-        let entry = self.code.label();
-        self.code.start_block(entry);
+        let id =
+            self.builder.code.create_global(Op::Function, result, &[Operand::Enum(OperandKind::FunctionControl, 0)]);
+        let entry = self.builder.code.label();
+        self.builder.start_block(entry);
         let operands: Ids = [callee].into_iter().chain(parameters.iter().copied()).collect();
-        let value = self.code.op(Op::FunctionCall, result, &operands);
-        self.code.return_value((result != Ty::VOID).then_some(value));
-        let body = std::mem::take(&mut self.code.body);
-        self.code.add_function(code::Function { id, source: None, parameters, body });
+        let value = self.builder.op(Op::FunctionCall, result, &operands);
+        self.builder.return_value((result != Ty::VOID).then_some(value));
+        let body = std::mem::take(&mut self.builder.body);
+        self.builder.code.add_function(code::Function { id, source: None, parameters, body });
         Ok(id)
     }
 }

@@ -63,15 +63,15 @@ impl ModuleLowerer<'_, '_> {
     /// In OpenCL C and C++ for OpenCL, another module may call a kernel. From release 21 on, clang calls a copy of the
     /// kernel's body instead, which is an ordinary export. IR that was read from SPIR-V says it of each kernel.
     fn exports_kernels(&self) -> bool {
-        matches!(self.code.source.0, SourceLanguage::OpenCL_C | SourceLanguage::CPP_for_OpenCL)
+        matches!(self.builder.code.source.0, SourceLanguage::OpenCL_C | SourceLanguage::CPP_for_OpenCL)
             && self.module.named(Metadata::Source).is_none()
             && !self.module.functions.iter().any(|(_, function)| function.name.starts_with(b"__clang_ocl_kern_imp_"))
     }
 
     fn called_functions(&self) -> FxHashSet<Id> {
-        let code = &self.code;
-        let refers = |&id: &Id| matches!(code[id].op, Op::FunctionCall | Op::ConstantFunctionPointerINTEL);
-        (0..code.len() as u32).map(Id).filter(refers).map(|id| code.id_operand(id, 0)).collect()
+        let builder = &self.builder;
+        let refers = |&id: &Id| matches!(builder.code[id].op, Op::FunctionCall | Op::ConstantFunctionPointerINTEL);
+        (0..builder.code.len() as u32).map(Id).filter(refers).map(|id| builder.code.id_operand(id, 0)).collect()
     }
 
     fn structors(&self) -> FxHashMap<FunctionId, Vec<ExecutionMode>> {
@@ -80,24 +80,26 @@ impl ModuleLowerer<'_, '_> {
         for (list, mode) in STRUCTORS {
             let functions =
                 list.entries(module).filter_map(|entry| module.direct_callee(Value::Constant(*entry.get(1)?)));
-            functions.for_each(|function| found.entry(function).or_default().push(mode));
+            for function in functions {
+                found.entry(function).or_default().push(mode);
+            }
         }
         found
     }
 
     pub fn execution_mode(&mut self, entry_point: Id, mode: ExecutionMode, operands: &[Operand]) {
-        self.code.modes.push(Mode { entry_point, mode, operands: operands.into() });
+        self.builder.code.modes.push(Mode { entry_point, mode, operands: operands.into() });
     }
 
     fn lower_kernel(&mut self, kernel: &ir::Function, entry_point: Id) -> Result<()> {
         let module = self.module;
-        if self.code.ty(entry_point) != Ty::VOID {
+        if self.builder.ty(entry_point) != Ty::VOID {
             return Err(Error::invalid("a kernel must return void"));
         }
         if kernel.name.is_empty() {
             return Err(Error::unsupported("a kernel has no name, by which a host could find it"));
         }
-        self.code.entry_points.push((entry_point, without_nul(&kernel.name, "a kernel's name")?.into()));
+        self.builder.code.entry_points.push((entry_point, without_nul(&kernel.name, "a kernel's name")?.into()));
         let attached = |kind| module.attached(kernel.attachments.iter().copied(), kind).map(|node| module.tuple(node));
         for SizeMode { metadata: kind, mode, count, .. } in SIZE_MODES {
             let Some(numbers) = attached(kind) else { continue };
@@ -118,25 +120,25 @@ impl ModuleLowerer<'_, '_> {
         let strings = |kind| {
             attached(kind).unwrap_or_default().iter().map(|&node| module.metadata_string(node).unwrap_or_default())
         };
-        let parameters = self.code.function(entry_point).parameters.clone();
+        let parameters = self.builder.code.function(entry_point).parameters.clone();
         for (&parameter, name) in parameters.iter().zip(strings(Metadata::ArgumentNames)) {
             self.name(parameter, name);
         }
         for (&parameter, qualifiers) in parameters.iter().zip(strings(Metadata::ArgumentQualifiers)) {
             if qualifiers.split(|&byte| byte == b' ').any(|qualifier| qualifier == b"volatile") {
-                self.code.decorate(parameter, Decoration::Volatile, &[]);
+                self.builder.code.decorate(parameter, Decoration::Volatile, &[]);
             }
         }
         for (&parameter, spelling) in parameters.iter().zip(strings(Metadata::ArgumentBaseTypes)) {
             if let Some(pointee) = self.spelled_pointee(&ir::display(spelling)) {
-                self.code.pointee_hints.push((parameter, pointee));
+                self.builder.code.pointee_hints.push((parameter, pointee));
             }
         }
         for kind in [Metadata::ArgumentTypes, Metadata::ArgumentQualifiers] {
             if self.options.kernel_argument_type_strings && attached(kind).is_some() {
                 let list = strings(kind).flat_map(|text| [text, b","]);
                 let start = string_key(kind, &kernel.name).into_iter().chain([b'.']);
-                self.code.strings.push(start.chain(list.flatten().copied()).collect());
+                self.builder.code.strings.push(start.chain(list.flatten().copied()).collect());
             }
         }
         Ok(())
@@ -147,16 +149,16 @@ impl ModuleLowerer<'_, '_> {
         VectorTypeHint { scalar: self.module.types.scalar_kind(ty), lanes: self.module.types.lanes(ty) }.word()
     }
 
-    /// Of `uint*`, `float4*` or `float __attribute__((ext_vector_type(4)))*`.
+    /// Gives the pointee of `uint*`, `float4*` or `float __attribute__((ext_vector_type(4)))*`.
     fn spelled_pointee(&mut self, spelling: &str) -> Option<Ty> {
         let pointee = spelling.strip_suffix('*')?.replace(" __attribute__((ext_vector_type(", "").replace(")))", "");
         let name = pointee.trim_end_matches(|letter: char| letter.is_ascii_digit());
         let scalar = match SCALARS.iter().find(|(known, _)| *known == name.trim_start_matches('u'))?.1 {
-            TypeKind::Int(bits) => self.code.types.int(bits),
-            TypeKind::Float(float) => self.code.float_type(float),
+            TypeKind::Int(bits) => self.builder.code.types.int(bits),
+            TypeKind::Float(float) => self.builder.float_type(float),
             _ => return None,
         };
         let lanes = if name == pointee { 1 } else { pointee[name.len()..].parse().ok()? };
-        matches!(lanes, 1..=4 | 8 | 16).then(|| self.code.types.vector(scalar, lanes))
+        matches!(lanes, 1..=4 | 8 | 16).then(|| self.builder.code.types.vector(scalar, lanes))
     }
 }

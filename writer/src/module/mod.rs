@@ -29,7 +29,7 @@ use spivot_llvm::ir::{ConstantId, TypeId};
 pub use self::annotations::is_about_memory;
 pub use self::arguments::Argument;
 pub use self::functions::without_nul;
-pub use self::types::{Representation, Slot, padded};
+pub use self::types::{Field, Representation, padded};
 use crate::Options;
 use crate::builder::Builder;
 use crate::code::Id;
@@ -80,7 +80,7 @@ impl Warnings {
 pub struct ModuleLowerer<'m, 'a> {
     pub module: &'a ir::Module,
     pub options: &'a Options,
-    pub code: &'m mut Builder<'a>,
+    pub builder: &'m mut Builder<'a>,
     pub state: &'m mut ModuleState,
     /// The function in which errors and warnings are located.
     pub within: Option<&'a ir::Function>,
@@ -88,7 +88,7 @@ pub struct ModuleLowerer<'m, 'a> {
 
 impl ModuleLowerer<'_, '_> {
     pub fn allows(&self, extension: Extension) -> bool {
-        self.code.allows(extension)
+        self.builder.allows(extension)
     }
 
     pub fn warn(&mut self, warning: Error) {
@@ -97,7 +97,7 @@ impl ModuleLowerer<'_, '_> {
 
     pub fn locate(&self, error: Error) -> Error {
         match self.within {
-            Some(function) => self.code.place.locate(error, self.module, function),
+            Some(function) => self.builder.code.place.locate(error, self.module, function),
             None => error,
         }
     }

@@ -47,7 +47,8 @@ fn are_default_fast_math_flags(word: u32) -> bool {
 impl ModuleLowerer<'_, '_> {
     pub(super) fn lower_execution_modes(&mut self) -> Result<()> {
         let module = self.module;
-        let by_name: FxHashMap<&[u8], Id> = self.code.entry_points.iter().map(|(id, name)| (&name[..], *id)).collect();
+        let by_name: FxHashMap<&[u8], Id> =
+            self.builder.code.entry_points.iter().map(|(id, name)| (&name[..], *id)).collect();
         let kernels = module.functions.iter().filter(|(_, function)| function.is_kernel());
         let kernels: Vec<(FunctionId, Id)> =
             kernels.filter_map(|(id, function)| Some((id, *by_name.get(&function.name[..])?))).collect();
@@ -79,15 +80,18 @@ impl ModuleLowerer<'_, '_> {
 
     /// A matrix that a work-group shares is divided among its work-items, so their number must be known.
     fn check_sizes_for_matrices(&self) -> Result<()> {
-        let code = &self.code;
-        let is_of_work_group = |(_, ty): (_, &Type)| matches!(ty, Type::Other(Op::TypeCooperativeMatrixKHR, operands) if matches!(operands[1], Operand::Id(scope) if code.known_bits(scope) == Some(Scope::Workgroup.0.into())));
-        if !self.allows(Extension::SPV_KHR_cooperative_matrix) || !code.types.iter().any(is_of_work_group) {
+        let builder = &self.builder;
+        let is_of_work_group = |(_, ty): (_, &Type)| matches!(ty, Type::Other(Op::TypeCooperativeMatrixKHR, operands) if matches!(operands[1], Operand::Id(scope) if builder.code.known_bits(scope) == Some(Scope::Workgroup.0.into())));
+        if !self.allows(Extension::SPV_KHR_cooperative_matrix) || !builder.code.types.iter().any(is_of_work_group) {
             return Ok(());
         }
-        let sizes =
-            code.modes.iter().filter(|one| matches!(one.mode, ExecutionMode::LocalSize | ExecutionMode::LocalSizeId));
+        let sizes = builder
+            .code
+            .modes
+            .iter()
+            .filter(|one| matches!(one.mode, ExecutionMode::LocalSize | ExecutionMode::LocalSizeId));
         let sized: FxHashSet<Id> = sizes.map(|one| one.entry_point).collect();
-        code.entry_points.iter().find(|(id, _)| !sized.contains(id)).map_or(Ok(()), |(_, name)| {
+        builder.code.entry_points.iter().find(|(id, _)| !sized.contains(id)).map_or(Ok(()), |(_, name)| {
             Err(Error::invalid(
                 "the module has a cooperative matrix of a work-group, and this kernel has no fixed size",
             )
@@ -97,9 +101,10 @@ impl ModuleLowerer<'_, '_> {
     }
 
     fn name_primary_sub_group_sizes(&mut self) {
-        if self.code.target.asks_for(Extension::SPV_INTEL_subgroup_requirements) {
+        if self.builder.target.asks_for(Extension::SPV_INTEL_subgroup_requirements) {
             let primary = [Operand::Literal(PRIMARY_SUB_GROUP_SIZE)];
             for mode in self
+                .builder
                 .code
                 .modes
                 .iter_mut()
@@ -117,13 +122,13 @@ impl ModuleLowerer<'_, '_> {
             return Err(Error::invalid("the execution mode FPFastMathDefault has impossible flags"));
         }
         match mode.info() {
-            Some(info) if self.code.target.meets(&info.needs) => {
+            Some(info) if self.builder.target.meets(&info.needs) => {
                 if let Some(operands) = self.operands_for(info, arguments)? {
                     self.execution_mode(entry_point, mode, &operands);
                 }
             }
             Some(info) if BINDING.contains(&mode) => {
-                return Err(self.code.target.unmet(&format!("the execution mode {}", info.name), &info.needs));
+                return Err(self.builder.target.unmet(&format!("the execution mode {}", info.name), &info.needs));
             }
             Some(_) => {}
             None => {

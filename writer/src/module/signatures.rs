@@ -32,7 +32,7 @@ impl ModuleLowerer<'_, '_> {
                 let pointee = index.checked_sub(hidden).and_then(|index| declared[index].pointee());
                 // A module need not have a struct's type to pass its address, so such a pointer is one to bytes.
                 let pointee = pointee.and_then(|pointee| self.number_type(pointee)).unwrap_or(Ty::U8);
-                self.code.fixed_pointees.push((lowered, pointee));
+                self.builder.code.fixed_pointees.push((lowered, pointee));
             }
         }
     }
@@ -40,14 +40,14 @@ impl ModuleLowerer<'_, '_> {
     fn number_type(&mut self, ty: &mangle::Type) -> Option<Ty> {
         match *ty.unqualified() {
             mangle::Type::Primitive(primitive) => match (primitive.integer_width(), primitive.float_width()) {
-                (Some(bits @ (8 | 16 | 32 | 64)), _) => Some(self.code.types.int(bits)),
-                (_, Some(bits @ (16 | 32 | 64))) => Some(self.code.types.intern(Type::Float(bits, None))),
+                (Some(bits @ (8 | 16 | 32 | 64)), _) => Some(self.builder.code.types.int(bits)),
+                (_, Some(bits @ (16 | 32 | 64))) => Some(self.builder.code.types.intern(Type::Float(bits, None))),
                 _ => None,
             },
             mangle::Type::Vector(lanes @ (2..=4 | 8 | 16), ref lane)
                 if matches!(**lane, mangle::Type::Primitive(_)) =>
             {
-                self.number_type(lane).map(|lane| self.code.types.vector(lane, lanes))
+                self.number_type(lane).map(|lane| self.builder.code.types.vector(lane, lanes))
             }
             _ => None,
         }

@@ -21,7 +21,7 @@ impl ModuleLowerer<'_, '_> {
         let cxx_numbered =
             |version: (u32, u32)| if version.0 > 2000 { version.0.wrapping_mul(100) } else { numbered(version) };
         let stated = pair(Metadata::Source).map(|(language, version)| (SourceLanguage(language), version));
-        self.code.source = stated
+        self.builder.code.source = stated
             .filter(|(language, _)| language.info().is_some())
             .or_else(|| {
                 pair(Metadata::CxxVersion).map(|version| (SourceLanguage::CPP_for_OpenCL, cxx_numbered(version)))
@@ -30,8 +30,8 @@ impl ModuleLowerer<'_, '_> {
             .unwrap_or(DEFAULT_SOURCE);
         let lists = module.named(Metadata::UsedExtensions).unwrap_or_default().iter();
         let names = lists.flat_map(|&list| module.tuple(list)).filter_map(|&name| module.metadata_string(name));
-        self.code.source_extensions = names.map(Into::into).collect();
-        self.code.source_extensions.sort();
-        self.code.source_extensions.dedup();
+        self.builder.code.source_extensions = names.map(Into::into).collect();
+        self.builder.code.source_extensions.sort();
+        self.builder.code.source_extensions.dedup();
     }
 }

@@ -21,13 +21,13 @@ fn attached<'a>(module: &'a ir::Module, function: &ir::Function, kind: &str) -> 
 impl ModuleLowerer<'_, '_> {
     pub(super) fn decorate_symbols(&mut self) -> Result<()> {
         for (variable, source) in self.module.variables.iter() {
-            if let Some(id) = self.code.symbol(Symbol::Variable(variable)) {
+            if let Some(id) = self.builder.code.symbol(Symbol::Variable(variable)) {
                 self.decorate_by_attributes(id, &self.module.attributes[source.attributes].own)?;
                 self.decorate_by_metadata(id, &source.attachments)?;
             }
         }
-        for index in 0..self.code.functions.len() {
-            let function = &self.code.functions[index];
+        for index in 0..self.builder.code.functions.len() {
+            let function = &self.builder.code.functions[index];
             if let Some(source) = function.source.map(|source| &self.module.functions[source]) {
                 let (id, parameters) = (function.id, function.parameters.clone());
                 self.decorate_function(id, &parameters, source)
@@ -67,7 +67,7 @@ impl ModuleLowerer<'_, '_> {
             self.decorate_by_attributes(parameter, attributes.parameter(index))?;
             let [location, aligned, decorations] = lists.map(|list| list.get(index).copied());
             let [location, aligned] = [location, aligned].map(|node| Argument::of(module, node?).word());
-            if self.code.types.storage(self.code.ty(parameter)).is_some() {
+            if self.builder.code.types.storage(self.builder.ty(parameter)).is_some() {
                 if let Some(location) = location.filter(|&location| location != u32::MAX) {
                     self.add_decoration(
                         parameter,

@@ -15,7 +15,7 @@ impl ModuleLowerer<'_, '_> {
         let Some(op) = name.and_then(|name| Op::from_name(&format!("Type{name}"))) else { return Ok(None) };
         if matches!(op, Op::TypeSampledImage | Op::TypeVmeImageINTEL) {
             let image = self.target_type("spirv.Image", types, integers)?;
-            return Ok(image.map(|image| self.code.types.other(op, &[Operand::Type(image)])));
+            return Ok(image.map(|image| self.builder.code.types.other(op, &[Operand::Type(image)])));
         }
         let specs = op.info().map_or(&[][..], |info| info.operands);
         let is_structural = op.0 < Op::TypeEvent.0 && !matches!(op, Op::TypeImage | Op::TypeSampler);
@@ -32,17 +32,17 @@ impl ModuleLowerer<'_, '_> {
         }
         for (spec, &integer) in specs[types.len()..].iter().zip(integers) {
             operands.push(match spec.kind.category() {
-                Category::Id => self.code.u32(integer).into(),
+                Category::Id => self.builder.u32(integer).into(),
                 Category::Literal => Operand::Literal(integer),
                 _ => Operand::Enum(spec.kind, integer),
             });
         }
         operands.extend((0..omits_access).map(|_| Operand::Enum(OperandKind::AccessQualifier, 0)));
-        Ok(Some(self.code.types.other(op, &operands)))
+        Ok(Some(self.builder.code.types.other(op, &operands)))
     }
 
     fn check_matrix(&self, types: &[Operand], integers: &[u32]) -> Result<()> {
-        let is_number = |ty| matches!(self.code.types[ty], Type::Int(_) | Type::Float(..));
+        let is_number = |ty| matches!(self.builder.code.types[ty], Type::Int(_) | Type::Float(..));
         match (types, integers) {
             (&[Operand::Type(component)], [2 | 3, (1..), (1..), 0..=2]) if is_number(component) => Ok(()),
             _ => Err(Error::invalid("a `spirv.CooperativeMatrixKHR` has impossible parameters")
@@ -51,8 +51,9 @@ impl ModuleLowerer<'_, '_> {
     }
 
     fn check_image(&self, types: &[Operand], integers: &[u32]) -> Result<()> {
-        let is_texel =
-            |ty| ty == Ty::VOID || matches!(self.code.types[ty], Type::Int(8 | 16 | 32 | 64) | Type::Float(_, None));
+        let is_texel = |ty| {
+            ty == Ty::VOID || matches!(self.builder.code.types[ty], Type::Int(8 | 16 | 32 | 64) | Type::Float(_, None))
+        };
         match (types, integers) {
             (&[Operand::Type(texel)], [0..=5, 0..=2, 0..=1, 0..=1, 0..=2, ..]) if is_texel(texel) => Ok(()),
             _ => Err(Error::invalid("a `spirv.Image` has impossible parameters")

@@ -71,7 +71,7 @@ impl ModuleLowerer<'_, '_> {
                 StorageClass::CrossWorkgroup
             }
             // The pass `address-spaces` has given every other pointer a space of its own.
-            Some(StorageClass::Generic) if self.code.target.lacks(Feature::GenericSpace) => {
+            Some(StorageClass::Generic) if self.builder.target.lacks(Feature::GenericSpace) => {
                 StorageClass::CrossWorkgroup
             }
             Some(StorageClass::CodeSectionINTEL) if !self.allows(Extension::SPV_INTEL_function_pointers) => {
@@ -98,7 +98,7 @@ impl ModuleLowerer<'_, '_> {
         let unknown = || Error::unsupported(format!("SPIR-V has no type for `{}`", module.types.spell(ty)));
         Ok(match *kind {
             TypeKind::Token if self.allows(Extension::SPV_INTEL_token_type) => {
-                Representation::regular(self.code.types.other(Op::TypeTokenINTEL, &[]), 1)
+                Representation::regular(self.builder.code.types.other(Op::TypeTokenINTEL, &[]), 1)
             }
             TypeKind::Void | TypeKind::Label | TypeKind::Metadata | TypeKind::Token => {
                 Representation::regular(Ty::VOID, 1)
@@ -110,28 +110,28 @@ impl ModuleLowerer<'_, '_> {
                     module.types.spell(ty)
                 )));
             }
-            TypeKind::Int(bits) if bits > MAX_INT_BITS && !self.code.is_exact(bits) => {
+            TypeKind::Int(bits) if bits > MAX_INT_BITS && !self.builder.is_exact(bits) => {
                 return Err(Error::limit(format!("`i{bits}` is wider than the limit of {MAX_INT_BITS} bits")));
             }
             TypeKind::Int(bits) => {
-                let value = self.code.int_type(Int::scalar(bits));
+                let value = self.builder.int_type(Int::scalar(bits));
                 match bits {
                     8 | 16 | 32 | 64 => Representation::regular(value, size),
-                    _ if self.code.is_exact(bits) => Representation::regular(value, alignment),
+                    _ if self.builder.is_exact(bits) => Representation::regular(value, alignment),
                     _ => self.irregular(value, size, alignment),
                 }
             }
-            TypeKind::Float(float) => Representation::regular(self.code.float_type(float), size),
+            TypeKind::Float(float) => Representation::regular(self.builder.float_type(float), size),
             TypeKind::Pointer(space) => {
                 let storage = self.storage(space)?;
-                Representation::regular(self.code.types.pointer(storage), pointer_size)
+                Representation::regular(self.builder.code.types.pointer(storage), pointer_size)
             }
             TypeKind::Vector(element, lanes) => self.represent_vector(ty, element, lanes)?,
             TypeKind::Array(element, length) => {
                 let element = self.representation(element)?;
                 Representation {
-                    value: self.code.types.array(element.value, length),
-                    memory: self.code.types.array(element.memory, length),
+                    value: self.builder.code.types.array(element.value, length),
+                    memory: self.builder.code.types.array(element.memory, length),
                     alignment: if length == 0 { 1 } else { element.alignment },
                     is_regular: element.is_regular || length == 0,
                     is_indexable: length != 0,
@@ -141,12 +141,12 @@ impl ModuleLowerer<'_, '_> {
             TypeKind::Opaque(ir::Struct { ref name, .. }) => {
                 let name: Operands =
                     crate::code::string_operands(name.split(|&byte| byte == 0).next().unwrap_or(b"")).collect();
-                Representation::regular(self.code.types.other(Op::TypeOpaque, &name), 1)
+                Representation::regular(self.builder.code.types.other(Op::TypeOpaque, &name), 1)
             }
             TypeKind::Function { result, ref parameters, .. } => {
                 let types = [result].into_iter().chain(parameters.iter().copied()).map(|one| self.value_type(one));
                 let signature = Type::Function(types.collect::<Result<_>>()?);
-                Representation::regular(self.code.types.intern(signature), 1)
+                Representation::regular(self.builder.code.types.intern(signature), 1)
             }
             TypeKind::Target(ir::TargetType { ref name, ref types, ref integers }) => {
                 let target_type = self.target_type(name, types, integers)?;
@@ -158,8 +158,8 @@ impl ModuleLowerer<'_, '_> {
     /// Memory holds plain words.
     fn irregular(&mut self, value: Ty, size: u64, alignment: u64) -> Representation {
         let word_size = 1 << (size | alignment | 8).trailing_zeros();
-        let word = self.code.types.int(8 * word_size as u32);
-        let memory = if size == word_size { word } else { self.code.types.array(word, size / word_size) };
+        let word = self.builder.code.types.int(8 * word_size as u32);
+        let memory = if size == word_size { word } else { self.builder.code.types.array(word, size / word_size) };
         Representation { value, memory, alignment: word_size, is_regular: false, is_indexable: false }
     }
 
@@ -171,13 +171,13 @@ impl ModuleLowerer<'_, '_> {
         let lane_size = self.module.types[element].size;
         let lane = self.representation(element)?;
         let long_vectors = [Extension::SPV_EXT_long_vector, Extension::SPV_INTEL_vector_compute];
-        let is_native = self.code.types.scalar_bits(lane.value) != 0
+        let is_native = self.builder.code.types.scalar_bits(lane.value) != 0
             && lanes > 1
             && (CORE_LANE_COUNTS.contains(&lanes) || long_vectors.into_iter().any(|one| self.allows(one)));
         let value = if is_native || lanes == 1 {
-            self.code.types.vector(lane.value, lanes)
+            self.builder.code.types.vector(lane.value, lanes)
         } else {
-            self.code.types.array(lane.value, lanes.into())
+            self.builder.code.types.array(lane.value, lanes.into())
         };
         let fills_bytes = u64::from(self.module.types.scalar_bits(element)) == 8 * lane_size;
         Ok(if lane.is_regular && is_native {
@@ -185,7 +185,7 @@ impl ModuleLowerer<'_, '_> {
         } else if lane.is_regular && lanes == 1 && size == lane_size {
             Representation { is_indexable: false, ..lane }
         } else if lane.is_regular && fills_bytes {
-            let memory = self.code.types.array(lane.memory, size / lane_size);
+            let memory = self.builder.code.types.array(lane.memory, size / lane_size);
             Representation { value, memory, is_regular: memory == value, ..lane }
         } else {
             self.irregular(value, size, alignment)
@@ -208,16 +208,16 @@ impl ModuleLowerer<'_, '_> {
             Type::Struct { name, members: members.iter().map(|one| one.memory).collect(), packed: structure.packed }
         } else {
             let slot = |slot| match slot {
-                Slot::Member(index) => members[index].memory,
-                Slot::Padding(bytes) => self.code.types.array(Ty::U8, bytes),
+                Field::Member(index) => members[index].memory,
+                Field::Padding(bytes) => self.builder.code.types.array(Ty::U8, bytes),
             };
             Type::Struct { name, members: padded(&self.module.types, ty).map(slot).collect(), packed: true }
         };
-        let memory = self.code.types.intern(memory);
+        let memory = self.builder.code.types.intern(memory);
         let is_regular = is_natural && members.iter().all(|member| member.is_regular);
         let values: Vec<_> = members.iter().map(|member| member.value).collect();
         Ok(Representation {
-            value: if is_regular { memory } else { self.code.types.tuple(&values) },
+            value: if is_regular { memory } else { self.builder.code.types.tuple(&values) },
             memory,
             alignment: if is_natural { alignment } else { 1 },
             is_regular,
@@ -226,17 +226,17 @@ impl ModuleLowerer<'_, '_> {
     }
 }
 
-pub enum Slot {
+pub enum Field {
     Member(usize),
     Padding(u64),
 }
 
 /// The members of a struct, with the gaps before, between and after them.
-pub fn padded(types: &ir::Types, structure: TypeId) -> impl Iterator<Item = Slot> {
+pub fn padded(types: &ir::Types, structure: TypeId) -> impl Iterator<Item = Field> {
     let ir::Type { size, ref offsets, .. } = types[structure];
     (0..offsets.len()).flat_map(move |index| {
         let (member, offset) = types.member(structure, index as u64);
         let gap = offsets.get(index + 1).unwrap_or(&size) - offset - types[member].size;
-        [Slot::Member(index)].into_iter().chain((gap != 0).then_some(Slot::Padding(gap)))
+        [Field::Member(index)].into_iter().chain((gap != 0).then_some(Field::Padding(gap)))
     })
 }

@@ -28,27 +28,27 @@ impl ModuleLowerer<'_, '_> {
             storage => storage,
         };
         let representation = self.representation(variable.ty)?;
-        let ty = self.code.types.pointer(storage);
+        let ty = self.builder.code.types.pointer(storage);
         let content = match *self.module.types.kind(variable.ty) {
             ir::TypeKind::Array(element, 0)
                 if variable.space == space::LOCAL && amd::is_target(&self.module.triple) =>
             {
                 let element = self.memory_type(element)?;
-                self.code.types.array(element, amd::UNSIZED)
+                self.builder.code.types.array(element, amd::UNSIZED)
             }
             _ => representation.memory,
         };
-        let declaration = self.code.create_global(Op::Variable, ty, &[Operand::Type(content)]);
-        self.code.add_symbol(Symbol::Variable(id), declaration);
+        let declaration = self.builder.code.create_global(Op::Variable, ty, &[Operand::Type(content)]);
+        self.builder.code.add_symbol(Symbol::Variable(id), declaration);
 
         let natural = self.module.types[variable.ty].alignment;
         if variable.alignment != 0 {
-            self.code.align(declaration, variable.alignment);
+            self.builder.align(declaration, variable.alignment);
         } else if representation.alignment < natural {
-            self.code.align(declaration, natural);
+            self.builder.align(declaration, natural);
         }
         if variable.is_constant {
-            self.code.decorate(declaration, Decoration::Constant, &[]);
+            self.builder.code.decorate(declaration, Decoration::Constant, &[]);
         }
         let is_defined = variable.initializer.is_some() && variable.linkage != Linkage::AvailableExternally;
         self.name_and_link(declaration, &variable.name, variable.linkage, is_defined)?;
@@ -84,13 +84,13 @@ impl ModuleLowerer<'_, '_> {
         };
         let mut operands: Operands = string_operands(without_nul(name, "a symbol's name")?).collect();
         operands.push(Operand::Enum(OperandKind::LinkageType, kind.0));
-        self.code.decorate(id, Decoration::LinkageAttributes, &operands);
+        self.builder.code.decorate(id, Decoration::LinkageAttributes, &operands);
         Ok(())
     }
 
     pub fn name(&mut self, id: Id, name: &[u8]) {
         if !name.is_empty() {
-            self.code.names.push((id, name.into()));
+            self.builder.code.names.push((id, name.into()));
         }
     }
 
@@ -115,23 +115,23 @@ impl ModuleLowerer<'_, '_> {
 
     /// The `OpVariable`.
     pub fn builtin_variable(&mut self, builtin: BuiltIn) -> Result<Id> {
-        if let Some(known) = self.code.symbol(Symbol::Builtin(builtin)) {
+        if let Some(known) = self.builder.code.symbol(Symbol::Builtin(builtin)) {
             return Ok(known);
         }
-        let size = self.code.size_type;
+        let size = self.builder.size_type;
         let content = match Variable::of(builtin).map(|variable| variable.ty) {
-            Some(VariableType::Dimensions { .. }) => self.code.types.vector(size, 3),
+            Some(VariableType::Dimensions { .. }) => self.builder.code.types.vector(size, 3),
             Some(VariableType::Size) => size,
-            Some(VariableType::Uint4) => self.code.types.vector(Ty::U32, 4),
+            Some(VariableType::Uint4) => self.builder.code.types.vector(Ty::U32, 4),
             None if builtin == BuiltIn::DeviceBarrierValidINTEL => Ty::BOOL,
             Some(VariableType::Uint) | None => Ty::U32,
         };
-        let ty = self.code.types.pointer(StorageClass::Input);
-        let variable = self.code.create_global(Op::Variable, ty, &[Operand::Type(content)]);
-        self.code.decorate(variable, Decoration::BuiltIn, &[Operand::Enum(OperandKind::BuiltIn, builtin.0)]);
-        self.code.decorate(variable, Decoration::Constant, &[]);
+        let ty = self.builder.code.types.pointer(StorageClass::Input);
+        let variable = self.builder.code.create_global(Op::Variable, ty, &[Operand::Type(content)]);
+        self.builder.code.decorate(variable, Decoration::BuiltIn, &[Operand::Enum(OperandKind::BuiltIn, builtin.0)]);
+        self.builder.code.decorate(variable, Decoration::Constant, &[]);
         self.name_and_link(variable, format!("__spirv_BuiltIn{builtin:?}").as_bytes(), Linkage::External, false)?;
-        self.code.add_symbol(Symbol::Builtin(builtin), variable);
+        self.builder.code.add_symbol(Symbol::Builtin(builtin), variable);
         Ok(variable)
     }
 }

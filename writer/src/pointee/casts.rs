@@ -15,7 +15,7 @@ struct Caster<'a> {
     /// The function that is being worked on, if any. `casts` and `placed` belong to it.
     function: Option<Id>,
     casts: FxHashMap<(Id, Ty), Id>,
-    /// By the instruction that they follow; `None` is the start of the function.
+    /// Casts are filed under the instruction that they follow; `None` is the start of the function.
     placed: FxHashMap<Option<Id>, Ids>,
 }
 
@@ -23,7 +23,9 @@ pub fn insert(code: &mut Code, signatures: &Signatures, untyped: bool, threads: 
     let suspects = code.map_functions(threads, |function| suspects(code, signatures, untyped, function));
     let mut caster =
         Caster { code, signatures, untyped, function: None, casts: Default::default(), placed: Default::default() };
-    caster.code.globals().to_vec().into_iter().for_each(|id| caster.satisfy(id));
+    for id in caster.code.globals().to_vec() {
+        caster.satisfy(id);
+    }
     for (position, suspects) in suspects.iter().enumerate() {
         let body = std::mem::take(&mut caster.code.functions[position].body);
         caster.function = Some(caster.code.functions[position].id);
@@ -48,7 +50,9 @@ fn suspects(code: &Code, signatures: &Signatures, untyped: bool, function: &Func
             };
             is_suspect |= untyped || pointee(code, code.id_operand(id, position)) != demanded;
         });
-        suspects.extend(is_suspect.then_some(id));
+        if is_suspect {
+            suspects.push(id);
+        }
     }
     suspects
 }

@@ -39,7 +39,7 @@ pub fn is_polymorphic(code: &Code, id: Id) -> bool {
     matches!(code[id].op, Op::ConstantNull | Op::Undef | Op::PoisonKHR)
 }
 
-/// Of inline assembly, or of a pointer to a function.
+/// Gives the function type of inline assembly, or of a pointer to a function.
 fn signature_of(code: &Code, callee: Id) -> Ty {
     match (code[callee].op, &code.types[code.ty(callee)]) {
         (Op::AsmINTEL | pseudo::POINTER_TO, _) => code.type_operand(callee),
@@ -91,7 +91,9 @@ pub fn for_each(
         | Op::FPGARegALTERA
             if is_pointer(code, id) =>
         {
-            pointers().for_each(|position| demand(position, Demand::Like(id)));
+            for position in pointers() {
+                demand(position, Demand::Like(id));
+            }
         }
         Op::PtrEqual | Op::PtrNotEqual | Op::PtrDiff | Op::CopyMemory => demand(1, Demand::Like(operand(0))),
         Op::FunctionCall => {
@@ -112,7 +114,9 @@ pub fn for_each(
         | Op::ConstantComposite
         | Op::SpecConstantComposite
         | Op::Variable => {
-            pointers().for_each(|position| demand(position, Demand::Accesses(Ty::U8)));
+            for position in pointers() {
+                demand(position, Demand::Accesses(Ty::U8));
+            }
         }
         Op::AsmCallINTEL | Op::FunctionPointerCallINTEL
             if let Type::Function(types) = &code.types[signature_of(code, operand(0))] =>

@@ -2,15 +2,15 @@ use super::super::row::{Order, Storage};
 use super::super::semantics::{ACQUIRE, ACQUIRE_RELEASE, RELAXED, RELEASE, SEQUENTIAL};
 use super::words::*;
 
-const fn fenced(order: u32) -> Operand {
+const fn fenced(order: u32) -> Source {
     Semantics(Storage::Flags, Order::Implied(order))
 }
 
-const GROUP: Operand = Scope(At::Fixed(WORKGROUP));
-const IN_GROUP: Operand = Scope(At::Implied(WORKGROUP));
-const WITHIN: Operand = Scope(At::Argument(1, WORKGROUP));
-const SUB_GROUP: &[Operand] = &[Scope(At::Fixed(SUBGROUP)), Scope(At::Argument(1, SUBGROUP)), fenced(SEQUENTIAL)];
-const FENCE: &[Operand] = &[Scope(At::Argument(2, DEVICE)), Semantics(Storage::Flags, Order::Argument(1))];
+const GROUP: Source = Scope(At::Fixed(WORKGROUP));
+const IN_GROUP: Source = Scope(At::Implied(WORKGROUP));
+const WITHIN: Source = Scope(At::Argument(1, WORKGROUP));
+const SUB_GROUP: &[Source] = &[Scope(At::Fixed(SUBGROUP)), Scope(At::Argument(1, SUBGROUP)), fenced(SEQUENTIAL)];
+const FENCE: &[Source] = &[Scope(At::Argument(2, DEVICE)), Semantics(Storage::Flags, Order::Argument(1))];
 
 pub const BARRIERS: &[Row] = &[
     core("barrier", Op::ControlBarrier, ANY, VOID, &[GROUP, IN_GROUP, fenced(SEQUENTIAL)]).usage(Usage::Legacy),
@@ -30,35 +30,35 @@ pub const BARRIERS: &[Row] = &[
     core("intel_work_group_barrier_wait", Op::ControlBarrierWaitINTEL, ANY, VOID, &[GROUP, WITHIN, fenced(ACQUIRE)]),
 ];
 
-const OLD: Operand = Argument(0, Ty::Pointer(&T, Access::Volatile));
-const ON_DEVICE: Operand = Scope(At::Implied(DEVICE));
-const UNORDERED: Operand = Semantics(Storage::Pointer, Order::Implied(RELAXED));
-const OLD_STEP: &[Operand] = &[OLD, ON_DEVICE, UNORDERED];
-const OLD_UPDATE: &[Operand] = &[OLD, ON_DEVICE, UNORDERED, Argument(1, T)];
-const OLD_COMPARE: &[Operand] = &[OLD, ON_DEVICE, UNORDERED, UNORDERED, Argument(2, T), Argument(1, T)];
+const OLD: Source = Argument(0, Ty::Pointer(&T, Access::Volatile));
+const ON_DEVICE: Source = Scope(At::Implied(DEVICE));
+const UNORDERED: Source = Semantics(Storage::Pointer, Order::Implied(RELAXED));
+const OLD_STEP: &[Source] = &[OLD, ON_DEVICE, UNORDERED];
+const OLD_UPDATE: &[Source] = &[OLD, ON_DEVICE, UNORDERED, Argument(1, T)];
+const OLD_COMPARE: &[Source] = &[OLD, ON_DEVICE, UNORDERED, UNORDERED, Argument(2, T), Argument(1, T)];
 
-const fn ordered(index: usize) -> Operand {
+const fn ordered(index: usize) -> Source {
     Semantics(Storage::Pointer, Order::Argument(index))
 }
 
-const fn scoped(index: usize) -> Operand {
+const fn scoped(index: usize) -> Source {
     Scope(At::Argument(index, DEVICE))
 }
 
-const OBJECT: Operand = Argument(0, Ty::Pointer(&T, Access::Atomic));
-const LOAD: &[Operand] = &[OBJECT, scoped(2), ordered(1)];
-const STEP: &[Operand] = &[OBJECT, scoped(3), ordered(2)];
-const UPDATE: &[Operand] = &[OBJECT, scoped(3), ordered(2), Argument(1, T)];
-const COMPARE: &[Operand] = &[OBJECT, scoped(5), ordered(3), ordered(4), Argument(2, T), Expected(1)];
-const FLAG: &[Operand] = &[Argument(0, Ty::Pointer(&INT, Access::Atomic)), scoped(2), ordered(1)];
+const OBJECT: Source = Argument(0, Ty::Pointer(&T, Access::Atomic));
+const LOAD: &[Source] = &[OBJECT, scoped(2), ordered(1)];
+const STEP: &[Source] = &[OBJECT, scoped(3), ordered(2)];
+const UPDATE: &[Source] = &[OBJECT, scoped(3), ordered(2), Argument(1, T)];
+const COMPARE: &[Source] = &[OBJECT, scoped(5), ordered(3), ordered(4), Argument(2, T), Expected(1)];
+const FLAG: &[Source] = &[Argument(0, Ty::Pointer(&INT, Access::Atomic)), scoped(2), ordered(1)];
 
 const WORDS: Generic = NUMBER.widths(&[32, 64]);
 
-const fn old(name: &'static str, op: Op, generic: Generic, operands: &'static [Operand]) -> Row {
+const fn old(name: &'static str, op: Op, generic: Generic, operands: &'static [Source]) -> Row {
     core(name, op, generic.scalar(), T, operands).usage(Usage::Legacy).declared(WORDS)
 }
 
-const fn c11(name: &'static str, op: Op, generic: Generic, operands: &'static [Operand]) -> Row {
+const fn c11(name: &'static str, op: Op, generic: Generic, operands: &'static [Source]) -> Row {
     core(name, op, generic.scalar(), T, operands)
 }
 

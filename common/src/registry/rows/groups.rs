@@ -1,28 +1,28 @@
 use super::super::Images;
 use super::words::*;
 
-const GROUP: Operand = Scope(At::Named);
-const WORK: Operand = Scope(At::Fixed(WORKGROUP));
-const SUB: Operand = Scope(At::Fixed(SUBGROUP));
-const VALUE: Operand = Argument(0, T);
-const FLAG: Operand = Argument(0, Ty::Flag);
+const GROUP: Source = Scope(At::Named);
+const WORK: Source = Scope(At::Fixed(WORKGROUP));
+const SUB: Source = Scope(At::Fixed(SUBGROUP));
+const VALUE: Source = Argument(0, T);
+const FLAG: Source = Argument(0, Ty::Flag);
 const BALLOT: Ty = Ty::Fixed(Primitive::UnsignedInt, 4);
-const VOTES: Operand = Argument(0, BALLOT);
-const LANE: Operand = Argument(1, UINT);
-const CLUSTERED: Operand = Literal(3);
+const VOTES: Source = Argument(0, BALLOT);
+const LANE: Source = Argument(1, UINT);
+const CLUSTERED: Source = Literal(3);
 const SCALARS: Generic = NUMBER.scalar();
 
-const fn scalar(name: &'static str, op: Op, generic: Generic, operands: &'static [Operand]) -> Row {
+const fn scalar(name: &'static str, op: Op, generic: Generic, operands: &'static [Source]) -> Row {
     core(name, op, generic, T, operands).declared(SCALARS)
 }
 
-const fn logical(name: &'static str, op: Op, operands: &'static [Operand]) -> Row {
+const fn logical(name: &'static str, op: Op, operands: &'static [Source]) -> Row {
     core(name, op, ANY, Ty::Flag, operands)
 }
 
-const UNIFORM: &[Operand] = &[GROUP, Scan, VALUE];
-const WORK_UNIFORM: &[Operand] = &[WORK, Scan, VALUE];
-const WORK_LOGICAL: &[Operand] = &[WORK, Scan, FLAG];
+const UNIFORM: &[Source] = &[GROUP, Scan, VALUE];
+const WORK_UNIFORM: &[Source] = &[WORK, Scan, VALUE];
+const WORK_LOGICAL: &[Source] = &[WORK, Scan, FLAG];
 
 /// Every non-uniform operation comes as a reduction or scan, and as a clustered reduction.
 macro_rules! with_non_uniform {
@@ -96,15 +96,15 @@ pub const KHRONOS: &[Row] = with_non_uniform! {
     scalar("sub_group_clustered_rotate", Op::GroupNonUniformRotateKHR, NUMBER, &[SUB, VALUE, Argument(1, INT), Argument(2, UINT)]),
 };
 
-const PAIR: &[Operand] = &[VALUE, Argument(1, T), Argument(2, UINT)];
+const PAIR: &[Source] = &[VALUE, Argument(1, T), Argument(2, UINT)];
 const BLOCK: Generic = UNSIGNED.lanes(&[1, 2, 4, 8, 16]);
-const SOURCE: Operand = Argument(0, Ty::Pointer(&Ty::Element, Access::Read));
-const TARGET: Operand = Argument(0, Ty::Pointer(&Ty::Element, Access::Write));
+const SOURCE: Source = Argument(0, Ty::Pointer(&Ty::Element, Access::Read));
+const TARGET: Source = Argument(0, Ty::Pointer(&Ty::Element, Access::Write));
 const IMAGE: Ty = Ty::Image(Images::Levelled);
-const IMAGE_READ: &[Operand] = &[Argument(0, IMAGE), Argument(1, INT2)];
-const IMAGE_WRITE: &[Operand] = &[Argument(0, IMAGE), Argument(1, INT2), Argument(2, T)];
-const MEDIA_READ: &[Operand] = &[Argument(3, IMAGE), Argument(0, INT2), Argument(1, INT), Argument(2, INT)];
-const MEDIA_WRITE: &[Operand] =
+const IMAGE_READ: &[Source] = &[Argument(0, IMAGE), Argument(1, INT2)];
+const IMAGE_WRITE: &[Source] = &[Argument(0, IMAGE), Argument(1, INT2), Argument(2, T)];
+const MEDIA_READ: &[Source] = &[Argument(3, IMAGE), Argument(0, INT2), Argument(1, INT), Argument(2, INT)];
+const MEDIA_WRITE: &[Source] =
     &[Argument(4, IMAGE), Argument(0, INT2), Argument(1, INT), Argument(2, INT), Argument(3, T)];
 
 pub const INTEL: &[Row] = &[

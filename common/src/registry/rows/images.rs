@@ -5,33 +5,33 @@ use super::words::*;
 
 const TEXELS: Generic = NUMBER.widths(&[16, 32]);
 const LEVEL: Ty = Ty::Fixed(Primitive::Float, 1);
-const AT_FLOAT: Operand = Argument(2, Ty::Coordinate(Class::Float));
-const AT_SAMPLED: Operand = Argument(2, Ty::Coordinate(Class::Number));
-const AT: Operand = Argument(1, Ty::Coordinate(Class::Integer));
+const AT_FLOAT: Source = Argument(2, Ty::Coordinate(Class::Float));
+const AT_SAMPLED: Source = Argument(2, Ty::Coordinate(Class::Number));
+const AT: Source = Argument(1, Ty::Coordinate(Class::Integer));
 
-const fn image(images: Images) -> Operand {
+const fn image(images: Images) -> Source {
     Argument(0, Ty::Image(images))
 }
 
-const fn sample(operands: &'static [Operand]) -> Row {
+const fn sample(operands: &'static [Source]) -> Row {
     core("read_image{texel}", Op::ImageSampleExplicitLod, TEXELS, Ty::Sample, operands)
 }
 
-const fn read(operands: &'static [Operand]) -> Row {
+const fn read(operands: &'static [Source]) -> Row {
     core("read_image{texel}", Op::ImageRead, TEXELS, Ty::Texel, operands)
 }
 
-const fn write(operands: &'static [Operand]) -> Row {
+const fn write(operands: &'static [Source]) -> Row {
     core("write_image{texel}", Op::ImageWrite, TEXELS, VOID, operands)
 }
 
 const fn levelled(name: &'static str, extent: Extent) -> Row {
-    const OPERANDS: &[Operand] = &[image(Images::Levelled), Constant(INT, 0)];
+    const OPERANDS: &[Source] = &[image(Images::Levelled), Constant(INT, 0)];
     core(name, Op::ImageQuerySizeLod, ANY, Ty::Extents, OPERANDS).form(Form::Extent(extent))
 }
 
 const fn unlevelled(name: &'static str, extent: Extent) -> Row {
-    const OPERANDS: &[Operand] = &[image(Images::Unlevelled)];
+    const OPERANDS: &[Source] = &[image(Images::Unlevelled)];
     core(name, Op::ImageQuerySize, ANY, Ty::Extents, OPERANDS).form(Form::Extent(extent))
 }
 

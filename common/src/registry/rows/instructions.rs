@@ -11,25 +11,25 @@ macro_rules! rows {
 }
 
 /// Without an OpenCL C function there are no arguments to count.
-const fn of(ty: Ty) -> Operand {
+const fn of(ty: Ty) -> Source {
     Argument(0, ty)
 }
 
-const VALUE: Operand = of(T);
+const VALUE: Source = of(T);
 const INTEGERS: Ty = Ty::Some(INTEGER);
 const COUNT: Ty = Ty::Some(INTEGER.scalar());
 const ANYTHING: Ty = Ty::Some(ANY);
 const NUMBERS: Ty = Ty::Some(NUMBER);
-const SCOPE: Operand = of(INT);
-const POINTER: Operand = of(Ty::Pointer(&VOID, Access::Read));
-const IMAGE: Operand = of(Ty::Image(Images::All));
-const COORDINATE: Operand = of(Ty::Coordinate(Class::Number));
+const SCOPE: Source = of(INT);
+const POINTER: Source = of(Ty::Pointer(&VOID, Access::Read));
+const IMAGE: Source = of(Ty::Image(Images::All));
+const COORDINATE: Source = of(Ty::Coordinate(Class::Number));
 const TEXEL: Ty = Ty::Some(NUMBER.lanes(&[1, 2, 3, 4]));
 const SAMPLE: Ty = Ty::Some(NUMBER.lanes(&[4]));
 const SAMPLER: Ty = Ty::Opaque(Opaque::Sampler);
 const EVENT: Ty = Ty::Opaque(Opaque::Event);
-const ELEMENTS: Operand = of(Ty::Pointer(&T, Access::Read));
-const PACKED: Operand = of(Ty::Some(INTEGER.widths(&[32]).scalar()));
+const ELEMENTS: Source = of(Ty::Pointer(&T, Access::Read));
+const PACKED: Source = of(Ty::Some(INTEGER.widths(&[32]).scalar()));
 const VECTOR: Generic = INTEGER.lanes(VECTORS);
 
 pub const ROWS: &[Row] = rows! {

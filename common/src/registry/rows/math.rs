@@ -12,8 +12,8 @@ macro_rules! same_name {
 const INTS: Ty = Ty::Lanes(Primitive::Int);
 const OUT: Ty = Ty::Pointer(&T, Access::Write);
 const OUT_INTS: Ty = Ty::Pointer(&INTS, Access::Write);
-const BOUND: &[Operand] = &[Argument(0, T), Splat(1, T)];
-const BOUNDS: &[Operand] = &[Argument(0, T), Splat(1, T), Splat(2, T)];
+const BOUND: &[Source] = &[Argument(0, T), Splat(1, T)];
+const BOUNDS: &[Source] = &[Argument(0, T), Splat(1, T), Splat(2, T)];
 const POINTS: Generic = FLOAT.lanes(&[1, 2, 3, 4]);
 
 pub const FLOAT_ROWS: &[Row] = same_name! {
@@ -56,27 +56,27 @@ pub const FLOAT_ROWS: &[Row] = same_name! {
     core("clock_read_hilo_{scope}", Op::ReadClockKHR, ANY, Ty::Fixed(Primitive::UnsignedInt, 2), CLOCK),
 };
 
-const CLOCK: &[Operand] = &[Scope(At::Named)];
+const CLOCK: &[Source] = &[Scope(At::Named)];
 const SIGNED32: Generic = SIGNED.widths(&[32]);
 const UNSIGNED32: Generic = UNSIGNED.widths(&[32]);
-const HALVES: &[Operand] = &[Argument(0, T), Argument(1, Ty::UnsignedT)];
-const FIELD: &[Operand] = &[Argument(0, T), Argument(1, UINT), Argument(2, UINT)];
+const HALVES: &[Source] = &[Argument(0, T), Argument(1, Ty::UnsignedT)];
+const FIELD: &[Source] = &[Argument(0, T), Argument(1, UINT), Argument(2, UINT)];
 
 const BYTES: Generic = INTEGER.widths(&[8]).lanes(&[4]);
 const SHORTS: Generic = INTEGER.widths(&[16]).lanes(&[2]);
-const DOT_SWAPPED: &[Operand] = &[Argument(1, T), Argument(0, T)];
-const DOT_ONTO: &[Operand] = &[Argument(0, T), Argument(1, T), Argument(2, INT)];
-const DOT_ONTO_UINT: &[Operand] = &[Argument(0, T), Argument(1, T), Argument(2, UINT)];
-const DOT_SWAPPED_ONTO: &[Operand] = &[Argument(1, T), Argument(0, T), Argument(2, INT)];
-const PACKED_4X8: Operand = Literal(0);
-const PACKED: &[Operand] = &[Argument(0, UINT), Argument(1, UINT), PACKED_4X8];
-const PACKED_SWAPPED: &[Operand] = &[Argument(1, UINT), Argument(0, UINT), PACKED_4X8];
-const PACKED_ONTO: &[Operand] = &[Argument(0, UINT), Argument(1, UINT), Argument(2, INT), PACKED_4X8];
-const PACKED_ONTO_UINT: &[Operand] = &[Argument(0, UINT), Argument(1, UINT), Argument(2, UINT), PACKED_4X8];
-const PACKED_SWAPPED_ONTO: &[Operand] = &[Argument(1, UINT), Argument(0, UINT), Argument(2, INT), PACKED_4X8];
+const DOT_SWAPPED: &[Source] = &[Argument(1, T), Argument(0, T)];
+const DOT_ONTO: &[Source] = &[Argument(0, T), Argument(1, T), Argument(2, INT)];
+const DOT_ONTO_UINT: &[Source] = &[Argument(0, T), Argument(1, T), Argument(2, UINT)];
+const DOT_SWAPPED_ONTO: &[Source] = &[Argument(1, T), Argument(0, T), Argument(2, INT)];
+const PACKED_4X8: Source = Literal(0);
+const PACKED: &[Source] = &[Argument(0, UINT), Argument(1, UINT), PACKED_4X8];
+const PACKED_SWAPPED: &[Source] = &[Argument(1, UINT), Argument(0, UINT), PACKED_4X8];
+const PACKED_ONTO: &[Source] = &[Argument(0, UINT), Argument(1, UINT), Argument(2, INT), PACKED_4X8];
+const PACKED_ONTO_UINT: &[Source] = &[Argument(0, UINT), Argument(1, UINT), Argument(2, UINT), PACKED_4X8];
+const PACKED_SWAPPED_ONTO: &[Source] = &[Argument(1, UINT), Argument(0, UINT), Argument(2, INT), PACKED_4X8];
 
 /// Front ends call these, though no header of OpenCL C declares them.
-const fn short_dot(name: &'static str, op: Op, result: Ty, operands: &'static [Operand]) -> Row {
+const fn short_dot(name: &'static str, op: Op, result: Ty, operands: &'static [Source]) -> Row {
     core(name, op, SHORTS, result, operands).usage(Usage::WriterOnly)
 }
 
@@ -145,12 +145,12 @@ pub const INTEGER_ROWS: &[Row] = same_name! {
     core("dot_acc_sat_4x8packed_us_int", Op::SUDotAccSat, ANY, INT, PACKED_SWAPPED_ONTO),
 };
 
-const fn test(name: &'static str, op: Op, operands: &'static [Operand]) -> Row {
+const fn test(name: &'static str, op: Op, operands: &'static [Source]) -> Row {
     core(name, op, FLOAT, Ty::Test, operands)
 }
 
 const SHUFFLED: Generic = NUMBER.lanes(&[2, 4, 8, 16]);
-const SIGNS: &[Operand] = &[Argument(0, Ty::Signs)];
+const SIGNS: &[Source] = &[Argument(0, Ty::Signs)];
 const USHORTS: Ty = Ty::Lanes(Primitive::UnsignedShort);
 
 pub const RELATIONS: &[Row] = &[

@@ -4,24 +4,24 @@ use super::super::Opaque;
 use super::words::*;
 
 const HALF: Ty = Ty::Fixed(Primitive::Half, 1);
-const LOAD_HALF: &[Operand] = &[Argument(0, SIZE), Argument(1, Ty::Pointer(&HALF, Access::Read))];
-const LOAD_HALVES: &[Operand] = &[LOAD_HALF[0], LOAD_HALF[1], LaneCount];
-const STORE_HALF: &[Operand] = &[Argument(0, T), Argument(1, SIZE), Argument(2, Ty::Pointer(&HALF, Access::Write))];
-const ROUND_HALF: &[Operand] = &[STORE_HALF[0], STORE_HALF[1], STORE_HALF[2], Rounding];
-const LOAD: &[Operand] = &[Argument(0, SIZE), Argument(1, Ty::Pointer(&Ty::Element, Access::Read)), LaneCount];
-const STORE: &[Operand] = &[Argument(0, T), Argument(1, SIZE), Argument(2, Ty::Pointer(&Ty::Element, Access::Write))];
+const LOAD_HALF: &[Source] = &[Argument(0, SIZE), Argument(1, Ty::Pointer(&HALF, Access::Read))];
+const LOAD_HALVES: &[Source] = &[LOAD_HALF[0], LOAD_HALF[1], LaneCount];
+const STORE_HALF: &[Source] = &[Argument(0, T), Argument(1, SIZE), Argument(2, Ty::Pointer(&HALF, Access::Write))];
+const ROUND_HALF: &[Source] = &[STORE_HALF[0], STORE_HALF[1], STORE_HALF[2], Rounding];
+const LOAD: &[Source] = &[Argument(0, SIZE), Argument(1, Ty::Pointer(&Ty::Element, Access::Read)), LaneCount];
+const STORE: &[Source] = &[Argument(0, T), Argument(1, SIZE), Argument(2, Ty::Pointer(&Ty::Element, Access::Write))];
 const WIDE: Generic = FLOAT.widths(&[32, 64]).scalar();
 const WIDE_VECTOR: Generic = WIDE.lanes(VECTORS);
 
 const EVENT: Ty = Ty::Opaque(Opaque::Event);
-const GROUP: Operand = Scope(At::Fixed(WORKGROUP));
-const TO: Operand = Argument(0, Ty::Pointer(&T, Access::Write));
-const FROM: Operand = Argument(1, Ty::Pointer(&T, Access::Read));
-const COPY: &[Operand] = &[GROUP, TO, FROM, Argument(2, SIZE), Constant(SIZE, 1), Argument(3, EVENT)];
-const STRIDED_COPY: &[Operand] = &[GROUP, TO, FROM, Argument(2, SIZE), Argument(3, SIZE), Argument(4, EVENT)];
-const WAIT: &[Operand] = &[GROUP, Argument(0, INT), Argument(1, Ty::Pointer(&EVENT, Access::Write))];
+const GROUP: Source = Scope(At::Fixed(WORKGROUP));
+const TO: Source = Argument(0, Ty::Pointer(&T, Access::Write));
+const FROM: Source = Argument(1, Ty::Pointer(&T, Access::Read));
+const COPY: &[Source] = &[GROUP, TO, FROM, Argument(2, SIZE), Constant(SIZE, 1), Argument(3, EVENT)];
+const STRIDED_COPY: &[Source] = &[GROUP, TO, FROM, Argument(2, SIZE), Argument(3, SIZE), Argument(4, EVENT)];
+const WAIT: &[Source] = &[GROUP, Argument(0, INT), Argument(1, Ty::Pointer(&EVENT, Access::Write))];
 
-const GENERIC: Operand = Argument(0, Ty::Pointer(&VOID, Access::Generic));
+const GENERIC: Source = Argument(0, Ty::Pointer(&VOID, Access::Generic));
 const CAST: Ty = Ty::Pointer(&VOID, Access::Write);
 const FORMAT: Ty = Ty::Pointer(&Ty::Fixed(Primitive::Char, 1), Access::Read);
 

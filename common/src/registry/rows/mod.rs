@@ -35,8 +35,8 @@ pub fn all() -> impl Iterator<Item = &'static Row> {
 
 /// The words that rows are written in.
 mod words {
-    pub use super::super::row::Operand::*;
-    pub(in super::super) use super::super::row::{Form, Instruction, Operand, Row, Scope as At, Usage, VOID};
+    pub use super::super::row::Source::*;
+    pub(in super::super) use super::super::row::{Form, Instruction, Row, Scope as At, Source, Usage, VOID};
     pub use super::super::types::Ty::T;
     pub use super::super::types::{Access, Class, Generic, Ty};
     pub use crate::mangle::Primitive;
@@ -62,15 +62,15 @@ mod words {
     pub const WORKGROUP: u32 = 2;
     pub const SUBGROUP: u32 = 3;
 
-    pub const UNARY: &[Operand] = &[Argument(0, T)];
-    pub const BINARY: &[Operand] = &[Argument(0, T), Argument(1, T)];
-    pub const TERNARY: &[Operand] = &[Argument(0, T), Argument(1, T), Argument(2, T)];
+    pub const UNARY: &[Source] = &[Argument(0, T)];
+    pub const BINARY: &[Source] = &[Argument(0, T), Argument(1, T)];
+    pub const TERNARY: &[Source] = &[Argument(0, T), Argument(1, T), Argument(2, T)];
 
-    pub const fn core(name: &'static str, op: Op, generic: Generic, result: Ty, operands: &'static [Operand]) -> Row {
+    pub const fn core(name: &'static str, op: Op, generic: Generic, result: Ty, operands: &'static [Source]) -> Row {
         Row::new(name, Instruction::Core(op), generic, result, operands)
     }
 
-    pub const fn std(name: &'static str, op: ClOp, generic: Generic, result: Ty, operands: &'static [Operand]) -> Row {
+    pub const fn std(name: &'static str, op: ClOp, generic: Generic, result: Ty, operands: &'static [Source]) -> Row {
         Row::new(name, Instruction::Std(op), generic, result, operands)
     }
 }

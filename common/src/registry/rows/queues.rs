@@ -2,14 +2,14 @@ use super::super::Opaque;
 use super::super::row::BlockCall;
 use super::words::*;
 
-const READ: Operand = Argument(0, Ty::Opaque(Opaque::ReadPipe));
-const WRITE: Operand = Argument(0, Ty::Opaque(Opaque::WritePipe));
+const READ: Source = Argument(0, Ty::Opaque(Opaque::ReadPipe));
+const WRITE: Source = Argument(0, Ty::Opaque(Opaque::WritePipe));
 const RESERVATION: Ty = Ty::Opaque(Opaque::ReserveId);
-const RESERVED: Operand = Argument(1, RESERVATION);
+const RESERVED: Source = Argument(1, RESERVATION);
 const PACKET: Ty = Ty::Pointer(&VOID, Access::Generic);
-const GROUP: Operand = Scope(At::Named);
+const GROUP: Source = Scope(At::Named);
 
-const fn int(index: usize) -> Operand {
+const fn int(index: usize) -> Source {
     Argument(index, INT)
 }
 
@@ -72,11 +72,11 @@ macro_rules! parameters {
     ($($index:literal: $ty:expr),*) => { &[$(Argument($index, $ty)),*] };
 }
 
-const fn range(name: &'static str, dimensions: u32, operands: &'static [Operand]) -> Row {
+const fn range(name: &'static str, dimensions: u32, operands: &'static [Source]) -> Row {
     core(name, Op::BuildNDRange, ANY, Ty::Some(ANY), operands).form(Form::NdRange(dimensions))
 }
 
-const fn enqueue(name: &'static str, events: bool, local_sizes: bool, operands: &'static [Operand]) -> Row {
+const fn enqueue(name: &'static str, events: bool, local_sizes: bool, operands: &'static [Source]) -> Row {
     core(name, Op::EnqueueKernel, ANY, INT, operands).form(Form::Block(BlockCall::Enqueue { events, local_sizes }))
 }
 

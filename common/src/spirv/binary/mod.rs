@@ -26,7 +26,7 @@ pub struct Binary<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Instruction<'a> {
     pub op: Op,
-    /// In words from the start of the module.
+    /// Where the instruction starts, in words from the start of the module.
     pub offset: u32,
     /// The result type, or 0.
     pub ty: Id,
@@ -74,7 +74,7 @@ impl<'a> Binary<'a> {
         &self.words
     }
 
-    /// So many bytes from a word on. They must lie in the module.
+    /// Gives `length` bytes from the word at `offset` on. They must lie in the module.
     pub fn bytes_at(&self, offset: u32, length: usize) -> &[u8] {
         &bytemuck::cast_slice(&self.words[offset as usize..])[..length]
     }

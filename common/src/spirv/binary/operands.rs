@@ -9,7 +9,7 @@ use crate::{Error, Result};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Operand<'a> {
     pub kind: K,
-    /// At least one.
+    /// The operand's words, of which there is at least one.
     pub words: &'a [u32],
 }
 

@@ -40,7 +40,7 @@ pub struct Signature {
 
 #[derive(Default)]
 struct Contents {
-    /// For the start of each range of bytes that is accessed, its end and the value that it holds.
+    /// Maps the start of each range of bytes that is accessed to its end and the value that it holds.
     fields: BTreeMap<i64, (i64, Cell)>,
     signature: Signature,
 }

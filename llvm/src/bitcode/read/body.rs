@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use smallvec::SmallVec;
 
 use super::super::codes::{block, instruction as code, metadata, name};
-use super::constants::Slot;
+use super::constants::Pending;
 use super::metadata::Scope;
 use super::{Decoder, missing};
 use crate::bitstream::{Block, Entry, Record};
@@ -73,7 +73,7 @@ pub struct BodyDecoder<'d, 't, 'b> {
 impl<'b> Decoder<'b> {
     pub(super) fn prelude(&mut self, function: FunctionId, mut rest: Block<'b>) -> Result<Prelude<'b>> {
         let (of_module, parameters) = (self.values.slots.len(), self.module.functions[function].parameters.len());
-        self.values.slots.resize(of_module + parameters, Slot::Parameter);
+        self.values.slots.resize(of_module + parameters, Pending::Parameter);
         self.open_function_metadata();
         let (mut record, mut block_count) = (Record::default(), 0);
         loop {
@@ -87,7 +87,7 @@ impl<'b> Decoder<'b> {
         }
         let own = self.values.split_off(of_module).into_iter();
         let constants =
-            own.filter_map(|slot| if let Slot::Known(constant) = slot { Some(constant) } else { None }).collect();
+            own.filter_map(|slot| if let Pending::Known(constant) = slot { Some(constant) } else { None }).collect();
         Ok(Prelude { function, rest, block_count, constants, metadata: self.metadata_scope() })
     }
 
@@ -267,11 +267,15 @@ impl<'b> BodyDecoder<'_, '_, 'b> {
             instruction.operands.clear();
         }
         let moved = Value::Instruction(InstId(last as u32 + 1));
-        if instructions[last].ty != TypeId::VOID {
-            self.locals.last_mut().into_iter().for_each(|local| local.0 = moved);
+        if instructions[last].ty != TypeId::VOID
+            && let Some(local) = self.locals.last_mut()
+        {
+            local.0 = moved;
         }
         instructions.insert(last, instruction);
-        self.positions.last_mut().into_iter().for_each(|position| *position += 1);
+        if let Some(position) = self.positions.last_mut() {
+            *position += 1;
+        }
         self.last = Some(last + 1);
         Ok(())
     }

@@ -16,7 +16,7 @@ use crate::rules::Rules;
 use crate::{Error, Result};
 
 #[derive(Clone)]
-pub enum Slot {
+pub enum Pending {
     Known(ConstantId),
     /// An alias, or another name for the value with this number.
     Alias(TypeId, u64),
@@ -29,7 +29,7 @@ pub enum Slot {
 /// What each number of a value stands for.
 #[derive(Default)]
 pub struct Values {
-    pub slots: Vec<Slot>,
+    pub slots: Vec<Pending>,
     fields: Vec<u64>,
     /// How many of the leading slots are resolved.
     settled: usize,
@@ -38,11 +38,11 @@ pub struct Values {
 impl Values {
     #[inline]
     pub fn constant(&self, number: u64) -> Option<ConstantId> {
-        if let Slot::Known(constant) = self.slots.get(number as usize)? { Some(*constant) } else { None }
+        if let Pending::Known(constant) = self.slots.get(number as usize)? { Some(*constant) } else { None }
     }
 
     /// Forgets the values of a function, and gives them.
-    pub fn split_off(&mut self, count: usize) -> Vec<Slot> {
+    pub fn split_off(&mut self, count: usize) -> Vec<Pending> {
         self.settled = count;
         self.slots.split_off(count)
     }
@@ -71,9 +71,9 @@ impl<'b> Decoder<'b> {
         self.settle_constants()
     }
 
-    fn constant_record(&mut self, ty: TypeId, record: &Record) -> Result<Slot> {
+    fn constant_record(&mut self, ty: TypeId, record: &Record) -> Result<Pending> {
         let (types, constants, fields) = (&self.module.types, &mut self.module.constants, &record.fields);
-        Ok(Slot::Known(match (record.code, types.scalar_kind(ty)) {
+        Ok(Pending::Known(match (record.code, types.scalar_kind(ty)) {
             (code::NULL, kind) => {
                 self.budget.spend(if let TypeKind::Int(bits) = kind { *bits as usize / 64 } else { 0 })?;
                 constants.null(types, ty)
@@ -101,7 +101,9 @@ impl<'b> Decoder<'b> {
                 let count = (fields.len() + nul.iter().len()) as u64;
                 let width = data_width(types, ty).filter(|_| count == types.member_count(ty)).ok_or_else(malformed)?;
                 let mut bytes = Vec::with_capacity(width * count as usize);
-                fields.iter().chain(nul).for_each(|field| bytes.extend_from_slice(&field.to_le_bytes()[..width]));
+                for field in fields.iter().chain(nul) {
+                    bytes.extend_from_slice(&field.to_le_bytes()[..width]);
+                }
                 constants.data(ty, bytes)
             }
             (code::ASSEMBLY, _) if types.space(ty).is_some() => {
@@ -117,11 +119,11 @@ impl<'b> Decoder<'b> {
             (code::BLOCK_ADDRESS | code::POINTER_AUTH | code::POINTER_AUTH_2, _) if types.space(ty).is_some() => {
                 constants.intern(ty, ConstantKind::Unsupported)
             }
-            (code::DSO_LOCAL | code::NO_CFI, _) => return Ok(Slot::Alias(ty, record.field(1)?)),
+            (code::DSO_LOCAL | code::NO_CFI, _) => return Ok(Pending::Alias(ty, record.field(1)?)),
             _ => {
                 let start = self.values.fields.len() as u32;
                 self.values.fields.extend_from_slice(fields);
-                return Ok(Slot::Waiting(ty, record.code, start..self.values.fields.len() as u32));
+                return Ok(Pending::Waiting(ty, record.code, start..self.values.fields.len() as u32));
             }
         }))
     }
@@ -144,14 +146,14 @@ impl<'b> Decoder<'b> {
             pending.push((root, false));
             while let Some((number, is_ready)) = pending.pop() {
                 let (ty, recipe) = match self.values.slots.get(number).ok_or_else(|| missing("a constant"))?.clone() {
-                    Slot::Known(_) | Slot::Parameter => continue,
-                    Slot::Alias(ty, target) => (ty, (Some(Opcode::Freeze), Flags::empty(), vec![target])),
-                    Slot::Waiting(ty, code, fields) => {
+                    Pending::Known(_) | Pending::Parameter => continue,
+                    Pending::Alias(ty, target) => (ty, (Some(Opcode::Freeze), Flags::empty(), vec![target])),
+                    Pending::Waiting(ty, code, fields) => {
                         (ty, self.recipe(ty, code, &self.values.fields[fields.start as usize..fields.end as usize])?)
                     }
                 };
                 if is_ready {
-                    self.values.slots[number] = Slot::Known(self.compound(ty, recipe)?);
+                    self.values.slots[number] = Pending::Known(self.compound(ty, recipe)?);
                 } else if std::mem::replace(&mut is_open[number - first], true) {
                     return Err(Error::malformed("a constant is made of itself"));
                 } else {

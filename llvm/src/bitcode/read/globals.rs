@@ -1,7 +1,7 @@
 //! The module's own records: its target, variables, functions and aliases.
 
 use super::super::codes::{ALIAS_SYMBOL, FUNCTION_SYMBOL, SymbolFields, VARIABLE_SYMBOL, module};
-use super::constants::Slot;
+use super::constants::Pending;
 use super::{Decoder, alignment_log2, missing};
 use crate::bitstream::Record;
 use crate::ir::{
@@ -45,11 +45,11 @@ impl<'b> Decoder<'b> {
                     Alias { name, ty, linkage: linkage(record.field(5)?)?, symbol, target: crate::ir::ConstantId(0) };
                 self.unresolved.aliases.push((alias, self.values.slots.len() as u64));
                 let ty = self.module.types.add(TypeKind::Pointer(record.field(3)? as u32))?;
-                self.values.slots.push(Slot::Alias(ty, target));
+                self.values.slots.push(Pending::Alias(ty, target));
             }
             module::IFUNC => {
                 let ty = self.module.types.add(TypeKind::Pointer(record.field(3)? as u32))?;
-                self.values.slots.push(Slot::Known(self.module.constants.intern(ty, ConstantKind::Unsupported)));
+                self.values.slots.push(Pending::Known(self.module.constants.intern(ty, ConstantKind::Unsupported)));
             }
             module::COMDAT => {
                 let (name, code) = (self.global_name(record)?.into(), record.field(2)?);
@@ -108,7 +108,7 @@ impl<'b> Decoder<'b> {
         };
         let id = self.module.variables.push(variable);
         self.unresolved.initializers.extend(record.field(4)?.checked_sub(1).map(|value| (id, value)));
-        self.values.slots.push(Slot::Known(self.module.variable_address(id)));
+        self.values.slots.push(Pending::Known(self.module.variable_address(id)));
         Ok(())
     }
 
@@ -132,8 +132,10 @@ impl<'b> Decoder<'b> {
 
         let is_defined = function.is_defined;
         let id = self.module.functions.push(function);
-        self.definitions.extend(is_defined.then_some(id));
-        self.values.slots.push(Slot::Known(self.module.function_address(id)));
+        if is_defined {
+            self.definitions.push(id);
+        }
+        self.values.slots.push(Pending::Known(self.module.function_address(id)));
         Ok(())
     }
 

@@ -56,7 +56,7 @@ impl Scope {
         Some(self.forward(number)).filter(|node| node.0 < self.end).ok_or_else(|| missing("metadata"))
     }
 
-    /// For a field that has one more than the number, or 0 for none.
+    /// Decodes a field that holds one more than a node's number, or 0 for no node.
     #[inline]
     pub fn optional(self, field: u64) -> Result<NodeId> {
         field.checked_sub(1).map_or(Ok(NodeId::NONE), |number| self.node(number))
@@ -76,7 +76,7 @@ pub struct Numbering {
     /// `None` while the module's own metadata is read.
     function: Option<Scope>,
     kinds: FxHashMap<u64, Use>,
-    /// For each node that wraps a function's own value, the number of that value.
+    /// Maps each node that wraps a function's own value to the number of that value.
     pub values: FxHashMap<NodeId, u64>,
     /// The lists that are a `DIArgList`.
     pub argument_lists: FxHashSet<NodeId>,
@@ -212,7 +212,9 @@ impl<'b> Decoder<'b> {
             name if DROPPED_KINDS.contains(&name) => Use::Dropped,
             _ => Use::Kept(kinds.len() as u32),
         };
-        kinds.extend(matches!(usage, Use::Kept(_)).then_some(name));
+        if matches!(usage, Use::Kept(_)) {
+            kinds.push(name);
+        }
         self.metadata.kinds.insert(record.field(0)?, usage);
         Ok(())
     }

@@ -1,8 +1,8 @@
 //! Decodes bitcode of LLVM 14 and later, which may be hostile.
 //!
 //! [`Lazy::open`] reads all that stands outside functions. [`Lazy::load`] first reads the constants and the metadata at
-//! the start of each body that it is asked for. Then the module's tables stand still, so the instructions of those bodies
-//! are decoded side by side.
+//! the start of each body that it is asked for. Then the module's tables stand still, so the instructions of those
+//! bodies are decoded side by side.
 
 mod attributes;
 mod body;

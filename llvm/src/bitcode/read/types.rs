@@ -9,7 +9,7 @@ use crate::{Error, Result, handle_types};
 #[derive(Default)]
 pub struct TypeTable {
     ids: Vec<TypeId>,
-    /// For a typed pointer, the number of its pointee. For a function type, the numbers of its parameters. Empty
+    /// A typed pointer has the number of its pointee here, and a function type those of its parameters. It is empty
     /// until the first typed pointer.
     parts: Vec<Box<[u64]>>,
 }

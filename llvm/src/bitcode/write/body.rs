@@ -51,7 +51,7 @@ struct BodyEncoder<'e> {
     /// The number of the next result.
     next: u32,
     last_location: u32,
-    /// For each debug record that is still to come, from the last: the nodes of its location and of its values.
+    /// The nodes of the location and values of each debug record that is still to come, starting from the last.
     record_nodes: Vec<[u64; 2]>,
 }
 
@@ -118,7 +118,9 @@ impl BodyEncoder<'_> {
     }
 
     fn absolute(&mut self, values: &[Value]) {
-        values.iter().for_each(|&value| self.fields.push(self.number(value).into()));
+        for &value in values.iter() {
+            self.fields.push(self.number(value).into());
+        }
     }
 
     #[inline]
@@ -175,7 +177,9 @@ impl BodyEncoder<'_> {
                 self.location(instruction);
             }
             // Records follow the instruction that they precede.
-            instructions[first_record..position].iter().for_each(|record| self.debug_record(record));
+            for record in instructions[first_record..position].iter() {
+                self.debug_record(record);
+            }
             first_record = position + 1;
         }
     }
@@ -250,7 +254,9 @@ impl BodyEncoder<'_> {
             }
             (Opcode::ElementPointer { source }, operands) => {
                 self.fields.extend([flags.contains(Flags::IN_BOUNDS).into(), encoder.ty(source)]);
-                operands.iter().for_each(|&operand| self.typed(operand));
+                for &operand in operands.iter() {
+                    self.typed(operand);
+                }
                 code::GEP
             }
             (Opcode::Call { signature, attributes, convention }, &[callee, ref arguments @ ..]) => {
@@ -260,8 +266,12 @@ impl BodyEncoder<'_> {
                 self.typed(callee);
                 let (fixed, rest) =
                     arguments.split_at(encoder.module.types.signature(signature).map_or(0, |it| it.1.len()));
-                fixed.iter().for_each(|&argument| self.value(argument));
-                rest.iter().for_each(|&argument| self.typed(argument));
+                for &argument in fixed.iter() {
+                    self.value(argument);
+                }
+                for &argument in rest.iter() {
+                    self.typed(argument);
+                }
                 code::CALL
             }
             (Opcode::Alloca { content, alignment_log2 }, &[count]) => {

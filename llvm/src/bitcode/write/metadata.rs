@@ -31,7 +31,9 @@ impl Encoder<'_> {
         }
         let mut content = Writer::new(WIDTH);
         self.strings(&mut content, &strings);
-        others.into_iter().for_each(|id| self.node(&mut content, id));
+        for id in others {
+            self.node(&mut content, id);
+        }
         for (name, nodes) in &module.named_metadata {
             content.text_record(code::NAME, &[], name.as_bytes());
             content.record(code::NAMED_NODE, &nodes.iter().map(|&node| self.node_number(node)).collect::<Vec<_>>());
@@ -71,12 +73,16 @@ impl Encoder<'_> {
             return;
         }
         let (texts, mut lengths) = (strings.iter().map(|&id| self.module.metadata.text(id)), Writer::new(WIDTH));
-        texts.clone().for_each(|text| lengths.variable(text.len() as u64, 6));
+        for text in texts.clone() {
+            lengths.variable(text.len() as u64, 6);
+        }
         let mut blob = lengths.into_bytes();
         let number = Encoding::Variable(6);
         out.define_abbreviation(&[Encoding::Literal(code::STRINGS.into()), number, number, Encoding::Blob]);
         out.abbreviated(FIRST_ABBREVIATION, &[strings.len() as u64, blob.len() as u64]);
-        texts.for_each(|text| blob.extend_from_slice(text));
+        for text in texts {
+            blob.extend_from_slice(text);
+        }
         out.blob(&blob);
     }
 

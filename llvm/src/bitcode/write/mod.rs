@@ -60,7 +60,9 @@ pub fn encode(module: &Module, release: Release, threads: usize) -> Vec<u8> {
     let content = encoder.module_block(&mut names, threads);
 
     let mut file = Writer::with_capacity(2, content.byte_count() + names.len() + 256);
-    MAGIC.iter().for_each(|&byte| file.fixed(byte.into(), 8));
+    for &byte in MAGIC.iter() {
+        file.fixed(byte.into(), 8);
+    }
     let mut producer = Writer::new(WIDTH);
     producer.text_record(identification::PRODUCER, &[], format!("LLVM{}.0.0-spivot", release.0).as_bytes());
     producer.record(identification::EPOCH, &[0]);
@@ -88,14 +90,18 @@ impl<'m> Encoder<'m> {
         out.block(block::CONSTANTS, self.constant_block());
         self.metadata_blocks(&mut out);
         let mut scopes = Writer::new(WIDTH);
-        module.sync_scopes.iter().for_each(|scope| scopes.text_record(1, &[], scope.as_bytes()));
+        for scope in module.sync_scopes.iter() {
+            scopes.text_record(1, &[], scope.as_bytes());
+        }
         out.block(block::SYNC_SCOPES, scopes);
 
         let definitions = module.functions.items().iter().filter(|function| function.is_defined);
         let threads = parallel::threads_for(module.instruction_count(), threads);
         let bodies = parallel::map(definitions, threads, |function| self.function_block(function));
         out.reserve(bodies.iter().map(|body| body.byte_count() + 16).sum());
-        bodies.into_iter().for_each(|body| out.block(block::FUNCTION, body));
+        for body in bodies {
+            out.block(block::FUNCTION, body);
+        }
         out
     }
 

@@ -245,7 +245,7 @@ impl<'e> Emitter<'e> {
         MemoryAccess { align: self.b.module().types[self.scalar(ty)].alignment as u32, volatile: false }
     }
 
-    /// Only before the body's first branch.
+    /// Makes a variable. It may be called only before the body's first branch.
     pub fn temporary(&self, ty: TypeId) -> Value {
         self.built(self.b.alloca(ty, None, 0))
     }

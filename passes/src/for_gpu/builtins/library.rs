@@ -1,7 +1,7 @@
 //! Calls of libclc, for the overloads that it has.
 
 use spivot_common::Error;
-use spivot_common::registry::{Instruction, Kind, Match, Operand, OperandInfo, Postfixes, Scheme, Shape, Signature};
+use spivot_common::registry::{Instruction, Kind, Match, OperandInfo, Postfixes, Scheme, Shape, Signature, Source};
 use spivot_common::spirv::{ClOp, Op};
 use spivot_llvm::builder::{AttributeRequest, FunctionSpec};
 use spivot_llvm::ir::{Attr, Attribute, Convention, Linkage, TypeId, Value};
@@ -33,7 +33,7 @@ pub fn function(e: &Emitter, op: ClOp, arguments: &[Value], result: TypeId) -> O
         return None;
     }
     let passed = found.row.operands.iter().zip(arguments).filter_map(|(&operand, &value)| {
-        let (Operand::Argument(_, ty) | Operand::Splat(_, ty)) = operand else { return None };
+        let (Source::Argument(_, ty) | Source::Splat(_, ty)) = operand else { return None };
         let wanted = e.type_of_shape(found.parameter_shape(ty, e.shape(e.ty(value))));
         let is_splat = e.lanes(wanted) != e.lanes(e.ty(value));
         Some(e.resize_as(

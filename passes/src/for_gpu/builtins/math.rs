@@ -59,7 +59,9 @@ fn in_float(e: &Emitter, op: ClOp) -> Option<Value> {
     };
     let mut arguments: Vec<_> = e.arguments.iter().map(|&it| e.cast(Cast::FPExt, it, wide(e.ty(it)))).collect();
     let second = TWO_RESULTS.contains(&op).then(|| e.temporary(wide(e.result)));
-    arguments.last_mut().zip(second).into_iter().for_each(|(pointer, second)| *pointer = second);
+    if let Some((pointer, second)) = arguments.last_mut().zip(second) {
+        *pointer = second;
+    }
     let narrowed = |value| e.cast(Cast::FPTrunc, value, e.result);
     let value = narrowed(library::function(e, op, &arguments, wide(e.result))?);
     if let Some(second) = second {

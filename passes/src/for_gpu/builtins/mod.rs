@@ -37,7 +37,7 @@ use spivot_llvm::ir::{
 
 use self::emit::Emitter;
 use self::machine::Machine;
-use self::sites::{Meanings, Operand, Site};
+use self::sites::{Argument, Meanings, Site};
 use super::refusals::{check_handles, lacks};
 use super::settings::Settings;
 use super::table::{Driver, Gpu};
@@ -143,13 +143,13 @@ impl Definer<'_> {
         &self,
         name: &str,
         result: TypeId,
-        operands: &[Operand],
+        operands: &[Argument],
         code: impl FnOnce(&Emitter) -> Value,
     ) -> Result<Instruction> {
         let (b, mut parameters) = (self.b, Vec::new());
         let arguments = operands.iter().map(|&operand| match operand {
-            Operand::Constant(value) => value,
-            Operand::Passed(ty) => {
+            Argument::Constant(value) => value,
+            Argument::Passed(ty) => {
                 parameters.push(ty);
                 Value::Parameter(parameters.len() as u32 - 1)
             }
@@ -192,7 +192,7 @@ impl Definer<'_> {
 fn replace(instruction: &mut Instruction, site: &Site, code: &Instruction) {
     let given = sites::arguments(instruction).iter().zip(&site.operands);
     let passed: Vec<_> =
-        given.filter(|(_, operand)| matches!(operand, Operand::Passed(_))).map(|(&value, _)| value).collect();
+        given.filter(|(_, operand)| matches!(operand, Argument::Passed(_))).map(|(&value, _)| value).collect();
     let operand =
         |&operand: &Value| if let Value::Parameter(index) = operand { passed[index as usize] } else { operand };
     let kept = if matches!(code.opcode, Opcode::Call { .. }) {

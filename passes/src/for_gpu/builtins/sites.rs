@@ -15,17 +15,17 @@ pub struct Site {
     /// `None` for `frem`, which not every back end computes exactly.
     pub callee: Option<FunctionId>,
     pub result: TypeId,
-    pub operands: Vec<Operand>,
+    pub operands: Vec<Argument>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Operand {
+pub enum Argument {
     /// A scope, a memory order, a literal, an axis, or a string for `printf`.
     Constant(Value),
     Passed(TypeId),
 }
 
-/// For each declaration of a builtin, its instruction or variable. The reader's other functions have none.
+/// Maps each declaration of a builtin to its instruction or variable. The reader's other functions have none.
 pub type Meanings = FxHashMap<FunctionId, Option<Friendly>>;
 
 pub fn meanings(module: &Module) -> Meanings {
@@ -63,7 +63,7 @@ impl Site {
             Friendly::Variable(..) => module.integer(value).map(|_| value),
         };
         let operands = arguments(instruction).iter().enumerate().map(|(index, &value)| {
-            constant(index, value).map_or(Operand::Passed(module.type_in(function, value)), Operand::Constant)
+            constant(index, value).map_or(Argument::Passed(module.type_in(function, value)), Argument::Constant)
         });
         Some(Self { callee, result: instruction.ty, operands: operands.collect() })
     }

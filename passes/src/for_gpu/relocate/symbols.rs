@@ -34,7 +34,9 @@ impl Relocation<'_> {
             let (function, types) = (&mut self.module.functions[id], &self.module.types);
             old_parameters.push(function.parameters.iter().map(|parameter| parameter.ty).collect());
             let (result, parameters, _) = types.signature(signature).expect("a function's type stays one");
-            function.parameters.iter_mut().zip(parameters).for_each(|(parameter, &ty)| parameter.ty = ty);
+            for (parameter, &ty) in function.parameters.iter_mut().zip(parameters) {
+                parameter.ty = ty;
+            }
             (function.signature, function.result) = (signature, result);
             function.space = self.spaces.of_function(function.space);
 
@@ -42,7 +44,9 @@ impl Relocation<'_> {
             if function.is_declaration() && !function.name.is_empty() {
                 let intrinsic = Intrinsic::named(&function.name).and_then(|it| it.overload_name(types, signature));
                 let name = intrinsic.or_else(|| renamed(function, self.spaces));
-                name.into_iter().for_each(|name| function.name = name.into_bytes().into());
+                if let Some(name) = name {
+                    function.name = name.into_bytes().into();
+                }
                 owner = *owners.entry(function.name.clone()).or_insert(id);
             }
             if owner != id {
@@ -63,7 +67,9 @@ impl Relocation<'_> {
         };
         let (pointer, mut kind) = (types.intern(TypeKind::Pointer(space)), types.kind(signature).clone());
         if let TypeKind::Function { result, parameters, .. } = &mut kind {
-            parameters.iter_mut().chain([result]).filter(|ty| types.space(**ty).is_some()).for_each(|ty| *ty = pointer);
+            for ty in parameters.iter_mut().chain([result]).filter(|ty| types.space(**ty).is_some()) {
+                *ty = pointer;
+            }
         }
         types.intern(kind)
     }

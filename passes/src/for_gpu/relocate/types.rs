@@ -9,7 +9,7 @@ use crate::for_gpu::spaces::Spaces;
 #[derive(Clone, Copy)]
 pub struct Counterparts {
     pub value: TypeId,
-    /// In memory, or as a member of an aggregate.
+    /// The type that it has in memory, or as a member of an aggregate.
     pub stored: TypeId,
 }
 

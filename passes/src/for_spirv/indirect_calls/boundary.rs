@@ -1,4 +1,5 @@
-//! Keeps the pointers that have a meaning only in this module from leaving it, and those of other modules from entering.
+//! Keeps the pointers that have a meaning only in this module from leaving it, and those of other modules from
+//! entering.
 
 use spivot_common::consumer::Extension;
 use spivot_common::{Result, mangle};

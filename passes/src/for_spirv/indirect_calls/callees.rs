@@ -31,7 +31,7 @@ pub struct Sites {
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Shape {
     class: ClassId,
-    slot: Slot,
+    slot: TableEntry,
     /// A call that drops the result has `void`, whatever its callee gives.
     result: TypeId,
     parameters: Vec<TypeId>,
@@ -39,7 +39,7 @@ struct Shape {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Slot {
+enum TableEntry {
     /// The call is no virtual one, or the function is filed for such calls.
     Any,
     At(u64),
@@ -62,7 +62,7 @@ impl Sites {
                 let class = flow.class_of(id, call.callee);
                 let callees = match (chosen_in_place(module, function, call), class) {
                     (None, Some(class)) => {
-                        let slot = slot_of(module, &function.body, call.callee).map_or(Slot::Any, Slot::At);
+                        let slot = slot_of(module, &function.body, call.callee).map_or(TableEntry::Any, TableEntry::At);
                         let shape = Shape { class, slot, result: instruction.ty, parameters, is_variadic: false };
                         *known
                             .entry(shape)
@@ -122,8 +122,10 @@ fn file_by_shape(
         else {
             continue;
         };
-        let own = slots.get(&id).map_or(vec![Slot::Loose], |offsets| offsets.iter().copied().map(Slot::At).collect());
-        for slot in own.into_iter().chain([Slot::Any]) {
+        let own = slots
+            .get(&id)
+            .map_or(vec![TableEntry::Loose], |offsets| offsets.iter().copied().map(TableEntry::At).collect());
+        for slot in own.into_iter().chain([TableEntry::Any]) {
             for result in [result, TypeId::VOID] {
                 filed
                     .entry(Shape { class, slot, result, parameters: parameters.to_vec(), is_variadic })
@@ -137,7 +139,7 @@ fn file_by_shape(
 
 fn look_up(filed: &FxHashMap<Shape, Vec<FunctionId>>, call: &Shape) -> Vec<FunctionId> {
     let mut callees = Vec::new();
-    for slot in [call.slot, Slot::Loose] {
+    for slot in [call.slot, TableEntry::Loose] {
         let mut shape = Shape { slot, ..call.clone() };
         callees.extend(filed.get(&shape).into_iter().flatten());
         shape.is_variadic = true;

@@ -61,7 +61,8 @@ pub fn run(unit: &mut Unit, settings: &Settings) -> Result<()> {
     let flow = flow(module, false, None);
     let mut sites = Sites::of(module, &flow, &calling, &is_special);
     let called: FxHashSet<_> = sites.callees.iter().flatten().copied().collect();
-    // Lowering refuses the address of an import. It makes that of a block null, which is right while all calls are direct.
+    // Lowering refuses the address of an import. It makes that of a block null, which is right while all calls are
+    // direct.
     let stays = |id: FunctionId| {
         let function = &module.functions[id];
         function.is_declaration() || !called.contains(&id) && display(&function.name).contains("_block_invoke")

@@ -9,7 +9,7 @@ use spivot_llvm::ir::{Body, ConstantId, ConstantKind, FunctionId, Module, Operat
 use super::super::class_tables::is_virtual_table;
 use super::numbers::data_operands;
 
-/// For each function that only virtual tables hold, its distances from their address points.
+/// Maps each function that only virtual tables hold to its distances from their address points.
 pub type Slots = FxHashMap<FunctionId, Vec<u64>>;
 
 pub fn slots(module: &Module) -> Slots {

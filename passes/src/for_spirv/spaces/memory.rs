@@ -1,7 +1,7 @@
 //! The pointers that memory may hold, whole or in pieces.
 //!
-//! A variable is *tracked*, byte by byte, as long as every access to it is known. Variables that one pointer may lead to
-//! become one object. Once an object's address goes where it cannot be followed, it has *leaked*. A pointer that is
+//! A variable is *tracked*, byte by byte, as long as every access to it is known. Variables that one pointer may lead
+//! to become one object. Once an object's address goes where it cannot be followed, it has *leaked*. A pointer that is
 //! stored anywhere else has *escaped*, and any load from untracked memory may give it.
 
 use std::collections::BTreeMap;

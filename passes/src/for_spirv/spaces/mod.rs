@@ -9,9 +9,9 @@
 //! get(buffer); get(table);    =>   int get.1(constant int *p);
 //! ```
 //!
-//! `flow` finds where each pointer may lead, with `memory` for those that are stored. `conflicts` tells whether each then
-//! has a space, and `rewrite` changes the types. Without generic pointers, lowering takes any that is left for a global
-//! one: such are all that a host can pass.
+//! `flow` finds where each pointer may lead, with `memory` for those that are stored. `conflicts` tells whether each
+//! then has a space, and `rewrite` changes the types. Without generic pointers, lowering takes any that is left for a
+//! global one: such are all that a host can pass.
 
 mod calls;
 mod conflicts;

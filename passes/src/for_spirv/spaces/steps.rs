@@ -99,9 +99,7 @@ impl Flow<'_> {
                 .memory
                 .as_pointer(if source.pointer.spaces == 0 { Pointer::UNKNOWN_BITS } else { source.pointer }, declared),
             (O::Cast { cast: Cast::PtrToInt, .. }, &[source], _) if types.space(source.ty).is_some() => source.pointer,
-            (O::Select { .. }, &[_, ref choices @ ..], _) | (O::Phi(_) | O::Freeze(_), &[ref choices @ ..], _) => {
-                self.join_all(choices)
-            }
+            (O::Select { .. }, [_, choices @ ..], _) | (O::Phi(_) | O::Freeze(_), choices, _) => self.join_all(choices),
             (O::Cast { cast: Cast::BitCast, .. }, &[source], _)
                 if declared.is_some() == types.space(source.ty).is_some() =>
             {
