@@ -22,7 +22,7 @@ install -Dm644 -t "$root/include" capi/include/spivot.h
 install -Dm644 -t "$root/lib/cmake/spivot" capi/spivotConfig.cmake
 install -Dm644 -t "$root/include/LLVMSPIRVLib" cxx/include/LLVMSPIRVLib/*
 install -Dm644 -t "$root/lib/cmake/LLVMSPIRVLib" cxx/*.cmake
-install -Dm644 -t "$root/share/doc/spivot" README.md LICENSE
+install -Dm644 -t "$root/share/doc/spivot" README.md CHANGELOG.md LICENSE
 cp -r docs examples "$root/share/doc/spivot"
 
 put() { install -Dm644 /dev/stdin "$root/$1"; }
@@ -35,7 +35,12 @@ for release in $(seq 15 "$newest"); do
   prefix=lib/llvm-$release
   # From LLVM 18 on, the first version of a release is N.1.
   sed "s/@VERSION@/$release.$((release >= 18)).0.0/" cxx/LLVMSPIRVLib.pc.in | put "$prefix/lib/pkgconfig/LLVMSPIRVLib.pc"
-  ln -s ../../include ../../bin "$root/$prefix"
+  ln -s ../../include "$root/$prefix"
+  # The program takes its release from the name of its file, so this link is a hard one.
+  mkdir "$root/$prefix/bin"
+  ln "$root/bin/spivot" "$root/$prefix/bin/llvm-spirv-$release"
+  ln -s "llvm-spirv-$release" "$root/$prefix/bin/llvm-spirv"
+  ln -s ../../../bin/spivot "$root/$prefix/bin"
   ln -s ../../cmake ../../libspivot.so.1 ../../libspivot.a "$root/$prefix/lib"
   ln -s libspivot.so.1 "$root/$prefix/lib/libLLVMSPIRVLib.so"
   ln -s libspivot.so.1 "$root/$prefix/lib/libLLVMSPIRVAMDLib.so" # comgr's name for it

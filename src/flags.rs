@@ -75,10 +75,10 @@ pub struct WriteFlags {
     /// The highest SPIR-V version to use [default: 1.6]
     #[arg(long, value_name = "VERSION")]
     pub max_version: Option<String>,
-    /// Keep the rules of an OpenCL environment: opencl1.2, opencl2.0, opencl2.2 or opencl3.0
+    /// Keep the rules of an OpenCL environment: opencl1.2, opencl2.0 to opencl2.2, opencl3.0 or opencl3.1
     #[arg(long, value_name = "ENV")]
     pub env: Option<String>,
-    /// Add or remove optional features of the environment: +cl_khr_fp16,-cl_khr_fp64
+    /// Add or remove optional features of the environment: +cl_khr_fp16,-cl_khr_fp64, or a device's list
     #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
     pub features: Vec<String>,
     /// Let hints such as nsw raise the version, up to --max-version, instead of dropping them
@@ -181,6 +181,12 @@ pub struct ReadFlags {
     /// Give IR for a GPU: nvptx64-nvidia-nvcl, nvptx64-nvidia-cuda or amdgcn-amd-amdhsa
     #[arg(long, value_name = "TRIPLE")]
     pub target: Option<String>,
+    /// The target's processor, such as gfx1100: it answers HIP's questions about the processor
+    #[arg(long, value_name = "NAME")]
+    pub processor: Option<String>,
+    /// Link what the IR uses of this module or archive, such as the target's libclc
+    #[arg(long, value_name = "FILE")]
+    pub library: Vec<PathBuf>,
     /// Keep only the named kernels and what they use
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     pub kernel: Vec<String>,
@@ -223,6 +229,13 @@ pub struct ReadFlags {
 }
 
 impl ReadFlags {
+    /// Translates the module, with the libraries that the flags name.
+    pub fn read(&self, module: &[u8], options: &ReadOptions) -> Result<Translation> {
+        let files = read_libraries(&self.library)?;
+        let libraries: Vec<_> = files.iter().map(|(name, content)| Input::library(name, content)).collect();
+        crate::read_with_libraries(module, &libraries, options)
+    }
+
     pub fn options(&self) -> Result<ReadOptions> {
         let mut options = ReadOptions::new()
             .text(self.text)
@@ -247,6 +260,9 @@ impl ReadFlags {
         }
         if let Some(triple) = &self.target {
             options = options.target(triple)?;
+        }
+        if let Some(name) = &self.processor {
+            options = options.processor(name);
         }
         if let Some(number) = self.function_address_space {
             options = options.function_address_space(number)?;

@@ -1,4 +1,5 @@
-//! Turns a panic inside spivot into an error, without a word on standard error.
+//! Keeps spivot from harming its caller: a panic becomes an error, without a word on standard error, and a small stack
+//! does not overflow.
 
 use std::backtrace::{Backtrace, BacktraceStatus};
 use std::cell::Cell;
@@ -9,6 +10,9 @@ use std::thread;
 use spivot_llvm::parallel::WORKER_PREFIX;
 
 use crate::{Error, ErrorKind, Result};
+
+/// Every stated limit on nesting holds with this much stack. A thread that has less gets another stack for the call.
+const STACK_BYTES: usize = 6 << 20;
 
 thread_local! {
     static GUARDED: Cell<bool> = const { Cell::new(false) };
@@ -22,7 +26,8 @@ pub fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
         HOOK.call_once(silence_own_panics);
     }
     let was_guarded = GUARDED.replace(true);
-    let result = panic::catch_unwind(AssertUnwindSafe(work));
+    let result =
+        panic::catch_unwind(AssertUnwindSafe(|| stacker::maybe_grow(STACK_BYTES, STACK_BYTES + (2 << 20), work)));
     GUARDED.set(was_guarded);
     result.unwrap_or_else(|payload| {
         let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());

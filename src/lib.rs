@@ -99,12 +99,19 @@ pub fn write_program(inputs: &[Input], options: &WriteOptions) -> Result<Transla
 
 /// Translates a SPIR-V module, in either byte order, to LLVM IR.
 pub fn read(module: &[u8], options: &ReadOptions) -> Result<Translation> {
+    read_with_libraries(module, &[], options)
+}
+
+/// Works like [`read()`], and links what the IR uses of libraries that are compiled for its target, such as libclc.
+pub fn read_with_libraries(module: &[u8], libraries: &[Input], options: &ReadOptions) -> Result<Translation> {
     guarded(|| {
         if let Some(error) = input::other_file(module) {
             return Err(error);
         }
-        let mut log = Log::default();
-        let bytes = spivot_reader::read(module, &options.resolve(module)?, &mut log)?;
+        let (mut log, options) = (Log::default(), options.resolve(module)?);
+        let bytes = program::with_libraries(libraries, &mut log, |libraries, log| {
+            spivot_reader::read(module, libraries, &options, log)
+        })?;
         Ok(Translation { bytes, log })
     })
 }

@@ -119,7 +119,7 @@ impl WriteOptions {
         Ok(self)
     }
 
-    /// Keeps the rules of an OpenCL environment: `opencl1.2`, `opencl2.0`, `opencl2.2` or `opencl3.0`. The module is
+    /// Keeps the rules of an OpenCL environment: `opencl1.2`, `opencl2.0` to `opencl2.2`, `opencl3.0` or `opencl3.1`. The module is
     /// adapted where its meaning stays, and refused elsewhere.
     pub fn environment(mut self, name: &str) -> Result<Self> {
         self.opencl = Some(name.parse()?);
@@ -127,7 +127,7 @@ impl WriteOptions {
     }
 
     /// Adds and removes optional features of the [`Self::environment`], from left to right and by OpenCL's names:
-    /// `+__opencl_c_generic_address_space,-cl_khr_fp64`.
+    /// `+__opencl_c_generic_address_space,-cl_khr_fp64`. A device's own list of extensions will do.
     pub fn features(mut self, list: &str) -> Result<Self> {
         self.features.extend(parse_features(list)?);
         Ok(self)
@@ -299,6 +299,13 @@ impl ReadOptions {
         Ok(self)
     }
 
+    /// Names the processor of the [`Self::target`], such as `gfx1100` or `sm_80`. Functions are marked for it, and
+    /// HIP's questions about the processor are answered.
+    pub fn processor(mut self, name: &str) -> Self {
+        self.reader.processor = Some(name.to_owned());
+        self
+    }
+
     /// Keeps this kernel and what it uses. Once a kernel is named, all else is left out.
     pub fn kernel(mut self, name: &str) -> Self {
         self.reader.kernels.push(name.to_owned());
@@ -389,6 +396,10 @@ impl ReadOptions {
 
     fn check_target(&self) -> Result<()> {
         let reader = &self.reader;
+        if reader.processor.is_some() && reader.target.is_none() {
+            let error = Error::new(ErrorKind::InvalidOption, "a processor belongs to a target, and none is given");
+            return Err(error.with_help("pass --target too"));
+        }
         let Some(target) = reader.target else { return Ok(()) };
         let clash = |what: &str| Error::new(ErrorKind::InvalidOption, format!("{} has {what}", target.triple));
         if !reader.address_spaces.is_empty() || reader.function_space.is_some() {

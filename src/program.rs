@@ -79,10 +79,7 @@ pub fn load(
     lifting: &spivot_reader::Options,
     log: &mut Log,
 ) -> Result<Program> {
-    let mut files = Vec::new();
-    for input in inputs {
-        files.extend(input.unpacked()?);
-    }
+    let mut files = unpack_all(inputs)?;
     // The first input gives the triple.
     files.sort_by_key(|file| file.is_library);
     if files.first().is_none_or(|first| first.is_library) {
@@ -90,12 +87,7 @@ pub fn load(
             if inputs.iter().all(|it| it.is_library) { ErrorKind::InvalidOption } else { ErrorKind::InvalidInput };
         return Err(Error::new(kind, "there is no module to translate"));
     }
-    let mut contents = Vec::new();
-    for file in &files {
-        let is_spirv = Binary::is_spirv(file.bytes);
-        let content = if is_spirv { Ok(Cow::Borrowed(file.bytes)) } else { input::as_bitcode(file.bytes, log) };
-        contents.push(content.map_err(|error| error.in_file(&file.name))?);
-    }
+    let contents = contents_of(&files, log)?;
     let is_converted = contents.iter().any(|content| matches!(content, Cow::Owned(_)));
     let joined = log.time("decode", |warnings| join(&files, &contents, options, lifting, warnings));
     let (linked, producer) = joined.map_err(|error| if is_converted { error.without_byte() } else { error })?;
@@ -109,6 +101,53 @@ pub fn load(
     Ok(Program { module, origins })
 }
 
+/// Lets `work` have the members of the libraries, ready to be linked.
+pub fn with_libraries<T>(
+    libraries: &[Input],
+    log: &mut Log,
+    work: impl FnOnce(Vec<link::Input>, &mut Log) -> Result<T>,
+) -> Result<T> {
+    let files = unpack_all(libraries)?;
+    let contents = contents_of(&files, log)?;
+    let mut members = open_all(&files, &contents, &spivot_reader::Options::default(), &mut log.warnings)?;
+    for member in &mut members {
+        member.is_library = true;
+    }
+    work(members, log)
+}
+
+fn unpack_all<'a>(inputs: &[Input<'a>]) -> Result<Vec<Input<'a>>> {
+    let mut files = Vec::new();
+    for input in inputs {
+        files.extend(input.unpacked()?);
+    }
+    Ok(files)
+}
+
+fn contents_of<'a>(files: &[Input<'a>], log: &mut Log) -> Result<Vec<Cow<'a, [u8]>>> {
+    let mut contents = Vec::new();
+    for file in files {
+        let is_spirv = Binary::is_spirv(file.bytes);
+        let content = if is_spirv { Ok(Cow::Borrowed(file.bytes)) } else { input::as_bitcode(file.bytes, log) };
+        contents.push(content.map_err(|error| error.in_file(&file.name))?);
+    }
+    Ok(contents)
+}
+
+fn open_all<'b>(
+    files: &[Input],
+    contents: &'b [Cow<[u8]>],
+    lifting: &spivot_reader::Options,
+    warnings: &mut Vec<Warning>,
+) -> Result<Vec<link::Input<'b>>> {
+    let mut members = Vec::new();
+    for (file, content) in files.iter().zip(contents) {
+        let source = open(content, lifting, warnings).map_err(|error| error.in_file(&file.name))?;
+        members.push(link::Input { name: file.name.clone(), source, is_library: file.is_library });
+    }
+    Ok(members)
+}
+
 /// Gives too who wrote the bitcode, if that is the only input.
 fn join(
     files: &[Input],
@@ -117,11 +156,7 @@ fn join(
     lifting: &spivot_reader::Options,
     warnings: &mut Vec<Warning>,
 ) -> Result<(link::Linked, Producer)> {
-    let mut members = Vec::new();
-    for (file, content) in files.iter().zip(contents) {
-        let source = open(content, lifting, warnings).map_err(|error| error.in_file(&file.name))?;
-        members.push(link::Input { name: file.name.clone(), source, is_library: file.is_library });
-    }
+    let members = open_all(files, contents, lifting, warnings)?;
     let producer = match &members[..] {
         [link::Input { source: Source::Bitcode(lazy), .. }] => lazy.producer().clone(),
         _ => Producer::default(),

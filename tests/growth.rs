@@ -5,6 +5,7 @@ use std::fmt::Write;
 use std::path::Path;
 use std::process::Command;
 
+use spivot_passes::{for_gpu, for_spirv, from_spirv};
 use spivot_testing::tools::{run, tool};
 
 const SMALL: usize = 500;
@@ -19,8 +20,15 @@ struct Shape {
     once: &'static str,
     /// It is repeated outside the kernel.
     each: &'static str,
-    /// It is repeated in the kernel, which has the parameters `%out` and `%x0`, and the variable `%slot`.
+    /// It is repeated in the kernel, which has the parameters `%out` and `%x0`, and the variable `%slot`. In a shape of
+    /// SPIR-V, it follows `once` at once.
     step: &'static str,
+}
+
+impl Shape {
+    fn is_spirv(&self) -> bool {
+        self.once.starts_with("OpCapability")
+    }
 }
 
 const OLD: &str = "write --env opencl1.2";
@@ -123,13 +131,26 @@ const SHAPES: &[Shape] = &[
             %p# = load ptr addrspace(4), ptr %v#\nstore i32 1, ptr addrspace(4) %p#",
     },
     Shape {
-        passes: &["select", "gpu-limits", "gpu-builtins", "gpu-kernels", "gpu-initializers", "relocate"],
+        passes: &["select", "gpu-limits", "gpu-builtins", "gpu-float-bits", "gpu-constructors", "gpu-kernels", "gpu-initializers", "relocate"],
         flags: "read --target nvptx64-nvidia-cuda --kernel test",
         once: "declare i64 @_Z13get_global_idj(i32)",
         each: "@g# = addrspace(1) global i64 0",
         step: "%id# = call i64 @_Z13get_global_idj(i32 0)\n%a# = alloca i64
             %c# = addrspacecast ptr %a# to ptr addrspace(4)\nstore i64 %id#, ptr addrspace(4) %c#
-            store i64 %id#, ptr addrspace(1) @g#",
+            store i64 %id#, ptr addrspace(1) @g#\n%d# = uitofp i64 %id# to double\nstore double %d#, ptr %a#, align 4",
+    },
+    Shape {
+        passes: &["builtin-copies", "narrow-lanes"],
+        flags: "read",
+        once: "OpCapability Kernel OpMemoryModel Physical64 OpenCL OpDecorate %size BuiltIn GlobalSize
+            %void = OpTypeVoid %bool = OpTypeBool %long = OpTypeInt 64 0 %one = OpConstant %long 1
+            %sizes = OpTypeVector %long 3 %flags = OpTypeVector %bool 4 %signature = OpTypeFunction %void
+            %to_sizes = OpTypePointer CrossWorkgroup %sizes %to_flags = OpTypePointer Function %flags
+            %to_bool = OpTypePointer Function %bool %size = OpVariable %to_sizes CrossWorkgroup
+            %test = OpFunction %void None %signature %entry = OpLabel %slot = OpVariable %to_flags Function",
+        each: "",
+        step: "%lane# = OpAccessChain %to_bool %slot %one %flag# = OpLoad %bool %lane#
+            %either# = OpSelect %to_sizes %flag# %size %size %value# = OpLoad %sizes %either#",
     },
 ];
 
@@ -144,6 +165,9 @@ fn text(shape: &Shape, size: usize) -> String {
     };
     let head = "define spir_kernel void @test(ptr addrspace(1) %out, i32 %x0) {\n%slot = alloca i64";
     let (each, steps) = (repeated(shape.each), repeated(shape.step));
+    if shape.is_spirv() {
+        return format!("{}\n{steps}OpReturn OpFunctionEnd\n", shape.once);
+    }
     format!("target triple = \"spir64\"\n{}\n{each}{head}\n{steps}ret void\n}}\n", shape.once)
 }
 
@@ -151,8 +175,8 @@ fn instructions(spivot: &Path, shape: &Shape, size: usize) -> f64 {
     let folder = tempfile::tempdir().unwrap();
     let in_folder = |command: &mut Command| run(command.current_dir(&folder)).unwrap();
     std::fs::write(folder.path().join("in.ll"), text(shape, size)).unwrap();
-    in_folder(tool("llvm-as-22").args(["in.ll", "-o", "in"]));
-    if shape.flags.starts_with("read") {
+    in_folder(tool(if shape.is_spirv() { "spirv-as" } else { "llvm-as-22" }).args(["in.ll", "-o", "in"]));
+    if shape.flags.starts_with("read") && !shape.is_spirv() {
         in_folder(Command::new(spivot).args(["write", "in", "-o", "in"]));
     }
     let counting = ["--tool=cachegrind", "--cache-sim=no", "--cachegrind-out-file=counts"];
@@ -191,7 +215,7 @@ fn the_other_half_does_too() {
 
 #[test]
 fn every_pass_has_a_shape() {
-    for pass in spivot_passes::for_spirv::pass_names().chain(spivot_passes::for_gpu::pass_names()) {
+    for pass in for_spirv::pass_names().chain(from_spirv::pass_names()).chain(for_gpu::pass_names()) {
         assert!(SHAPES.iter().any(|shape| shape.passes.contains(&pass)), "{pass}");
     }
 }

@@ -60,7 +60,7 @@ spivot_result *spivot_disassemble(const void *module, size_t size);
  * names or the order of declarations. */
 spivot_result *spivot_diff(const void *first, size_t first_size, const void *second, size_t second_size);
 
-/* Writes, reads and writes again, and compares the two modules as spivot_diff does. SPIR-V input is read first.
+/* Writes, reads and writes again, and compares the two modules as spivot_diff does.
  * `flags` holds options of `spivot write`. */
 spivot_result *spivot_roundtrip(const void *input, size_t size, const char *const *flags);
 

@@ -124,7 +124,8 @@ pub unsafe extern "C" fn spivot_write_program(
 pub unsafe extern "C" fn spivot_read(module: *const c_void, size: usize, list: *const *const c_char) -> *mut Outcome {
     unsafe {
         call(module, size, |module| {
-            Ok(spivot::read(module, &flags::parse::<ReadFlags>(strings(list))?.options()?)?.into())
+            let flags = flags::parse::<ReadFlags>(strings(list))?;
+            Ok(flags.read(module, &flags.options()?)?.into())
         })
     }
 }

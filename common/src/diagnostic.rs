@@ -47,6 +47,8 @@ struct Report {
     message: String,
     location: Location,
     help: Option<String>,
+    /// The optional feature of OpenCL whose lack is the cause.
+    feature: Option<&'static str>,
 }
 
 /// What went wrong, where, and what to do about it.
@@ -84,7 +86,10 @@ impl Error {
 impl Error {
     #[cold]
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new((kind, Report { message: message.into(), location: Location::default(), help: None })))
+        Self(Box::new((
+            kind,
+            Report { message: message.into(), location: Location::default(), help: None, feature: None },
+        )))
     }
 
     pub fn invalid(message: impl Into<String>) -> Self {
@@ -102,6 +107,15 @@ impl Error {
     pub fn with_help(mut self, help: impl Into<String>) -> Self {
         self.0.1.help = Some(help.into());
         self
+    }
+
+    pub fn for_feature(mut self, name: &'static str) -> Self {
+        self.0.1.feature = Some(name);
+        self
+    }
+
+    pub fn feature(&self) -> Option<&'static str> {
+        self.0.1.feature
     }
 
     pub fn in_file(mut self, file: impl Into<String>) -> Self {
@@ -160,7 +174,8 @@ impl From<spivot_llvm::Error> for Error {
             Fault::Limit => ErrorKind::Limit,
         };
         let location = Location { byte: report.byte, function: report.function, ..Location::default() };
-        let error = Self(Box::new((kind, Report { message: report.message, location, help: report.help })));
+        let error =
+            Self(Box::new((kind, Report { message: report.message, location, help: report.help, feature: None })));
         match report.source {
             Some((file, line, column)) => error.in_file(file).at_line(line, column).without_byte(),
             None => error,

@@ -8,24 +8,22 @@ work=$(mktemp -d)
 trap 'rm -r "$work"' EXIT
 module=$1 output=$2
 
-# optimize TRIPLE LIBRARY...
+# optimize TRIPLE FLAG...
 optimize() {
-  spivot read "$module" --target "$1" -o "$work/read.bc"
-  shift
-  # NVIDIA's libraries spell the triple in other ways, which is all that the linker would warn of.
-  llvm-link-22 --suppress-warnings --only-needed --internalize "$work/read.bc" "$@" -o "$work/linked.bc"
+  spivot read "$module" --processor "$processor" --target "$@" -o "$work/linked.bc"
   opt-22 -O2 -mcpu="$processor" "$work/linked.bc" -o "$work/optimized.bc"
 }
 
 case $output in
 *.ptx)
   processor=${3:-sm_80}
-  optimize nvptx64-nvidia-nvcl /usr/lib/clc/nvptx64--nvidiacl.bc "${LIBDEVICE:-/usr/local/cuda/nvvm/libdevice/libdevice.10.bc}"
+  optimize nvptx64-nvidia-nvcl --library /usr/lib/clc/nvptx64--nvidiacl.bc \
+    --library "${LIBDEVICE:-/usr/local/cuda/nvvm/libdevice/libdevice.10.bc}"
   llc-22 -mcpu="$processor" "$work/optimized.bc" -o "$output"
   ;;
 *.hsaco)
   processor=${3:-gfx1030}
-  optimize amdgcn-amd-amdhsa /usr/lib/clc/amdgcn-amd-amdhsa.bc
+  optimize amdgcn-amd-amdhsa --library /usr/lib/clc/amdgcn-amd-amdhsa.bc
   llc-22 -mcpu="$processor" -filetype=obj "$work/optimized.bc" -o "$work/code.o"
   ld.lld-22 -shared --no-undefined "$work/code.o" -o "$output"
   ;;

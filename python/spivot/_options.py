@@ -48,6 +48,10 @@ class ReadOptions(TypedDict, total=False):
     """The release of LLVM that the IR is for, from 15 to 23; 22 by default."""
     target: str | None
     """Gives IR for a GPU, such as "nvptx64-nvidia-nvcl" or "amdgcn-amd-amdhsa"."""
+    processor: str | None
+    """The target's processor, such as "gfx1100". It answers HIP's questions about the processor."""
+    library: str | PathLike[str] | Sequence[str | PathLike[str]] | None
+    """The paths of modules or archives for the target, such as its libclc, of which what the IR uses comes in."""
     kernel: str | Sequence[str] | None
     """Keeps only these kernels and what they use."""
     address_space_map: str | Mapping[int, int] | None

@@ -74,7 +74,10 @@ mod _native {
 
     #[pyfunction]
     fn read<'py>(py: Python<'py>, module: &[u8], flags: Flags) -> PyResult<Output<'py>> {
-        translate(py, || spivot::read(module, &parse::<ReadFlags>(flags)?.options()?))
+        translate(py, || {
+            let flags = parse::<ReadFlags>(flags)?;
+            flags.read(module, &flags.options()?)
+        })
     }
 
     #[pyfunction]

@@ -104,7 +104,7 @@ def test_options_take_lists_mappings_and_none() -> None:
 )
 def test_every_flag_is_a_keyword(command: str, options: type) -> None:
     flags = set(re.findall(r"^ +(?:-\w, )?--([\w-]+)", output_of(PROGRAMS / "spivot", command, "--help"), re.MULTILINE))
-    flags -= {"help", "output", "time", "print-after", "only", "text", "to", "symbol"}
+    flags -= {"help", "output", "time", "no-warnings", "print-after", "only", "text", "to", "symbol"}
     assert {flag.replace("-", "_") for flag in flags} == set(options.__annotations__)
 
 

@@ -31,16 +31,17 @@ use crate::bodies::Worker;
 use crate::debug::DebugReader;
 use crate::layout::Layout;
 use crate::module::ModuleState;
-use spivot_passes::{Selection, for_gpu};
+use spivot_passes::{Selection, for_gpu, from_spirv, link};
 
-/// Translates a SPIR-V module in either byte order.
-pub fn read(input: &[u8], options: &Options, log: &mut Log) -> Result<Vec<u8>> {
+/// Translates a SPIR-V module in either byte order, and links what it needs of the libraries.
+pub fn read(input: &[u8], libraries: Vec<link::Input>, options: &Options, log: &mut Log) -> Result<Vec<u8>> {
     let binary = log.time("load", |_| Binary::parse(input))?;
     let layout = log.time("index", |_| Layout::new(&binary))?;
     if options.print_after == Some(Phase::Index) {
         return Ok(layout.to_string().into_bytes());
     }
-    let (mut module, needs_verifier) = log.time("build", |warnings| build(&layout, options, warnings))?;
+    let Built { mut module, needs_verifier, has_stand_ins } =
+        log.time("build", |warnings| build(&layout, options, warnings))?;
     drop(layout);
     let selection = match options.print_after {
         Some(Phase::Build) => return Ok(print::print(&module, Release::CURRENT).into_bytes()),
@@ -58,11 +59,17 @@ pub fn read(input: &[u8], options: &Options, log: &mut Log) -> Result<Vec<u8>> {
             return Err(internal(warning.message()));
         }
     }
-    if settings.change_anything() {
+    if has_stand_ins {
+        module = log.time("repair", |_| from_spirv::repair(module, selection, options.threads))?;
+    }
+    if settings.change_anything() && !from_spirv::pass_names().any(|name| selection == Selection::Through(name)) {
         module = log.time("retarget", |_| for_gpu::retarget(module, &settings, selection, options.threads))?;
     }
     if selection != Selection::All {
         return Ok(print::print(&module, Release::CURRENT).into_bytes());
+    }
+    if !libraries.is_empty() {
+        module = log.time("link", |warnings| with_libraries(module, libraries, options, warnings))?;
     }
     log.time("downgrade", |_| downgrade(&mut module, options.release, options.handles_as_pointers))?;
     let is_text = options.format == Format::Text || options.print_after == Some(Phase::Downgrade);
@@ -79,7 +86,11 @@ pub fn read(input: &[u8], options: &Options, log: &mut Log) -> Result<Vec<u8>> {
 /// Gives the IR of a SPIR-V module, for the writer. The verifier has not run on it.
 pub fn lift(input: &[u8], options: &Options, warnings: &mut Vec<Warning>) -> Result<Module> {
     let binary = Binary::parse(input)?;
-    let mut module = build(&Layout::new(&binary)?, options, warnings)?.0;
+    let Built { mut module, has_stand_ins, .. } = build(&Layout::new(&binary)?, options, warnings)?;
+    if has_stand_ins {
+        warnings.extend(verify(&mut module, Typing::Trusted, options)?);
+        module = from_spirv::repair(module, Selection::All, options.threads)?;
+    }
     // SPIR-V does not say whether a variable is exported for other modules or for the host.
     for variable in module.variables.items_mut() {
         let is_exported = variable.linkage == Linkage::External && variable.initializer.is_some();
@@ -88,8 +99,27 @@ pub fn lift(input: &[u8], options: &Options, warnings: &mut Vec<Warning>) -> Res
     Ok(module)
 }
 
-/// Tells too whether the verifier must run.
-fn build<'a>(layout: &'a Layout<'a>, options: &'a Options, warnings: &mut Vec<Warning>) -> Result<(Module, bool)> {
+fn with_libraries(
+    module: Module,
+    mut inputs: Vec<link::Input>,
+    options: &Options,
+    warnings: &mut Vec<Warning>,
+) -> Result<Module> {
+    let source = link::Source::Module(Box::new(module));
+    inputs.insert(0, link::Input { name: "the module".to_owned(), source, is_library: false });
+    let linking = link::Options { threads: options.threads, ..link::Options::default() };
+    let mut module = link::link(inputs, &linking, warnings)?.module;
+    warnings.extend(verify(&mut module, Typing::Trusted, options)?);
+    Ok(module)
+}
+
+struct Built {
+    module: Module,
+    needs_verifier: bool,
+    has_stand_ins: bool,
+}
+
+fn build<'a>(layout: &'a Layout<'a>, options: &'a Options, warnings: &mut Vec<Warning>) -> Result<Built> {
     let mut worker = Worker { builder: Builder::default(), state: ModuleState::new(layout), debug: None };
     worker.reader(layout, options).declare_all()?;
     worker.debug = DebugReader::new(&worker.reader(layout, options));
@@ -100,7 +130,8 @@ fn build<'a>(layout: &'a Layout<'a>, options: &'a Options, warnings: &mut Vec<Wa
     }
     debug::restore_auxdata(&mut worker.reader(layout, options))?;
     warnings.append(&mut worker.state.warnings);
-    Ok((worker.builder.finish(), worker.state.needs_verifier))
+    let ModuleState { needs_verifier, has_stand_ins, .. } = worker.state;
+    Ok(Built { module: worker.builder.finish(), needs_verifier, has_stand_ins })
 }
 
 fn verify(module: &mut Module, typing: Typing, options: &Options) -> Result<Option<Warning>> {

@@ -3,8 +3,8 @@
 use spivot_common::Format;
 use spivot_llvm::Release;
 
-use spivot_passes::Selection;
 use spivot_passes::for_gpu::{self, Gpu};
+use spivot_passes::{Selection, from_spirv};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -16,6 +16,8 @@ pub struct Options {
     pub threads: usize,
     /// The GPU that the IR is for, in place of SPIR's own target.
     pub target: Option<&'static Gpu>,
+    /// The processor of that GPU, such as `gfx1100`.
+    pub processor: Option<String>,
     /// The kernels to keep. Without any, the whole module stays.
     pub kernels: Vec<String>,
     /// Numbers of SPIR's address spaces, each with the number that the IR is to have for it.
@@ -55,7 +57,8 @@ impl Phase {
     /// Gives each phase and each pass with its name, in the order in which they run.
     pub fn all() -> Vec<(&'static str, Self)> {
         let mut all = vec![("index", Self::Index), ("build", Self::Build)];
-        all.extend(for_gpu::pass_names().map(|name| (name, Self::Passes(Selection::Through(name)))));
+        let passes = from_spirv::pass_names().chain(for_gpu::pass_names());
+        all.extend(passes.map(|name| (name, Self::Passes(Selection::Through(name)))));
         all.push(("downgrade", Self::Downgrade));
         all
     }
@@ -65,6 +68,7 @@ impl Options {
     pub(crate) fn for_passes(&self) -> for_gpu::Settings {
         for_gpu::Settings {
             gpu: self.target,
+            processor: self.processor.clone(),
             release: self.release,
             kernels: self.kernels.clone(),
             address_spaces: self.address_spaces.clone(),

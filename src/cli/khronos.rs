@@ -40,7 +40,7 @@ const UNSUPPORTED: &[(&str, &str)] = &[
 ];
 
 /// How spivot's own messages spell a flag, and how this command line does.
-const SPELLINGS: &[(&str, &str)] = &[
+const SPELLINGS: report::Spellings = &[
     ("--ext=", "--spirv-ext="),
     ("--max-version ", "--spirv-max-version="),
     ("--allow-unknown-intrinsics", "--spirv-allow-unknown-intrinsics"),
@@ -90,7 +90,7 @@ pub struct Flags {
     /// Keep only the named kernels; implies --whole-program
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     kernel: Vec<String>,
-    /// Write for an OpenCL environment: opencl1.2, opencl2.0, opencl2.2 or opencl3.0
+    /// Write for an OpenCL environment: opencl1.2, opencl2.0 to opencl2.2, opencl3.0 or opencl3.1
     #[arg(long, value_name = "ENV")]
     env: Option<String>,
     /// Add or remove optional features of the environment: +cl_khr_fp16,-cl_khr_fp64
@@ -162,6 +162,9 @@ pub struct Flags {
     /// Print how long each phase took
     #[arg(long, alias = "time-passes")]
     time: bool,
+    /// Print no warnings
+    #[arg(short = 'w', long)]
+    no_warnings: bool,
     /// Print the version, and the release of LLVM that the bitcode is for
     #[arg(long, short = 'V')]
     version: bool,
@@ -185,8 +188,7 @@ pub fn is_named_so(program: &OsStr) -> bool {
 /// `named_release` is the number in the program's name.
 pub fn run(named_release: Option<u32>, args: &[OsString]) -> Result<(), Failure> {
     let Some(flags) = super::parse::<Flags>(with_two_dashes(&response_files::expanded(args)?)?)? else { return Ok(()) };
-    let respell = |text: String, &(ours, theirs): &(&str, &str)| text.replace(ours, theirs);
-    flags.run(named_release).map_err(|Failure(text)| Failure(SPELLINGS.iter().fold(text, respell)))
+    flags.run(named_release).map_err(|Failure(text)| Failure(report::respell(text, SPELLINGS)))
 }
 
 /// The arguments as clap wants them: after a program's name, and with two dashes before each long flag.
@@ -275,7 +277,7 @@ impl Flags {
                 return Err(Failure::new("several inputs give the output no name").with_help("name it with -o"));
             }
         };
-        Ok(Job { output, time: self.time })
+        Ok(Job { output, time: self.time, no_warnings: self.no_warnings, spellings: SPELLINGS })
     }
 
     fn write_flags(&self) -> WriteFlags {
@@ -306,6 +308,7 @@ impl Flags {
     fn read_flags(&self, release: Option<u32>) -> ReadFlags {
         ReadFlags {
             llvm: release,
+            library: self.library.clone(),
             kernel: self.kernel.clone(),
             // A driver that names its release links OpenCL C's builtins, which Khronos's translator gives pointers too.
             handles_as_pointers: release.is_some() && self.spirv_target_env != Builtins::Spirv,

@@ -17,8 +17,10 @@ pub fn in_name(program: &OsStr) -> Option<u32> {
     name.rsplit_once("llvm-spirv-")?.1.split('.').next()?.parse().ok()
 }
 
-/// The flag beats the variable, and the variable the name.
+/// The flag beats the variable, and the variable the name. The name that the program was started by beats that of its
+/// file, to which a link may lead.
 pub fn chosen(flag: Option<u32>, named: Option<u32>) -> Result<Option<u32>, Failure> {
+    let named = named.or_else(|| in_name(env::current_exe().ok()?.as_os_str()));
     match (flag, env::var_os(VARIABLE).filter(|value| !value.is_empty()), named) {
         (Some(_), ..) => Ok(flag),
         (_, Some(value), _) => value.to_str().and_then(|number| number.parse().ok()).map(Some).ok_or_else(|| {

@@ -39,6 +39,16 @@ impl From<spivot::Error> for Failure {
     }
 }
 
+/// Pairs of how spivot's own messages spell a flag, and how another command line does.
+pub type Spellings = &'static [(&'static str, &'static str)];
+
+pub fn respell(mut text: String, spellings: Spellings) -> String {
+    for (ours, theirs) in spellings {
+        text = text.replace(ours, theirs);
+    }
+    text
+}
+
 /// Unlike `eprintln!`, survives a closed standard error.
 pub fn say(line: impl Display) {
     let _ = io::stderr().write_all(format!("{line}\n").as_bytes());

@@ -8,7 +8,7 @@ use spivot::flags::{ReadFlags, WriteFlags};
 use spivot::{Input, Translation};
 use spivot_common::spirv::binary::Binary;
 
-use super::report::{Failure, input_name, say};
+use super::report::{Failure, Spellings, input_name, respell, say};
 use super::{files, heap, llvm};
 
 #[derive(Args)]
@@ -19,6 +19,12 @@ pub struct Job {
     /// Print how long each phase took
     #[arg(long)]
     pub time: bool,
+    /// Print no warnings
+    #[arg(short = 'w', long)]
+    pub no_warnings: bool,
+    /// How this command line spells the flags that messages name.
+    #[arg(skip)]
+    pub spellings: Spellings,
 }
 
 /// The contents of the input files.
@@ -64,14 +70,17 @@ impl Job {
         let options = flags.options()?.leak_memory();
         let loaded = load(&[path.to_owned()])?;
         let module = &loaded.contents[0];
+        if let Some(library) = flags.library.first() {
+            llvm::start_on_demand(library);
+        }
         accept(module).map_err(Failure::about(path))?;
-        let translation = spivot::read(module, &options).map_err(Failure::about(path))?;
+        let translation = flags.read(module, &options).map_err(Failure::about(path))?;
         self.save(&loaded, &translation, translation.bytes())
     }
 
     fn save(&self, input: &Loaded, translation: &Translation, bytes: &[u8]) -> Result<(), Failure> {
-        for warning in translation.warnings() {
-            say(warning);
+        for warning in translation.warnings().iter().filter(|_| !self.no_warnings) {
+            say(respell(warning.to_string(), self.spellings));
         }
         let start = Instant::now();
         files::write(&self.output, bytes)?;

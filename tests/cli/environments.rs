@@ -28,7 +28,6 @@ const NEEDS: &[(&str, &str, &str)] = &[
     ("__opencl_c_work_group_collective_functions", "opencl2.0", "(global int *p) { *p = work_group_reduce_add(*p); }"),
     ("__opencl_c_subgroups", "opencl1.2", "(global int *p) { *p = sub_group_reduce_add(*p); }"),
     ("__opencl_c_subgroups", "opencl1.2", "(global int *p) { *p = get_sub_group_id(); }"),
-    ("cl_khr_subgroup_extended_types", "opencl1.2", "(global int2 *p) { *p = sub_group_broadcast(*p, 0); }"),
     ("cl_khr_subgroup_shuffle", "opencl1.2", "(global int *p) { *p = sub_group_shuffle(*p, 1); }"),
 ];
 
@@ -110,12 +109,52 @@ fn constructors_are_in_opencl_2_2_alone() {
 }
 
 #[test]
+fn a_devices_own_list_is_taken() {
+    let it = Sandbox::new();
+    it.put("k.cl", "kernel void test(global double *p) { *p *= 3; }");
+    let write = "clang-22 --target=spir64 -O2 -emit-llvm -c k.cl -o - | spivot write - -o k.spv --env opencl3.0";
+    let others = "cl_khr_icd  cl_nv_pragma_unroll cl_intel_subgroups_short __opencl_c_ext_fp32_global_atomic_add ";
+    it.fails(&format!("{write} --features '{others}'"), &["cl_khr_fp64"]);
+    it.ok(&format!("{write} --features '{others} cl_khr_fp64'"));
+}
+
+#[test]
+fn a_refusal_lists_every_missing_feature() {
+    let it = Sandbox::new();
+    it.put(
+        "k.cl",
+        "constant int table[2] = {3, 5};
+        kernel void test(global double *p, global atomic_int *count, local double *tile, read_only image2d_t image) {
+          double *either = get_image_width(image) ? (double *)p : (double *)tile;
+          *either = sub_group_shuffle(table[atomic_fetch_add(count, 1)], 1);
+        }",
+    );
+    it.ok("clang-22 --target=spir64 -cl-std=CL2.0 -O2 -emit-llvm -c k.cl");
+    let write = "spivot write k.bc -o k.spv --env opencl3.0";
+    let parts = ["generic_address_space", "cl_khr_fp64", "__opencl_c_images", "seq_cst", "!global_variables"];
+    let message = it.fails(write, &parts);
+    let flags = message.split("--features ").nth(1).unwrap().split(' ').next().unwrap();
+    it.ok(&format!("{write} --features {flags}"));
+}
+
+#[test]
+fn a_shader_is_in_no_environment() {
+    let it = Sandbox::new();
+    it.assemble("shader.spv", "OpCapability Shader OpCapability Linkage OpMemoryModel Logical GLSL450");
+    it.assemble("logical.spv", "OpCapability Kernel OpCapability Linkage OpMemoryModel Logical OpenCL");
+    for name in ["shader", "logical"] {
+        assert_has(&it.ok(&format!("spivot info {name}.spv")), &["environment: none (the memory model"]);
+    }
+}
+
+#[test]
 fn mistaken_names_are_refused() {
     let it = Sandbox::new();
     for (flags, part) in [
         ("--env opencl1.1", "give one of opencl1.2, opencl2.0"),
         ("--env opencl3.0 --features +cl_khr_fp46", "the nearest name is `cl_khr_fp"),
-        ("--env opencl3.0 --features cl_khr_fp64", "has no sign"),
+        ("--env opencl3.0 --features cl_khr_doubles", "unknown feature"),
+        ("--env opencl3.0 --features cl_intel_subgroup", "the nearest name is `cl_intel_subgroups`"),
         ("--features +cl_khr_fp64", "pass --env too"),
     ] {
         it.fails(&format!("spivot write saxpy.ll -o out.spv {flags}"), &[part]);

@@ -103,6 +103,34 @@ fn assembly_text_assembles_to_the_same_module() {
 }
 
 #[test]
+fn zeros_after_a_module_are_padding() {
+    let it = Sandbox::new();
+    it.ok("spivot read specialized.spv -o plain.bc");
+    for count in [1, 4, 4099] {
+        it.ok(&format!(
+            "(cat specialized.spv; head -c {count} /dev/zero) > padded.spv; spivot read padded.spv -o again.bc"
+        ));
+        assert_eq!(it.get("plain.bc"), it.get("again.bc"));
+    }
+    it.fails("printf '\\0\\1\\0\\0\\0' | cat padded.spv - | spivot read - -o out", &["length of 0"]);
+}
+
+#[test]
+fn warnings_name_the_flags_of_their_command_line_and_can_be_silenced() {
+    let it = Sandbox::new();
+    it.put(
+        "k.ll",
+        "target triple = \"spir64\"\ndefine float @f(float %x) {\n%y = fdiv float 1.0, %x\n\
+        %z = call float @llvm.fpbuiltin.sin.f32(float %y) \"fpbuiltin-max-error\"=\"8.0\"\nret float %z\n}
+        declare float @llvm.fpbuiltin.sin.f32(float)",
+    );
+    for (command, flag) in [("write", " --ext=+SPV"), ("llvm-spirv", " --spirv-ext=+SPV")] {
+        assert_has(&it.ok(&format!("spivot {command} k.ll -o k.spv 2>&1")), &["warning: ", flag]);
+        it.ok(&format!("spivot {command} k.ll -o k.spv -w"));
+    }
+}
+
+#[test]
 fn disassemble_gives_text_that_assembles_to_the_same_module() {
     let it = Sandbox::new();
     let text = it.ok("spivot disassemble specialized.spv");

@@ -28,7 +28,6 @@ SECONDS = 60
 
 # The tests that fail for a reason outside spivot, by the names of their files.
 KNOWN_FAULTS = {
-    "doubles.ll": "the driver converts a double to an integer where the PTX stores its low word",
     "amdgcn-f32-inline-immediates.cl": "it counts on -cl-denorms-are-zero, a permission that SPIR-V does not carry",
 }
 

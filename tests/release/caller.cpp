@@ -145,8 +145,11 @@ void constantsAreListedAndSet(const std::string &Spirv) {
 #else
   assert(Constants[0].ID == 7 && Constants[0].Size == 1 && Constants[0].Type == "i8");
 #endif
-  TranslatorOpts Opts;
-  assert(has(read(Spirv, Opts), "store i8 5,"));
+  TranslatorOpts Opts, TooOld(VersionNumber::SPIRV_1_0);
+  TooOld.setErrorHandlingKind(SPIRV::SPIRVDbgErrorHandlingKinds::Abort);
+  std::istringstream Again(Spirv), Refused(Spirv);
+  assert(llvm::getSpecConstInfo(Again, Opts, Constants) && !llvm::getSpecConstInfo(Refused, TooOld, Constants));
+  assert(Constants.size() == 2 && has(read(Spirv, Opts), "store i8 5,"));
   Opts.setSpecConst(7, 0xABCD2A);
   Opts.setSpecConst(8, 1);
   assert(has(read(Spirv, Opts), "store i8 42,"));
@@ -175,6 +178,20 @@ void addressSpacesFollowTheOptions() {
   assert(has(read(Spirv, Amd), "define amdgpu_kernel void @test("));
 }
 
+void amdsFlavourComesBackForTheGpu() {
+  const std::string Spirv = write(R"(target triple = "spirv64-amd-amdhsa"
+    define spir_kernel void @count(ptr addrspace(1) %Counter) {
+      atomicrmw add ptr addrspace(1) %Counter, i32 1 monotonic
+      ret void
+    })",
+                                  {});
+  TranslatorOpts Opts;
+  Opts.setDesiredBIsRepresentation(SPIRV::BIsRepresentation::OpenCL20);
+  Opts.setAMDGCNSPIRVOffloadArch("gfx90a:xnack+");
+  const std::string Ir = read(Spirv, Opts);
+  assert(has(Ir, "define amdgpu_kernel void @count(") && has(Ir, "atomicrmw") && has(Ir, "\"target-cpu\"=\"gfx90a\""));
+}
+
 } // namespace
 
 int main(int Count, char **Arguments) {
@@ -187,6 +204,7 @@ int main(int Count, char **Arguments) {
   constantsAreListedAndSet(Specialized.str());
   builtinsFollowTheOptions(Specialized.str());
   addressSpacesFollowTheOptions();
+  amdsFlavourComesBackForTheGpu();
 
   // The module that the test runs has been through this release of LLVM in both directions.
   llvm::LLVMContext Context;

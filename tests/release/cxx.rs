@@ -70,6 +70,8 @@ pub fn each_release_has_a_prefix(it: &Installation) {
         for file in ["lib/libLLVMSPIRVLib.so", "bin/llvm-spirv", "lib/cmake/LLVMSPIRVLib/LLVMSPIRVLibConfig.cmake"] {
             assert!(prefix.join(file).is_file(), "{release}: {file}");
         }
+        let version = ok(it.command(prefix.join("bin/llvm-spirv")).arg("--version"));
+        assert!(version.contains(&format!("LLVM version {release}.")), "{version}");
         let options = fs::read_to_string(prefix.join("include/LLVMSPIRVLib/LLVMSPIRVOpts.h")).unwrap();
         assert!(options.contains("MaximumVersion = SPIRV_1_6"));
     }

@@ -238,7 +238,7 @@ impl Case {
         Ok(())
     }
 
-    fn execute(&self, module: &Path) -> Result<(), Failure> {
+    pub fn execute(&self, module: &Path) -> Result<(), Failure> {
         let Some((launch, expected)) = self.variant.execution()? else { return Ok(()) };
         let bytes = io(module, fs::read(module))?;
         for runtime in self.variant.runtimes()? {
@@ -256,40 +256,6 @@ impl Case {
                 return Err(format!("{} on {runtime}:\n{}", module.display(), wrong.join("\n")));
             }
             self.match_patterns("PRINTS", &outcome.printed)?;
-        }
-        Ok(())
-    }
-
-    /// A round trip hides a mistake that both directions share; another translator on one side does not.
-    fn cross(&self, ours: &Path) -> Result<(), Failure> {
-        let theirs = self.folder.join("peer.spv");
-        for peer in self.variant.words("CROSS") {
-            match (peer, self.kind()) {
-                ("llvm-spirv", kind) => {
-                    let bitcode = self.folder.join("peer.bc");
-                    run(tool("llvm-spirv-19").arg("-r").arg(ours).arg("-o").arg(&bitcode))?;
-                    self.execute(&self.write(&[&bitcode], "via-peer-reader.spv", &mut String::new())?)?;
-                    match kind {
-                        "spvasm" => continue,
-                        "ll" => drop(run(tool("llvm-as-19").arg(&self.file).arg("-o").arg(&bitcode))?),
-                        _ => drop(self.compile("clang-19", "peer.bc")?),
-                    }
-                    let lists = self.variant.words("WRITE").into_iter().filter_map(|flag| flag.strip_prefix("--ext="));
-                    let flags = lists.map(|list| format!("--spirv-ext={list}"));
-                    run(tool("llvm-spirv-19").args(flags).arg(&bitcode).arg("-o").arg(&theirs))?;
-                }
-                ("llc", kind @ ("ll" | "cl" | "clcpp")) => {
-                    let ir = if kind == "ll" { self.file.clone() } else { self.folder.join("input.bc") };
-                    run(tool("llc-22")
-                        .args(["-O0", "-mtriple=spirv64", "-filetype=obj"])
-                        .arg(ir)
-                        .arg("-o")
-                        .arg(&theirs))?;
-                }
-                _ => return Err(format!("cannot cross this case with `{peer}`")),
-            }
-            let ir = self.read(&theirs, "peer.ll", &mut String::new())?;
-            self.execute(&self.write(&[&ir], "via-peer-writer.spv", &mut String::new())?)?;
         }
         Ok(())
     }

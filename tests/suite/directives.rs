@@ -21,7 +21,7 @@ const SETTINGS: &[&str] = &[
     "LINKER",
 ];
 const PATTERNS: &[&str] =
-    &["SPV", "IR", "ERROR", "WARNING", "PRINTS", "VALIDATOR", "GPU", "REFUSED", "DRAFT", "AFTER", "UNLINKED"];
+    &["SPV", "IR", "ERROR", "WARNING", "PRINTS", "VALIDATOR", "GPU", "PTX", "REFUSED", "DRAFT", "AFTER", "UNLINKED"];
 const FILECHECK_SUFFIXES: &[&str] = &["-NEXT", "-SAME", "-NOT", "-DAG", "-LABEL", "-EMPTY"];
 
 #[derive(Clone)]

@@ -3,6 +3,7 @@
 mod case;
 mod directives;
 mod passes;
+mod peers;
 mod programs;
 mod releases;
 mod second_parser;

@@ -26,7 +26,8 @@ impl Case {
                 if flags.iter().any(|flag| flag.starts_with("--builtins")) {
                     return run(tool("llvm-as-22").arg("-disable-output").arg(&ir)).map(drop);
                 }
-                gpu.compile(&ir)?;
+                let code = gpu.compile(&self.linked(gpu, &module, flags)?)?;
+                self.match_file("PTX", &code)?;
                 self.check_back_ends(gpu, &module, flags)
             }
         }
@@ -67,8 +68,9 @@ impl Case {
         let mut is_refused = false;
         let with_cuda = std::env::var_os("SPIVOT_WITH_CUDA").is_some();
         for gpu in [Gpu::NVIDIA, Gpu::AMD].into_iter().chain(with_cuda.then_some(Gpu::CUDA)) {
-            match self.read_for(gpu, module, &[&flags[..], &["--kernel", &launch.kernel]].concat())? {
-                Ok(ir) => drop(gpu.compile(&ir)?),
+            let flags = [&flags[..], &["--kernel", &launch.kernel]].concat();
+            match self.read_for(gpu, module, &flags)? {
+                Ok(_) => drop(gpu.compile(&self.linked(gpu, module, &flags)?)?),
                 Err(refusal) if self.variant.has("REFUSED") => {
                     self.match_patterns("REFUSED", &refusal)?;
                     is_refused = true;
@@ -86,6 +88,12 @@ impl Case {
         let mut command = spivot("read");
         command.args(["--target", gpu.triple]).args(flags).arg(module).arg("-o").arg(output);
         command
+    }
+
+    fn linked(&self, gpu: Gpu, module: &Path, flags: &[&str]) -> Result<PathBuf, Failure> {
+        let ir = self.folder.join(gpu.triple).with_extension("bc");
+        run(self.reading(gpu, module, flags, &ir).args(gpu.library_flags()))?;
+        Ok(ir)
     }
 
     /// The IR, or the message of an orderly refusal.

@@ -23,9 +23,11 @@ mod pointee;
 mod readback;
 
 pub use options::{Contraction, DebugInfo, Options, Phase};
-use spivot_common::{Log, Result};
+use spivot_common::consumer::{Feature, list_missing};
+use spivot_common::conventions::space;
+use spivot_common::{Error, Log, Result};
 use spivot_llvm::Release;
-use spivot_llvm::ir::Module;
+use spivot_llvm::ir::{Module, Variable};
 use spivot_llvm::print::print;
 use spivot_passes::Selection;
 use spivot_passes::for_spirv::{self, Prepared};
@@ -40,23 +42,31 @@ pub fn write(module: Module, options: &Options, log: &mut Log) -> Result<Vec<u8>
     let Options { ref target, whole_program, keep_hints, threads, .. } = *options;
     let for_passes = for_spirv::Options { target, whole_program, keep_hints, threads, selection };
     let prepared = log.time("prepare", |warnings| for_spirv::prepare(module, &for_passes, warnings))?;
+    let mut missing = prepared.missing.clone();
     if let Some(Phase::Passes(_)) = options.print_after {
+        list_missing(missing)?;
         return Ok(print(&prepared.module, Release::CURRENT).into_bytes());
     }
     let debug_info = environment::debug_format(&prepared.module, options, &mut log.warnings);
-    let bytes = translate(&prepared, &Options { debug_info, ..options.clone() }, log)?;
+    let bytes = translate(&prepared, &Options { debug_info, ..options.clone() }, &mut missing, log);
+    // The pass that has met a missing feature has also left the tables, which need none, in global memory.
+    let is_state = |variable: &Variable| !variable.is_constant && variable.space != space::LOCAL;
+    if !prepared.missing.is_empty() && !prepared.module.variables.items().iter().any(is_state) {
+        missing.retain(|it| it.feature() != Some(Feature::GlobalVariables.name()) || prepared.missing.contains(it));
+    }
+    list_missing(missing)?;
     if options.leak_memory {
         std::mem::forget(prepared);
     }
-    Ok(bytes)
+    bytes
 }
 
-/// Runs the phases from `lower` on.
-fn translate(prepared: &Prepared, options: &Options, log: &mut Log) -> Result<Vec<u8>> {
+/// Runs the phases from `lower` on. They go on past a feature that the environment lacks, and note it in `missing`.
+fn translate(prepared: &Prepared, options: &Options, missing: &mut Vec<Error>, log: &mut Log) -> Result<Vec<u8>> {
     let (module, stops_after) = (&prepared.module, |phase| options.print_after == Some(phase));
     let mut code = log.time("lower", |warnings| lower::lower(prepared, options, warnings))?;
     if let Some(it) = options.target.environment {
-        log.time("environment", |_| environment::adapt_synchronization(module, &mut code, it))?;
+        missing.extend(log.time("environment", |_| environment::adapt_synchronization(module, &mut code, it)));
     }
     if stops_after(Phase::Lower) {
         return Ok(code.to_string().into_bytes());
@@ -65,7 +75,7 @@ fn translate(prepared: &Prepared, options: &Options, log: &mut Log) -> Result<Ve
     if stops_after(Phase::Pointees) {
         return Ok(code.to_string().into_bytes());
     }
-    let bytes = log.time("assemble", |warnings| assemble::assemble(module, &mut code, options, warnings))?;
+    let bytes = log.time("assemble", |warnings| assemble::assemble(module, &mut code, options, missing, warnings))?;
     if options.leak_memory {
         std::mem::forget(code);
     }

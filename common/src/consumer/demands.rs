@@ -9,8 +9,8 @@ use super::{Demand, Extension, Feature, Requirement};
 use crate::registry::semantics::{ORDERS, SEQUENTIAL};
 use crate::spirv::binary::{Binary, Id, Instruction};
 use crate::spirv::{
-    BuiltIn, Capability, Decoration, Dim, ExecutionMode, FunctionParameterAttribute, ImageOperands, InstructionClass,
-    Op, Scope, StorageClass,
+    AddressingModel, BuiltIn, Capability, Decoration, Dim, ExecutionMode, ExecutionModel, FunctionParameterAttribute,
+    ImageOperands, InstructionClass, MemoryModel, Op, Scope, StorageClass,
 };
 use crate::{Error, Result};
 
@@ -60,7 +60,11 @@ impl<'a> Scan<'a> {
     fn visit(&mut self, inst: Instruction<'a>) -> Result<()> {
         match inst.op {
             Op::Capability | Op::Extension | Op::ExtInstImport => self.declarations.push(inst),
+            Op::MemoryModel => self.models(inst.exactly()?),
             Op::EntryPoint => {
+                if inst.operand(0)? != ExecutionModel::Kernel.0 {
+                    self.demand(Requirement::Forbidden("has only kernels"), |_| "a shader".to_owned());
+                }
                 self.kernels.push(inst.operand(1)?);
                 self.names.insert(inst.operand(1)?, inst.string(2)?.0);
             }
@@ -143,6 +147,15 @@ impl<'a> Scan<'a> {
         };
         self.demand(requirement, |_| format!("the use of {name}"));
         Ok(())
+    }
+
+    fn models(&mut self, [addressing, memory]: [u32; 2]) {
+        let (addressing, memory) = (AddressingModel(addressing), MemoryModel(memory));
+        let is_physical = matches!(addressing, AddressingModel::Physical32 | AddressingModel::Physical64);
+        if !is_physical || memory != MemoryModel::OpenCL {
+            let rule = Requirement::Forbidden("has physical addresses and a memory model of its own");
+            self.demand(rule, |_| format!("the memory model {addressing:?} {memory:?}"));
+        }
     }
 
     fn mode(&mut self, [kernel, mode]: [u32; 2]) {
@@ -304,9 +317,11 @@ impl<'a> Scan<'a> {
             _ => Requirement::Forbidden("has only work-groups and subgroups"),
         };
         self.demand(requirement, what);
-        let is_extended = matches!(self.global_of(inst.ty), (Op::TypeVector, _) | (Op::TypeInt, &[..32, _]));
-        if scope == Scope::Subgroup && is_extended && (Op::GroupBroadcast..=Op::GroupSMax).contains(&inst.op) {
-            self.demand(Feature::SubgroupTypes, |_| format!("{:?} on a vector or a narrow integer", inst.op));
+        let (is_vector, is_narrow) =
+            (self.global_of(inst.ty).0 == Op::TypeVector, matches!(self.scalar(inst.ty), (Op::TypeInt, &[..32, _])));
+        let what = |_: &Self| format!("{:?} on a vector or a narrow integer", inst.op);
+        if let Some(requirement) = Requirement::of_group_type(inst.op, scope, is_vector, is_narrow) {
+            self.demand(requirement, what);
         }
     }
 

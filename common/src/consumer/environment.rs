@@ -11,8 +11,10 @@ use crate::{Error, ErrorKind, Result};
 pub enum OpenCl {
     V1_2,
     V2_0,
+    V2_1,
     V2_2,
     V3_0,
+    V3_1,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,15 +38,19 @@ const BASIC_CAPABILITIES: &[Capability] = &[
 ];
 
 impl OpenCl {
-    pub const ALL: [Self; 4] = [Self::V1_2, Self::V2_0, Self::V2_2, Self::V3_0];
+    pub const ALL: [Self; 6] = [Self::V1_2, Self::V2_0, Self::V2_1, Self::V2_2, Self::V3_0, Self::V3_1];
 
     pub fn name(self) -> &'static str {
-        ["opencl1.2", "opencl2.0", "opencl2.2", "opencl3.0"][self as usize]
+        ["opencl1.2", "opencl2.0", "opencl2.1", "opencl2.2", "opencl3.0", "opencl3.1"][self as usize]
     }
 
     /// The highest version of SPIR-V that every device reads, if it reads any.
     pub fn spirv_version(self) -> Version {
-        if self == Self::V2_2 { Version::V1_2 } else { Version::V1_0 }
+        match self {
+            Self::V2_2 => Version::V1_2,
+            Self::V3_1 => Version::V1_4,
+            _ => Version::V1_0,
+        }
     }
 
     /// Whether the feature is part of this version's core. Images and `double` are, though a device may lack them.
@@ -55,7 +61,18 @@ impl OpenCl {
             Fp64 | Images => Self::V1_2,
             GenericSpace | GlobalVariables | AcquireRelease | SequentialOrder | DeviceScope | AllDevicesScope
             | ReadWriteImages | Image3dWrites | DepthImages | Pipes | DeviceEnqueue | WorkGroupFunctions => Self::V2_0,
-            Subgroups => Self::V2_2,
+            Subgroups
+            | SubgroupTypes
+            | SubgroupShuffle
+            | SubgroupShuffleRelative
+            | SubgroupRotate
+            | BitOperations
+            | DotProducts
+                if self == Self::V3_1 =>
+            {
+                return true;
+            }
+            Subgroups => Self::V2_1,
             _ => return false,
         };
         (since..Self::V3_0).contains(&self)
@@ -116,6 +133,7 @@ impl Environment {
         let lack = if self.opencl.includes(feature) { "is removed from" } else { "is not part of" };
         Error::new(ErrorKind::NotEnabled, format!("{what} needs the feature {name}, which {lack} {opencl}"))
             .with_help(format!("pass --features +{name} if the device has it"))
+            .for_feature(name)
     }
 }
 
@@ -129,12 +147,12 @@ impl Target {
         if scope == Scope::Device.0 && self.lacks(Feature::DeviceScope) { Scope::Workgroup.0 } else { scope }
     }
 
-    /// Narrows the target to an environment. Only in OpenCL 3.0, where each device has its own versions of SPIR-V,
+    /// Narrows the target to an environment. Only from OpenCL 3.0 on, where each device has its own versions of SPIR-V,
     /// can `max_version` raise the environment's.
     pub fn enter(&mut self, environment: Environment, max_version: Option<Version>) {
         let implied = environment.spirv_version();
         self.max_version = match max_version {
-            Some(version) if environment.opencl == OpenCl::V3_0 || version < implied => version,
+            Some(version) if environment.opencl >= OpenCl::V3_0 || version < implied => version,
             _ => implied,
         };
         for &it in environment.features().flat_map(|feature| feature.info().extensions) {
@@ -142,24 +160,4 @@ impl Target {
         }
         self.environment = Some(environment);
     }
-}
-
-/// The features of a list such as `+cl_khr_fp16,-cl_khr_fp64`, each with whether it is added.
-pub fn parse_features(list: &str) -> Result<Vec<(Feature, bool)>> {
-    let names =
-        || Feature::ALL.iter().flat_map(|&feature| feature.info().names.iter().map(move |&name| (name, feature)));
-    let parse = |item: &str| {
-        let invalid = |message: String, help: String| Error::new(ErrorKind::InvalidOption, message).with_help(help);
-        let Some((sign @ ("+" | "-"), name)) = item.split_at_checked(1) else {
-            let help = format!("write `+{item}` to add it, or `-{item}` to remove it");
-            return Err(invalid(format!("feature `{item}` has no sign"), help));
-        };
-        match names().min_by_key(|(known, _)| strsim::levenshtein(known, name)).expect("there are features") {
-            (known, feature) if known == name => Ok((feature, sign == "+")),
-            (nearest, _) => {
-                Err(invalid(format!("unknown feature `{name}`"), format!("the nearest name is `{nearest}`")))
-            }
-        }
-    };
-    list.split(',').map(str::trim).filter(|item| !item.is_empty()).map(parse).collect()
 }

@@ -55,8 +55,8 @@ features! {
     Image3dWrites = "cl_khr_3d_image_writes" | "__opencl_c_3d_image_writes", implies Images;
     DepthImages = "cl_khr_depth_images", implies Images;
     MultisampledImages = "cl_khr_gl_msaa_sharing", implies DepthImages;
-    Mipmaps = "cl_khr_mipmap_image", has ImageMipmap, implies Images;
-    MipmapWrites = "cl_khr_mipmap_image_writes", implies Mipmaps;
+    Mipmaps = "cl_khr_mipmap_image", implies Images;
+    MipmapWrites = "cl_khr_mipmap_image_writes", has ImageMipmap, implies Mipmaps;
     Pipes = "__opencl_c_pipes", has Pipes, implies GenericSpace;
     DeviceEnqueue = "__opencl_c_device_enqueue", has DeviceEnqueue, implies GenericSpace GlobalVariables;
     WorkGroupFunctions = "__opencl_c_work_group_collective_functions", has Groups;
@@ -76,8 +76,9 @@ features! {
     SubgroupRotate = "cl_khr_subgroup_rotate", has GroupNonUniform, with SPV_KHR_subgroup_rotate, implies Subgroups;
     NamedBarriers = "cl_khr_subgroup_named_barrier", has NamedBarrier, implies Subgroups;
     BitOperations = "cl_khr_extended_bit_ops", with SPV_KHR_bit_instructions;
-    DotProducts = "cl_khr_integer_dot_product" | "__opencl_c_integer_dot_product_input_4x8bit"
-        | "__opencl_c_integer_dot_product_input_4x8bit_packed", with SPV_KHR_integer_dot_product;
+    DotProducts = "cl_khr_integer_dot_product"  | "__opencl_c_integer_dot_product_input_4x8bit_packed",
+        with SPV_KHR_integer_dot_product;
+    DotProductsOfVectors = "__opencl_c_integer_dot_product_input_4x8bit", has DotProductInput4x8Bit, implies DotProducts;
     ExpectAssume = "cl_khr_expect_assume", with SPV_KHR_expect_assume;
     Clock = "cl_khr_kernel_clock", with SPV_KHR_shader_clock;
     LinkOnce = "cl_khr_spirv_linkonce_odr", with SPV_KHR_linkonce_odr;

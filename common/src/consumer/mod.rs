@@ -4,15 +4,17 @@ mod demands;
 mod environment;
 mod extension;
 mod feature;
+mod feature_lists;
 #[cfg(test)]
 mod manual;
 mod requirement;
 
 pub use demands::demands;
-pub use environment::{Environment, OpenCl, parse_features};
+pub use environment::{Environment, OpenCl};
 pub use extension::Extension;
 pub use feature::Feature;
-pub use requirement::{Demand, Requirement, least_environment};
+pub use feature_lists::parse_features;
+pub use requirement::{Demand, Requirement, least_environment, list_missing};
 
 use crate::spirv::grammar::Needs;
 use crate::spirv::{Capability, OperandKind, Version};
@@ -123,6 +125,23 @@ impl Target {
             && (needs.capabilities.is_empty() || needs.capabilities.iter().any(|&one| self.allows_capability(one)))
     }
 
+    /// Whether the needs are met, or else a feature would meet them. A module is written with such a feature all the
+    /// same, so that the check of the finished module can list every one that is missing.
+    pub fn could_meet(&self, needs: &Needs) -> bool {
+        self.meets(needs) || self.with_all_features().is_some_and(|richest| richest.meets(needs))
+    }
+
+    /// Gives this target with every feature added to its environment, if it has one.
+    pub fn with_all_features(&self) -> Option<Self> {
+        let (mut richest, mut environment) = (self.clone(), self.environment?);
+        for &feature in Feature::ALL {
+            environment.set(feature, true);
+        }
+        richest.enter(environment, None);
+        richest.max_version = richest.max_version.max(self.max_version);
+        Some(richest)
+    }
+
     /// The error for `what`, whose needs this target does not meet. It names the flag that would help.
     pub fn unmet(&self, what: &str, needs: &Needs) -> Error {
         let capabilities = capability_with(needs).map_or(needs.capabilities.to_vec(), |own| vec![own]);
@@ -146,7 +165,7 @@ impl Target {
 
     /// The error for `what`, which needs a later version of SPIR-V than this target's.
     pub fn needs_version(&self, what: &str, version: Version) -> Error {
-        let is_fixed = self.environment.is_some_and(|it| it.opencl != OpenCl::V3_0 && it.spirv_version() < version);
+        let is_fixed = self.environment.is_some_and(|it| it.opencl < OpenCl::V3_0 && it.spirv_version() < version);
         let flags = match is_fixed {
             true if version <= OpenCl::V2_2.spirv_version() => "--env opencl2.2, or --env opencl3.0 and --max-version",
             true => "--env opencl3.0 and --max-version",

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Environment, Extension, Feature, OpenCl, Target, needs_extension};
-use crate::spirv::{Capability, Version};
+use crate::spirv::{Capability, Op, Scope, Version};
 use crate::{Error, ErrorKind, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,11 +43,30 @@ fn extensions_of(capability: Capability) -> impl Iterator<Item = Extension> + Cl
 impl Requirement {
     pub const RECURSION: Self = Self::Forbidden("forbids it");
 
+    /// What a group instruction demands by its type, if that is a vector or has integers of fewer than 32 bits.
+    pub fn of_group_type(op: Op, scope: Scope, is_vector: bool, is_narrow: bool) -> Option<Self> {
+        let never = Some(Self::Forbidden("has it only for other types"));
+        let is_uniform = (Op::GroupBroadcast..=Op::GroupSMax).contains(&op);
+        let is_on_scalars = op == Op::GroupNonUniformBroadcastFirst
+            || op == Op::GroupNonUniformRotateKHR
+            || (Op::GroupNonUniformShuffle..=Op::GroupNonUniformLogicalXor).contains(&op);
+        match op {
+            _ if !is_vector && !is_narrow => None,
+            _ if is_uniform && scope == Scope::Subgroup && (op == Op::GroupBroadcast || !is_vector) => {
+                Some(Feature::SubgroupTypes.into())
+            }
+            _ if is_uniform || (Op::GroupIMulKHR..=Op::GroupLogicalXorKHR).contains(&op) => never,
+            _ => never.filter(|_| is_vector && is_on_scalars),
+        }
+    }
+
     /// The features of which each would meet it.
     pub fn features(self) -> impl Iterator<Item = Feature> {
         Feature::ALL.iter().copied().filter(move |&feature| match self {
             Self::Feature(own) | Self::OpenCl12Or(own) => own == feature,
             Self::Extension(extension) => feature.info().extensions.contains(&extension),
+            Self::Capability(Capability::DotProductInputAll) => false,
+            Self::Capability(Capability::DotProductInput4x8Bit) => feature == Feature::DotProductsOfVectors,
             Self::Capability(capability) => {
                 feature.info().capabilities.contains(&capability)
                     || extensions_of(capability).any(|extension| feature.info().extensions.contains(&extension))
@@ -61,6 +80,10 @@ impl Requirement {
             Self::OpenCl12Or(_) if environment.opencl == OpenCl::V1_2 => true,
             Self::OpenCl20 => environment.opencl >= OpenCl::V2_0,
             Self::OpenCl22 => environment.opencl == OpenCl::V2_2,
+            // The extension that brings these does not promise them.
+            Self::Capability(it @ (Capability::DotProductInputAll | Capability::DotProductInput4x8Bit)) => {
+                environment.has_capability(it)
+            }
             Self::Capability(it) if environment.has_capability(it) || extensions_of(it).any(&allows) => true,
             Self::Extension(extension) => allows(extension),
             _ => self.features().any(|feature| environment.has(feature)),
@@ -83,7 +106,9 @@ impl Demand {
                 of_version(OpenCl::V2_2.name())
             }
             (_, Requirement::Extension(extension)) => needs_extension(what, extension),
-            (_, Requirement::Capability(it)) if let Some(extension) = extensions_of(it).min() => {
+            (_, Requirement::Capability(it))
+                if let Some(extension) = extensions_of(it).min().filter(|_| it != Capability::DotProductInputAll) =>
+            {
                 needs_extension(what, extension)
             }
             (_, Requirement::Forbidden(rule)) => {
@@ -98,11 +123,39 @@ impl Demand {
 }
 
 impl Target {
-    /// Gives the first demand that the environment, if there is one, does not meet.
-    pub fn first_unmet<'d>(&self, demands: &'d [Demand]) -> Option<&'d Demand> {
-        let environment = self.environment?;
-        demands.iter().find(|it| !it.requirement.is_met(environment, |extension| self.allows(extension)))
+    /// Gives the demands that the environment, if there is one, does not meet. It leaves out those that the features
+    /// for earlier ones would meet.
+    pub fn unmet_among<'d>(&self, demands: &'d [Demand]) -> Vec<&'d Demand> {
+        let (Some(mut environment), mut unmet) = (self.environment, Vec::new()) else { return Vec::new() };
+        for demand in demands {
+            if !demand.requirement.is_met(environment, |extension| self.allows(extension)) {
+                unmet.push(demand);
+                if let Some(feature) = demand.requirement.features().next() {
+                    environment.set(feature, true);
+                }
+            }
+        }
+        unmet
     }
+}
+
+/// Gives the first of these refusals, with a line for each further feature that the others miss.
+pub fn list_missing(refusals: Vec<Error>) -> Result<()> {
+    let Some((first, others)) = refusals.split_first() else { return Ok(()) };
+    let (mut message, mut features) = (first.message().to_owned(), Vec::from_iter(first.feature()));
+    let count = features.len();
+    for other in others {
+        let Some(feature) = other.feature().filter(|it| !features.contains(it)) else { continue };
+        features.push(feature);
+        let place = other.location().to_string();
+        message += &format!("\n    and {}{}{place}", other.message(), if place.is_empty() { "" } else { ": " });
+    }
+    if features.len() == count {
+        return Err(first.clone());
+    }
+    let own = first.help().filter(|_| count == 0).map_or(String::new(), |help| format!("{help}; "));
+    let help = format!("{own}pass --features +{} if the device has them", features.join(",+"));
+    Err(Error::new(first.kind(), message).at(first.location()).with_help(help))
 }
 
 /// The earliest version of OpenCL whose devices may accept a module, with the optional features that they must have.
@@ -110,7 +163,8 @@ impl Target {
 pub fn least_environment(version: Version, demands: &[Demand]) -> Result<(OpenCl, Vec<Feature>)> {
     let least = Environment::new(OpenCl::V3_0);
     let mut refusal = None;
-    for opencl in OpenCl::ALL {
+    // All that OpenCL 3.1 has is a feature of 3.0.
+    for opencl in OpenCl::ALL.into_iter().filter(|&opencl| opencl <= OpenCl::V3_0) {
         let (core, mut features) = (Environment::new(opencl), BTreeSet::new());
         // What only one feature provides comes first, and then settles the choices.
         let mut open: Vec<_> = demands.iter().map(|it| it.requirement).collect();

@@ -48,6 +48,9 @@ pub mod amd {
     /// The length of a local array whose size the launch gives. LLVM 23 writes 2^64 - 1.
     pub const UNSIZED: u64 = u32::MAX as u64;
 
+    /// A variable that lists the questions about the processor. Each is a text, a space, its SpecId and a NUL.
+    pub const PREDICATES: &[u8] = b"llvm.amdgcn.feature.predicate.ids";
+
     pub fn is_target(triple: &str) -> bool {
         triple.split('-').nth(1) == Some("amd")
     }

@@ -120,7 +120,7 @@ impl Instruction {
     }
 }
 
-const NAMED_RESULTS: [Op; 19] = [
+const NAMED_RESULTS: [Op; 20] = [
     Op::ImageRead,
     Op::ImageSampleExplicitLod,
     Op::ImageQuerySize,
@@ -140,6 +140,7 @@ const NAMED_RESULTS: [Op; 19] = [
     Op::CooperativeMatrixLoadOffsetINTEL,
     Op::CooperativeMatrixConstructCheckedINTEL,
     Op::ConvertHandleToImageINTEL,
+    Op::ConvertHandleToSampledImageINTEL,
 ];
 
 impl Shape {

@@ -142,14 +142,21 @@ impl Match {
     /// Whether a friendly name has this operand as unsigned.
     pub fn has_unsigned_operand(&self, index: usize) -> bool {
         match (self.row.instruction, self.row.operands.get(index)) {
+            (Instruction::Core(Op::UDot | Op::UDotAccSat | Op::SubgroupBlockPrefetchINTEL), _) => true,
+            (_, Some(Source::Constant(Ty::Size(_), _))) => true,
             (_, Some(Source::Literal(_) | Source::Constant(..))) => false,
-            (Instruction::Core(Op::SDot | Op::SDotAccSat | Op::GroupBroadcast), _) => false,
+            (Instruction::Core(Op::SDot | Op::SDotAccSat), _) => false,
+            (Instruction::Core(Op::GroupBroadcast | Op::GroupNonUniformRotateKHR), _) => index >= 2,
             (Instruction::Core(Op::SUDot | Op::SUDotAccSat), _) => index == 1,
-            (Instruction::Core(Op::UDot | Op::UDotAccSat | Op::BitFieldUExtract), _) => true,
-            (_, Some(Source::Argument(_, Ty::Size(_) | Ty::Mask))) => false,
-            (_, Some(Source::Argument(_, Ty::UnsignedT))) => self.unsigned,
+            (Instruction::Core(Op::BitFieldUExtract), _) => true,
             (_, operand) => operand.and_then(|operand| operand.ty()).is_some_and(|ty| self.is_unsigned(ty)),
         }
+    }
+
+    /// Whether a friendly name has this operand as a pointer to `const`.
+    pub fn has_constant_pointee(&self, index: usize) -> bool {
+        let ty = self.row.operands.get(index).and_then(|operand| operand.ty());
+        matches!(ty, Some(Ty::Pointer(inner, access)) if access.is_constant() && !matches!(inner, Ty::Opaque(_)))
     }
 
     pub fn is_unsigned(&self, ty: Ty) -> bool {

@@ -42,7 +42,13 @@ struct SPIRVModuleTextReport {
 
 namespace spivot_detail {
 
-enum : uint32_t { Magic = 0x07230203, HeaderWords = 5, OpMemoryModel = 14, OpCapability = 17 };
+enum : uint32_t {
+  Magic = 0x07230203,
+  HeaderWords = 5,
+  OpMemoryModel = 14,
+  OpCapability = 17,
+  AMDGeneratorVersion = 0xFFFF
+};
 
 /// A word of a module in either byte order, or 0 beyond its end.
 inline uint32_t wordAt(llvm::StringRef Module, size_t Index) {
@@ -153,16 +159,24 @@ struct SpecConstInfoTy {
 };
 #endif
 
-/// Appends the module's specialization constants.
-inline bool getSpecConstInfo(std::istream &In, std::vector<SpecConstInfoTy> &Constants) {
-  const SPIRV::spivot_detail::Info About(SPIRV::spivot_detail::readAll(In));
+/// Appends the module's specialization constants. Like readSpirv, it refuses a module that the options rule out.
+inline bool getSpecConstInfo(std::istream &In, const SPIRV::TranslatorOpts &Opts,
+                             std::vector<SpecConstInfoTy> &Constants) {
+  const std::string Input = SPIRV::spivot_detail::readAll(In);
+  const SPIRV::spivot_detail::Info About(Input);
+  if (About.result().status() != SPIVOT_OK || !SPIRV::spivot_detail::objection(Opts, Input, About).empty())
+    return false;
   for (const auto &Constant : About.specConstants())
 #if LLVM_VERSION_MAJOR == 15
     Constants.emplace_back(Constant.ID, Constant.Bytes);
 #else
     Constants.push_back({Constant.ID, Constant.Bytes, Constant.Type});
 #endif
-  return About.result().status() == SPIVOT_OK;
+  return true;
+}
+
+inline bool getSpecConstInfo(std::istream &In, std::vector<SpecConstInfoTy> &Constants) {
+  return getSpecConstInfo(In, SPIRV::spivot_detail::withAllExtensions(), Constants);
 }
 
 // writeSpirv is weak and not inline, because Mesa takes its address from Rust, and bindgen skips inline functions.
@@ -201,7 +215,8 @@ inline bool readSpirv(LLVMContext &Context, const SPIRV::TranslatorOpts &Opts, s
     Message = std::move(Objection);
     return false;
   }
-  const detail::Result Read = detail::call(spivot_read, Input, SPIRV::SpivotFlags::forReading(Opts, About));
+  const bool IsForAMD = (detail::wordAt(Input, 2) & 0xFFFF) == detail::AMDGeneratorVersion;
+  const detail::Result Read = detail::call(spivot_read, Input, SPIRV::SpivotFlags::forReading(Opts, About, IsForAMD));
   if (!Read.succeeded(Message))
     return false;
   Expected<std::unique_ptr<Module>> Parsed = parseBitcodeFile(MemoryBufferRef(Read.output(), ""), Context);

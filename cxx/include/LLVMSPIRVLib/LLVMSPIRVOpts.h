@@ -17,11 +17,11 @@
 #error "spivot's C++ layer needs LLVM 15 or later"
 #endif
 
-// LLVM 15 is the last release that builds as C++14.
-#if __cplusplus >= 201703L
-#include <optional>
-#else
+// LLVM 15 has an optional type of its own, and is the last release that builds as C++14.
+#if LLVM_VERSION_MAJOR == 15
 #include <llvm/ADT/Optional.h>
+#else
+#include <optional>
 #endif
 
 // One process may hold drivers built on several releases of LLVM, or on Khronos's library. An inline namespace for each
@@ -34,10 +34,10 @@ namespace SPIRV {
 inline namespace SPIVOT_NAMESPACE {
 
 namespace spivot_detail {
-#if __cplusplus >= 201703L
-template <class T> using Optional = std::optional<T>;
-#else
+#if LLVM_VERSION_MAJOR == 15
 template <class T> using Optional = llvm::Optional<T>;
+#else
+template <class T> using Optional = std::optional<T>;
 #endif
 } // namespace spivot_detail
 
@@ -67,6 +67,8 @@ enum class BIsRepresentation { OpenCL12, OpenCL20, SPIRVFriendlyIR };
 enum class BuiltinFormat { Function, Global };
 enum class ExtInst { None, OpenCL };
 enum class FPContractMode { On, Off, Fast };
+enum class SPIRVDbgErrorHandlingKinds { Abort, Exit, Ignore };
+
 /// SPIRV_Debug gives OpenCL.DebugInfo.100 too.
 enum class DebugInfoEIS {
   SPIRV_Debug,
@@ -136,6 +138,10 @@ public:
   void setPreserveOCLKernelArgTypeMetadataThroughString(bool On) { ArgumentTypes = On; }
   bool shouldPreserveOCLKernelArgTypeMetadataThroughString() const { return ArgumentTypes; }
 
+  /// It is accepted, and has no effect: a failure always comes back to the caller.
+  void setErrorHandlingKind(SPIRVDbgErrorHandlingKinds Kind) { ErrorHandling = Kind; }
+  SPIRVDbgErrorHandlingKinds getErrorHandlingKind() const { return ErrorHandling; }
+
   // Writing.
 
   void setFPContractMode(FPContractMode Mode) { Contraction = Mode; }
@@ -179,6 +185,10 @@ public:
   void setEmitFunctionPtrAddrSpace(bool On) { FunctionSpace = On; }
   bool shouldEmitFunctionPtrAddrSpace() const { return FunctionSpace; }
 
+  /// Names the GPU that a module of AMD's flavour is read for, such as "gfx1100" or "gfx90a:xnack+".
+  void setAMDGCNSPIRVOffloadArch(llvm::StringRef Arch) { OffloadArch = Arch.str(); }
+  const std::string &getAMDGCNSPIRVOffloadArch() const { return OffloadArch; }
+
   /// As `--target`, `--address-space-map` and `--function-address-space` of `spivot read`.
   void setSPIRVTargetTriple(llvm::StringRef Triple) { Target = Triple.str(); }
   const std::string &getSPIRVTargetTriple() const { return Target; }
@@ -203,6 +213,8 @@ private:
   std::map<uint32_t, uint64_t> SpecConstants;
   std::vector<std::string> IntrinsicPrefixes;
   std::string Target;
+  std::string OffloadArch;
+  SPIRVDbgErrorHandlingKinds ErrorHandling = SPIRVDbgErrorHandlingKinds::Exit;
   spivot_detail::Optional<AddrSpaceMap> Spaces;
   spivot_detail::Optional<uint32_t> ProgramSpace;
   BIsRepresentation Builtins = BIsRepresentation::OpenCL12;

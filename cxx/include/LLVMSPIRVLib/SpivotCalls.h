@@ -138,12 +138,17 @@ struct SpivotFlags {
     return Flags;
   }
 
-  static Strings forReading(const TranslatorOpts &Opts, const spivot_detail::Info &Module) {
+  static Strings forReading(const TranslatorOpts &Opts, const spivot_detail::Info &Module, bool IsForAMD) {
     // A later release loads the bitcode of the newest that spivot knows.
-    Strings Flags = {
-        "--llvm=" + std::to_string(std::min(LLVM_VERSION_MAJOR, SPIVOT_NEWEST_LLVM)),
-        "--builtins=" + pick(Opts.Builtins, {"cl1.2", "cl2.0", "spirv"}),
-    };
+    Strings Flags = {"--llvm=" + std::to_string(std::min(LLVM_VERSION_MAJOR, SPIVOT_NEWEST_LLVM))};
+    // ROCm compiles what it gets for the GPU, with no further step.
+    if (IsForAMD && Opts.Target.empty() && !Opts.Spaces && !Opts.ProgramSpace) {
+      Flags.emplace_back("--target=amdgcn-amd-amdhsa");
+      if (!Opts.OffloadArch.empty())
+        Flags.push_back("--processor=" + Opts.OffloadArch.substr(0, Opts.OffloadArch.find(':')));
+    } else {
+      Flags.push_back("--builtins=" + pick(Opts.Builtins, {"cl1.2", "cl2.0", "spirv"}));
+    }
     if (!Opts.Target.empty())
       Flags.push_back("--target=" + Opts.Target);
     if (Opts.ProgramSpace)

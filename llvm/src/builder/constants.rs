@@ -101,7 +101,8 @@ impl Builder {
         let module = &mut self.state().module;
         let lacks_null =
             matches!(module.types.kind(ty), TypeKind::Target(target) if WITHOUT_NULL.contains(&&*target.name));
-        require(module.types.is_data(ty) && !lacks_null, "the type has no null value")?;
+        let is_token = *module.types.kind(ty) == TypeKind::Token;
+        require(module.types.is_data(ty) && !lacks_null || is_token, "the type has no null value")?;
         Ok(Value::Constant(module.constants.null(&module.types, ty)))
     }
 

@@ -7,15 +7,16 @@
 
 use spivot_common::conventions::Metadata;
 use spivot_common::conventions::space::{CONSTANT, GENERIC, GLOBAL, LOCAL, PRIVATE};
+use spivot_common::conventions::vendors::amd;
 use spivot_common::{Error, Result};
 use spivot_llvm::Release;
 use spivot_llvm::builder::Builder;
 use spivot_llvm::ir::{
-    Attr, Attribute, AttributesId, Body, Cast, Convention, FunctionId, InstId, Instruction, Module, Opcode, Operation,
-    TypeId, TypeKind, Value, Variable, display,
+    Attr, Attribute, AttributesId, Body, Cast, Convention, FunctionId, InstId, Instruction, Linkage, MODULE_FLAGS,
+    Module, Opcode, Operation, TypeId, TypeKind, Value, Variable, display,
 };
 
-use super::builtins::Definer;
+use super::builtins::{Definer, code_object_flag};
 use super::settings::Settings;
 use super::table::{ByValue, Driver, Gpu, LocalMemory};
 use crate::link::drop_unreachable;
@@ -33,13 +34,25 @@ const NVVM_ATTRIBUTES: Release = Release(21);
 pub fn run(unit: &mut Unit, settings: &Settings) -> Result<()> {
     let Some(target) = settings.gpu else { return Ok(()) };
     unit.edit(|b| adapt_kernels(&Definer { b, target, release: settings.release }))?;
+    for variable in unit.module_mut().variables.items_mut().iter_mut().filter(|it| *it.name == *amd::PREDICATES) {
+        variable.linkage = Linkage::Internal;
+    }
     drop_unreachable(unit.module_mut())?;
     set_conventions(unit.module_mut(), target);
+    set_processor(unit.module_mut(), settings.processor.as_deref());
     Ok(())
 }
 
 fn adapt_kernels(definer: &Definer) -> Result<()> {
     let &Definer { b, target, release } = definer;
+    let (flag, version) = code_object_flag(release);
+    if target.driver == Driver::Hsa && b.module().flag(flag).is_none() {
+        // The first number makes a link with another version an error.
+        b.add_named_metadata(
+            MODULE_FLAGS,
+            &[b.md_node(&[b.md_i32(1), b.md_string(flag.as_bytes()), b.md_i32(version)])],
+        );
+    }
     let functions = b.module().functions.handles();
     for id in functions.filter(|&id| b.module().functions[id].is_kernel()) {
         let kernel = Kernel { b, target, id };
@@ -72,6 +85,16 @@ fn set_conventions(module: &mut Module, target: &Gpu) {
     }
 }
 
+fn set_processor(module: &mut Module, processor: Option<&str>) {
+    let Some(processor) = processor else { return };
+    for function in module.functions.items_mut().iter_mut().filter(|function| function.is_defined) {
+        let mut list = module.attributes[function.attributes].clone();
+        list.own =
+            list.own.all().iter().cloned().chain([Attribute::text(b"target-cpu", processor.as_bytes())]).collect();
+        function.attributes = module.attributes.push(list);
+    }
+}
+
 struct Kernel<'k> {
     b: &'k Builder,
     target: &'k Gpu,
@@ -93,6 +116,11 @@ impl Kernel<'_> {
             match own.ty(Attr::ByVal).or(own.ty(Attr::ByRef)) {
                 Some(ty) => self.by_value(index, ty, space, own.number(Attr::Align).unwrap_or(1))?,
                 None if space == LOCAL && self.target.local_memory == LocalMemory::Offset => self.by_offset(index)?,
+                // The driver places the memory at the stated alignment, and the pointer does not say what it is for.
+                None if space == LOCAL && own.number(Attr::Align).is_none() => {
+                    let aligned = Attribute::Number(Attr::Align, LARGEST_ALIGNMENT);
+                    self.b.add_parameter_attribute(self.address(), index, aligned);
+                }
                 None => {}
             }
         }

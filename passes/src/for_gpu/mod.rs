@@ -4,6 +4,7 @@
 //! then moves all of it to those that `spaces` gives.
 
 mod builtins;
+mod float_bits;
 mod initializers;
 mod kernels;
 mod refusals;
@@ -11,6 +12,7 @@ mod relocate;
 mod select;
 mod settings;
 mod spaces;
+mod structors;
 mod table;
 
 use spivot_common::Result;
@@ -24,6 +26,8 @@ const PASSES: &[Pass<Settings>] = &[
     Pass { name: "select", run: select::run },
     Pass { name: "gpu-limits", run: refusals::run },
     Pass { name: "gpu-builtins", run: builtins::run },
+    Pass { name: "gpu-float-bits", run: float_bits::run },
+    Pass { name: "gpu-constructors", run: structors::run },
     Pass { name: "gpu-kernels", run: kernels::run },
     Pass { name: "gpu-initializers", run: initializers::run },
     Pass { name: "relocate", run: relocate::run },

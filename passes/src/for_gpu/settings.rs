@@ -8,6 +8,8 @@ use super::table::Gpu;
 pub struct Settings {
     /// The GPU that the IR is for, in place of SPIR's own target.
     pub gpu: Option<&'static Gpu>,
+    /// The processor that functions are marked for.
+    pub processor: Option<String>,
     pub release: Release,
     /// The kernels to keep. Without any, the whole module stays.
     pub kernels: Vec<String>,

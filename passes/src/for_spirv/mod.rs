@@ -27,7 +27,7 @@ mod variadics;
 use std::sync::Arc;
 
 use spivot_common::consumer::Target;
-use spivot_common::{Result, Warning};
+use spivot_common::{Error, Result, Warning};
 use spivot_llvm::ir::Module;
 
 pub use self::default_space::DefaultSpace;
@@ -78,6 +78,8 @@ pub struct Prepared {
     pub module: Module,
     pub survey: Arc<Survey>,
     pub default_space: DefaultSpace,
+    /// Refusals for features that the environment lacks. With any, the module serves only to find the others.
+    pub missing: Vec<Error>,
 }
 
 /// The module must be verified.
@@ -88,5 +90,6 @@ pub fn prepare(module: Module, options: &Options, warnings: &mut Vec<Warning>) -
     warnings.append(&mut unit.warnings);
     let survey = unit.survey();
     let default_space = DefaultSpace::of(unit.module(), &survey);
-    Ok(Prepared { module: unit.into_module(), survey, default_space })
+    let missing = std::mem::take(&mut unit.missing);
+    Ok(Prepared { module: unit.into_module(), survey, default_space, missing })
 }

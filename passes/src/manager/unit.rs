@@ -18,11 +18,13 @@ pub struct Unit {
     /// The most threads to use; 0 stands for all cores.
     pub threads: usize,
     pub warnings: Vec<Warning>,
+    /// Refusals for features that the environment lacks. They wait until all such features are known.
+    pub missing: Vec<Error>,
 }
 
 impl Unit {
     pub fn new(module: Module, threads: usize) -> Self {
-        Self { module, survey: OnceCell::new(), is_changed: false, threads, warnings: Vec::new() }
+        Self { module, survey: OnceCell::new(), is_changed: false, threads, warnings: Vec::new(), missing: Vec::new() }
     }
 
     pub fn into_module(self) -> Module {

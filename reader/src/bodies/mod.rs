@@ -44,6 +44,7 @@ impl<'a> Worker<'a> {
             self.state.budget.spend(budget - state.budget.left())?;
             self.builder.absorb(builder, fork);
             self.state.needs_verifier |= state.needs_verifier;
+            self.state.has_stand_ins |= state.has_stand_ins;
             for warning in state.warnings {
                 self.state.warn(warning);
             }

@@ -17,6 +17,10 @@ use crate::module::{Callee, TypeInfo, TypeKind};
 /// How many pointers deep a name spells a type out. Pointers may form a cycle.
 const POINTER_DEPTH: u32 = 4;
 
+/// These give unsigned integers in OpenCL C, and their friendly names say signed ones.
+const BLOCK_READS: [Op; 3] =
+    [Op::SubgroupBlockReadINTEL, Op::SubgroupImageBlockReadINTEL, Op::SubgroupImageMediaBlockReadINTEL];
+
 /// A vector of booleans is passed as one of bytes, since OpenCL C has none.
 fn passed_as(shape: Shape) -> Shape {
     if shape.kind == Kind::Bool && shape.lanes > 1 { Kind::Int(8).vector(shape.lanes) } else { shape }
@@ -36,7 +40,13 @@ impl<'a> Site<'_, '_, 'a> {
             let found = Match::of_instruction(site.instruction, site.signature());
             let parameters = (0..site.ids.len()).map(|index| match site.infos[index].shape {
                 given if shape(given) != given => Ok(shape(given).mangled(false).unwrap_or(Primitive::Void.into())),
-                _ => site.mangled_operand(index, found.is_some_and(|found| found.has_unsigned_operand(index))),
+                _ => {
+                    let is_handle =
+                        (Op::ConvertHandleToImageINTEL..=Op::ConvertHandleToSampledImageINTEL).contains(&site.inst.op);
+                    let is_unsigned = is_handle || found.is_some_and(|it| it.has_unsigned_operand(index));
+                    let ty = site.mangled_operand(index, is_unsigned)?;
+                    Ok(if found.is_some_and(|it| it.has_constant_pointee(index)) { to_constant(ty) } else { ty })
+                }
             });
             let parameters = parameters.collect::<Result<_>>()?;
             let storage = site
@@ -45,6 +55,7 @@ impl<'a> Site<'_, '_, 'a> {
                 .and_then(|info| info.constant)
                 .filter(|_| site.inst.op == Op::GenericCastToPtrExplicit);
             let unsigned_result = found.is_some_and(|found| found.returns_unsigned())
+                && !BLOCK_READS.contains(&site.inst.op)
                 || matches!(site.inst.op, Op::UDot | Op::UDotAccSat);
             let mut callee =
                 site.friendly_callee(Postfixes { unsigned_result, storage, ..Postfixes::default() }, parameters)?;
@@ -77,7 +88,7 @@ impl<'a> Site<'_, '_, 'a> {
 
     pub(super) fn mangled_operand(&self, index: usize, unsigned: bool) -> Result<Type> {
         match self.ids[index] {
-            0 => Ok(Primitive::Int.into()),
+            0 => Ok(if unsigned { Primitive::UnsignedInt } else { Primitive::Int }.into()),
             _ if block_position(self.inst.op) == Some(index) => {
                 let block = Type::Function(vec![Primitive::Void.into(); 2]);
                 Ok(Type::Vendor("block_pointer".to_owned(), Vec::new(), Box::new(block)))
@@ -90,6 +101,12 @@ impl<'a> Site<'_, '_, 'a> {
             id => mangled(self.reader, self.reader.module.type_of(id)?, unsigned, 0),
         }
     }
+}
+
+fn to_constant(ty: Type) -> Type {
+    let Type::Pointer(pointee) = ty else { return ty };
+    let qualifiers = Qualifiers { constant: true, ..pointee.qualifiers() };
+    pointee.qualified(qualifiers).pointer()
 }
 
 pub fn in_space(reader: &FunctionReader, number: u32) -> Qualifiers {

@@ -6,11 +6,13 @@ use spivot_common::conventions::space;
 use spivot_common::mangle::{Primitive, Symbol};
 use spivot_common::registry::{Kind, Shape, Variable};
 use spivot_common::spirv::binary::{Id, Instruction};
-use spivot_common::spirv::{BuiltIn, Decoration, Op, StorageClass};
+use spivot_common::spirv::{BuiltIn, Decoration, Op};
 use spivot_common::{Result, Warning};
 use spivot_llvm::builder::MemoryAccess;
 use spivot_llvm::ir;
 use spivot_llvm::ir::{IntOp, TypeId, Value};
+
+use spivot_passes::from_spirv::BUILTIN_COPY;
 
 use super::values::{adapt, gather, is_null, shape_of, type_of};
 use crate::Builtins;
@@ -124,13 +126,16 @@ pub fn compute<'a>(reader: &mut FunctionReader<'_, 'a>, inst: &Instruction<'a>) 
     let b = reader.builder;
     let value = if inst.op == Op::Load {
         whole(reader, part)?
-    } else if reader.options.builtin_globals || reader.module.variable(inst)?.storage != StorageClass::Input {
+    } else if reader.options.builtin_globals {
         let storage = reader.module.variable(inst)?.storage;
         global(&reader.module, part, reader.module.address_space(storage)?)?
     } else {
         let copy = b.alloca(part.ty.llvm, None, 0)?;
         b.store(whole(reader, part)?, copy, MemoryAccess::default())?;
-        copy
+        b.attach(copy, BUILTIN_COPY, b.md_node(&[]));
+        reader.module.state.has_stand_ins = true;
+        let pointer = reader.module.llvm_type(inst.ty)?;
+        if pointer == b.type_of(copy) { copy } else { b.cast(ir::Cast::AddrSpaceCast, copy, pointer)? }
     };
     reader.define_alias(inst, value).map(|()| true)
 }

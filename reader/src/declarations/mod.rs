@@ -6,6 +6,7 @@ mod globals;
 mod kernel_arguments;
 mod kernels;
 mod metadata;
+mod predicates;
 mod structors;
 use spivot_common::Result;
 
@@ -17,6 +18,7 @@ impl<'a> ModuleReader<'_, 'a> {
     pub fn declare_all(&mut self) -> Result<()> {
         self.set_target()?;
         self.check_specializations()?;
+        self.answer_predicates()?;
         self.import_sets()?;
         let kernels = self.plan_functions()?;
         self.translate_globals()?;

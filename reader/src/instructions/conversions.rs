@@ -34,11 +34,12 @@ impl<'a> FunctionReader<'_, 'a> {
         self.define(inst, value)
     }
 
-    /// Whether the conversion rounds, saturates or involves a float that LLVM lacks.
+    /// Whether the conversion rounds, saturates or involves a float that LLVM lacks, or gives an image's index.
     fn needs_builtin(&self, inst: &Instruction<'a>) -> Result<bool> {
         let is_tiny = |ty| self.module.scalar(ty).map(|ty| matches!(ty.kind, TypeKind::Float { bits: ..=8, .. }));
         let kinds = [Decoration::FPRoundingMode, Decoration::SaturatedConversion];
         Ok(self.module.decorations(inst.id).iter().any(|decorated| kinds.contains(&decorated.kind))
+            || inst.op == Op::ConvertPtrToU && self.module.type_of(inst.operand(0)?)?.kind.is_surface()
             || is_tiny(self.module.ty(inst.ty)?)?
             || is_tiny(self.module.type_of(inst.operand(0)?)?)?)
     }

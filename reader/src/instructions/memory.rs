@@ -8,6 +8,8 @@ use spivot_common::{Error, Result};
 use spivot_llvm::builder::{self, AttributeRequest};
 use spivot_llvm::ir::{Attr, Attribute, Cast, IntOp, TypeId, Value};
 
+use spivot_passes::from_spirv::has_addressable_lanes;
+
 use crate::function::{FunctionReader, Values};
 use crate::module::{TypeKind, decorate_member, memory_access, not_a};
 
@@ -215,6 +217,12 @@ impl<'a> FunctionReader<'_, 'a> {
         for &id in ids {
             let mut index = self.value(id)?;
             field = None;
+            if matches!(ty.kind, TypeKind::Vector { .. }) && !has_addressable_lanes(&b.module().types, ty.llvm) {
+                if !self.body.is_open() {
+                    return Err(Error::unsupported("a lane of this vector has no address in LLVM IR"));
+                }
+                self.module.state.has_stand_ins = true;
+            }
             ty = match ty.kind {
                 TypeKind::Array { element, .. } | TypeKind::Vector { element, .. } => self.module.ty(element)?,
                 TypeKind::Struct { .. } => {

@@ -38,7 +38,13 @@ impl<'a> ModuleReader<'_, 'a> {
     fn specialization(&self, inst: &Instruction<'a>) -> Option<u64> {
         let is_special = matches!(inst.op, Op::SpecConstant | Op::SpecConstantTrue | Op::SpecConstantFalse);
         let wanted = self.spec_id(inst.id).filter(|_| is_special)?;
-        self.options.spec_constants.iter().rev().find(|(id, _)| *id == wanted).map(|&(_, bits)| bits)
+        self.state
+            .predicates
+            .iter()
+            .chain(&self.options.spec_constants)
+            .rev()
+            .find(|(id, _)| *id == wanted)
+            .map(|&(_, bits)| bits)
     }
 
     /// A constant that has no constants as operands. `None` for any other instruction.

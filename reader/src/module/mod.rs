@@ -60,6 +60,10 @@ pub struct ModuleState<'a> {
     /// How many declarations wait for the one that is being translated.
     pub chain: u64,
     pub needs_verifier: bool,
+    /// Whether the passes of `from_spirv` have work.
+    pub has_stand_ins: bool,
+    /// The values that the processor gives to specialization constants, by their SpecIds.
+    pub predicates: Vec<(u32, u64)>,
     /// One of each text, from the first place that has it.
     pub warnings: Vec<Warning>,
     pub plans: FxHashMap<PlanKey, Plan>,

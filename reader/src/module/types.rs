@@ -53,7 +53,7 @@ pub enum TypeKind<'a> {
         element: Id,
         count: u64,
     },
-    /// See [`Reader::members`].
+    /// [`ModuleReader::members`] gives its members.
     Struct {
         first: u32,
         count: u32,
@@ -82,6 +82,13 @@ pub enum TypeKind<'a> {
     },
     /// A sampler, event, queue or the like, by the opcode that declares it.
     Handle(Op),
+}
+
+impl TypeKind<'_> {
+    /// Whether explicit SIMD code can ask for the index of such a value.
+    pub fn is_surface(self) -> bool {
+        matches!(self, Self::Image(_) | Self::Handle(Op::TypeSampler | Op::TypeBufferSurfaceINTEL))
+    }
 }
 
 impl<'a> ModuleReader<'_, 'a> {

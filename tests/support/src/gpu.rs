@@ -28,6 +28,16 @@ impl Gpu {
         Path::new("/usr/lib/clc").join(self.libclc)
     }
 
+    /// Gives the flags with which `spivot read` links what the code for this GPU needs.
+    pub fn library_flags(self) -> Vec<PathBuf> {
+        let mut flags = vec!["--library".into(), self.libclc()];
+        if self.is_nvidia() {
+            flags.extend(["--library".into(), libdevice()]);
+        }
+        flags
+    }
+
+    /// Links IR that was read without libraries, as LLVM does.
     fn link(self, ir: &Path) -> Result<PathBuf, Failure> {
         let linked = ir.with_extension("linked.bc");
         let mut command = tool("llvm-link-22");
@@ -42,10 +52,10 @@ impl Gpu {
         Ok(names.lines().filter(|name| *name != "__nvvm_reflect").map(str::to_owned).collect())
     }
 
-    /// Gives PTX that NVIDIA's assembler takes, or an AMD object without undefined symbols.
+    /// Compiles linked IR to PTX that NVIDIA's assembler takes, or to an AMD object without undefined symbols.
     pub fn compile(self, ir: &Path) -> Result<PathBuf, Failure> {
         let (optimized, processor) = (ir.with_extension("opt.bc"), format!("-mcpu={}", self.processor));
-        run(tool("opt-22").args(["-O2", &processor]).arg(self.link(ir)?).arg("-o").arg(&optimized))?;
+        run(tool("opt-22").args(["-O2", &processor]).arg(ir).arg("-o").arg(&optimized))?;
         let (extension, kind) = if self.is_nvidia() { ("ptx", "-filetype=asm") } else { ("o", "-filetype=obj") };
         let code = ir.with_extension(extension);
         run(tool("llc-22").args([&processor, kind]).arg(&optimized).arg("-o").arg(&code))?;

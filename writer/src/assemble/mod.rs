@@ -12,7 +12,7 @@ mod limits;
 
 use spivot_common::conventions::vendors::amd;
 use spivot_common::spirv::{AddressingModel, Capability, MAGIC_NUMBER, MemoryModel, Op, Version};
-use spivot_common::{Result, Warning};
+use spivot_common::{Error, Result, Warning};
 use spivot_llvm::{ir, parallel};
 
 use self::functions::Definition;
@@ -24,10 +24,12 @@ use crate::{Options, debug};
 /// No number is registered for spivot yet.
 const GENERATOR: u32 = 0;
 
+/// The module may be used only if nothing is added to `missing`.
 pub fn assemble(
     module: &ir::Module,
     code: &mut Code,
     options: &Options,
+    missing: &mut Vec<Error>,
     warnings: &mut Vec<Warning>,
 ) -> Result<Vec<u8>> {
     let mut assumed_version = if options.keep_hints { options.target.max_version } else { Version::V1_0 };
@@ -41,7 +43,7 @@ pub fn assemble(
             warnings.extend(auxdata::lost(module, options));
             warnings.extend(limits::exceeded(&emitter));
             let bytes = emitter.bytes(&definitions);
-            emitter.check_environment(&bytes, &definitions)?;
+            missing.extend(emitter.unmet_demands(&bytes, &definitions)?);
             return Ok(bytes);
         }
     }

@@ -67,6 +67,8 @@ impl Builder<'_> {
         let Some(to) = self.code.types.storage(ty).filter(|&to| to != from) else { return pointer };
         let via = match (from, to) {
             _ if self.code[pointer].op == Op::Undef => return self.code.undef(ty),
+            // Mesa misreads a cast of null.
+            _ if self.code[pointer].op == Op::ConstantNull => return self.code.null(ty),
             (S::CrossWorkgroup, _) if is_usm(to) => {
                 return self.op(Op::CrossWorkgroupCastToPtrALTERA, ty, &[pointer]);
             }

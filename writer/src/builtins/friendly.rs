@@ -1,5 +1,6 @@
 //! A call by a `__spirv_*` name: its arguments are the instruction's operands.
 
+use spivot_common::consumer::{Extension, needs_extension};
 use spivot_common::registry::{Instruction, Match, Postfixes, Signature, block_position, convert, image_operands};
 use spivot_common::spirv::{Decoration, InstructionClass, Op};
 use spivot_common::{Error, Result};
@@ -22,6 +23,7 @@ impl Site<'_, '_, '_> {
             self.check_tile(op)?;
             match op {
                 Op::AbortKHR => return self.abort(),
+                Op::ConvertPtrToU if let Some(index) = self.surface_index()? => return Ok(index),
                 Op::SpecConstant => return self.specialization_constant(),
                 Op::SpecConstantComposite | Op::CompositeConstruct => return self.composite(op),
                 Op::ImageRead | Op::ImageWrite | Op::ImageSampleExplicitLod => self.mark_unsigned_texel(op, postfixes),
@@ -73,6 +75,22 @@ impl Site<'_, '_, '_> {
             }
             _ => Err(self.expected("void (message), where the message is no pointer")),
         }
+    }
+
+    /// Explicit SIMD code gets the index of an image or a sampler by the instruction that is meant for pointers.
+    fn surface_index(&mut self) -> Result<Option<Id>> {
+        let (&[surface], ty, code) = (&self.arguments[..], self.result, &self.lowerer.builder.code) else {
+            return Ok(None);
+        };
+        let surfaces = [Op::TypeImage, Op::TypeSampler, Op::TypeBufferSurfaceINTEL];
+        let is_surface = matches!(code.types[code.ty(surface)], Type::Other(op, _) if surfaces.contains(&op));
+        if !is_surface || !code.types.is_int(ty) || code.types.lanes(ty) != 1 {
+            return Ok(None);
+        }
+        if !self.target().allows(Extension::SPV_INTEL_vector_compute) {
+            return Err(needs_extension("the index of an image or a sampler", Extension::SPV_INTEL_vector_compute));
+        }
+        Ok(Some(self.builder().op(Op::ConvertPtrToU, ty, &[surface])))
     }
 
     /// The one kind of vector that has atomic operations.

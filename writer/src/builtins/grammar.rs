@@ -32,7 +32,7 @@ impl Site<'_, '_, '_> {
                 for part in parts.into_iter().rev() {
                     let enumerant =
                         kind.enumerant(part).ok_or_else(|| self.bad_operand(spec, &format!("cannot be {word}")))?;
-                    if !is_emulated && !self.target().meets(&enumerant.needs) {
+                    if !is_emulated && !self.target().could_meet(&enumerant.needs) {
                         return Err(self
                             .target()
                             .unmet(&format!("{} in `{}`", enumerant.name, self.identifier), &enumerant.needs));

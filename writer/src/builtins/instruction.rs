@@ -1,6 +1,6 @@
 //! Where every spelling of a builtin meets: one instruction, with what it demands beyond its grammar.
 
-use spivot_common::consumer::{Extension, needs_extension};
+use spivot_common::consumer::{Extension, Feature, needs_extension};
 use spivot_common::registry::{Instruction, Match, Source, image_operands, semantics};
 use spivot_common::spirv::{Capability, ClOp, GroupOperation, InstructionClass, Op, Scope, StorageClass, Version};
 use spivot_common::{Result, registry};
@@ -8,7 +8,15 @@ use spivot_common::{Result, registry};
 use super::Site;
 use super::operands::passes_value;
 use super::values::{image_of, to_generic, ty_of};
-use crate::code::{Id, Ids, Need, Operand, Operands, Ty, pseudo};
+use crate::code::{Id, Ids, Need, Operand, Operands, Ty, Types, pseudo};
+
+fn dot_product_input(types: &Types, ty: Ty) -> Capability {
+    match (types.lanes(ty), types.scalar_bits(ty)) {
+        (1, _) => Capability::DotProductInput4x8BitPacked,
+        (4, 8) => Capability::DotProductInput4x8Bit,
+        _ => Capability::DotProductInputAll,
+    }
+}
 
 impl Site<'_, '_, '_> {
     /// Says what each pointer operand points to.
@@ -80,15 +88,22 @@ impl Site<'_, '_, '_> {
         if let Some(value) = self.replaced(op, ty, &operands)? {
             return Ok(value);
         }
-        if !self.target().meets(&info.needs) {
-            let unmet = self.target().unmet(&format!("`{}`", self.identifier), &info.needs);
+        if let Some(value) = self.with_promised_types(op, ty, &values)? {
+            return Ok(value);
+        }
+        if !self.target().meets(&info.needs) || self.lacks_dot_product(op, &values) {
             // The grammar has given scopes and semantics their valid form.
             for (value, &operand) in values.iter_mut().zip(&operands) {
                 if let Operand::Id(checked) = operand {
                     *value = checked;
                 }
             }
-            return self.emulated(op, ty, &values).ok_or(unmet);
+            if let Some(value) = self.emulated(op, ty, &values) {
+                return Ok(value);
+            }
+            if !self.target().could_meet(&info.needs) {
+                return Err(self.target().unmet(&format!("`{}`", self.identifier), &info.needs));
+            }
         }
         self.demand(op, ty, &operands)?;
         let value = self.builder().emit(op, ty, &operands);
@@ -97,6 +112,22 @@ impl Site<'_, '_, '_> {
             self.builder().code.fixed_pointees.push((value, Ty::U8));
         }
         Ok(value)
+    }
+
+    /// Tells whether this is a dot product of a type that the environment does not promise.
+    fn lacks_dot_product(&self, op: Op, values: &[Id]) -> bool {
+        let Some(environment) = self.target().environment.filter(|_| (Op::SDot..=Op::SUDotAccSat).contains(&op)) else {
+            return false;
+        };
+        let input = dot_product_input(&self.lowerer.builder.code.types, self.lowerer.builder.ty(values[0]));
+        input != Capability::DotProductInput4x8BitPacked && !environment.has_capability(input)
+    }
+
+    /// Only the extension for writing to mipmaps promises the capability. Reading needs none.
+    fn need_mipmaps(&mut self) {
+        if !self.target().lacks(Feature::MipmapWrites) {
+            self.builder().code.need(Need::Capability(Capability::ImageMipmap));
+        }
     }
 
     pub(super) fn storage(&self, pointer: Id) -> Option<StorageClass> {
@@ -184,7 +215,7 @@ impl Site<'_, '_, '_> {
             values.remove(position + 1);
         }
         if mask & image_operands::GRAD != 0 || mask & image_operands::LOD != 0 && !is_base_level {
-            self.builder().code.need(Need::Capability(Capability::ImageMipmap));
+            self.need_mipmaps();
         }
         values[position] = self.builder().u32(mask);
         if mask == 0 {
@@ -252,11 +283,7 @@ impl Site<'_, '_, '_> {
                 };
             }
             Op::SDot | Op::UDot | Op::SUDot | Op::SDotAccSat | Op::UDotAccSat | Op::SUDotAccSat => {
-                Need::Capability(match (builder.code.types.lanes(first), builder.code.types.scalar_bits(first)) {
-                    (1, _) => Capability::DotProductInput4x8BitPacked,
-                    (4, 8) => Capability::DotProductInput4x8Bit,
-                    _ => Capability::DotProductInputAll,
-                })
+                Need::Capability(dot_product_input(&builder.code.types, first))
             }
             Op::Dot if builder.code.types.scalar_bits(ty) == 16 && ty != Ty::F16 => {
                 Need::Capability(Capability::BFloat16DotProductKHR)
@@ -267,7 +294,10 @@ impl Site<'_, '_, '_> {
             {
                 Need::Capability(Capability::DeviceBarrierINTEL)
             }
-            Op::ImageQueryLevels => Need::Capability(Capability::ImageMipmap),
+            Op::ImageQueryLevels => {
+                self.need_mipmaps();
+                return Ok(());
+            }
             Op::GroupNonUniformBroadcast if id(2).is_some_and(|lane| !builder.code[lane].is_global) => {
                 Need::Version(Version::V1_5)
             }

@@ -102,7 +102,7 @@ impl Site<'_, '_, '_> {
     }
 
     pub(super) fn builtin_variable(&mut self, builtin: BuiltIn) -> Result<Id> {
-        if let Some(info) = builtin.info().filter(|info| !self.target().meets(&info.needs)) {
+        if let Some(info) = builtin.info().filter(|info| !self.target().could_meet(&info.needs)) {
             return Err(self.target().unmet(&format!("`{}`", self.identifier), &info.needs));
         }
         self.lowerer.load_builtin(builtin)

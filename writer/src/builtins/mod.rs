@@ -10,6 +10,7 @@ mod emulate;
 mod enqueue;
 mod friendly;
 mod grammar;
+mod group_types;
 mod instruction;
 mod matrix;
 mod matrix_memory;

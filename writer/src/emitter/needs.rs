@@ -12,6 +12,8 @@ use crate::code::Need;
 
 pub struct Needs<'a> {
     target: &'a Target,
+    /// What the target lacks and a feature would bring. The finished module is refused for all of it at once.
+    pub missing: Vec<Error>,
     version: Version,
     capabilities: BTreeSet<Capability>,
     /// The module must declare one capability of each of these lists.
@@ -27,6 +29,7 @@ impl<'a> Needs<'a> {
     pub fn new(target: &'a Target) -> Self {
         Self {
             target,
+            missing: Vec::new(),
             version: Version::V1_0,
             capabilities: BTreeSet::from([Capability::Addresses, Capability::Kernel]),
             choices: Vec::new(),
@@ -74,7 +77,7 @@ impl<'a> Needs<'a> {
         let what = format!("the capability {capability:?}");
         let info = capability.info().ok_or_else(|| Error::unsupported(format!("{what} is unknown")))?;
         if !self.target.allows_capability(capability) || !self.provide(&info.needs) {
-            return Err(self.target.unmet(&what, &info.needs));
+            self.miss(&what, &info.needs)?;
         }
         self.capabilities.insert(capability);
         Ok(())
@@ -136,13 +139,22 @@ impl<'a> Needs<'a> {
         let comes_with_capability = first_allowed.is_some_and(is_extensions) && needs.since.is_none();
         let lacks_capability = first_allowed.is_none() && !needs.capabilities.is_empty();
         if lacks_capability || !(comes_with_capability || self.provide(needs)) {
-            return Err(self.target.unmet(&what(), needs));
+            return self.miss(&what(), needs);
         }
         match first_allowed {
             Some(_) if has_choice => self.choices.push(needs.capabilities),
             Some(only) => self.capability(only)?,
             None => {}
         }
+        Ok(())
+    }
+
+    fn miss(&mut self, what: &str, needs: &grammar::Needs) -> Result<()> {
+        let error = self.target.unmet(what, needs);
+        if error.feature().is_none() {
+            return Err(error);
+        }
+        self.missing.push(error);
         Ok(())
     }
 

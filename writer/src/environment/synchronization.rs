@@ -4,29 +4,37 @@
 //! scope, which is LLVM's default, asks for no more devices than the host can share memory with. Local memory is seen
 //! by one work-group only, so no wider scope matters for it. Anything else is refused.
 
-use spivot_common::Result;
 use spivot_common::consumer::{Environment, Feature, OpenCl};
 use spivot_common::registry::semantics::{ACQUIRE, ACQUIRE_RELEASE, ALL_MEMORY, ORDERS, RELEASE, SEQUENTIAL};
 use spivot_common::spirv::{InstructionClass, MemorySemantics, Op, Scope, StorageClass};
+use spivot_common::{Error, Result};
 use spivot_llvm::ir::Module;
 
 use crate::code::{Code, Id, Ty};
 
-pub fn adapt_synchronization(module: &Module, code: &mut Code, environment: Environment) -> Result<()> {
+/// Gives a refusal for each feature that is missing.
+pub fn adapt_synchronization(module: &Module, code: &mut Code, environment: Environment) -> Vec<Error> {
+    let mut missing: Vec<Error> = Vec::new();
     for index in 0..code.functions.len() {
         let (source, old) = (code.functions[index].source, std::mem::take(&mut code.functions[index].body));
         let mut adapter = Adapter { code, environment, body: Vec::with_capacity(old.len()) };
         for id in old {
             let place = adapter.code[id].place;
             adapter.code.place = place;
-            adapter.instruction(id).map_err(|error| match source {
-                Some(source) => place.locate(error, module, &module.functions[source]),
-                None => error,
-            })?;
+            let length = adapter.body.len();
+            let Err(error) = adapter.instruction(id) else { continue };
+            adapter.body.truncate(length);
+            adapter.body.push(id);
+            if missing.iter().all(|known| known.feature() != error.feature()) {
+                missing.push(match source {
+                    Some(source) => place.locate(error, module, &module.functions[source]),
+                    None => error,
+                });
+            }
         }
         code.functions[index].body = adapter.body;
     }
-    Ok(())
+    missing
 }
 
 struct Adapter<'c> {

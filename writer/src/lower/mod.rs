@@ -26,7 +26,7 @@ use crate::function::FunctionLowerer;
 use crate::module::{ModuleLowerer, ModuleState};
 
 pub fn lower(prepared: &Prepared, options: &Options, warnings: &mut Vec<Warning>) -> Result<Code> {
-    let Prepared { module, survey, default_space } = prepared;
+    let Prepared { module, survey, default_space, .. } = prepared;
     let builder = Builder::new(&options.target, module.types.pointer_bits);
     let mut worker = Worker { module, options, builder, state: ModuleState::new(module, *default_space) };
     worker.lower_module(survey)?;

@@ -43,25 +43,29 @@ pub struct Instructions<'a> {
 }
 
 impl<'a> Binary<'a> {
-    /// Accepts either byte order.
+    /// Accepts either byte order, and zeros after the module.
     pub fn parse(bytes: &'a [u8]) -> Result<Self> {
         let swapped = bytes.starts_with(&MAGIC_NUMBER.to_be_bytes());
         if !swapped && !bytes.starts_with(&MAGIC_NUMBER.to_le_bytes()) {
             return Err(not_spirv(bytes));
         }
         let (chunks, rest) = bytes.as_chunks();
-        if !rest.is_empty() || chunks.len() < HEADER_WORDS {
+        if rest.iter().any(|&byte| byte != 0) || chunks.len() < HEADER_WORDS {
             return Err(Error::invalid(format!("the module is cut short after {} bytes", bytes.len())));
         }
         if u32::try_from(chunks.len()).is_err() {
             return Err(Error::limit("the module exceeds the limit of 16 GiB"));
         }
-        let words = match bytemuck::try_cast_slice(bytes) {
+        let mut words = match bytemuck::try_cast_slice(chunks.as_flattened()) {
             Ok(words) if !swapped => Cow::Borrowed(words),
             _ if swapped => chunks.iter().copied().map(u32::from_be_bytes).collect(),
             _ => chunks.iter().copied().map(u32::from_le_bytes).collect(),
         };
-        check_lengths(&words)?;
+        let length = unpadded_length(&words)?;
+        match &mut words {
+            Cow::Borrowed(words) => *words = &words[..length],
+            Cow::Owned(words) => words.truncate(length),
+        }
         Ok(Self { words })
     }
 
@@ -184,11 +188,15 @@ fn leading_ids(op: Op) -> usize {
     usize::from(has_type) + usize::from(has_result)
 }
 
-fn check_lengths(words: &[u32]) -> Result<()> {
+/// Checks the length of each instruction.
+fn unpadded_length(words: &[u32]) -> Result<usize> {
     let mut offset = HEADER_WORDS;
     while let Some(&first) = words.get(offset) {
         let (op, length, left) = (Op(first as u16), (first >> 16) as usize, words.len() - offset);
         let fault = if length <= leading_ids(op) {
+            if words[offset..].iter().all(|&word| word == 0) {
+                break;
+            }
             format!("the instruction cannot have a length of {length} words")
         } else if length > left {
             format!("the module is cut short: the instruction has {length} words, but only {left} are left")
@@ -198,7 +206,7 @@ fn check_lengths(words: &[u32]) -> Result<()> {
         };
         return Err(Error::invalid(fault).at_word(offset, format!("{op:?}")));
     }
-    Ok(())
+    Ok(offset)
 }
 
 fn not_spirv(bytes: &[u8]) -> Error {

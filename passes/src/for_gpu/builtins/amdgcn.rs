@@ -22,6 +22,18 @@ const GLOBAL_OFFSETS: [u32; 2] = [0, 40];
 const PRINTF_BUFFER: [u32; 2] = [24, 72];
 /// The first release that writes version 5 by default.
 const CODE_OBJECT_5: Release = Release(18);
+const CODE_OBJECT_6: Release = Release(21);
+const TYPED_READ_LANE: Release = Release(19);
+
+/// Gives the module flag that states the version of the code object, for which the offsets here hold. It is the
+/// release's default, which other modules are likely to have too.
+pub fn code_object_flag(release: Release) -> (&'static str, u32) {
+    match release {
+        _ if release >= CODE_OBJECT_6 => ("amdhsa_code_object_version", 600),
+        _ if release >= CODE_OBJECT_5 => ("amdhsa_code_object_version", 500),
+        _ => ("amdgpu_code_object_version", 400),
+    }
+}
 
 fn field(e: &Emitter, table: &str, offset: u32, ty: TypeId) -> Value {
     let table = e.intrinsic(&format!("amdgcn.{table}.ptr"), e.b.pointer_type(space::CONSTANT), &[]);
@@ -77,8 +89,19 @@ impl Machine for Amdgcn {
         e.intrinsic("amdgcn.ballot.i64", TypeId::I64, &[condition])
     }
 
-    fn shuffle(&self, e: &Emitter, _members: Value, word: Value, lane: Value) -> Value {
-        e.apply("amdgcn.ds.bpermute", &[e.op_with(IntOp::Shl, lane, 2), word])
+    /// On gfx10 and gfx11, `ds_bpermute` stays within each half of a wave of 64. So the lanes' own numbers travel too,
+    /// and if a wrong one arrives, a loop reads every lane. For a wave of 32 all of that folds away.
+    fn shuffle(&self, e: &Emitter, members: Value, word: Value, lane: Value) -> Value {
+        let lane = e.op_with(IntOp::And, lane, 63);
+        let permuted = |word| e.apply("amdgcn.ds.bpermute", &[e.op_with(IntOp::Shl, lane, 2), word]);
+        let is_wide = e.op_with(IntPredicate::Eq, self.width(e), 64);
+        let [own, wanted] = [self.lane(e), lane].map(|number| e.op_with(IntOp::Or, number, 64));
+        let is_astray = e.op(IntOp::And, is_wide, e.op(IntPredicate::Ne, permuted(own), wanted));
+        let rounds = e.select(e.is_set(self.ballot(e, members, is_astray)), e.i32(64), e.i32(0));
+        let read_lane = if e.release >= TYPED_READ_LANE { "amdgcn.readlane.i32" } else { "amdgcn.readlane" };
+        e.fold([e.i32(0), rounds, e.i32(1)], permuted(word), |from, value| {
+            e.select(e.op(IntPredicate::Eq, from, lane), e.apply(read_lane, &[word, from]), value)
+        })
     }
 
     fn fence(&self, e: &Emitter, scope: Scope, ordering: Ordering) {

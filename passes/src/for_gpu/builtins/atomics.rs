@@ -63,6 +63,10 @@ pub fn instruction(e: &Emitter, m: &dyn Machine, op: Op) -> Option<Value> {
         value
     };
     let add = |opcode, ty, operands: &[Value]| e.built(e.b.add(opcode, ty, operands));
+    let across_devices = |update, values: &[Value]| match scope(e, 1) {
+        Scope::CrossDevice => m.across_devices(e, update, pointer(), values),
+        _ => None,
+    };
     Some(match op {
         Op::AtomicLoad => fenced(part(ordered, Ordering::Acquire), false, &|ordering| {
             add(Opcode::Load(access(e.result, ordering)), e.result, &[pointer()])
@@ -78,12 +82,14 @@ pub fn instruction(e: &Emitter, m: &dyn Machine, op: Op) -> Option<Value> {
             let (operands, failure) =
                 ([pointer(), e.bitcast(e.argument(5), ty), e.bitcast(e.argument(4), ty)], ordering(e.known(3)));
             let both = ordering(e.known(2).zip(e.known(3)).map(|(equal, unequal)| equal | unequal));
-            let outcome = fenced(both, true, &|_| {
-                let exchange =
-                    Opcode::CompareExchange { access: access(ty, ordered), failure: part(failure, Ordering::Acquire) };
-                add(exchange, TypeId::VOID, &operands)
+            let old = fenced(both, true, &|_| {
+                across_devices(None, &operands[1..]).unwrap_or_else(|| {
+                    let failure = part(failure, Ordering::Acquire);
+                    let exchange = Opcode::CompareExchange { access: access(ty, ordered), failure };
+                    e.built(e.b.extract_value(add(exchange, TypeId::VOID, &operands), &[0]))
+                })
             });
-            e.bitcast(e.built(e.b.extract_value(outcome, &[0])), e.result)
+            e.bitcast(old, e.result)
         }
         Op::MemoryBarrier => {
             fence(e, m, scope(e, 0), fence_ordering(e, 1));
@@ -101,7 +107,8 @@ pub fn instruction(e: &Emitter, m: &dyn Machine, op: Op) -> Option<Value> {
                 _ => e.argument(3),
             };
             let old = fenced(ordered, true, &|ordering| {
-                add(Opcode::ReadModifyWrite(access(e.ty(value), ordering), update), TypeId::VOID, &[pointer(), value])
+                let opcode = Opcode::ReadModifyWrite(access(e.ty(value), ordering), update);
+                across_devices(Some(update), &[value]).unwrap_or_else(|| add(opcode, TypeId::VOID, &[pointer(), value]))
             });
             if op == Op::AtomicFlagTestAndSet { e.is_set(old) } else { old }
         }

@@ -12,7 +12,8 @@ use spivot_common::{Error, Result};
 use spivot_llvm::Release;
 use spivot_llvm::builder::{Builder, Built, MemoryAccess};
 use spivot_llvm::ir::{
-    Access, BlockId, Cast, Float, IntOp, IntPredicate, Linkage, Opcode, Ordering, TypeId, TypeKind, Value, Variable,
+    Access, Asm, BlockId, Cast, Float, IntOp, IntPredicate, Linkage, Opcode, Ordering, TypeId, TypeKind, Value,
+    Variable,
 };
 
 use crate::for_gpu::table::Gpu;
@@ -198,6 +199,16 @@ impl<'e> Emitter<'e> {
         let signature = self.b.function_type(result, &parameters, false);
         let callee = signature.and_then(|signature| self.b.intrinsic(format!("llvm.{name}").as_bytes(), signature));
         self.built(callee.and_then(|callee| self.b.call(callee, arguments)))
+    }
+
+    /// Calls inline assembly. Its result has the type of its last argument, or is an `i32` if it has none.
+    pub fn assembly(&self, text: &str, constraints: &str, side_effects: bool, arguments: &[Value]) -> Value {
+        let parameters: Vec<_> = arguments.iter().map(|&argument| self.ty(argument)).collect();
+        let result = parameters.last().copied().unwrap_or(TypeId::I32);
+        let signature = self.built_type(self.b.function_type(result, &parameters, false));
+        let (text, constraints) = (text.as_bytes().into(), constraints.as_bytes().into());
+        let assembly = self.b.inline_assembly(Asm { signature, text, constraints, side_effects });
+        self.built(assembly.and_then(|assembly| self.b.call(assembly, arguments)))
     }
 
     /// Calls an intrinsic whose result has the type of its first argument.

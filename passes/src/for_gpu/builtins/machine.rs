@@ -1,7 +1,7 @@
 //! The few operations that each vendor does with intrinsics of its own. All other builtins are made of these.
 
 use spivot_common::spirv::{BuiltIn, ClOp, Scope};
-use spivot_llvm::ir::{Ordering, Value};
+use spivot_llvm::ir::{AtomicOp, Ordering, Value};
 
 use super::emit::Emitter;
 
@@ -30,6 +30,11 @@ pub trait Machine {
     /// Whether it knows the names of scopes. If not, every atomic has the widest.
     fn has_scopes(&self, e: &Emitter) -> bool;
 
+    /// A relaxed update that is atomic across all devices, if LLVM's own instruction would not be. It gives the old
+    /// value. Without an operation it is a comparing exchange, whose values are the expected and the new one.
+    fn across_devices(&self, _: &Emitter, _: Option<AtomicOp>, _pointer: Value, _values: &[Value]) -> Option<Value> {
+        None
+    }
     /// Whether a generic pointer is in one of SPIR's private, global and local address spaces.
     fn is_in(&self, e: &Emitter, pointer: Value, space: u32) -> Value;
     /// An `i64`.

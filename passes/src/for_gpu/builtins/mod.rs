@@ -35,6 +35,7 @@ use spivot_llvm::ir::{
     display,
 };
 
+pub use self::amdgcn::code_object_flag;
 use self::emit::Emitter;
 use self::machine::Machine;
 use self::sites::{Argument, Meanings, Site};
@@ -87,6 +88,13 @@ impl Definer<'_> {
             e.when(differs, || e.intrinsic("trap", TypeId::VOID, &[]));
             e.nothing()
         })
+    }
+
+    /// Gives the bits of floats, in a way that NVIDIA's back end cannot see through. The code goes to the cursor.
+    pub fn opaque_bits(&self, floats: Value) -> Result<Value> {
+        let e = Emitter::new(self.b, self.target, self.release, Vec::new(), TypeId::VOID);
+        let bits = e.each_lane(e.bitcast(floats, e.integers_like(e.ty(floats))), |lane| nvptx::moved(&e, lane));
+        e.finish().map(|()| bits)
     }
 
     fn machine(&self) -> &'static dyn Machine {

@@ -2,10 +2,14 @@
 
 use std::f32::consts;
 
+use spivot_common::Error;
 use spivot_common::conventions::space;
+use spivot_common::registry::Kind;
 use spivot_common::spirv::{BuiltIn, ClOp, Scope};
 use spivot_llvm::Release;
-use spivot_llvm::ir::{Asm, FloatOp, IntOp, Opcode, Ordering, TypeId, Value};
+use spivot_llvm::ir::{
+    AtomicOp, Attr, Attribute, Cast, FloatOp, IntOp, IntPredicate, MemoryEffects, Opcode, Ordering, TypeId, Value,
+};
 
 use super::emit::Emitter;
 use super::machine::Machine;
@@ -18,6 +22,25 @@ const WARP: u32 = 32;
 /// The first release whose back end has `fence`, scopes, and loads and stores that acquire and release.
 const MEMORY_MODEL: Release = Release(20);
 const NUMBERED_BARRIERS: Release = Release(21);
+/// The first releases whose back ends heed the scope of `cmpxchg`, and of `atomicrmw`.
+const SCOPED_EXCHANGES: Release = Release(22);
+const SCOPED_UPDATES: Release = Release(23);
+
+/// Each update that PTX has, with its name and its least width. `None` is the comparing exchange.
+const SYSTEM_UPDATES: [(Option<AtomicOp>, &str, u32); 12] = [
+    (None, "cas.b", 16),
+    (Some(AtomicOp::Exchange), "exch.b", 32),
+    (Some(AtomicOp::Add), "add.u", 32),
+    (Some(AtomicOp::Sub), "add.u", 32),
+    (Some(AtomicOp::And), "and.b", 32),
+    (Some(AtomicOp::Or), "or.b", 32),
+    (Some(AtomicOp::Xor), "xor.b", 32),
+    (Some(AtomicOp::SMin), "min.s", 32),
+    (Some(AtomicOp::SMax), "max.s", 32),
+    (Some(AtomicOp::UMin), "min.u", 32),
+    (Some(AtomicOp::UMax), "max.u", 32),
+    (Some(AtomicOp::FAdd), "add.f", 16),
+];
 
 /// Where NVIDIA's OpenCL driver, which may split a range into several launches, tells a kernel about the whole.
 mod environment {
@@ -29,6 +52,49 @@ mod environment {
 
 fn register(e: &Emitter, name: &str) -> Value {
     e.intrinsic(&format!("nvvm.read.ptx.sreg.{name}"), TypeId::I32, &[])
+}
+
+/// The letter by which inline assembly asks for a register of this width.
+fn register_class(bits: u32) -> Option<char> {
+    [(16, 'h'), (32, 'r'), (64, 'l')].iter().find(|row| row.0 == bits).map(|row| row.1)
+}
+
+/// Copies an integer to another register.
+pub fn moved(e: &Emitter, value: Value) -> Value {
+    let bits = e.bits(e.ty(value));
+    let Some(class) = register_class(bits) else { return value };
+    let copy = e.assembly(&format!("mov.b{bits} $0, $1;"), &format!("={class},{class}"), false, &[value]);
+    for attribute in
+        [Attribute::Flag(Attr::NoUnwind), Attribute::Flag(Attr::WillReturn), Attribute::memory(MemoryEffects::NONE)]
+    {
+        e.b.add_attribute(copy, attribute);
+    }
+    copy
+}
+
+/// The minimum or maximum of floats across devices, as a loop of comparing exchanges.
+fn by_exchanges(e: &Emitter, update: Option<AtomicOp>, pointer: Value, value: Value) -> Value {
+    let (b, ty) = (e.b, e.ty(value));
+    let name = match update.filter(|_| e.lanes(ty).is_none()) {
+        Some(AtomicOp::FMin) => "minnum",
+        Some(AtomicOp::FMax) => "maxnum",
+        _ => {
+            let message = format!("LLVM {} cannot make this atomic work across devices", e.release.0);
+            return e.fail(Error::unsupported(message).with_help("give it the device's scope, or pass --llvm 22"));
+        }
+    };
+    let (bits, before, [attempt, done]) = (e.integers_like(ty), b.block(), [(); 2].map(|()| e.new_block()));
+    e.built(b.branch(attempt));
+    b.move_to_end(attempt);
+    let guess = e.built(b.phi(bits));
+    let new = e.bitcast(e.apply(name, &[e.bitcast(guess, ty), value]), bits);
+    let seen = Nvptx.across_devices(e, None, pointer, &[guess, new]).unwrap_or(guess);
+    for (incoming, from) in [(e.constant(bits, 0), before.unwrap_or_default()), (seen, attempt)] {
+        e.built(b.add_incoming(guess, incoming, from).map(|()| guess));
+    }
+    e.built(b.branch_if(e.op(IntPredicate::Eq, seen, guess), done, attempt));
+    b.move_to_end(done);
+    e.bitcast(seen, ty)
 }
 
 impl Machine for Nvptx {
@@ -75,10 +141,7 @@ impl Machine for Nvptx {
 
     /// Older releases have no intrinsic for it.
     fn active(&self, e: &Emitter) -> Value {
-        let (text, constraints) = (b"activemask.b32 $0;"[..].into(), b"=r"[..].into());
-        let signature = e.built_type(e.b.function_type(TypeId::I32, &[], false));
-        let assembly = e.b.inline_assembly(Asm { signature, text, constraints, side_effects: true });
-        let mask = e.built(assembly.and_then(|assembly| e.b.call(assembly, &[])));
+        let mask = e.assembly("activemask.b32 $0;", "=r", true, &[]);
         e.b.add_attribute(mask, super::CONVERGENT);
         e.resize(mask, TypeId::I64)
     }
@@ -120,6 +183,34 @@ impl Machine for Nvptx {
 
     fn has_scopes(&self, e: &Emitter) -> bool {
         e.release >= MEMORY_MODEL
+    }
+
+    fn across_devices(&self, e: &Emitter, update: Option<AtomicOp>, pointer: Value, values: &[Value]) -> Option<Value> {
+        let ty = e.ty(values[0]);
+        if e.release >= SCOPED_UPDATES || e.shape(e.ty(pointer)).kind == Kind::Pointer(space::LOCAL) {
+            return None;
+        }
+        let bits = e.bits(ty);
+        let native = SYSTEM_UPDATES.iter().find(|row| row.0 == update && row.2 <= bits && e.lanes(ty).is_none());
+        let Some((&(_, name, _), class)) =
+            native.zip(register_class(bits)).filter(|_| e.shape(ty).kind != Kind::BFloat)
+        else {
+            return (e.release < SCOPED_EXCHANGES).then(|| by_exchanges(e, update, pointer, values[0]));
+        };
+        let is_pointer = matches!(e.shape(ty).kind, Kind::Pointer(_));
+        let mut arguments = vec![e.to_generic(pointer)];
+        for &value in values {
+            let word = e.cast(if is_pointer { Cast::PtrToInt } else { Cast::BitCast }, value, e.int_type(bits));
+            arguments.push(match update {
+                Some(AtomicOp::Sub) => e.op(IntOp::Sub, e.constant(ty, 0), word),
+                _ => word,
+            });
+        }
+        let name = if bits == 16 { name.replace(".f", ".noftz.f") } else { name.to_owned() };
+        let operands = if values.len() == 1 { "$2" } else { "$2, $3" };
+        let constraints = format!("={class},l,{}~{{memory}}", format!("{class},").repeat(values.len()));
+        let old = e.assembly(&format!("atom.sys.{name}{bits} $0, [$1], {operands};"), &constraints, true, &arguments);
+        Some(e.cast(if is_pointer { Cast::IntToPtr } else { Cast::BitCast }, old, ty))
     }
 
     fn is_in(&self, e: &Emitter, pointer: Value, space: u32) -> Value {

@@ -8,9 +8,31 @@ use spivot_llvm::ir::{Cast, Convention, Float, IntOp, Linkage, Symbol, TypeId, V
 
 use super::emit::Emitter;
 
-fn format(e: &Emitter) -> Option<Vec<u8>> {
-    let (pointer, variable) = (e.argument(0), e.b.variable_of(e.argument(0))?);
-    let module = e.b.module();
+/// One conversion of a format, such as `%-8v4hd`, without its number of lanes.
+struct Conversion<'f> {
+    whole: &'f [u8],
+    style: &'f [u8],
+    length: &'f [u8],
+    letter: u8,
+}
+
+/// Moves the text up to the next conversion to `copy`, and takes that conversion.
+fn next_conversion<'f>(rest: &mut &'f [u8], copy: &mut Vec<u8>) -> Option<Conversion<'f>> {
+    let (text, start) = rest.split_at(rest.iter().take_while(|&&byte| byte != b'%').count());
+    copy.extend(text);
+    *rest = start.get(1..)?;
+    let mut take = |letters: &[u8]| {
+        let taken;
+        (taken, *rest) = rest.split_at(rest.iter().take_while(|byte| letters.contains(byte)).count());
+        taken
+    };
+    let (style, _lanes, length) = (take(b"-+ #0123456789."), take(b"v0123456789"), take(b"hl"));
+    let letter = rest.split_off_first().copied().unwrap_or(b'%');
+    Some(Conversion { whole: &start[..start.len() - rest.len()], style, length, letter })
+}
+
+fn text_of(e: &Emitter, pointer: Value) -> Option<Vec<u8>> {
+    let (variable, module) = (e.b.variable_of(pointer)?, e.b.module());
     module
         .c_string(pointer)
         .filter(|_| module.variables[variable].is_constant || module.variables[variable].space == space::CONSTANT)
@@ -34,18 +56,43 @@ fn call(e: &Emitter, name: &[u8], fixed: usize, arguments: &[Value]) -> Value {
 
 /// AMD's back end lists the formats in the code object, for the runtime to print with.
 pub fn by_back_end(e: &Emitter) -> Value {
-    let Some(format) = format(e) else {
+    let Some(format) = text_of(e, e.argument(0)) else {
         return e
             .fail(Error::unsupported(format!("{} needs a string literal as the format of `printf`", e.target.triple)));
     };
-    let arguments = [literal(e, &format, space::CONSTANT)].into_iter().chain(e.arguments[1..].iter().copied());
-    call(e, b"printf", 1, &arguments.collect::<Vec<_>>())
+    let (format, mut arguments) = without_literals(e, &format, &e.arguments[1..]);
+    arguments.insert(0, literal(e, &format, space::CONSTANT));
+    call(e, b"printf", 1, &arguments)
+}
+
+/// Puts each literal string into the format. The back end would reserve a word too many for one whose length is a
+/// multiple of four, and so displace the later arguments.
+fn without_literals(e: &Emitter, mut rest: &[u8], given: &[Value]) -> (Vec<u8>, Vec<Value>) {
+    let (mut format, mut values, mut given) = (Vec::new(), Vec::new(), given.iter().copied());
+    while let Some(Conversion { whole, style, letter, .. }) = next_conversion(&mut rest, &mut format) {
+        let value = if letter == b'%' { None } else { given.next() };
+        let Some(mut text) = value.filter(|_| letter == b's').and_then(|it| text_of(e, it)) else {
+            format.extend(whole);
+            values.extend(value);
+            continue;
+        };
+        let style = String::from_utf8_lossy(style);
+        let number =
+            |digits: &str| digits.trim_start_matches(['-', '+', ' ', '#']).parse::<u16>().map_or(0, usize::from);
+        let (width, precision) = style.split_once('.').map_or((&*style, usize::MAX), |it| (it.0, number(it.1)));
+        text.truncate(precision);
+        let padding = vec![b' '; number(width).saturating_sub(text.len())];
+        for byte in if width.contains('-') { [text, padding] } else { [padding, text] }.concat() {
+            format.extend(std::iter::repeat_n(byte, if byte == b'%' { 2 } else { 1 }));
+        }
+    }
+    (format, values)
 }
 
 /// NVIDIA's `vprintf` takes the values in a struct. CUDA's knows no vectors, so each lane gets a conversion of its own.
 pub fn by_vprintf(e: &Emitter) -> Value {
     let given = &e.arguments[1..];
-    let (format, values) = match format(e) {
+    let (format, values) = match text_of(e, e.argument(0)) {
         Some(format) => {
             let (format, values) = without_vectors(e, &format, given);
             (literal(e, &format, space::GLOBAL), values)
@@ -77,16 +124,7 @@ fn promoted(e: &Emitter, value: Value, is_signed: bool) -> Value {
 
 fn without_vectors(e: &Emitter, mut rest: &[u8], given: &[Value]) -> (Vec<u8>, Vec<Value>) {
     let (mut format, mut values, mut given) = (Vec::new(), Vec::new(), given.iter().copied());
-    while let Some(percent) = rest.iter().position(|&byte| byte == b'%') {
-        format.extend(&rest[..percent]);
-        rest = &rest[percent + 1..];
-        let mut take = |letters: &[u8]| {
-            let taken;
-            (taken, rest) = rest.split_at(rest.iter().take_while(|byte| letters.contains(byte)).count());
-            taken
-        };
-        let (style, _lanes, length) = (take(b"-+ #0123456789."), take(b"v0123456789"), take(b"hl"));
-        let letter = rest.split_off_first().copied().unwrap_or(b'%');
+    while let Some(Conversion { style, length, letter, .. }) = next_conversion(&mut rest, &mut format) {
         let Some(value) = (letter != b'%').then(|| given.next()).flatten() else {
             format.extend(b"%%");
             continue;
@@ -105,6 +143,5 @@ fn without_vectors(e: &Emitter, mut rest: &[u8], given: &[Value]) -> (Vec<u8>, V
             values.push(lane);
         }
     }
-    format.extend(rest);
     (format, values)
 }

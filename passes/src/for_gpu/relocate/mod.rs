@@ -52,6 +52,7 @@ pub fn run(unit: &mut Unit, settings: &Settings) -> Result<()> {
     for (function, parameters) in relocation.module.functions.handles().zip(old_parameters) {
         relocation.body(function, &parameters);
     }
+    super::structors::relist(relocation.module, |_, function| function);
     Ok(())
 }
 

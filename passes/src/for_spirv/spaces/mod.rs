@@ -80,7 +80,8 @@ pub fn run(unit: &mut Unit, settings: &Settings) -> Result<()> {
         conflict = first_conflict(&flow, callees_first.iter().rev().copied());
     }
     if let Some(error) = conflict {
-        return Err(error);
+        unit.missing.push(error);
+        return Ok(());
     }
     *unit.module_mut() = rewrite::rewrite(&flow, &callees_first)?;
     unit.warnings.extend(warning);
