@@ -119,8 +119,8 @@ impl WriteOptions {
         Ok(self)
     }
 
-    /// Keeps the rules of an OpenCL environment: `opencl1.2`, `opencl2.0` to `opencl2.2`, `opencl3.0` or `opencl3.1`. The module is
-    /// adapted where its meaning stays, and refused elsewhere.
+    /// Keeps the rules of an OpenCL environment: `opencl1.2`, `opencl2.0` to `opencl2.2`, `opencl3.0` or `opencl3.1`.
+    /// The module is adapted where its meaning stays, and refused elsewhere.
     pub fn environment(mut self, name: &str) -> Result<Self> {
         self.opencl = Some(name.parse()?);
         Ok(self)

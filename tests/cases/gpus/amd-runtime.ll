@@ -3,8 +3,8 @@
 ; AMD-GPU-DAG: @llvm.global_ctors = {{.*}} ptr @start.body, ptr null
 ; AMD-GPU-DAG: c"four|  %%s|%u\00"
 ; AMD-GPU: define amdgpu_kernel void @test(ptr addrspace(3) align 128 %tile
-; AMD-GPU: define internal void @start.body()
 ; AMD-GPU: call i32 @llvm.amdgcn.readlane
+; AMD-GPU: define internal void @start.body()
 ; AMD-GPU: "target-cpu"="gfx1030"
 ; AMD-GPU: !"amdhsa_code_object_version", i32 600
 ; OLD-TARGET: amdgcn-amd-amdhsa --builtins=cl2.0 --llvm 17
