@@ -1,6 +1,6 @@
 #!/bin/bash
 # Seeds a fuzz target's corpus and runs it. Needs cargo-fuzz (`cargo install cargo-fuzz`).
-# Usage: fuzz/run.sh bitcode|module|names|options|program [SECONDS] [FOLDER OF MORE SEEDS...]
+# Usage: fuzz/run.sh bitcode|module|names|options|program|text [SECONDS] [FOLDER OF MORE SEEDS...]
 set -euo pipefail
 cd "$(dirname "$0")/.."
 target=$1 seconds=${2:-1200} corpus=fuzz/corpus/$1
@@ -12,6 +12,9 @@ if [ "$target" = module ] || [ "$target" = bitcode ]; then
     [ "$target" = module ] && pattern='*.spv' || pattern='*.bc'
     find target/suite -name "$pattern" -size -16k -exec cp --backup=numbered -t "$corpus" {} +
     max_length=16384
+elif [ "$target" = text ]; then
+    find tests/cases -name '*.ll' -size -8k -exec cp --backup=numbered -t "$corpus" {} +
+    max_length=8192
 elif [ "$target" = program ]; then
     [ -d target/suite ] || cargo test --test suite
     # The files of one case have names that belong together.

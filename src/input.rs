@@ -1,11 +1,12 @@
-//! Tells what kind of file an input is, and brings LLVM IR into the form that the decoder reads.
+//! Tells what kind of file an input is, and opens LLVM IR.
 
 use std::borrow::Cow;
 
-use spivot_common::Log;
 use spivot_common::spirv::binary::Binary;
 use spivot_llvm::bitcode::is_bitcode;
-use spivot_llvm::bitcode::read::Container;
+use spivot_llvm::bitcode::read::{Bitcode, Container, Producer};
+use spivot_llvm::loading::{Detail, Lazy};
+use spivot_llvm::text::{Text, as_utf8};
 
 use crate::{Error, Result, libllvm};
 
@@ -28,22 +29,39 @@ const OTHER_FILES: [(&[&[u8]], &str, &str); 7] = [
     (&[b"\x10\xFF\x10\xAD"], "an offload binary", "take the device's bitcode out with llvm-offload-binary"),
 ];
 
-/// Bitcode of LLVM 14 or later is itself. LLVM turns text and older bitcode into its own.
-pub fn as_bitcode<'i>(input: &'i [u8], log: &mut Log) -> Result<Cow<'i, [u8]>> {
-    let what = match is_bitcode(input) {
-        true if !Container::open(input)?.is_too_old() => return Ok(Cow::Borrowed(input)),
-        true => "bitcode from before LLVM 14",
-        false => "LLVM IR as text",
-    };
-    let ir = llvm_ir(input)?;
-    log.time("parse", |warnings| libllvm::to_bitcode(ir, what, warnings)).map(Cow::Owned)
+/// LLVM IR in a form that spivot reads itself.
+pub enum LlvmIr<'i> {
+    Bitcode(Container<'i>),
+    /// LLVM has made this of bitcode from before LLVM 14.
+    Upgraded(Vec<u8>),
+    Text(Cow<'i, str>),
 }
 
-/// The input without a byte-order mark, unless it is plainly no LLVM IR.
-pub fn llvm_ir(input: &[u8]) -> Result<&[u8]> {
-    if is_bitcode(input) {
-        return Ok(input);
+impl<'i> LlvmIr<'i> {
+    pub fn of(input: &'i [u8]) -> Result<Self> {
+        if !is_bitcode(input) {
+            return llvm_text(input).map(|text| Self::Text(as_utf8(text)));
+        }
+        let container = Container::open(input)?;
+        if container.is_too_old() { libllvm::upgrade(input).map(Self::Upgraded) } else { Ok(Self::Bitcode(container)) }
     }
+
+    /// Reads all but the bodies of functions.
+    pub fn open(&self, detail: Detail) -> Result<Box<dyn Lazy + '_>> {
+        Ok(match self {
+            Self::Bitcode(container) => Bitcode::open(container, detail)?,
+            Self::Upgraded(bytes) => Bitcode::open(&Container::open(bytes)?, detail)?,
+            Self::Text(text) => Text::open(text, detail)?,
+        })
+    }
+
+    pub fn producer(&self) -> Producer {
+        if let Self::Bitcode(container) = self { container.producer.clone() } else { Producer::default() }
+    }
+}
+
+/// Gives the input without a byte-order mark, unless it is plainly no text of LLVM IR.
+fn llvm_text(input: &[u8]) -> Result<&[u8]> {
     if Binary::is_spirv(input) {
         return Err(Error::invalid("the input is a SPIR-V module, not LLVM IR")
             .with_help("`spivot read` (or `llvm-spirv -r`) translates SPIR-V to LLVM IR"));

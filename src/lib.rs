@@ -16,9 +16,10 @@
 //! ```
 //!
 //! No function here exits, prints or panics: a fault in spivot comes back as [`ErrorKind::Internal`]. All of them may
-//! be called from several threads at once. SPIR-V, and bitcode from LLVM 14 on, may be hostile. Text, older bitcode and
-//! the input of [`remangle()`] go through LLVM's own parser, which can crash on corrupt input. Only those three need
-//! the default feature `llvm`.
+//! be called from several threads at once. Every input may be hostile.
+//!
+//! The feature `llvm` links LLVM 22. It adds `write_module`, and bitcode from before LLVM 14, which goes through LLVM's
+//! own reader and must be trusted.
 
 #![warn(missing_docs)]
 
@@ -37,15 +38,17 @@ mod spec_constants;
 use std::time::Duration;
 
 pub use info::{Argument, Import, Info, Kernel, SpecConstant};
+#[cfg(feature = "llvm")]
+pub use inkwell;
 pub use options::{Builtins, Contraction, DebugInfo, Mangling, ReadOptions, WriteOptions};
 pub use program::Input;
 pub use remangle::{Language, RemangleOptions, remangle, remangle_symbol};
 use spivot_common::Log;
 pub use spivot_common::{Error, ErrorKind, Location, Result, Warning};
 
-pub use crate::roundtrip::roundtrip;
 #[doc(hidden)]
-pub use crate::{guard::guarded, libllvm::before_llvm};
+pub use crate::guard::guarded;
+pub use crate::roundtrip::roundtrip;
 
 /// The output of a successful translation.
 #[derive(Clone, Debug)]
@@ -85,6 +88,12 @@ impl Translation {
 /// Translates LLVM IR, as text or bitcode, to a SPIR-V module. It also takes any other kind of [`Input`].
 pub fn write(ir: &[u8], options: &WriteOptions) -> Result<Translation> {
     write_program(&[Input::new("", ir)], options)
+}
+
+/// Works like [`write()`] on a module that was built with [`inkwell`].
+#[cfg(feature = "llvm")]
+pub fn write_module(module: &inkwell::module::Module, options: &WriteOptions) -> Result<Translation> {
+    write(module.write_bitcode_to_memory().as_slice(), options)
 }
 
 /// Links the inputs by LLVM's rules of linkage, and translates them to one SPIR-V module.

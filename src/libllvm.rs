@@ -1,59 +1,33 @@
-//! The way to LLVM itself, which only a build with the feature `llvm` has.
+//! The way to LLVM 22 itself, which only a build with the feature `llvm` has.
+//!
+//! LLVM trusts its input: corrupt bitcode can crash the process.
 
-use std::sync::OnceLock;
+use crate::{Error, Result};
 
-use crate::{Error, Result, Warning};
-
-static PREPARE: OnceLock<fn()> = OnceLock::new();
-
-/// Has `prepare` called before each use of LLVM, for a program that puts off LLVM's initialisation.
-pub fn before_llvm(prepare: fn()) {
-    PREPARE.get_or_init(|| prepare);
-}
-
-/// Parses and verifies a module, and gives it to `work`.
+/// Gives LLVM 22's bitcode for that of an older release.
 #[cfg(feature = "llvm")]
-pub fn with_module<T>(
-    ir: &[u8],
-    warnings: &mut Vec<Warning>,
-    work: impl FnOnce(&mut spivot_libllvm::Module) -> Result<T>,
-) -> Result<T> {
-    if let Some(prepare) = PREPARE.get() {
-        prepare();
-    }
-    let context = spivot_libllvm::Context::default();
-    let mut module = context.parse(ir).map_err(|error| advise(error, ir))?;
-    warnings.extend(module.verify()?);
-    work(&mut module)
-}
+#[allow(unsafe_code)]
+pub fn upgrade(bitcode: &[u8]) -> Result<Vec<u8>> {
+    use inkwell::context::Context;
+    use inkwell::llvm_sys::support::LLVMParseCommandLineOptions;
+    use inkwell::memory_buffer::MemoryBuffer;
+    use inkwell::module::Module;
 
-/// Text does not say which release wrote it, but clang's does.
-#[cfg(feature = "llvm")]
-fn advise(error: Error, ir: &[u8]) -> Error {
-    use spivot_libllvm::RELEASE;
-    let text = String::from_utf8_lossy(ir);
-    let clang = text.split_once("clang version ").and_then(|(_, rest)| rest.split('.').next()?.parse::<u32>().ok());
-    match clang {
-        _ if spivot_llvm::bitcode::is_bitcode(ir) => error,
-        Some(release) if release > RELEASE => error
-            .with_help(format!("the text is from LLVM {release}, and text is read as LLVM {RELEASE}'s; pass bitcode")),
-        Some(_) => error,
-        None => error.with_help(format!("if the text is from a release after LLVM {RELEASE}, pass bitcode")),
-    }
-}
-
-#[cfg(feature = "llvm")]
-pub fn to_bitcode(ir: &[u8], _what: &str, warnings: &mut Vec<Warning>) -> Result<Vec<u8>> {
-    with_module(ir, warnings, |module| Ok(module.serialize(spivot_common::Format::Bitcode)))
+    // The upgrade of debug information runs LLVM's verifier, and aborts on what an older release allowed.
+    static OPTIONS: std::sync::Once = std::sync::Once::new();
+    let options = [c"spivot".as_ptr(), c"--disable-auto-upgrade-debug-info".as_ptr()];
+    // SAFETY: the count is that of the strings, which are static.
+    OPTIONS.call_once(|| unsafe { LLVMParseCommandLineOptions(2, options.as_ptr(), c"".as_ptr()) });
+    let (context, buffer) = (Context::create(), MemoryBuffer::create_from_memory_range_copy(bitcode, "input"));
+    let module = Module::parse_bitcode_from_buffer(&buffer, &context)
+        .map_err(|report| Error::invalid(format!("LLVM 22 cannot read the bitcode: {}", report.to_string_lossy())))?;
+    Ok(module.write_bitcode_to_memory().as_slice().to_vec())
 }
 
 #[cfg(not(feature = "llvm"))]
-pub fn to_bitcode(_ir: &[u8], what: &str, _warnings: &mut Vec<Warning>) -> Result<Vec<u8>> {
-    Err(missing(&format!("reading {what}"))
-        .with_help("pass bitcode from LLVM 14 or later, which llvm-as or opt writes"))
-}
-
-#[cfg(not(feature = "llvm"))]
-pub fn missing(job: &str) -> Error {
-    Error::unsupported(format!("{job} needs LLVM, and this spivot was built without the feature `llvm`"))
+pub fn upgrade(_bitcode: &[u8]) -> Result<Vec<u8>> {
+    let message = "the bitcode is from before LLVM 14, and this spivot was built without the feature `llvm`";
+    Err(Error::unsupported(message).with_help(
+        "convert it with `opt OLD.bc -o NEW.bc` of LLVM 14 or later, or install spivot with `--features llvm`",
+    ))
 }

@@ -1,16 +1,16 @@
 //! Makes one verified module of a translation's inputs.
 
-use std::borrow::Cow;
-
 use object::read::archive::ArchiveFile;
 use spivot_common::Log;
 use spivot_common::spirv::binary::Binary;
-use spivot_llvm::bitcode::read::{Container, Lazy, Producer};
+use spivot_llvm::bitcode::read::Producer;
 use spivot_llvm::ir::{Module, Name};
+use spivot_llvm::loading::Detail;
 use spivot_llvm::verify::{Typing, Verified, verify};
 use spivot_passes::link::{self, Source};
 
-use crate::{Error, ErrorKind, Result, Warning, input};
+use crate::input::LlvmIr;
+use crate::{Error, ErrorKind, Result, Warning};
 
 /// One file of a program: LLVM IR as text or bitcode, an OpenCL SPIR-V module, or an `ar` archive of those.
 #[derive(Clone, Debug)]
@@ -87,18 +87,22 @@ pub fn load(
             if inputs.iter().all(|it| it.is_library) { ErrorKind::InvalidOption } else { ErrorKind::InvalidInput };
         return Err(Error::new(kind, "there is no module to translate"));
     }
-    let contents = contents_of(&files, log)?;
-    let is_converted = contents.iter().any(|content| matches!(content, Cow::Owned(_)));
-    let joined = log.time("decode", |warnings| join(&files, &contents, options, lifting, warnings));
-    let (linked, producer) = joined.map_err(|error| if is_converted { error.without_byte() } else { error })?;
+    let contents = contents_of(&files)?;
+    let linked =
+        log.time("decode", |warnings| link::link(open_all(&files, &contents, lifting, warnings)?, options, warnings))?;
+    let producer = if let [Some(only)] = &contents[..] { only.producer() } else { Producer::default() };
     let origins = Origins { files: files.into_iter().map(|file| file.name).collect(), functions: linked.origins };
     let mut module = linked.module;
     let verified = log.time("verify", |_| verify(&module, Typing::Trusted, options.threads));
-    if let Verified::BrokenDebugInfo(rule) = verified.map_err(|error| origins.locate(producer.explain(error).into()))? {
+    drop_broken_debug_info(&mut module, verified.map_err(|error| origins.locate(producer.explain(error).into()))?, log);
+    Ok(Program { module, origins })
+}
+
+pub fn drop_broken_debug_info(module: &mut Module, verified: Verified, log: &mut Log) {
+    if let Verified::BrokenDebugInfo(rule) = verified {
         log.warnings.push(Warning::new(format!("the debug information is invalid, and is dropped: {rule}")));
         module.strip_debug_info();
     }
-    Ok(Program { module, origins })
 }
 
 /// Lets `work` have the members of the libraries, ready to be linked.
@@ -108,7 +112,7 @@ pub fn with_libraries<T>(
     work: impl FnOnce(Vec<link::Input>, &mut Log) -> Result<T>,
 ) -> Result<T> {
     let files = unpack_all(libraries)?;
-    let contents = contents_of(&files, log)?;
+    let contents = contents_of(&files)?;
     let mut members = open_all(&files, &contents, &spivot_reader::Options::default(), &mut log.warnings)?;
     for member in &mut members {
         member.is_library = true;
@@ -124,49 +128,29 @@ fn unpack_all<'a>(inputs: &[Input<'a>]) -> Result<Vec<Input<'a>>> {
     Ok(files)
 }
 
-fn contents_of<'a>(files: &[Input<'a>], log: &mut Log) -> Result<Vec<Cow<'a, [u8]>>> {
-    let mut contents = Vec::new();
-    for file in files {
-        let is_spirv = Binary::is_spirv(file.bytes);
-        let content = if is_spirv { Ok(Cow::Borrowed(file.bytes)) } else { input::as_bitcode(file.bytes, log) };
-        contents.push(content.map_err(|error| error.in_file(&file.name))?);
-    }
-    Ok(contents)
+/// Gives `None` for each file that is SPIR-V.
+fn contents_of<'a>(files: &[Input<'a>]) -> Result<Vec<Option<LlvmIr<'a>>>> {
+    let content = |file: &Input<'a>| match Binary::is_spirv(file.bytes) {
+        true => Ok(None),
+        false => LlvmIr::of(file.bytes).map(Some).map_err(|error| error.in_file(&file.name)),
+    };
+    files.iter().map(content).collect()
 }
 
 fn open_all<'b>(
     files: &[Input],
-    contents: &'b [Cow<[u8]>],
+    contents: &'b [Option<LlvmIr>],
     lifting: &spivot_reader::Options,
     warnings: &mut Vec<Warning>,
 ) -> Result<Vec<link::Input<'b>>> {
     let mut members = Vec::new();
     for (file, content) in files.iter().zip(contents) {
-        let source = open(content, lifting, warnings).map_err(|error| error.in_file(&file.name))?;
+        let source = match content {
+            Some(ir) => ir.open(Detail::Meaning).map(Source::Lazy),
+            None => spivot_reader::lift(file.bytes, lifting, warnings).map(|module| Source::Module(Box::new(module))),
+        };
+        let source = source.map_err(|error| error.in_file(&file.name))?;
         members.push(link::Input { name: file.name.clone(), source, is_library: file.is_library });
     }
     Ok(members)
-}
-
-/// Gives too who wrote the bitcode, if that is the only input.
-fn join(
-    files: &[Input],
-    contents: &[Cow<[u8]>],
-    options: &link::Options,
-    lifting: &spivot_reader::Options,
-    warnings: &mut Vec<Warning>,
-) -> Result<(link::Linked, Producer)> {
-    let members = open_all(files, contents, lifting, warnings)?;
-    let producer = match &members[..] {
-        [link::Input { source: Source::Bitcode(lazy), .. }] => lazy.producer().clone(),
-        _ => Producer::default(),
-    };
-    Ok((link::link(members, options, warnings)?, producer))
-}
-
-fn open<'b>(content: &'b [u8], lifting: &spivot_reader::Options, warnings: &mut Vec<Warning>) -> Result<Source<'b>> {
-    if Binary::is_spirv(content) {
-        return Ok(Source::Module(Box::new(spivot_reader::lift(content, lifting, warnings)?)));
-    }
-    Ok(Source::Bitcode(Box::new(Lazy::open(&Container::open(content)?)?)))
 }

@@ -2,8 +2,7 @@
 
 #![allow(clippy::missing_safety_doc)]
 
-use std::ffi::{CStr, CString, OsStr, OsString, c_char, c_int, c_void};
-use std::os::unix::ffi::OsStrExt;
+use std::ffi::{CStr, CString, OsString, c_char, c_int, c_void};
 use std::{ptr, slice};
 
 use spivot::flags::{self, ReadFlags, RemangleFlags, WriteFlags};
@@ -98,7 +97,18 @@ unsafe fn strings(list: *const *const c_char) -> Vec<OsString> {
         return Vec::new();
     }
     let pointers = (0..).map(|index| unsafe { *list.add(index) }).take_while(|pointer| !pointer.is_null());
-    pointers.map(|pointer| OsStr::from_bytes(unsafe { CStr::from_ptr(pointer) }.to_bytes()).into()).collect()
+    pointers.map(|pointer| os_string(unsafe { CStr::from_ptr(pointer) })).collect()
+}
+
+#[cfg(unix)]
+fn os_string(text: &CStr) -> OsString {
+    std::os::unix::ffi::OsStringExt::from_vec(text.to_bytes().to_vec())
+}
+
+/// On Windows the strings are UTF-8.
+#[cfg(not(unix))]
+fn os_string(text: &CStr) -> OsString {
+    text.to_string_lossy().into_owned().into()
 }
 
 #[unsafe(no_mangle)]

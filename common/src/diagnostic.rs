@@ -173,7 +173,8 @@ impl From<spivot_llvm::Error> for Error {
             Fault::Unsupported => ErrorKind::Unsupported,
             Fault::Limit => ErrorKind::Limit,
         };
-        let location = Location { byte: report.byte, function: report.function, ..Location::default() };
+        let (line, column) = report.line.unzip();
+        let location = Location { byte: report.byte, function: report.function, line, column, ..Location::default() };
         let error =
             Self(Box::new((kind, Report { message: report.message, location, help: report.help, feature: None })));
         match report.source {

@@ -17,8 +17,9 @@ optimize() {
 case $output in
 *.ptx)
   processor=${3:-sm_80}
-  optimize nvptx64-nvidia-nvcl --library /usr/lib/clc/nvptx64--nvidiacl.bc \
-    --library "${LIBDEVICE:-/usr/local/cuda/nvvm/libdevice/libdevice.10.bc}"
+  # NVIDIA's bitcode is from before LLVM 14.
+  opt-22 "${LIBDEVICE:-/usr/local/cuda/nvvm/libdevice/libdevice.10.bc}" -o "$work/libdevice.bc"
+  optimize nvptx64-nvidia-nvcl --library /usr/lib/clc/nvptx64--nvidiacl.bc --library "$work/libdevice.bc"
   llc-22 -mcpu="$processor" "$work/optimized.bc" -o "$output"
   ;;
 *.hsaco)

@@ -82,3 +82,31 @@ pub fn damage_text(samples: &[&str], random: &mut Rng) -> String {
     }
     text.into_iter().collect()
 }
+
+/// Gives a copy of LLVM's text in which a few tokens or lines are dropped, repeated or replaced by others of the text.
+pub fn damage_tokens(text: &[u8], random: &mut Rng) -> Vec<u8> {
+    const EDGE_NUMBERS: [&[u8]; 7] = [b"0", b"1", b"-1", b"255", b"65536", b"4294967295", b"18446744073709551616"];
+    let is_in_word = |byte: &u8| byte.is_ascii_alphanumeric() || b"%@!#$._-".contains(byte);
+    let is_code = |line: &&[u8]| !line.trim_ascii().is_empty() && !line.trim_ascii().starts_with(b";");
+    let lines = text.split_inclusive(|&byte| byte == b'\n').filter(is_code);
+    let mut pieces: Vec<&[u8]> = match random.u8(..4) {
+        0 => lines.collect(),
+        _ => lines.flat_map(|line| line.chunk_by(|left, right| is_in_word(left) && is_in_word(right))).collect(),
+    };
+    for _ in 0..random.u8(1..=2) {
+        let visible: Vec<_> = (0..pieces.len()).filter(|&index| !pieces[index].trim_ascii().is_empty()).collect();
+        let Some(&here) = random.choice(&visible) else { break };
+        let is_alike = |index: &&usize| pieces[**index][0] == pieces[here][0];
+        let alike: Vec<_> = visible.iter().filter(is_alike).collect();
+        let (any, similar) =
+            (pieces[visible[random.usize(..visible.len())]], pieces[*alike[random.usize(..alike.len())]]);
+        match random.u8(..8) {
+            0 => _ = pieces.remove(here),
+            1 => pieces.insert(here, any),
+            2 => pieces[here] = any,
+            _ if pieces[here][0].is_ascii_digit() => pieces[here] = EDGE_NUMBERS[random.usize(..EDGE_NUMBERS.len())],
+            _ => pieces[here] = similar,
+        }
+    }
+    pieces.concat()
+}

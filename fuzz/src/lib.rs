@@ -8,13 +8,12 @@ mod damage_ir;
 
 use std::ffi::OsString;
 
-pub use damage::{damage_module, damage_text};
+pub use damage::{damage_module, damage_text, damage_tokens};
 use spivot::flags::{self, ReadFlags, WriteFlags};
 use spivot::{ErrorKind, Input, Language, ReadOptions, RemangleOptions, WriteOptions};
 use spivot_common::mangle::Symbol;
-use spivot_libllvm::Context;
-use spivot_llvm::bitcode::read::Container;
 use spivot_llvm::intrinsics::Intrinsic;
+use spivot_testing::llvm;
 
 pub use self::damage_bitcode::damage_bitcode;
 pub use self::damage_ir::damage_ir;
@@ -23,12 +22,10 @@ pub use self::damage_ir::damage_ir;
 pub fn check_module(module: &[u8]) -> bool {
     let options = choices::read_options(module).expect("the options exist");
     let Some(translation) = accepted(spivot::read(module, &options)) else { return false };
-    let context = Context::default();
-    match context.parse(translation.bytes()).and_then(|ir| ir.verify()) {
-        Ok(None) => true,
-        Ok(Some(report)) => panic!("the output has invalid debug information: {report}"),
+    match llvm::Module::parse(translation.bytes()).and_then(|ir| ir.verify()) {
+        Ok(()) => true,
         // Only LLVM knows the types of the intrinsics that belong to one target.
-        Err(error) if is_about_foreign_intrinsic(error.message()) => true,
+        Err(error) if is_about_foreign_intrinsic(&error) => true,
         Err(error) => panic!("the output is invalid: {error}"),
     }
 }
@@ -38,16 +35,11 @@ fn is_about_foreign_intrinsic(complaint: &str) -> bool {
     name.is_some_and(|name| name.starts_with("llvm.") && Intrinsic::named(name.as_bytes()).is_none())
 }
 
-/// Bitcode files are refused, or are linked to a module whose every instruction fits the grammar. If the last of
+/// Files of LLVM IR are refused, or are linked to a module whose every instruction fits the grammar. If the last of
 /// several has an odd number of words, it is a library.
-///
-/// Text, and bitcode that claims to be older than LLVM 14, go to LLVM itself, which must be able to trust them.
 pub fn check_program(files: &[&[u8]]) -> Option<Vec<u8>> {
     let mut inputs = Vec::new();
     for &file in files {
-        if !spivot_llvm::bitcode::is_bitcode(file) || Container::open(file).is_ok_and(|it| it.is_too_old()) {
-            return None;
-        }
         let is_library = !inputs.is_empty() && file.len() / 4 % 2 == 1;
         inputs.push(if is_library { Input::library("library", file) } else { Input::new("input", file) });
     }
@@ -55,6 +47,12 @@ pub fn check_program(files: &[&[u8]]) -> Option<Vec<u8>> {
     let module = accepted(spivot::write_program(&inputs, &options))?.into_bytes();
     spivot::disassemble(&module).unwrap_or_else(|error| panic!("the output is malformed: {error}"));
     Some(module)
+}
+
+/// LLVM IR is refused, or is remangled to text and to bitcode.
+pub fn check_remangling(ir: &[u8]) -> bool {
+    let remangled = |text| accepted(spivot::remangle(ir, &RemangleOptions::new(Language::Sycl).text(text))).is_some();
+    remangled(true) & remangled(false)
 }
 
 /// A name is refused, or its tree prints as a name that parses to a tree that prints the same. Either way it remangles.

@@ -5,12 +5,14 @@ use std::{fs, panic};
 
 use fastrand::Rng;
 use spivot_fuzz::{
-    check_module, check_name, check_options, check_program, damage_bitcode, damage_ir, damage_module, damage_text,
+    check_module, check_name, check_options, check_program, check_remangling, damage_bitcode, damage_ir, damage_module,
+    damage_text, damage_tokens,
 };
-use spivot_libllvm::Context;
-use spivot_llvm::bitcode::read::{Container, decode};
+use spivot_llvm::bitcode::read::{Bitcode, Container};
+use spivot_llvm::loading::{Detail, Lazy};
 use spivot_llvm::verify::{Typing, verify};
 use spivot_llvm::{Release, bitcode};
+use spivot_testing::llvm;
 use spivot_testing::tools::{run, tool, validate};
 
 const SEEDS: u64 = 40;
@@ -64,12 +66,11 @@ fn check_all<Case: panic::RefUnwindSafe>(
 }
 
 fn bitcode_cases() -> impl Iterator<Item = (PathBuf, Vec<u8>)> {
-    cases("ll").map(|(path, text)| {
-        let context = Context::default();
-        let module = context.parse(text.trim_start_matches('\u{FEFF}').as_bytes()).unwrap();
-        module.verify().unwrap();
-        (path, module.serialize(spivot_common::Format::Bitcode))
-    })
+    let assembled = |(path, text): (PathBuf, String)| {
+        let module = llvm::Module::parse(text.trim_start_matches('\u{FEFF}').as_bytes());
+        (path, module.unwrap().bitcode())
+    };
+    cases("ll").filter(|(_, text)| !text.contains("; RELEASE:")).map(assembled)
 }
 
 #[test]
@@ -92,7 +93,23 @@ fn damaged_bitcode_gives_an_error_or_a_valid_module() {
     let scratch = tempfile::NamedTempFile::new().unwrap();
     let scratch = scratch.path();
     check_all(bitcode_cases(), |bitcode, random| {
-        let Some(module) = check_program(&[&damage_bitcode(bitcode, random)?]) else { return Some(false) };
+        let damaged = damage_bitcode(bitcode, random)?;
+        check_remangling(&damaged);
+        let Some(module) = check_program(&[&damaged]) else { return Some(false) };
+        fs::write(scratch, module).unwrap();
+        validate(scratch).unwrap();
+        Some(true)
+    });
+}
+
+#[test]
+fn damaged_text_gives_an_error_or_a_valid_module() {
+    let scratch = tempfile::NamedTempFile::new().unwrap();
+    let scratch = scratch.path();
+    check_all(cases("ll"), |text, random| {
+        let damaged = damage_tokens(text.as_bytes(), random);
+        check_remangling(&damaged);
+        let Some(module) = check_program(&[&damaged]) else { return Some(false) };
         fs::write(scratch, module).unwrap();
         validate(scratch).unwrap();
         Some(true)
@@ -116,7 +133,9 @@ fn two_damaged_inputs_give_an_error_or_a_valid_module() {
 
 #[test]
 fn what_the_verifier_accepts_llvm_accepts_too() {
-    let decoded = |bitcode: &[u8]| decode(&Container::open(bitcode).unwrap(), 1).unwrap().module;
+    let decoded = |bitcode: &[u8]| {
+        Bitcode::open(&Container::open(bitcode).unwrap(), Detail::Meaning).unwrap().whole(1).unwrap().module
+    };
     check_all(bitcode_cases().map(|(path, bitcode)| (path, decoded(&bitcode))), |valid, random| {
         let mut module = valid.clone();
         module.strip_debug_info();
@@ -124,10 +143,9 @@ fn what_the_verifier_accepts_llvm_accepts_too() {
         if verify(&module, Typing::Checked, 1).is_err() {
             return Some(false);
         }
-        let (context, damaged) = (Context::default(), bitcode::write::encode(&module, Release::CURRENT, 1));
-        if let Err(complaint) = context.parse(&damaged).and_then(|module| module.verify()) {
-            let rule = complaint.message().trim_start_matches("the LLVM IR is invalid: ");
-            assert!(HARMLESS.iter().any(|harmless| rule.starts_with(harmless)), "{complaint}");
+        let damaged = bitcode::write::encode(&module, Release::CURRENT, 1);
+        if let Err(complaint) = llvm::Module::parse(&damaged).and_then(|module| module.verify()) {
+            assert!(HARMLESS.iter().any(|harmless| complaint.starts_with(harmless)), "{complaint}");
         }
         Some(true)
     });

@@ -25,6 +25,8 @@ pub struct Report {
     pub message: String,
     pub help: Option<String>,
     pub function: Option<String>,
+    /// The line and the column in the text.
+    pub line: Option<(u32, u32)>,
     /// The offset in the bitcode.
     pub byte: Option<usize>,
     /// The file, line and column that debug information gives.
@@ -34,7 +36,8 @@ pub struct Report {
 impl Error {
     #[cold]
     pub fn new(fault: Fault, message: impl Into<String>) -> Self {
-        Self(Box::new(Report { fault, message: message.into(), help: None, function: None, byte: None, source: None }))
+        let message = message.into();
+        Self(Box::new(Report { fault, message, help: None, function: None, line: None, byte: None, source: None }))
     }
 
     #[cold]

@@ -37,10 +37,14 @@ fn target(name: &str, types: &[TypeId], integers: &[u32]) -> TargetType {
 }
 
 /// The type that a struct's name stands for: `opencl.image2d_ro_t`, or `spirv.Image._void_1_0_0_0_0_0_0`.
-pub fn of_struct(types: &mut Types, name: &str) -> Option<TargetType> {
+pub(crate) fn of_struct(types: &mut Types, name: &[u8]) -> Option<TargetType> {
+    const LONGEST_NAME: usize = 256;
+    let name = str::from_utf8(Some(name).filter(|name| name.len() <= LONGEST_NAME)?).ok()?;
     // A linker numbers the structs that it finds twice.
     let name = name.rsplit_once('.').filter(|(_, last)| last.parse::<u32>().is_ok()).map_or(name, |(name, _)| name);
     match name.split_once('.')? {
+        // SPIR 1.2 and 2.0 leave the access out, and only a kernel's metadata tells it.
+        ("opencl", name) if lacks_access(name) => None,
         ("opencl", name) => of_opencl_name(name),
         ("spirv", name) => {
             let (name, parameters) = name.split_once("._").unwrap_or((name, ""));
@@ -48,6 +52,11 @@ pub fn of_struct(types: &mut Types, name: &str) -> Option<TargetType> {
         }
         _ => None,
     }
+}
+
+fn lacks_access(name: &str) -> bool {
+    (name.starts_with("image") || name.starts_with("pipe"))
+        && !ACCESS_SUFFIXES.iter().any(|suffix| name.contains(suffix))
 }
 
 /// Gives the type of a name such as `image2d_ro_t`, `pipe_wo` or `clk_event_t`.

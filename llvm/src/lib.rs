@@ -1,6 +1,6 @@
 //! LLVM IR as plain Rust data, with no use of LLVM itself.
 //!
-//! [`ir`] holds a module in one form, which is LLVM 22's. [`bitcode::read`] upgrades every release to that form, and
+//! [`ir`] holds a module in one form, which is LLVM 22's. [`bitcode::read`] and [`text`] upgrade every release to that form, and
 //! [`downgrade`] turns it into the form of the release that [`bitcode::write`] or [`print`] is asked for. So the code
 //! that uses this crate never asks which release it has.
 
@@ -18,11 +18,15 @@ pub mod handle_types;
 pub mod intrinsics;
 pub mod ir;
 pub mod layout;
+pub mod loading;
 pub mod metadata;
 pub mod parallel;
 pub mod print;
 mod release;
+mod renaming;
 pub mod rules;
+mod spelling;
+pub mod text;
 mod usage;
 pub mod verify;
 

@@ -60,8 +60,8 @@ features! {
     17 DebugComparisons,
     /// `llvm.stacksave` and `llvm.stackrestore` have the pointer's type in their names.
     18 OverloadedStackIntrinsics,
-    /// A constant `getelementptr` has a new record, which older releases silently load as `undef`.
-    19 ConstantGepFlags,
+    /// `getelementptr` has `nusw` and `nuw`. A constant one has a new record, which older releases load as `undef`.
+    19 GepFlags,
     /// Debug records stand in place of calls of `llvm.dbg.*`.
     19 DebugRecords,
     /// SPIR's data layout names the address space of globals.
@@ -78,6 +78,8 @@ features! {
     22 MaskedAlignmentAttribute,
     /// A function lists its own static variables. Before, the compile unit did.
     23 LocalStatics,
+    /// `dead_on_return` has a number of bytes.
+    23 DeadBytes,
     /// The bits of `memory(...)` carry version 2.
     23 MemoryVersion2,
     /// Text gives the bits of a float after `f0x`.

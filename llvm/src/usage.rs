@@ -31,6 +31,9 @@ impl Usage {
             for instruction in body.all().iter() {
                 usage.instruction(instruction);
             }
+            for &value in body.extras.iter().flat_map(|extra| &extra.values) {
+                usage.operand(value);
+            }
             let attachments = function.attachments.iter().chain(body.attachments.iter().map(|row| &row.1));
             let scopes = body.locations.iter().flat_map(|location| [location.scope, location.inlined_at]);
             for node in attachments.map(|it| it.node).chain(scopes).chain([function.subprogram]) {
@@ -71,16 +74,22 @@ impl Usage {
             }
             Opcode::Alloca { content: ty, .. } | Opcode::ElementPointer { source: ty } => self.types[ty] = true,
             Opcode::DebugRecord { variable, expression } => {
-                [variable, expression].into_iter().for_each(|it| self.node(it))
+                self.node(variable);
+                self.node(expression);
             }
             _ => {}
         }
         for &operand in &instruction.operands {
-            match operand {
-                Value::Constant(constant) => self.constants[constant] = true,
-                Value::Metadata(node) => self.node(node),
-                _ => {}
-            }
+            self.operand(operand);
+        }
+    }
+
+    #[inline]
+    fn operand(&mut self, operand: Value) {
+        match operand {
+            Value::Constant(constant) => self.constants[constant] = true,
+            Value::Metadata(node) => self.node(node),
+            _ => {}
         }
     }
 

@@ -9,7 +9,7 @@
 
 #![forbid(unsafe_code)]
 
-mod edit;
+pub mod edit;
 pub mod for_gpu;
 pub mod for_spirv;
 pub mod from_spirv;

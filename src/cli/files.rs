@@ -4,9 +4,6 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
-#[cfg(target_os = "linux")]
-use rustix::fs::{CWD, RenameFlags, renameat_with};
-
 use super::report::{Failure, input_name, is_standard};
 use super::signals;
 
@@ -54,12 +51,12 @@ fn destination(path: &Path) -> io::Result<Destination> {
     for _ in 0..MAX_LINKS {
         match fs::symlink_metadata(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Destination::File(path, None)),
-            Err(error) => return Err(error),
             Ok(found) if found.is_file() => return Ok(Destination::File(path, Some(found.permissions()))),
             Ok(found) if found.is_symlink() && !folder_of(&path).canonicalize()?.starts_with("/proc") => {
                 path = folder_of(&path).join(fs::read_link(&path)?);
             }
-            Ok(_) => break,
+            // Windows has no metadata for a device such as `NUL`. Any other error comes again when it is opened.
+            _ => break,
         }
     }
     Ok(Destination::Stream)
@@ -74,12 +71,6 @@ fn replace(path: &Path, permissions: Option<fs::Permissions>, bytes: &[u8]) -> i
     file.as_file_mut().write_all(bytes)?;
     if let Some(permissions) = permissions {
         file.as_file().set_permissions(permissions)?;
-        // An exchange is as atomic as a rename, which makes ext4 start writing to the disk and takes a quarter of a
-        // typical run. The old content then has the temporary name, and goes with it.
-        #[cfg(target_os = "linux")]
-        if renameat_with(CWD, file.path(), CWD, path, RenameFlags::EXCHANGE).is_ok() {
-            return Ok(());
-        }
     }
     file.persist(path)?;
     Ok(())

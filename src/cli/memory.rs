@@ -4,6 +4,7 @@
 #![allow(unsafe_code)]
 
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::io::Write;
 
 use super::small_blocks::Size;
 
@@ -13,15 +14,11 @@ struct Reporting;
 #[global_allocator]
 static ALLOCATOR: Reporting = Reporting;
 
-/// Needs no memory, and is safe in a signal handler.
+/// It needs no memory itself.
 #[cold]
-pub fn exit_for_lack_of_memory() -> ! {
-    const MESSAGE: &str = "error: out of memory\n  help: raise the limit on memory, or pass --threads 1\n";
-    // SAFETY: the message is static.
-    unsafe {
-        libc::write(libc::STDERR_FILENO, MESSAGE.as_ptr().cast(), MESSAGE.len());
-        libc::_exit(libc::EXIT_FAILURE)
-    }
+fn exit_for_lack_of_memory() -> ! {
+    _ = std::io::stderr().write_all(b"error: out of memory\n  help: raise the limit on memory, or pass --threads 1\n");
+    std::process::exit(super::report::FAILURE)
 }
 
 #[inline]

@@ -5,7 +5,6 @@ mod files;
 mod heap;
 mod info;
 mod khronos;
-mod llvm;
 mod manual;
 mod memory;
 mod release;
@@ -113,12 +112,12 @@ pub fn run(args: Vec<OsString>) -> i32 {
         _ => parse(args).and_then(|command| command.map_or(Ok(()), Command::run)),
     };
     match result {
-        Ok(()) => libc::EXIT_SUCCESS,
+        Ok(()) => 0,
         Err(Failure(text)) => {
             if !text.is_empty() {
                 say(text.trim_end());
             }
-            libc::EXIT_FAILURE
+            report::FAILURE
         }
     }
 }

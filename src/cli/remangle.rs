@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::Args;
 use spivot::flags::RemangleFlags;
 
+use super::files;
 use super::report::{Failure, say};
-use super::{files, llvm};
 
 #[derive(Args)]
 pub struct Remangle {
@@ -32,7 +32,6 @@ impl Remangle {
             return files::print(&(names.join("\n") + "\n"));
         };
         let ir = files::read(&input)?;
-        llvm::start_on_demand(&input);
         let renamed = spivot::remangle(&ir, &options).map_err(Failure::about(&input))?;
         renamed.warnings().iter().for_each(say);
         files::write(&output, renamed.bytes())

@@ -53,3 +53,6 @@ pub fn respell(mut text: String, spellings: Spellings) -> String {
 pub fn say(line: impl Display) {
     let _ = io::stderr().write_all(format!("{line}\n").as_bytes());
 }
+
+/// The exit status of a run that has failed.
+pub const FAILURE: i32 = 1;

@@ -1,8 +1,9 @@
 //! `@FILE` on a command line, which build systems use for more arguments than the system takes.
 
 use std::ffi::OsString;
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
+
+use clap_lex::OsStrExt;
 
 use super::report::Failure;
 
@@ -14,7 +15,7 @@ const MAX_FILES: usize = 1000;
 pub fn expanded(args: &[OsString]) -> Result<Vec<OsString>, Failure> {
     let (mut pending, mut result, mut files) = (Vec::from_iter(args.iter().rev().cloned()), Vec::new(), 0);
     while let Some(arg) = pending.pop() {
-        let named = arg.as_bytes().strip_prefix(b"@").map(|name| Path::new(std::ffi::OsStr::from_bytes(name)));
+        let named = arg.strip_prefix("@").map(Path::new);
         let Some(path) = named.filter(|path| path.exists()) else {
             result.push(arg);
             continue;
@@ -27,8 +28,20 @@ pub fn expanded(args: &[OsString]) -> Result<Vec<OsString>, Failure> {
             return Err(fault(&"response files name each other without end"));
         }
         let text = std::fs::read(path).map_err(|error| fault(&error))?;
-        let words = shlex::bytes::split(&text).ok_or_else(|| fault(&"a quote is not closed"))?;
-        pending.extend(words.into_iter().rev().map(OsString::from_vec));
+        pending.extend(words(&text).map_err(|cause| fault(&cause))?.into_iter().rev());
     }
     Ok(result)
+}
+
+/// Splits a text as the system's shell does.
+#[cfg(unix)]
+fn words(text: &[u8]) -> Result<Vec<OsString>, &'static str> {
+    let words = shlex::bytes::split(text).ok_or("a quote is not closed")?;
+    Ok(words.into_iter().map(std::os::unix::ffi::OsStringExt::from_vec).collect())
+}
+
+#[cfg(windows)]
+fn words(text: &[u8]) -> Result<Vec<OsString>, &'static str> {
+    let text = str::from_utf8(text).map_err(|_| "it is not UTF-8")?.trim_start_matches('\u{FEFF}');
+    Ok(text.lines().flat_map(winsplit::split).map(OsString::from).collect())
 }

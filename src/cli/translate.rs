@@ -9,7 +9,7 @@ use spivot::{Input, Translation};
 use spivot_common::spirv::binary::Binary;
 
 use super::report::{Failure, Spellings, input_name, respell, say};
-use super::{files, heap, llvm};
+use super::{files, heap};
 
 #[derive(Args)]
 pub struct Job {
@@ -51,7 +51,6 @@ impl Job {
             return Err(Failure::new("the input is a SPIR-V module, and the output has the name of LLVM IR")
                 .with_help("`spivot read` (or `llvm-spirv -r`) translates SPIR-V to LLVM IR"));
         }
-        llvm::start_on_demand(&paths[0]);
         let inputs = paths.iter().zip(&loaded.contents).map(|(path, content)| Input::new(input_name(path), content));
         let translation = flags.write(&inputs.collect::<Vec<_>>(), &options)?;
         if as_text && flags.print_after.is_none() {
@@ -70,9 +69,6 @@ impl Job {
         let options = flags.options()?.leak_memory();
         let loaded = load(&[path.to_owned()])?;
         let module = &loaded.contents[0];
-        if let Some(library) = flags.library.first() {
-            llvm::start_on_demand(library);
-        }
         accept(module).map_err(Failure::about(path))?;
         let translation = flags.read(module, &options).map_err(Failure::about(path))?;
         self.save(&loaded, &translation, translation.bytes())

@@ -1,13 +1,16 @@
 //! Renames builtins between the mangling of OpenCL C and that of SYCL's C++.
 
 pub(crate) mod flags;
-#[cfg(feature = "llvm")]
 mod module;
 mod names;
 
-use spivot_common::Format;
+use spivot_common::{Format, Log};
+use spivot_llvm::loading::{Detail, Loaded, verify_as_stated};
+use spivot_llvm::{bitcode, print};
 
 use crate::guard::guarded;
+use crate::input::LlvmIr;
+use crate::program::drop_broken_debug_info;
 use crate::{Error, Result, Translation};
 
 /// A language whose names [`remangle()`] gives to builtins.
@@ -75,22 +78,20 @@ pub fn remangle_symbol(name: &str, options: &RemangleOptions) -> Result<Vec<Stri
 
 /// Renames the builtins of an LLVM module, given as text or bitcode, for any target.
 ///
-/// Symbols that get one name are merged. It is an error if their types differ. It needs the default feature `llvm`.
+/// Symbols that get one name are merged. It is an error if their types differ.  All else stays as it is, and the
+/// result is for LLVM 22, or for LLVM 23 if the input is its bitcode.
 pub fn remangle(ir: &[u8], options: &RemangleOptions) -> Result<Translation> {
-    guarded(|| remangle_module(crate::input::llvm_ir(ir)?, options))
-}
-
-#[cfg(feature = "llvm")]
-fn remangle_module(ir: &[u8], options: &RemangleOptions) -> Result<Translation> {
-    let mut warnings = Vec::new();
-    let bytes = crate::libllvm::with_module(ir, &mut warnings, |module| {
-        module::rename_builtins(&spivot_libllvm::Symbols::of(module), options)?;
-        Ok(module.serialize(options.format))
-    })?;
-    Ok(Translation { bytes, log: spivot_common::Log { warnings, phases: Vec::new() } })
-}
-
-#[cfg(not(feature = "llvm"))]
-fn remangle_module(_ir: &[u8], _options: &RemangleOptions) -> Result<Translation> {
-    Err(crate::libllvm::missing("remangling a module").with_help("install spivot with its default features"))
+    guarded(|| {
+        let ir = LlvmIr::of(ir)?;
+        let Loaded { mut module, release, .. } = ir.open(Detail::Everything)?.whole(0)?;
+        let mut log = Log::default();
+        let verified = verify_as_stated(&module).map_err(|error| ir.producer().explain(error))?;
+        drop_broken_debug_info(&mut module, verified, &mut log);
+        module::rename_builtins(&mut module, options)?;
+        let bytes = match options.format {
+            Format::Bitcode => bitcode::write::encode(&module, release, 0),
+            Format::Text => print::print(&module, release).into_bytes(),
+        };
+        Ok(Translation { bytes, log })
+    })
 }

@@ -9,6 +9,7 @@ mod manual;
 mod matrices;
 mod outputs;
 mod releases;
+mod texts;
 mod threads;
 
 use std::fs;

@@ -115,17 +115,24 @@ fn an_unknown_release_loses_only_attributes_and_debug_information() {
 }
 
 #[test]
-fn text_from_a_newer_release_gets_the_advice_to_pass_bitcode() {
+fn the_text_of_a_release_gives_what_its_bitcode_gives() {
     let it = Sandbox::new();
-    it.put("k.cl", "kernel void k(global float *out) { *out = 0.1f; }");
-    let clang = spivot_testing::tools::tool("clang-23").get_program().display().to_string();
-    it.ok(&format!(
-        "{clang} --target=spir64 -O2 -emit-llvm -S k.cl; {clang} --target=spir64 -O2 -g -emit-llvm -c k.cl"
-    ));
-    it.put("k.ll", String::from_utf8(it.get("k.ll")).unwrap().replace("1.000000e-01", "f0x3DCCCCCD"));
-    it.fails("spivot write k.ll -o k.spv", &["from LLVM 23", "pass bitcode"]);
-    it.ok("spivot write k.bc -o k.spv");
-    assert_has(&it.module("k.spv"), &["DebugFunction"]);
+    it.put("k.cl", "kernel void k(global float *out, read_only image1d_t i) { static constant float t[] = {0.1f, 2}; *out = t[get_image_width(i)]; }");
+    let newest = spivot_testing::tools::tool("clang-23").get_program().display().to_string();
+    for clang in ["clang-14", "clang-15", "clang-19", &newest] {
+        for (form, file) in [("-S", "k.ll"), ("-c", "k.bc")] {
+            it.ok(&format!("{clang} --target=spir64 -O2 -g -emit-llvm {form} k.cl; spivot write {file} -o {file}.spv"));
+        }
+        it.ok("spivot diff k.ll.spv k.bc.spv");
+        assert_has(&it.module("k.ll.spv"), &["DebugFunction"]);
+    }
+}
+
+#[test]
+#[cfg(not(feature = "llvm"))]
+fn older_bitcode_gets_the_step_that_converts_it() {
+    let (it, old) = (Sandbox::new(), spivot_testing::gpu::libdevice().display().to_string());
+    it.fails(&format!("spivot write {old} -o m.spv"), &["before LLVM 14", "`opt OLD.bc -o NEW.bc`", "--features llvm"]);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use spivot::ReadOptions;
 use spivot_common::spirv::Op;
 use spivot_common::spirv::binary::Binary;
-use spivot_libllvm::Context;
+use spivot_testing::llvm;
 
 use crate::{FORMATS, Folder, case};
 
@@ -53,7 +53,7 @@ fn any_operand_may_be_anything() {
             }
             let what = format!("mutant {mutant} of module {index}");
             let ir = spivot::read(&damaged, &ReadOptions::new()).unwrap_or_else(|error| panic!("{what}: {error}"));
-            if let Some(report) = Context::default().parse(ir.bytes()).unwrap().verify().unwrap() {
+            if let Err(report) = llvm::Module::parse(ir.bytes()).unwrap().verify() {
                 panic!("{what}: {report}");
             }
             // What passes the verifier must also give a valid module.

@@ -7,11 +7,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use spivot_testing::Failure;
 use spivot_testing::opencl::{Runner, Runtime};
 use spivot_testing::tools::{self, attempt, describe, run, tool};
+use spivot_testing::{Failure, llvm};
 
 use crate::directives::Variant;
+use crate::patterns;
 
 thread_local! {
     static RUNNERS: RefCell<HashMap<Runtime, Runner>> = RefCell::default();
@@ -22,6 +23,8 @@ pub struct Case {
     /// Keeps the intermediate files, to look at after a failure.
     pub folder: PathBuf,
     pub variant: Variant,
+    /// Without them, only those checks run that need nothing but spivot.
+    pub has_tools: bool,
 }
 
 pub fn spivot(subcommand: &str) -> Command {
@@ -52,7 +55,9 @@ impl Case {
             "parts" if self.variant.has("LINKER") => self.check_separately(messages)?,
             _ => self.check_ir(&self.inputs()?, messages)?,
         }
-        self.check_other_compilers()?;
+        if self.has_tools {
+            self.check_other_compilers()?;
+        }
         if !self.variant.has("WARNING") && !self.variant.has("ERROR") && !messages.is_empty() {
             return Err(format!("unexpected messages:\n{messages}"));
         }
@@ -81,6 +86,9 @@ impl Case {
     }
 
     fn check_ir(&self, input: &[OsString], messages: &mut String) -> Result<(), Failure> {
+        if !self.variant.has("ERROR") && self.kind() != "parts" {
+            self.check_text(Path::new(&input[0]))?;
+        }
         if self.variant.has("PASS") {
             self.check_pass("write", Path::new(&input[0]), messages)?;
         }
@@ -95,8 +103,25 @@ impl Case {
         let ir = self.read(&module, "first.ll", messages)?;
         self.match_file("IR", &ir)?;
         self.check_round_trip(&module, &ir)?;
+        self.check_printing(&ir)?;
+        if !self.has_tools {
+            return Ok(());
+        }
         self.check_releases(&module, &self.variant.words("READ"))?;
         self.cross(&module)
+    }
+
+    fn check_text(&self, ir: &Path) -> Result<(), Failure> {
+        if !self.has_tools {
+            return self.check_printing(ir);
+        }
+        let text = if self.kind() == "ll" {
+            ir.to_owned()
+        } else {
+            self.compile_file("clang-22", &self.file, &["-S"], "input.ll")?
+        };
+        self.check_parsing(&text)?;
+        if self.variant.has("RELEASE") { Ok(()) } else { self.check_keeping(ir) }
     }
 
     /// The bitcode of each further clang that the case names must give a valid module with the same results.
@@ -183,20 +208,33 @@ impl Case {
 
     pub fn write(&self, ir: &[impl AsRef<OsStr>], name: &str, messages: &mut String) -> Result<PathBuf, Failure> {
         let module = self.translate("write", ir, name, messages)?;
+        crate::second_parser::parse(&io(&module, fs::read(&module))?)?;
+        if !self.has_tools {
+            return Ok(module);
+        }
         match (tools::validate(&module), ["VALIDATOR", "DRAFT"].into_iter().find(|key| self.variant.has(key))) {
             (Err(complaint), Some(key)) => self.match_patterns(key, &complaint)?,
             (Ok(_), Some(key)) => return Err(format!("spirv-val accepts the module: remove `{key}:`")),
             (verdict, None) => drop(verdict?),
         }
-        crate::second_parser::parse(&io(&module, fs::read(&module))?)?;
         Ok(module)
+    }
+
+    pub fn verify(&self, ir: &Path) -> Result<(), Failure> {
+        if !self.has_tools {
+            return Ok(());
+        }
+        let release = if self.variant.words("RELEASE") == ["23"] { 23 } else { 22 };
+        if release == 22 {
+            llvm::Module::parse(&io(ir, fs::read(ir))?)?.verify()
+        } else {
+            llvm::load(release, ir).map(drop)
+        }
     }
 
     fn read(&self, module: &Path, name: &str, messages: &mut String) -> Result<PathBuf, Failure> {
         let ir = self.translate("read", &[module], name, messages)?;
-        // The assembler verifies; the flag keeps it from dropping broken debug information instead.
-        run(tool("llvm-as-22").args(["-disable-output", "-disable-auto-upgrade-debug-info"]).arg(&ir))?;
-        Ok(ir)
+        self.verify(&ir).map(|()| ir)
     }
 
     fn expect_refusal(
@@ -216,7 +254,8 @@ impl Case {
     }
 
     pub fn check_written(&self, module: &Path) -> Result<(), Failure> {
-        if self.variant.has("SPV") {
+        // The patterns have the names that spirv-dis gives to types and constants.
+        if self.variant.has("SPV") && self.has_tools {
             // spirv-dis cannot parse a draft extension.
             let is_draft = self.variant.has("DRAFT");
             let text = if is_draft {
@@ -239,7 +278,7 @@ impl Case {
     }
 
     pub fn execute(&self, module: &Path) -> Result<(), Failure> {
-        let Some((launch, expected)) = self.variant.execution()? else { return Ok(()) };
+        let Some((launch, expected)) = self.variant.execution()?.filter(|_| self.has_tools) else { return Ok(()) };
         let bytes = io(module, fs::read(module))?;
         for runtime in self.variant.runtimes()? {
             let outcome = RUNNERS.with_borrow_mut(|runners| {
@@ -273,9 +312,8 @@ impl Case {
         if !self.variant.has(key) {
             return Ok(());
         }
-        let prefixes = format!("--check-prefixes={}", self.variant.prefixes(key).join(","));
-        let mut command = tool("FileCheck-22");
-        command.arg(&self.file).args([&prefixes, "--allow-empty", "--dump-input=never", "--input-file"]);
-        run(command.arg(text)).map(drop)
+        let content = io(text, fs::read(text))?;
+        patterns::check(&self.variant.patterns(key), &String::from_utf8_lossy(&content))
+            .map_err(|failure| format!("{}, {failure}, in {}", self.file.display(), text.display()))
     }
 }

@@ -3,6 +3,8 @@
 use spivot_testing::Failure;
 use spivot_testing::opencl::{Launch, Runtime};
 
+use crate::patterns::Pattern;
+
 const SETTINGS: &[&str] = &[
     "CLANG",
     "COMPILERS",
@@ -19,17 +21,34 @@ const SETTINGS: &[&str] = &[
     "PASS",
     "INPUTS",
     "LINKER",
+    "RELEASE",
 ];
-const PATTERNS: &[&str] =
-    &["SPV", "IR", "ERROR", "WARNING", "PRINTS", "VALIDATOR", "GPU", "PTX", "REFUSED", "DRAFT", "AFTER", "UNLINKED"];
-const FILECHECK_SUFFIXES: &[&str] = &["-NEXT", "-SAME", "-NOT", "-DAG", "-LABEL", "-EMPTY"];
+const PATTERNS: &[&str] = &[
+    "SPV",
+    "IR",
+    "ERROR",
+    "WARNING",
+    "PRINTS",
+    "VALIDATOR",
+    "GPU",
+    "PTX",
+    "REFUSED",
+    "DRAFT",
+    "AFTER",
+    "UNLINKED",
+    "UNKEPT",
+];
+const FILECHECK_SUFFIXES: &[&str] = &["-NEXT", "-SAME", "-NOT", "-DAG"];
 
 #[derive(Clone)]
 struct Directive {
     /// Empty where the directive holds for every variant.
     variant: String,
     key: &'static str,
+    /// What follows the key, such as `-NEXT`.
+    suffix: String,
     value: String,
+    line: usize,
 }
 
 /// One test: the directives that all variants of a file share, and those of one variant.
@@ -41,7 +60,7 @@ pub struct Variant {
 
 /// The variants of a file; a single nameless one if it names none.
 pub fn parse(text: &str) -> Result<Vec<Variant>, Failure> {
-    let directives = text.lines().filter_map(parse_line).collect::<Result<Vec<_>, _>>()?;
+    let directives = text.lines().zip(1..).filter_map(parse_line).collect::<Result<Vec<_>, _>>()?;
     let mut names: Vec<&str> = directives.iter().map(|it| &*it.variant).filter(|name| !name.is_empty()).collect();
     names.sort_unstable();
     names.dedup();
@@ -55,7 +74,7 @@ pub fn parse(text: &str) -> Result<Vec<Variant>, Failure> {
     Ok(names.into_iter().map(variant).collect())
 }
 
-fn parse_line(line: &str) -> Option<Result<Directive, Failure>> {
+fn parse_line((line, number): (&str, usize)) -> Option<Result<Directive, Failure>> {
     let line = line.trim_start();
     let comment = line.strip_prefix("//").or_else(|| line.strip_prefix(';'))?;
     let (label, value) = comment.trim_start().split_once(':')?;
@@ -70,7 +89,8 @@ fn parse_line(line: &str) -> Option<Result<Directive, Failure>> {
     let directive = settings.iter().chain(PATTERNS).find_map(|&key| {
         let prefix = stem.unwrap_or(label).strip_suffix(key)?;
         let variant = if prefix.is_empty() { prefix } else { prefix.strip_suffix('-')? };
-        Some(Directive { variant: variant.to_owned(), key, value: value.trim().to_owned() })
+        let suffix = label[stem.unwrap_or(label).len()..].to_owned();
+        Some(Directive { variant: variant.to_owned(), key, suffix, value: value.trim().to_owned(), line: number })
     });
     Some(directive.ok_or_else(|| format!("unknown directive `{label}:`; see tests/README.md")))
 }
@@ -89,26 +109,21 @@ impl Variant {
         self.directives.iter().filter(|it| it.key == key).map(|it| &*it.value).collect()
     }
 
-    /// The FileCheck prefixes under which the file has patterns of this kind.
-    pub fn prefixes(&self, key: &str) -> Vec<String> {
-        let prefix =
-            |it: &Directive| if it.variant.is_empty() { key.to_owned() } else { format!("{}-{key}", it.variant) };
-        let mut prefixes: Vec<_> = self.directives.iter().filter(|it| it.key == key).map(prefix).collect();
-        prefixes.sort_unstable();
-        prefixes.dedup();
-        prefixes
+    pub fn patterns(&self, key: &str) -> Vec<Pattern<'_>> {
+        let of_key = self.directives.iter().filter(|it| it.key == key);
+        of_key.map(|it| Pattern { suffix: &it.suffix, text: &it.value, line: it.line }).collect()
     }
 
     /// A directive about a translation's result, in a variant that must have none.
     pub fn pointless_beside_error(&self) -> Option<&'static str> {
-        let before_refusal = ["ERROR", "CLANG", "AS", "WRITE", "READ", "INPUTS"];
+        let before_refusal = ["ERROR", "CLANG", "AS", "WRITE", "READ", "INPUTS", "RELEASE"];
         self.directives.iter().map(|it| it.key).find(|key| self.has("ERROR") && !before_refusal.contains(key))
     }
 
     /// Tells whether it expects anything but the outcome of one pass.
     pub fn expects_a_translation(&self) -> bool {
         self.has("OUT")
-            || PATTERNS.iter().any(|&key| key != "AFTER" && key != "WARNING" && self.has(key))
+            || PATTERNS.iter().any(|&key| !["AFTER", "WARNING", "UNKEPT"].contains(&key) && self.has(key))
             || !self.has("PASS")
     }
 

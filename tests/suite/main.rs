@@ -3,11 +3,13 @@
 mod case;
 mod directives;
 mod passes;
+mod patterns;
 mod peers;
 mod programs;
 mod releases;
 mod second_parser;
 mod targets;
+mod texts;
 
 use std::fs;
 use std::path::Path;
@@ -28,13 +30,15 @@ fn main() -> ExitCode {
     let root = Path::new("tests/cases");
     let files = WalkDir::new(root).sort_by_file_name().into_iter().map(|entry| entry.expect("readable cases"));
     let trials = files.filter(|entry| entry.file_type().is_file()).flat_map(|entry| trials(root, entry.path()));
-    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
+    let own = Trial::test("patterns::test_itself", || Ok(patterns::test_itself()?));
+    libtest_mimic::run(&Arguments::from_args(), trials.chain([own]).collect()).exit_code()
 }
 
 fn trials(root: &Path, file: &Path) -> Vec<Trial> {
     let name = file.strip_prefix(root).expect("a file under the root").display().to_string();
     let text = fs::read(file).expect("a readable case");
-    let variants = match directives::parse(&String::from_utf8_lossy(&text)) {
+    let text = String::from_utf8_lossy(&text);
+    let variants = match directives::parse(&text) {
         Ok(variants) => variants,
         Err(failure) => return vec![Trial::test(name, || Err(failure.into()))],
     };
@@ -42,9 +46,14 @@ fn trials(root: &Path, file: &Path) -> Vec<Trial> {
     for variant in variants {
         let name = if variant.name.is_empty() { name.clone() } else { format!("{name}:{}", variant.name) };
         let mut add = |name: String, run: fn(&Case) -> Result<(), Failure>| {
-            let folder = Path::new("target/suite").join(name.replace(':', "-"));
-            let case = Case { file: file.to_owned(), folder, variant: variant.clone() };
-            trials.push(Trial::test(name, move || Ok(run(&case)?)));
+            for (prefix, has_tools) in [("", true), ("quick::", false)] {
+                let name = format!("{prefix}{name}");
+                let folder = Path::new("target/suite").join(name.replace("::", "/").replace(':', "-"));
+                let case = Case { file: file.to_owned(), folder, variant: variant.clone(), has_tools };
+                if has_tools || case.needs_no_compiler(&text) {
+                    trials.push(Trial::test(name, move || Ok(run(&case)?)));
+                }
+            }
         };
         if ["TARGET", "OUT", "PRINTS"].iter().any(|key| variant.has(key)) && !variant.has("LINKER") {
             add(format!("for-gpus/{name}"), Case::run_for_gpus);

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use spivot_testing::Failure;
-use spivot_testing::tools::{run, tool};
 
 use crate::case::Case;
 
@@ -15,7 +14,7 @@ impl Case {
         }
         let arguments = [input.as_os_str(), "--only".as_ref(), "--print-after".as_ref(), pass.as_ref()];
         let ir = self.translate(direction, &arguments, "after.ll", messages)?;
-        run(tool("llvm-as-22").args(["-disable-output", "-disable-auto-upgrade-debug-info"]).arg(&ir))?;
+        self.verify(&ir)?;
         self.match_file("AFTER", &ir)
     }
 }

@@ -32,6 +32,14 @@ impl Case {
         Ok(parts)
     }
 
+    /// Tells whether spivot alone can take the case's files, which must all be LLVM's text.
+    pub fn needs_no_compiler(&self, text: &str) -> bool {
+        let is_text = |part: &str| part.lines().next().is_some_and(|heading| heading.ends_with(".ll"));
+        let is_packed =
+            self.variant.has("LINKER") || self.variant.words("INPUTS").iter().any(|word| word.contains('('));
+        self.kind() == "ll" || self.kind() == "parts" && !is_packed && text.split(MARK).skip(1).all(is_text)
+    }
+
     /// Gives the arguments that `INPUTS:` spells, or else all parts.
     pub fn program_inputs(&self) -> Result<Vec<OsString>, Failure> {
         let parts = self.parts()?;

@@ -23,8 +23,8 @@ impl Case {
             Ok(_) if self.variant.has("REFUSED") => Err("the case was not refused".into()),
             Ok(ir) => {
                 self.match_file("GPU", &ir)?;
-                if flags.iter().any(|flag| flag.starts_with("--builtins")) {
-                    return run(tool("llvm-as-22").arg("-disable-output").arg(&ir)).map(drop);
+                if flags.iter().any(|flag| flag.starts_with("--builtins")) || !self.has_tools {
+                    return self.verify(&ir);
                 }
                 let code = gpu.compile(&self.linked(gpu, &module, flags)?)?;
                 self.match_file("PTX", &code)?;
@@ -70,7 +70,8 @@ impl Case {
         for gpu in [Gpu::NVIDIA, Gpu::AMD].into_iter().chain(with_cuda.then_some(Gpu::CUDA)) {
             let flags = [&flags[..], &["--kernel", &launch.kernel]].concat();
             match self.read_for(gpu, module, &flags)? {
-                Ok(_) => drop(gpu.compile(&self.linked(gpu, module, &flags)?)?),
+                Ok(_) if self.has_tools => drop(gpu.compile(&self.linked(gpu, module, &flags)?)?),
+                Ok(_) => {}
                 Err(refusal) if self.variant.has("REFUSED") => {
                     self.match_patterns("REFUSED", &refusal)?;
                     is_refused = true;

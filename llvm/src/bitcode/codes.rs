@@ -17,7 +17,7 @@ codes! {
     identification { PRODUCER = 1  EPOCH = 2 }
     module {
         VERSION = 1  TRIPLE = 2  DATA_LAYOUT = 3  ASSEMBLY = 4  SECTION = 5  VARIABLE = 7  FUNCTION = 8  GC_NAME = 11
-        COMDAT = 12  NAMES_OFFSET = 13  ALIAS = 14  IFUNC = 15  SOURCE_FILE = 16  HASH = 17  ASSEMBLY_PROPERTY = 19
+        COMDAT = 12  NAMES_OFFSET = 13  ALIAS = 14  SOURCE_FILE = 16  HASH = 17  IFUNC = 18  ASSEMBLY_PROPERTY = 19
         GUIDS = 20
     }
     attribute { LIST = 2  GROUP = 3 }
@@ -35,8 +35,7 @@ codes! {
     }
     metadata {
         STRING = 1  VALUE = 2  TUPLE = 3  NAME = 4  DISTINCT_TUPLE = 5  KIND = 6  NAMED_NODE = 10  ATTACHMENT = 11
-        GENERIC = 12  EXPRESSION = 29  OBJC_PROPERTY = 30  MACRO = 33  MACRO_FILE = 34  STRINGS = 35
-        GLOBAL_ATTACHMENT = 36  INDEX_OFFSET = 38  INDEX = 39  LABEL = 40  ARGUMENT_LIST = 46  ASSIGN_ID = 47
+        EXPRESSION = 29  STRINGS = 35  GLOBAL_ATTACHMENT = 36  INDEX_OFFSET = 38  INDEX = 39  ARGUMENT_LIST = 46
     }
     name { VALUE = 1  BLOCK = 2 }
     instruction {
@@ -44,13 +43,26 @@ codes! {
         BRANCH = 11  SWITCH = 12  INVOKE = 13  UNREACHABLE = 15  PHI = 16  ALLOCA = 19  LOAD = 20  VA_ARG = 23
         EXTRACT_VALUE = 26  INSERT_VALUE = 27  COMPARE = 28  SELECT = 29  INDIRECT_BRANCH = 31  SAME_LOCATION = 33
         CALL = 34  LOCATION = 35  FENCE = 36  RESUME = 39  ATOMIC_LOAD = 41  GEP = 43  STORE = 44  ATOMIC_STORE = 45
-        COMPARE_EXCHANGE = 46  LANDING_PAD = 47  CATCH_SWITCH = 52  OPERAND_BUNDLE = 55  UNARY = 56  CALL_BRANCH = 57
-        FREEZE = 58  READ_MODIFY_WRITE = 59  BLOCK_ADDRESS_USERS = 60  DEBUG_VALUE = 61  DEBUG_DECLARE = 62
+        COMPARE_EXCHANGE = 46  LANDING_PAD = 47  CATCH_PAD = 50
+        CLEANUP_PAD = 51  CATCH_SWITCH = 52  OPERAND_BUNDLE = 55  UNARY = 56  CALL_BRANCH = 57  FREEZE = 58
+        READ_MODIFY_WRITE = 59  BLOCK_ADDRESS_USERS = 60  DEBUG_VALUE = 61  DEBUG_DECLARE = 62  DEBUG_ASSIGN = 63
         DEBUG_SIMPLE_VALUE = 64  DEBUG_LABEL = 65  DEBUG_DECLARE_VALUE = 66
     }
 }
 
-use crate::ir::Float;
+use crate::ir::{Flags, Float};
+
+/// The records of debug records, by the flag that tells them from a `#dbg_value`.
+pub const DEBUG_RECORD_CODES: [(Flags, u32); 4] = [
+    (Flags::DECLARES, instruction::DEBUG_DECLARE),
+    (Flags::ASSIGNS, instruction::DEBUG_ASSIGN),
+    (Flags::LABELS, instruction::DEBUG_LABEL),
+    (Flags::DECLARES_VALUE, instruction::DEBUG_DECLARE_VALUE),
+];
+/// The number of the cast `ptrtoaddr`.
+pub const POINTER_TO_ADDRESS: u64 = 13;
+/// The operation of an `atomicrmw` has this bit for `elementwise`.
+pub const ELEMENTWISE: u64 = 1 << 5;
 
 /// The records of the floating-point types.
 pub const FLOATS: [(u32, Float); 7] = [
@@ -81,8 +93,10 @@ pub mod attribute_form {
 /// Bits of a call's second field, above the convention.
 pub const CALL_HAS_TYPE: u64 = 1 << 15;
 pub const CALL_HAS_FAST_MATH: u64 = 1 << 17;
-/// A bit of an `alloca`'s alignment field.
+pub const TAIL_BITS: [(Flags, u64); 3] = [(Flags::MUST_TAIL, 1 << 14 | 1), (Flags::TAIL, 1), (Flags::NO_TAIL, 1 << 16)];
+/// Bits of an `alloca`'s alignment field.
 pub const ALLOCA_HAS_TYPE: u64 = 1 << 6;
+pub const ALLOCA_IS_SPECIAL: u64 = 1 << 5 | 1 << 7;
 
 /// Where the record of a global has the parts of its [`crate::ir::Symbol`].
 pub struct SymbolFields {

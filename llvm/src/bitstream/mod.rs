@@ -26,3 +26,16 @@ pub enum Encoding {
     Char6,
     Blob,
 }
+
+/// A signed number has its sign in the lowest bit.
+pub fn rotate_sign(number: i64) -> u64 {
+    number.unsigned_abs() << 1 | u64::from(number < 0)
+}
+
+pub fn unrotate_sign(field: u64) -> u64 {
+    match field {
+        1 => 1 << 63,
+        _ if field & 1 == 0 => field >> 1,
+        _ => (field >> 1).wrapping_neg(),
+    }
+}

@@ -2,11 +2,9 @@
 
 use super::Builder;
 use crate::handle::Handle;
-use crate::ir::{
-    Attribute, AttributeSet, Attributes, AttributesId, Body, ConstantId, ConstantKind, Function, Instruction, Module,
-    Opcode, TypeId, TypeKind, Value, Variable,
-};
+use crate::ir::{ConstantId, ConstantKind, Function, Module, Value, Variable};
 use crate::metadata::{Kind, Node, NodeId};
+use crate::renaming::{Added, Renaming};
 
 /// How long the tables of the module were when it was copied.
 #[derive(Clone, Copy)]
@@ -15,38 +13,6 @@ pub struct ForkPoint {
     constants: usize,
     attributes: usize,
     nodes: usize,
-}
-
-/// What the entries that a copy has added to a table are called in the original.
-struct Added<H> {
-    first: usize,
-    handles: Vec<H>,
-}
-
-impl<H: Handle> Added<H> {
-    fn after(first: usize) -> Self {
-        Self { first, handles: Vec::new() }
-    }
-
-    #[inline]
-    fn rename(&self, handle: &mut H) {
-        if let Some(added) = handle.index().checked_sub(self.first) {
-            *handle = self.handles[added];
-        }
-    }
-
-    fn renamed(&self, mut handle: H) -> H {
-        self.rename(&mut handle);
-        handle
-    }
-}
-
-struct Renaming {
-    types: Added<TypeId>,
-    attributes: Added<AttributesId>,
-    constants: Added<ConstantId>,
-    nodes: Added<NodeId>,
-    kinds: Vec<u32>,
 }
 
 impl Builder {
@@ -73,6 +39,7 @@ impl Builder {
             constants: Added::after(at.constants),
             nodes: Added::after(at.nodes),
             kinds: module.metadata_kinds.iter().map(|kind| self.state().metadata_kind(kind)).collect(),
+            scopes: Vec::new(),
         };
         for ty in &module.types.all().items()[at.types..] {
             let kind = renaming.type_kind(ty.kind.clone());
@@ -95,6 +62,7 @@ impl Builder {
         for (ours, theirs) in functions.items_mut().iter_mut().zip(module.functions.items_mut()) {
             if theirs.is_defined && !ours.is_defined {
                 renaming.body(&mut theirs.body);
+                theirs.body.attachments.sort_by_key(|&(position, attachment)| (position, attachment.kind));
                 (ours.body, ours.is_defined) = (std::mem::take(&mut theirs.body), true);
                 ours.subprogram = renaming.nodes.renamed(theirs.subprogram);
             }
@@ -104,9 +72,9 @@ impl Builder {
     fn absorb_constant(&self, from: &Module, id: ConstantId, name: &[u8], renaming: &Renaming) -> ConstantId {
         let state = &mut *self.state();
         let is_added = |known: &ConstantId| known.index() >= renaming.constants.first;
-        let mut kind = from.constants[id].kind.clone();
-        match &mut kind {
-            &mut ConstantKind::Function(function) => {
+        let kind = renaming.constant_kind(from.constants[id].kind.clone());
+        match kind {
+            ConstantKind::Function(function) => {
                 let function = &from.functions[function];
                 let signature = renaming.types.renamed(function.signature);
                 let new = Function::new(&state.module.types, b"", signature).expect("it is a function's type");
@@ -117,7 +85,7 @@ impl Builder {
                     state.add_function(Function { signature, result, parameters, attributes, ..function.clone() }, name)
                 });
             }
-            &mut ConstantKind::Variable(variable) => {
+            ConstantKind::Variable(variable) => {
                 let variable = &from.variables[variable];
                 let initializer = variable.initializer.map(|constant| renaming.constants.renamed(constant));
                 let ty = renaming.types.renamed(variable.ty);
@@ -126,9 +94,6 @@ impl Builder {
                     state.add_variable(Variable { name: name.into(), ty, initializer, ..variable.clone() })
                 });
             }
-            ConstantKind::Aggregate(members) => members.iter_mut().for_each(|member| renaming.constants.rename(member)),
-            ConstantKind::Expression(expression) => renaming.instruction(expression),
-            ConstantKind::Asm(assembly) => renaming.types.rename(&mut assembly.signature),
             _ => {}
         }
         state.module.constants.intern(renaming.types.renamed(from.constants[id].ty), kind)
@@ -147,67 +112,6 @@ impl Builder {
                 self.md_constant(Value::Constant(constant)).unwrap_or_default()
             }
             _ => self.state().intern_node(Node { links: node.links.map(|link| renaming.nodes.renamed(link)), ..*node }),
-        }
-    }
-}
-
-impl Renaming {
-    fn type_kind(&self, mut kind: TypeKind) -> TypeKind {
-        for part in kind.parts_mut() {
-            self.types.rename(part);
-        }
-        kind
-    }
-
-    fn attribute_list(&self, list: &Attributes) -> Attributes {
-        let attribute = |attribute: &Attribute| match *attribute {
-            Attribute::Type(kind, ty) => Attribute::Type(kind, self.types.renamed(ty)),
-            ref other => other.clone(),
-        };
-        let set = |set: &AttributeSet| set.all().iter().map(attribute).collect();
-        Attributes {
-            own: set(&list.own),
-            result: set(&list.result),
-            parameters: list.parameters.iter().map(set).collect(),
-        }
-    }
-
-    #[inline]
-    fn instruction(&self, instruction: &mut Instruction) {
-        self.types.rename(&mut instruction.ty);
-        match &mut instruction.opcode {
-            Opcode::Call { signature, attributes, .. } => {
-                self.types.rename(signature);
-                self.attributes.rename(attributes);
-            }
-            Opcode::Alloca { content: ty, .. } | Opcode::ElementPointer { source: ty } => self.types.rename(ty),
-            Opcode::DebugRecord { variable, expression } => {
-                self.nodes.rename(variable);
-                self.nodes.rename(expression);
-            }
-            _ => {}
-        }
-        for operand in &mut instruction.operands {
-            match operand {
-                Value::Constant(constant) => self.constants.rename(constant),
-                Value::Metadata(node) => self.nodes.rename(node),
-                _ => {}
-            }
-        }
-    }
-
-    fn body(&self, body: &mut Body) {
-        for instruction in body.all_mut().iter_mut() {
-            self.instruction(instruction);
-        }
-        for (_, attachment) in &mut body.attachments {
-            attachment.kind = self.kinds[attachment.kind as usize];
-            self.nodes.rename(&mut attachment.node);
-        }
-        body.attachments.sort_by_key(|&(position, attachment)| (position, attachment.kind));
-        for location in &mut body.locations {
-            self.nodes.rename(&mut location.scope);
-            self.nodes.rename(&mut location.inlined_at);
         }
     }
 }

@@ -143,8 +143,10 @@ impl Builder {
     pub fn add_variable(&self, variable: Variable) -> Built<Value> {
         let state = &mut *self.state();
         let types = &state.module.types;
-        let fits =
-            types[variable.ty].size.checked_shr(types.layout().pointer(variable.space).0).is_none_or(|high| high == 0);
+        let fits = types[variable.ty]
+            .size
+            .checked_shr(types.layout().pointer(variable.space).bits)
+            .is_none_or(|high| high == 0);
         let is_object = types.is_data(variable.ty) || matches!(types.kind(variable.ty), TypeKind::Opaque(_));
         let rule = "a variable needs a type that fits in memory and an alignment that is a power of two";
         require(fits && is_object && variable.alignment & variable.alignment.wrapping_sub(1) == 0, rule)?;

@@ -217,7 +217,7 @@ impl Builder {
         let is_float = matches!(state.module.types.scalar_kind(instruction.ty), TypeKind::Float(_));
         instruction.flags |= flags
             & match instruction.opcode {
-                Opcode::Int(op) => op.possible_flags(),
+                opcode @ Opcode::Int(_) => opcode.possible_flags() & Flags::NO_WRAP,
                 Opcode::Float(_) | Opcode::FloatNegate | Opcode::FloatCompare(_) => Flags::FAST,
                 Opcode::Phi | Opcode::Select | Opcode::Call { .. } if is_float => Flags::FAST,
                 Opcode::Load(_) | Opcode::Store(_) | Opcode::CompareExchange { .. } | Opcode::ReadModifyWrite(..) => {

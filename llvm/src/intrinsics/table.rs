@@ -136,6 +136,10 @@ pub const RENAMED: &[(&str, &str)] = &[
     ("flt.rounds", "get.rounding"),
 ];
 
+/// Each intrinsic that old text has with fewer operands, with the fewest that it had and with those it has today.
+pub const GROWN: [(&str, usize, usize); 5] =
+    [("ctlz", 1, 2), ("cttz", 1, 2), ("objectsize", 2, 4), ("ptr.annotation", 4, 5), ("var.annotation", 4, 5)];
+
 /// The masked intrinsics that had their alignment as an operand, with the position of the pointer that it followed.
 pub const ALIGNED_BY_OPERAND: [(&str, usize); 4] =
     [("masked.load", 0), ("masked.gather", 0), ("masked.store", 1), ("masked.scatter", 1)];

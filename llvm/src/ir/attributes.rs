@@ -17,7 +17,7 @@ pub enum Payload {
     Nothing,
     Number,
     Type,
-    /// One or more ranges of integers. The IR does not keep these hints.
+    /// One or more ranges of integers.
     Ranges,
 }
 
@@ -46,6 +46,16 @@ macro_rules! attribute_kinds {
         /// Each kind, its keyword, its payload, its holder, and the first release that has it.
         const KINDS: &[(Attr, &str, Payload, Holder, u32)] =
             &[$((Attr::$name, $keyword, Payload::$payload, Holder::$holder, $since),)*];
+
+        impl Attr {
+            #[inline]
+            pub fn from_keyword(keyword: &str) -> Option<Self> {
+                match keyword {
+                    $($keyword => Some(Self::$name),)*
+                    _ => None,
+                }
+            }
+        }
     };
 }
 
@@ -192,10 +202,6 @@ impl Attr {
         KINDS.get((code as usize).wrapping_sub(1)).map(|row| row.0)
     }
 
-    pub fn from_keyword(keyword: &str) -> Option<Self> {
-        KINDS.iter().find(|row| row.1 == keyword).map(|row| row.0)
-    }
-
     pub fn keyword(self) -> &'static str {
         KINDS[self as usize - 1].1
     }
@@ -218,6 +224,8 @@ pub enum Attribute {
     Flag(Attr),
     Type(Attr, TypeId),
     Number(Attr, u64),
+    /// It has the width of the integers, and the lower and the upper bound of each range, sign-extended.
+    Ranges(Attr, u32, Box<[[i128; 2]]>),
     /// `"key"="value"`.
     Text(Name, Name),
 }
@@ -236,7 +244,7 @@ impl Attribute {
 
     pub fn kind(&self) -> Option<Attr> {
         match *self {
-            Self::Flag(kind) | Self::Type(kind, _) | Self::Number(kind, _) => Some(kind),
+            Self::Flag(kind) | Self::Type(kind, _) | Self::Number(kind, _) | Self::Ranges(kind, ..) => Some(kind),
             Self::Text(..) => None,
         }
     }
@@ -247,7 +255,7 @@ impl Attribute {
             Self::Flag(kind) => (0, kind.keyword().as_bytes()),
             Self::Type(kind, _) => (1, kind.keyword().as_bytes()),
             Self::Number(Attr::AlignStack, _) => (2, b"stackalignment"),
-            Self::Number(kind, _) => (2, kind.keyword().as_bytes()),
+            Self::Number(kind, _) | Self::Ranges(kind, ..) => (2, kind.keyword().as_bytes()),
             Self::Text(key, _) => (3, key),
         }
     }
@@ -299,7 +307,7 @@ impl AttributeSet {
     }
 
     pub fn memory(&self) -> MemoryEffects {
-        self.number(Attr::Memory).map_or(MemoryEffects::ANY, |bits| MemoryEffects(bits as u8))
+        self.number(Attr::Memory).map_or(MemoryEffects::ANY, |bits| MemoryEffects(bits as u16))
     }
 
     #[must_use]

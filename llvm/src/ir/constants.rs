@@ -39,6 +39,8 @@ pub enum ConstantKind {
     Data(Box<[u8]>),
     Variable(VariableId),
     Function(FunctionId),
+    /// An alias, by its position. Only a module that is loaded with all its detail names one.
+    Alias(u32),
     Expression(Box<Instruction>),
     Asm(Box<Asm>),
     /// A block's address, or another constant that only CPUs have.

@@ -2,6 +2,8 @@
 
 use std::ops::{Index, IndexMut};
 
+use rustc_hash::FxHashSet;
+
 use super::{Attachment, Instruction, Name, Opcode, Value};
 use crate::handle;
 use crate::handle::{Handle, Span, Table};
@@ -32,6 +34,16 @@ pub struct Body {
     pub locations: Vec<Location>,
     /// The names of those instructions and blocks that have one. They need not be unique.
     pub names: Vec<(Value, Name)>,
+    /// Only a module that is loaded with all its detail has these. They are sorted by their owners.
+    pub extras: Vec<Extra>,
+}
+
+/// An operand bundle of a call, or the identifier, the address and the address's expression of a `#dbg_assign`.
+#[derive(Clone, Debug)]
+pub struct Extra {
+    pub owner: InstId,
+    pub tag: Name,
+    pub values: Vec<Value>,
 }
 
 impl Index<InstId> for Body {
@@ -91,6 +103,10 @@ impl Body {
         own.map(|&(_, attachment)| attachment)
     }
 
+    pub fn extras_of(&self, id: InstId) -> impl Iterator<Item = &Extra> {
+        self.extras[self.extras.partition_point(|it| it.owner < id)..].iter().take_while(move |it| it.owner == id)
+    }
+
     #[inline]
     pub fn location(&self, instruction: &Instruction) -> Option<Location> {
         self.locations.get((instruction.location as usize).wrapping_sub(1)).copied()
@@ -111,6 +127,37 @@ impl Body {
             blocks.push(block.iter().filter(|&id| keep(id, &self[id])).collect::<Vec<_>>());
         }
         self.rearrange(blocks);
+    }
+
+    /// Removes the blocks that no path from the entry reaches, and the values of phis for edges that do not exist.
+    pub fn remove_unreachable_blocks(&mut self) {
+        let mut is_reached = Table::filled(false, self.blocks.len());
+        let (mut pending, mut edges) = (vec![BlockId::ENTRY], FxHashSet::default());
+        while let Some(block) = pending.pop() {
+            if !std::mem::replace(&mut is_reached[block], true) {
+                edges.extend(self.successors(block).map(|next| (block, next)));
+                pending.extend(self.successors(block));
+            }
+        }
+        let kept: Vec<BlockId> = self.blocks.handles().filter(|&block| is_reached[block]).collect();
+        let renumber = |value: &mut Value| match value {
+            Value::Block(block) => kept.binary_search(block).map(|new| *block = BlockId::from_index(new)).is_ok(),
+            _ => true,
+        };
+        for &block in &kept {
+            for instruction in &mut self.instructions.items_mut()[self.blocks[block].indices()] {
+                if instruction.opcode == Opcode::Phi {
+                    let exists = |pair: &&[Value]| pair[1].block().is_some_and(|from| edges.contains(&(from, block)));
+                    instruction.operands = instruction.operands.chunks(2).filter(exists).flatten().copied().collect();
+                }
+                for operand in &mut instruction.operands {
+                    renumber(operand);
+                }
+            }
+        }
+        self.names.retain_mut(|(value, _)| renumber(value));
+        let spans: Vec<_> = kept.iter().map(|&block| self.blocks[block].iter()).collect();
+        self.rearrange(spans);
     }
 
     /// Keeps the listed instructions of each block, in the listed order. Only debug records may name those that go.
@@ -146,6 +193,10 @@ impl Body {
         for (owner, _) in &mut self.attachments {
             *owner = moved[*owner];
         }
+        self.extras.retain_mut(|extra| {
+            extra.owner = moved[extra.owner];
+            extra.owner != GONE && extra.values.iter_mut().all(follow)
+        });
         self.attachments.retain(|&(owner, _)| owner != GONE);
         self.attachments.sort_by_key(|&(owner, _)| owner);
 

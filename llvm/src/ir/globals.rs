@@ -1,8 +1,8 @@
 //! Functions, variables and aliases.
 
 use super::{
-    Attachment, AttributesId, Body, ConstantId, ConstantKind, Instruction, Module, Name, TypeId, TypeKind, Types,
-    Value, coded,
+    Attachment, AttributesId, Body, ConstantId, ConstantKind, Convention, Instruction, Module, Name, TypeId, TypeKind,
+    Types, Value, coded,
 };
 use crate::handle;
 use crate::metadata::NodeId;
@@ -37,6 +37,11 @@ coded!(
 );
 
 coded!(DllStorage { None = 0 "", Import = 1 "dllimport", Export = 2 "dllexport", });
+
+coded!(ThreadLocal {
+    No = 0 "", GeneralDynamic = 1 "generaldynamic", LocalDynamic = 2 "localdynamic", InitialExec = 3 "initialexec",
+    LocalExec = 4 "localexec",
+});
 
 coded!(ComdatKind {
     Any = 1 "any", ExactMatch = 2 "exactmatch", Largest = 3 "largest", NoDeduplicate = 4 "nodeduplicate",
@@ -80,22 +85,6 @@ impl Default for Symbol {
     }
 }
 
-/// A calling convention.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Convention(pub u16);
-
-impl Convention {
-    pub const C: Self = Self(0);
-    pub const PTX_KERNEL: Self = Self(71);
-    pub const SPIR_FUNCTION: Self = Self(75);
-    pub const SPIR_KERNEL: Self = Self(76);
-    pub const AMDGPU_KERNEL: Self = Self(91);
-
-    pub fn is_kernel(self) -> bool {
-        matches!(self, Self::SPIR_KERNEL | Self::PTX_KERNEL | Self::AMDGPU_KERNEL)
-    }
-}
-
 #[derive(Clone, Debug)]
 pub struct Variable {
     pub name: Name,
@@ -107,7 +96,7 @@ pub struct Variable {
     pub is_constant: bool,
     /// The host may replace the initializer before the program starts.
     pub is_externally_initialized: bool,
-    pub is_thread_local: bool,
+    pub thread_local: ThreadLocal,
     pub symbol: Symbol,
     /// The alignment in bytes, or 0 where the module states none.
     pub alignment: u64,
@@ -132,7 +121,7 @@ impl Variable {
             initializer: None,
             is_constant: false,
             is_externally_initialized: false,
-            is_thread_local: false,
+            thread_local: ThreadLocal::No,
             symbol: Symbol::default(),
             alignment: 0,
             section: Name::default(),
@@ -157,6 +146,9 @@ pub struct Function {
     pub symbol: Symbol,
     pub convention: Convention,
     pub space: u32,
+    /// The alignment of its code in bytes, or 0 where the module states none.
+    pub alignment: u64,
+    pub section: Name,
     pub attributes: AttributesId,
     pub attachments: Vec<Attachment>,
     /// Its `!dbg` node.
@@ -189,6 +181,8 @@ impl Function {
             symbol: Symbol::default(),
             convention: Convention::C,
             space: 0,
+            alignment: 0,
+            section: Name::default(),
             attributes: AttributesId::NONE,
             attachments: Vec::new(),
             subprogram: NodeId::NONE,
@@ -215,7 +209,7 @@ impl Function {
     }
 }
 
-/// Another name for a constant. Every use of an alias is already a use of its target.
+/// Another name for a constant. In a module that is loaded for its meaning, every use of it is a use of its target.
 #[derive(Clone, Debug)]
 pub struct Alias {
     pub name: Name,

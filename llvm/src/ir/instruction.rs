@@ -1,9 +1,8 @@
 //! Instructions, which also serve as constant expressions.
 
-use bitflags::bitflags;
 use smallvec::SmallVec;
 
-use super::{AttributesId, BlockId, ConstantId, Convention, InstId, TypeId, coded};
+use super::{AttributesId, BlockId, ConstantId, Convention, Flags, InstId, TypeId, coded};
 use crate::metadata::NodeId;
 
 pub type Operands = SmallVec<[Value; 3]>;
@@ -162,6 +161,15 @@ impl Opcode {
         matches!(self, Self::DebugRecord { .. })
     }
 
+    #[inline]
+    pub fn access_mut(&mut self) -> Option<&mut Access> {
+        match self {
+            Self::Load(access) | Self::Store(access) | Self::Fence(access) => Some(access),
+            Self::CompareExchange { access, .. } | Self::ReadModifyWrite(access, _) => Some(access),
+            _ => None,
+        }
+    }
+
     pub fn keyword(self) -> &'static str {
         match self {
             Self::Return => "ret",
@@ -213,13 +221,6 @@ coded!(IntOp {
     Add = 0 "add", Sub = 1 "sub", Mul = 2 "mul", UDiv = 3 "udiv", SDiv = 4 "sdiv", URem = 5 "urem", SRem = 6 "srem",
     Shl = 7 "shl", LShr = 8 "lshr", AShr = 9 "ashr", And = 10 "and", Or = 11 "or", Xor = 12 "xor",
 });
-
-impl IntOp {
-    #[inline]
-    pub fn possible_flags(self) -> Flags {
-        if matches!(self, Self::Add | Self::Sub | Self::Mul | Self::Shl) { Flags::NO_WRAP } else { Flags::empty() }
-    }
-}
 
 coded!(FloatOp { Add = 0 "fadd", Sub = 1 "fsub", Mul = 2 "fmul", Div = 4 "fdiv", Rem = 6 "frem", });
 
@@ -283,50 +284,5 @@ impl Access {
             ordering: Ordering::NotAtomic,
             scope: Self::SYSTEM_SCOPE,
         }
-    }
-}
-
-bitflags! {
-    /// The fast-math flags have the bits that they have in bitcode.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Flags: u32 {
-        const NO_NANS = 1 << 1;
-        const NO_INFINITIES = 1 << 2;
-        const NO_SIGNED_ZEROS = 1 << 3;
-        const ALLOW_RECIPROCAL = 1 << 4;
-        const ALLOW_CONTRACTION = 1 << 5;
-        const APPROXIMATE = 1 << 6;
-        const ALLOW_REASSOCIATION = 1 << 7;
-        const FAST = 0x7F << 1;
-        const NO_UNSIGNED_WRAP = 1 << 8;
-        const NO_SIGNED_WRAP = 1 << 9;
-        const NO_WRAP = 3 << 8;
-        const IN_BOUNDS = 1 << 10;
-        const VOLATILE = 1 << 11;
-        /// A debug record has the variable's address, and not its value.
-        const DECLARES = 1 << 12;
-        /// `Body::attachments` has something for this instruction.
-        const HAS_METADATA = 1 << 13;
-        /// `nusw` and `nuw` of a `getelementptr`.
-        const NO_SIGNED_OFFSET_WRAP = 1 << 14;
-        const NO_UNSIGNED_OFFSET_WRAP = 1 << 15;
-    }
-}
-
-impl Flags {
-    /// Bitcode has `nuw` and `nsw` in its lowest two bits.
-    #[inline]
-    pub(crate) fn from_wrap_bits(bits: u64) -> Self {
-        Self::from_bits_retain((bits as u32 & 3) << 8)
-    }
-
-    /// A `getelementptr` has `inbounds`, `nusw` and `nuw` in the lowest three bits.
-    #[inline]
-    pub(crate) fn from_address_bits(bits: u64) -> Self {
-        Self::from_bits_retain((bits as u32 & 1) << 10 | (bits as u32 & 6) << 13)
-    }
-
-    pub(crate) fn wrap_bits(self) -> u64 {
-        u64::from((self & Self::NO_WRAP).bits() >> 8)
     }
 }

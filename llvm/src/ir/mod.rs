@@ -1,10 +1,13 @@
 //! A module: tables of types, constants, globals and metadata, which small handles index.
 //!
 //! Types and constants are interned, so equal ones have equal handles, and each comes after those that it is made of.
-//! Pointers are opaque. What is only a hint for LLVM's own passes, such as `!tbaa` or `dso_local`, has no place here.
+//! Pointers are opaque. What is only a hint for LLVM's own passes, such as `!tbaa`, is here only in a module that was
+//! loaded with [`crate::loading::Detail::Everything`].
 
 mod attributes;
 mod constants;
+mod conventions;
+mod flags;
 mod function;
 mod globals;
 mod instruction;
@@ -17,6 +20,8 @@ use std::borrow::Cow;
 
 pub use attributes::*;
 pub use constants::*;
+pub use conventions::*;
+pub use flags::*;
 pub use function::*;
 pub use globals::*;
 pub use instruction::*;
@@ -25,6 +30,7 @@ pub use operation::*;
 pub use types::*;
 
 use crate::handle::Table;
+use crate::metadata::dwarf::{op, steps};
 use crate::metadata::{Graph, Kind, Node, NodeId};
 
 /// A name as LLVM holds it: any bytes.
@@ -48,7 +54,11 @@ pub struct Module {
     pub metadata_kinds: Vec<String>,
     pub named_metadata: Vec<(String, Vec<NodeId>)>,
     pub sync_scopes: Vec<String>,
-    pub has_assembly: bool,
+    /// The module-level assembly.
+    pub assembly: Name,
+    pub source_file: Name,
+    /// The bounds of `inrange`. A constant `getelementptr` has one more than a position here as its `location`.
+    pub ranges: Vec<[i64; 2]>,
 }
 
 /// Metadata on an instruction, a function or a variable.
@@ -80,7 +90,9 @@ impl Default for Module {
             metadata_kinds: Vec::new(),
             named_metadata: Vec::new(),
             sync_scopes: vec!["singlethread".to_owned(), String::new()],
-            has_assembly: false,
+            assembly: Name::default(),
+            source_file: Name::default(),
+            ranges: Vec::new(),
         }
     }
 }
@@ -136,6 +148,12 @@ impl Module {
         })
     }
 
+    /// Tells whether a debug record has its values in a `!DIArgList`.
+    pub(crate) fn lists_its_values(&self, record: &Instruction) -> bool {
+        let Opcode::DebugRecord { expression, .. } = record.opcode else { return false };
+        record.operands.len() > 1 || steps(self.metadata.expression(expression)).any(|step| step[0] == op::ARG)
+    }
+
     pub fn strip_debug_info(&mut self) {
         self.named_metadata.retain(|(name, _)| !name.starts_with("llvm.dbg."));
         for variable in self.variables.items_mut() {
@@ -167,6 +185,7 @@ macro_rules! coded {
                 }
             }
 
+            #[inline]
             pub fn from_keyword(keyword: &str) -> Option<Self> {
                 match keyword {
                     $($keyword => Some(Self::$value),)*

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Name;
 use crate::handle::Table;
-use crate::layout::DataLayout;
+use crate::layout::{Aligned, DataLayout};
 use crate::{Error, Result, handle};
 
 handle!(TypeId);
@@ -113,6 +113,13 @@ impl Float {
         }
     }
 
+    #[inline]
+    pub(crate) fn from_keyword(keyword: &str) -> Option<Self> {
+        let all =
+            [Self::Single, Self::Double, Self::Half, Self::BFloat, Self::Quad, Self::X86Extended, Self::DoubleDouble];
+        all.into_iter().find(|float| float.keyword() == keyword)
+    }
+
     pub fn keyword(self) -> &'static str {
         match self {
             Self::Half => "half",
@@ -196,7 +203,7 @@ impl Types {
 
     /// Lays out all types anew.
     pub fn set_layout(&mut self, layout: DataLayout) {
-        self.pointer_bits = layout.pointer(0).0;
+        self.pointer_bits = layout.pointer(0).bits;
         self.layout = layout;
         for ty in self.table.handles() {
             let kind = std::mem::replace(&mut self.table[ty].kind, TypeKind::Void);
@@ -261,8 +268,10 @@ impl Types {
 
     fn laid_out(&self, kind: TypeKind) -> Type {
         let mut offsets = Vec::new();
-        let (size, alignment) =
-            self.measure(&kind, &mut offsets).filter(|&(size, _)| size <= MAX_BYTES).unwrap_or((0, 0));
+        let (size, alignment) = self
+            .measure(&kind, &mut offsets, Aligned::AsNeeded)
+            .filter(|&(size, _)| size <= MAX_BYTES)
+            .unwrap_or((0, 0));
         if let TypeKind::Struct(structure) = &kind {
             offsets.resize(structure.members.len(), 0);
         }
@@ -270,23 +279,37 @@ impl Types {
         Type { kind, size, alignment, offsets: offsets.into(), depth }
     }
 
-    /// The size and the alignment.
-    fn measure(&self, kind: &TypeKind, offsets: &mut Vec<u64>) -> Option<(u64, u64)> {
+    /// Gives the alignment that an `alloca` has if its text states none.
+    pub(crate) fn preferred_alignment(&self, mut ty: TypeId) -> u64 {
+        while let TypeKind::Array(element, _) = *self.kind(ty) {
+            ty = element;
+        }
+        match self.kind(ty) {
+            TypeKind::Struct(_) => {
+                self[ty].alignment.max(self.layout.aggregate_alignments[Aligned::AsPreferred as usize])
+            }
+            kind => self.measure(kind, &mut Vec::new(), Aligned::AsPreferred).map_or(1, |(_, alignment)| alignment),
+        }
+    }
+
+    /// Gives the size and the alignment.
+    fn measure(&self, kind: &TypeKind, offsets: &mut Vec<u64>, aligned: Aligned) -> Option<(u64, u64)> {
         let layout = &self.layout;
         let padded = |bits: u64, alignment: u64| Some((bits.div_ceil(8).next_multiple_of(alignment), alignment));
-        let pointer = |space| padded(layout.pointer(space).0.into(), layout.pointer(space).1);
+        let pointer =
+            |space| padded(layout.pointer(space).bits.into(), layout.pointer(space).alignments[aligned as usize]);
         match kind {
-            &TypeKind::Int(bits) => padded(bits.into(), layout.integer_alignment(bits.into())),
-            TypeKind::Float(float) => padded(float.bits().into(), layout.float_alignment(float.bits().into())),
+            &TypeKind::Int(bits) => padded(bits.into(), layout.integer_alignment(bits.into(), aligned)),
+            TypeKind::Float(float) => padded(float.bits().into(), layout.float_alignment(float.bits().into(), aligned)),
             &TypeKind::Pointer(space) => pointer(space),
             TypeKind::Target(target) if target.name.starts_with("spirv.") => pointer(0),
             &TypeKind::Vector(element, lanes) => {
                 let lane_bits = match *self.kind(element) {
-                    TypeKind::Pointer(space) => layout.pointer(space).0,
+                    TypeKind::Pointer(space) => layout.pointer(space).bits,
                     _ => self.scalar_bits(element),
                 };
                 let bits = u64::from(lane_bits) * u64::from(lanes);
-                padded(bits, layout.vector_alignment(bits))
+                padded(bits, layout.vector_alignment(bits, self[element].alignment, aligned))
             }
             &TypeKind::Array(element, length) if self.is_sized(element) => {
                 Some((self[element].size.checked_mul(length)?, self[element].alignment))
@@ -300,7 +323,8 @@ impl Types {
                     offsets.push(offset);
                     (end, widest) = (offset.checked_add(self[member].size)?, widest.max(alignment));
                 }
-                let alignment = if structure.packed { 1 } else { widest.max(layout.aggregate_alignment) };
+                let alignment =
+                    if structure.packed { 1 } else { widest.max(layout.aggregate_alignments[aligned as usize]) };
                 Some((end.checked_next_multiple_of(alignment)?, alignment))
             }
             _ => None,

@@ -34,6 +34,11 @@ impl Graph {
         NodeId(self.nodes.len() as u32 - 1)
     }
 
+    /// Forgets the nodes from this index on, to which no other may refer.
+    pub(crate) fn truncate(&mut self, bound: usize) {
+        self.nodes.truncate(bound);
+    }
+
     /// The empty text is the null reference, as in LLVM.
     pub fn add_text(&mut self, text: &[u8]) -> NodeId {
         if text.is_empty() {
@@ -84,7 +89,42 @@ impl Graph {
 
     /// The nodes that a node refers to.
     pub fn references(&self, id: NodeId) -> impl DoubleEndedIterator<Item = NodeId> {
-        self[id].links.iter().chain(self.list(id)).copied().filter(|next| !next.is_none())
+        self[id].links.iter().chain(self.items_of(&self[id])).copied().filter(|next| !next.is_none())
+    }
+
+    /// Gives the items of a list, or what a verbatim node refers to in each of its fields.
+    pub(super) fn items_of(&self, node: &Node) -> &[NodeId] {
+        stored(if node.kind == Kind::Verbatim { Kind::Verbatim } else { Kind::List }, &self.items, node)
+    }
+
+    /// Each field of the record is either a number or a reference.
+    pub(super) fn store_verbatim(&mut self, numbers: &[u64], references: &[NodeId]) -> Node {
+        let number = self.words.len() as u32;
+        self.words.extend_from_slice(numbers);
+        Node { number, ..store(Kind::Verbatim, &mut self.items, references) }
+    }
+
+    pub(super) fn numbers_of(&self, verbatim: &Node) -> &[u64] {
+        &self.words[verbatim.number as usize..][..verbatim.size as usize]
+    }
+
+    /// Changes each reference of a node.
+    pub(crate) fn redirect(&mut self, id: NodeId, mut new: impl FnMut(NodeId) -> NodeId) {
+        let node = &mut self.nodes[id.index()];
+        let has_items = matches!(node.kind, Kind::List | Kind::Verbatim);
+        let items = if has_items { &mut self.items[node.offset as usize..][..node.size as usize] } else { &mut [] };
+        for reference in node.links.iter_mut().chain(items).filter(|reference| !reference.is_none()) {
+            *reference = new(*reference);
+        }
+    }
+
+    /// Gives all that a node holds, in a form that can be compared with what another holds.
+    pub(crate) fn content(&self, id: NodeId) -> (Node, &[u8], &[NodeId], &[u64]) {
+        let node = &self[id];
+        let words = if node.kind == Kind::Verbatim { self.numbers_of(node) } else { self.expression(id) };
+        let is_stored = matches!(node.kind, Kind::Text | Kind::List | Kind::Expression | Kind::Verbatim);
+        let head = if is_stored { Node { offset: 0, number: 0, ..*node } } else { *node };
+        (head, self.text(id), self.items_of(node), words)
     }
 
     /// Moves items from one list of each node of a kind to one list of a node of another kind. `new_owner` is given the

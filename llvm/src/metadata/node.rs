@@ -46,6 +46,8 @@ pub enum Kind {
     LocalVariable,
     /// A place in the source, such as a call site, itself inlined at `Target`.
     Location,
+    /// A debug node of any class with all its fields, whose code is in `tag`. See [`super::Graph::record`].
+    Verbatim,
 }
 
 macro_rules! links {
@@ -193,4 +195,18 @@ pub struct Location {
     pub column: u32,
     pub scope: NodeId,
     pub inlined_at: NodeId,
+    /// From the lowest bit, it holds `isImplicitCode`, three bits of `atomRank`, and `atomGroup`. Only a module that is
+    /// loaded with all its detail has any.
+    pub marks: u32,
+}
+
+impl Location {
+    /// Takes `isImplicitCode`, `atomGroup` and `atomRank`. Gives `None` if they are too large.
+    pub(crate) fn pack_marks([is_implicit, group, rank]: [u64; 3]) -> Option<u32> {
+        (rank < 8 && group < 1 << 28).then(|| (is_implicit & 1 | rank << 1 | group << 4) as u32)
+    }
+
+    pub(crate) fn unpack_marks(self) -> [u64; 3] {
+        [self.marks & 1, self.marks >> 4, self.marks >> 1 & 7].map(u64::from)
+    }
 }

@@ -3,7 +3,7 @@
 use super::{Printer, put, quoted};
 use crate::Feature;
 use crate::fold::scalar::{from_limbs, signed};
-use crate::ir::{ConstantId, ConstantKind, Flags, Float, Opcode, TypeId, TypeKind, data_width, little_endian};
+use crate::ir::{ConstantId, ConstantKind, Float, Opcode, TypeId, TypeKind, data_width, little_endian};
 
 /// What is still to be printed. Constants may be nested thousands deep.
 enum Piece {
@@ -62,6 +62,7 @@ impl Printer<'_> {
             (ConstantKind::Undefined { .. } | ConstantKind::Unsupported, _) => whole("poison"),
             (&ConstantKind::Variable(variable), _) => whole(&self.variables[variable]),
             (&ConstantKind::Function(function), _) => whole(&self.functions[function]),
+            (&ConstantKind::Alias(position), _) => whole(&self.aliases[position as usize]),
             (ConstantKind::Data(bytes), TypeKind::Array(TypeId::I8, _)) => whole(&format!("c{}", quoted(bytes))),
             (ConstantKind::Data(bytes), _) => whole(&self.data(constant.ty, bytes)),
             (ConstantKind::Aggregate(_), TypeKind::Vector(..)) => brackets("<", ">"),
@@ -72,10 +73,11 @@ impl Printer<'_> {
                 let effects = if assembly.side_effects { "sideeffect " } else { "" };
                 whole(&format!("asm {effects}{}, {}", quoted(&assembly.text), quoted(&assembly.constraints)))
             }
-            (ConstantKind::Expression(expression), _) => match (expression.opcode, expression.opcode.keyword()) {
+            (ConstantKind::Expression(expression), _) => match (expression.opcode, self.operation(expression)) {
                 (Opcode::ElementPointer { source }, keyword) => {
-                    let in_bounds = if expression.flags.contains(Flags::IN_BOUNDS) { " inbounds" } else { "" };
-                    brackets(&format!("{keyword}{in_bounds} ({}, ", self.ty(source)), ")")
+                    let bounds = self.module.ranges.get((expression.location as usize).wrapping_sub(1));
+                    let range = bounds.map_or(String::new(), |[low, high]| format!(" inrange({low}, {high})"));
+                    brackets(&format!("{keyword}{range} ({}, ", self.ty(source)), ")")
                 }
                 (Opcode::Cast(_), keyword) => {
                     brackets(&format!("{keyword} ("), &format!(" to {})", self.ty(constant.ty)))

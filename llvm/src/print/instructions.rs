@@ -5,26 +5,13 @@ use rustc_hash::FxHashMap;
 use super::{Printer, address_space, convention, identifier, put, quoted};
 use crate::Feature;
 use crate::builder::UniqueNames;
-use crate::downgrade::DEBUG_FUNCTIONS;
 use crate::handle::Table;
-use crate::ir::{Access, BlockId, Flags, Function, InstId, Instruction, Opcode, Ordering, TypeId, Value};
+use crate::ir::{
+    Access, BlockId, DEBUG_RECORDS, FLAG_KEYWORDS, Flags, Function, InstId, Instruction, Opcode, Ordering,
+    TAIL_KEYWORDS, TypeId, Value,
+};
 use crate::metadata::NodeId;
-use crate::metadata::dwarf::{op, steps};
 
-const FLAGS: [(Flags, &str); 12] = [
-    (Flags::NO_UNSIGNED_WRAP, "nuw"),
-    (Flags::NO_SIGNED_WRAP, "nsw"),
-    (Flags::IN_BOUNDS, "inbounds"),
-    (Flags::VOLATILE, "volatile"),
-    (Flags::FAST, "fast"),
-    (Flags::ALLOW_REASSOCIATION, "reassoc"),
-    (Flags::NO_NANS, "nnan"),
-    (Flags::NO_INFINITIES, "ninf"),
-    (Flags::NO_SIGNED_ZEROS, "nsz"),
-    (Flags::ALLOW_RECIPROCAL, "arcp"),
-    (Flags::ALLOW_CONTRACTION, "contract"),
-    (Flags::APPROXIMATE, "afn"),
-];
 /// Where the comment on a block's predecessors starts.
 const COMMENT_COLUMN: usize = 50;
 
@@ -73,12 +60,13 @@ impl<'m> Printer<'m> {
             }
             for (position, instruction) in body.iter_block(block) {
                 if let Opcode::DebugRecord { variable, expression } = instruction.opcode {
-                    self.debug_record(function, instruction, variable, expression);
+                    self.debug_record(function, position, variable, expression);
                     continue;
                 }
                 let name = &self.locals.instructions[position];
                 put!(self, "  {name}{}", if name.is_empty() { "" } else { " = " });
                 self.instruction(function, instruction);
+                self.bundles(function, position);
                 if let Some(location) = body.location(instruction) {
                     self.out += ", !dbg ";
                     self.location_reference(location);
@@ -90,30 +78,67 @@ impl<'m> Printer<'m> {
         self.out.push('}');
     }
 
-    fn debug_record(&mut self, function: &Function, record: &Instruction, variable: NodeId, expression: NodeId) {
-        let name = DEBUG_FUNCTIONS[usize::from(record.flags.contains(Flags::DECLARES))];
+    fn debug_record(&mut self, function: &Function, id: InstId, variable: NodeId, expression: NodeId) {
+        let record = &function.body[id];
+        let name = DEBUG_RECORDS.iter().find(|row| record.flags.contains(row.0)).map_or("", |row| row.1);
         let (opening, separator, last_separator, closing) = if self.release.has(Feature::DebugRecords) {
-            (format!("    #dbg_{}(", name.trim_start_matches("llvm.dbg.")), ", ", ", ", ")\n")
+            (format!("    #dbg_{name}("), ", ", ", ", ")\n")
         } else {
-            (format!("  call void @{name}(metadata "), ", metadata ", "), !dbg ", "\n")
+            (format!("  call void @llvm.dbg.{name}(metadata "), ", metadata ", "), !dbg ", "\n")
         };
-        let is_list = steps(self.module.metadata.expression(expression)).any(|step| step[0] == op::ARG);
-        put!(self, "{opening}{}", if is_list { "!DIArgList(" } else { "" });
-        self.operands(function, &record.operands);
-        self.out += if is_list {
-            ")"
-        } else if record.operands.is_empty() {
-            "!{}"
+        self.out += &opening;
+        if record.flags.contains(Flags::LABELS) {
+            self.node_reference(variable);
         } else {
-            ""
-        };
-        for node in [variable, expression] {
+            self.wrapped_values(function, &record.operands, self.module.lists_its_values(record));
+            for node in [variable, expression] {
+                self.out += separator;
+                self.node_reference(node);
+            }
+        }
+        for assignment in function.body.extras_of(id) {
             self.out += separator;
-            self.node_reference(node);
+            self.value(assignment.values[0]);
+            self.out += separator;
+            self.wrapped_values(function, &assignment.values[2..], false);
+            self.out += separator;
+            self.value(assignment.values[1]);
         }
         self.out += last_separator;
         self.location_reference(function.body.location(record).unwrap_or_default());
         self.out += closing;
+    }
+
+    fn wrapped_values(&mut self, function: &Function, values: &[Value], is_list: bool) {
+        let (opening, closing) = match values {
+            _ if is_list => ("!DIArgList(", ")"),
+            [] => ("!{", "}"),
+            _ => ("", ""),
+        };
+        self.out += opening;
+        self.operands(function, values);
+        self.out += closing;
+    }
+
+    /// Gives the keyword of an operation, with its flags.
+    pub(super) fn operation(&self, instruction: &Instruction) -> String {
+        let (opcode, mut flags) = (instruction.opcode, instruction.flags);
+        let mut words = Vec::new();
+        words.extend(TAIL_KEYWORDS.iter().find(|row| flags.contains(row.0)).map(|row| row.1));
+        words.push(if flags.contains(Flags::ADDRESS_ONLY) { "ptrtoaddr" } else { opcode.keyword() });
+        if matches!(opcode, Opcode::Load(it) | Opcode::Store(it) if it.ordering != Ordering::NotAtomic) {
+            words.push("atomic");
+        }
+        if !self.release.has(Feature::GepFlags) {
+            flags -= Flags::NO_SIGNED_OFFSET_WRAP | Flags::NO_UNSIGNED_OFFSET_WRAP;
+        }
+        for (flag, keyword) in FLAG_KEYWORDS {
+            if flags.contains(flag) {
+                words.push(keyword);
+                flags.remove(flag);
+            }
+        }
+        words.join(" ")
     }
 
     fn value(&mut self, value: Value) {
@@ -140,17 +165,7 @@ impl<'m> Printer<'m> {
 
     fn instruction(&mut self, function: &Function, instruction: &Instruction) {
         let (opcode, operands, ty) = (instruction.opcode, &instruction.operands[..], self.ty(instruction.ty));
-        self.out += opcode.keyword();
-        if matches!(opcode, Opcode::Load(it) | Opcode::Store(it) if it.ordering != Ordering::NotAtomic) {
-            self.out += " atomic";
-        }
-        let mut flags = instruction.flags;
-        for (flag, keyword) in FLAGS {
-            if flags.contains(flag) {
-                put!(self, " {keyword}");
-                flags.remove(flag);
-            }
-        }
+        self.out += &self.operation(instruction);
         let before = match opcode {
             Opcode::Call { .. } => return self.call(function, instruction),
             Opcode::Phi | Opcode::Switch => return self.edges(function, instruction),
@@ -230,7 +245,7 @@ impl<'m> Printer<'m> {
         let Opcode::Call { signature, attributes, convention: own } = call.opcode else { return };
         let (module, attributes) = (self.module, &self.module.attributes[attributes]);
         let is_variadic = module.types.signature(signature).is_some_and(|it| it.2);
-        let space = address_space(module.types.space(module.type_in(function, call.operands[0])).unwrap_or(0));
+        let space = self.code_space(module.types.space(module.type_in(function, call.operands[0])).unwrap_or(0));
         let head = format!("{}{}", convention(own), self.attributes(&attributes.result, false));
         let head = format!(" {head}");
         put!(self, "{}{space} {} ", head.trim_end(), self.ty(if is_variadic { signature } else { call.ty }));
@@ -241,7 +256,21 @@ impl<'m> Printer<'m> {
             put!(self, "{separator}{ty} {}", self.attributes(attributes.parameter(index), false));
             self.value(argument);
         }
+        if is_variadic && call.flags.contains(Flags::MUST_TAIL) {
+            self.out += if call.operands.len() > 1 { ", ..." } else { "..." };
+        }
         self.out.push(')');
         self.attribute_group(&attributes.own);
+    }
+
+    fn bundles(&mut self, function: &Function, call: InstId) {
+        let mut closing = "";
+        for bundle in function.body.extras_of(call) {
+            put!(self, "{}{}(", if closing.is_empty() { " [ " } else { ", " }, quoted(&bundle.tag));
+            self.operands(function, &bundle.values);
+            self.out.push(')');
+            closing = " ]";
+        }
+        self.out += closing;
     }
 }

@@ -1,40 +1,16 @@
 //! The spelling of metadata. Nodes are numbered as they are first named, each followed by those that it leads to.
 
-use gimli::constants::{DwAte, DwLang, DwOp, DwTag};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::{Printer, put, quoted};
+use crate::bitstream::unrotate_sign;
 use crate::ir::ConstantId;
-use crate::metadata::dwarf::{CHECKSUMS, op, steps, tag};
-use crate::metadata::fields::{Class, Field, Spelling};
-use crate::metadata::{Kind, Link, Location, Node, NodeId};
-
-/// `DIFlags` without their prefix. The first two bits are one number.
-#[rustfmt::skip]
-const FLAGS: [(u32, &str); 25] = [
-    (3, "Public"), (1, "Private"), (2, "Protected"), (1 << 2, "FwdDecl"), (1 << 3, "AppleBlock"), (1 << 5, "Virtual"),
-    (1 << 6, "Artificial"), (1 << 7, "Explicit"), (1 << 8, "Prototyped"), (1 << 10, "ObjectPointer"), (1 << 11, "Vector"),
-    (1 << 12, "StaticMember"), (1 << 13, "LValueReference"), (1 << 14, "RValueReference"), (1 << 15, "ExportSymbols"),
-    (1 << 18, "IntroducedVirtual"), (1 << 19, "BitField"), (1 << 20, "NoReturn"), (1 << 22, "TypePassByValue"),
-    (1 << 23, "TypePassByReference"), (1 << 24, "EnumClass"), (1 << 25, "Thunk"), (1 << 26, "NonTrivial"),
-    (1 << 28, "LittleEndian"), (1 << 29, "AllCallsDescribed"),
-];
-const TRAITS: [(u32, &str); 5] =
-    [(1, "Virtual"), (2, "PureVirtual"), (1 << 2, "LocalToUnit"), (1 << 3, "Definition"), (1 << 4, "Optimized")];
-/// LLVM's own operations, from `DW_OP_LLVM_fragment` on.
-const OWN_OPERATIONS: [&str; 8] = [
-    "fragment",
-    "convert",
-    "tag_offset",
-    "entry_value",
-    "implicit_pointer",
-    "arg",
-    "extract_bits_sext",
-    "extract_bits_zext",
-];
-/// The last language that all releases know by name.
-const LAST_NAMED_LANGUAGE: u32 = 0x25;
+use crate::metadata::dwarf::{op, steps};
+use crate::metadata::fields::Form;
+use crate::metadata::record::{NAMED_LANGUAGE, Record, SECOND_BIT, VALUE_AT, WIDTH_AT};
+use crate::metadata::{Kind, Location, NodeId};
+use crate::spelling::debug::Names;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Numbered {
@@ -56,37 +32,24 @@ pub fn name(name: &str) -> String {
     name.bytes().enumerate().map(spell).collect()
 }
 
-fn named_or_number(name: Option<&str>, number: u64) -> String {
-    name.map_or_else(|| number.to_string(), str::to_owned)
-}
-
-fn flags(mut bits: u32, prefix: &str, names: &[(u32, &str)]) -> String {
-    let mut parts = Vec::new();
-    for &(mask, name) in names {
-        if bits & mask == mask {
-            parts.push(format!("{prefix}{name}"));
-            bits &= !mask;
-        }
-    }
-    if bits != 0 || parts.is_empty() {
-        parts.push(bits.to_string());
-    }
-    parts.join(" | ")
-}
-
 fn expression(words: &[u64]) -> String {
     let step = |step: &[u64]| {
-        let own =
-            OWN_OPERATIONS.get(step[0].wrapping_sub(op::FRAGMENT) as usize).map(|name| format!("DW_OP_LLVM_{name}"));
-        let standard = u8::try_from(step[0]).ok().and_then(|code| DwOp(code).static_string());
-        let mut parts = vec![own.unwrap_or_else(|| named_or_number(standard, step[0]))];
+        let mut parts = vec![Names::Operations.spell(step[0])];
         parts.extend(step[1..].iter().map(u64::to_string));
         if let [op::CONVERT, _, encoding] = *step {
-            parts[2] = named_or_number(DwAte(encoding as u8).static_string(), encoding);
+            parts[2] = Names::Encodings.spell(encoding);
         }
         parts.join(", ")
     };
     format!("!DIExpression({})", steps(words).map(step).collect::<Vec<_>>().join(", "))
+}
+
+/// Spells the value of an enumerator.
+fn wide_value(record: &Record) -> String {
+    let [low, high] = [VALUE_AT, VALUE_AT + 1].map(|at| u128::from(unrotate_sign(record.word(at))));
+    let unused = 128 - record.word(WIDTH_AT).clamp(1, 128);
+    let bits = (high << 64 | low) << unused;
+    if record.word(0) & SECOND_BIT != 0 { (bits >> unused).to_string() } else { (bits as i128 >> unused).to_string() }
 }
 
 impl Printer<'_> {
@@ -158,76 +121,60 @@ impl Printer<'_> {
         }
         self.out.push('\n');
         for number in 0..self.nodes.0.len() {
-            let (id, node) = match self.nodes.0[number] {
-                Numbered::Node(id) => (id, graph[id]),
-                Numbered::Location(Location { line, column, scope, inlined_at }) => {
-                    let node = Node { line, column, ..Node::new(Kind::Location, 0) };
-                    (NodeId::NONE, node.with(Link::Scope, scope).with(Link::Target, inlined_at))
-                }
+            let (id, record) = match self.nodes.0[number] {
+                Numbered::Node(id) => (id, graph.record(id)),
+                Numbered::Location(location) => (NodeId::NONE, Some(Record::of_location(location))),
             };
-            put!(self, "!{number} = {}", if node.is_distinct { "distinct " } else { "" });
-            match Class::of(&node) {
-                Some(class) => self.debug_node(class, &node),
+            put!(self, "!{number} = {}", if graph[id].is_distinct { "distinct " } else { "" });
+            match record {
+                Some(record) => self.debug_node(&record),
                 None => self.tuple(graph.list(id)),
             }
         }
     }
 
-    fn debug_node(&mut self, class: &Class, node: &Node) {
-        put!(self, "!{}(", class.name);
+    fn debug_node(&mut self, record: &Record) {
+        put!(self, "!{}(", record.class.name);
         let start = self.out.len();
-        for &(name, spelling) in class.text {
-            let before = self.out.len();
-            put!(self, "{}{name}: ", if before == start { "" } else { ", " });
-            if !self.field(node, spelling) {
-                self.out.truncate(before);
+        for row in record.class.rows {
+            let word = match row.form {
+                Form::SecondBit => record.word(0) & SECOND_BIT,
+                _ => record.words.get(row.at).copied().unwrap_or(row.default),
+            };
+            let is_named_language = row.form == Form::Named(Names::Languages) && word & NAMED_LANGUAGE != 0;
+            let is_node = record.class.is_reference(row, record.word(0));
+            let is_zero =
+                row.form == Form::Extent && is_node && self.module.metadata.integer(NodeId(word as u32)) == Some(0);
+            if (word == row.default || is_zero) && !row.is_always {
+                continue;
             }
+            let name = if is_named_language { "sourceLanguageName" } else { row.name };
+            put!(self, "{}{name}: ", if self.out.len() == start { "" } else { ", " });
+            let text = match row.form {
+                _ if is_named_language => Names::LanguageNames.spell(word - NAMED_LANGUAGE),
+                _ if is_node => {
+                    self.reference_in_field(row.form, NodeId(word as u32));
+                    continue;
+                }
+                Form::Boolean | Form::SecondBit => (word != 0).to_string(),
+                Form::Signed => (word as i32).to_string(),
+                Form::Successor => (word - 1).to_string(),
+                Form::Named(names) | Form::Set(names) => names.spell(word),
+                Form::Wide => wide_value(record),
+                _ => word.to_string(),
+            };
+            self.out += &text;
         }
         self.out += ")\n";
     }
 
-    /// Tells whether the field is to be shown.
-    fn field(&mut self, node: &Node, spelling: Spelling) -> bool {
-        let (graph, number) = (&self.module.metadata, u64::from(node.number));
-        let text = match spelling {
-            Spelling::Plain(field) | Spelling::Boolean(field) if node.field(field) == 0 => return false,
-            Spelling::Plain(Field::Tag) if matches!(node.tag, tag::BASE | tag::TEMPLATE_VALUE) => return false,
-            Spelling::Plain(Field::To(link)) | Spelling::Always(Field::To(link)) => {
-                let target = node[node.link_for(link)];
-                if !matches!(link, Link::Name | Link::Directory)
-                    && (graph[target].kind != Kind::Text || link == Link::Value)
-                {
-                    self.node_reference(target);
-                    return true;
-                }
-                quoted(graph.text(target))
-            }
-            Spelling::Plain(field) | Spelling::Always(field) => match (field, node.field(field)) {
-                (Field::Tag, tag) => named_or_number(DwTag(tag as u16).static_string(), tag),
-                (Field::Flags, bits) => flags(bits as u32, "DIFlag", &FLAGS),
-                (Field::Traits, bits) => flags(bits as u32, "DISPFlag", &TRAITS),
-                (Field::Trait(_), bit) => (bit != 0).to_string(),
-                (_, value) => value.to_string(),
-            },
-            Spelling::Bound(link) => match graph.integer(node[link]) {
-                Some(bound) => bound.to_string(),
-                None => return self.field(node, Spelling::Plain(Field::To(link))),
-            },
-            Spelling::Encoding | Spelling::ChecksumKind | Spelling::AddressSpace if number == 0 => return false,
-            Spelling::ExportsSymbols if !node.has_second_bit() => return false,
-            Spelling::Boolean(_) | Spelling::ExportsSymbols => "true".to_owned(),
-            Spelling::Encoding => named_or_number(DwAte(number as u8).static_string(), number),
-            Spelling::Language => named_or_number(
-                DwLang(number as u16).static_string().filter(|_| node.number <= LAST_NAMED_LANGUAGE),
-                number,
-            ),
-            Spelling::ChecksumKind => named_or_number(CHECKSUMS.get(number as usize - 1).map(|row| row.0), number),
-            Spelling::AddressSpace => (number - 1).to_string(),
-            Spelling::EnumeratorValue if number == 0 => (node.offset as i64).to_string(),
-            Spelling::EnumeratorValue => node.offset.to_string(),
-            Spelling::Literal(text) => text.to_owned(),
-        };
-        self.out += &text;
-        true
+    fn reference_in_field(&mut self, form: Form, node: NodeId) {
+        let graph = &self.module.metadata;
+        match (form, graph.integer(node)) {
+            (Form::Text, _) => self.out += &quoted(graph.text(node)),
+            (Form::Bound, Some(bound)) => put!(self, "{bound}"),
+            (Form::Extent, Some(bits)) => put!(self, "{}", bits as u64),
+            _ => self.node_reference(node),
+        }
     }
 }

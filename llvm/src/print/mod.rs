@@ -13,14 +13,14 @@ use std::fmt::Write;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-pub use self::attributes::{parse_function_attribute, spell_attribute};
 use crate::Release;
 use crate::handle::Table;
 use crate::ir::{
-    Attachment, AttributeSet, Convention, Function, FunctionId, Linkage, Module, Symbol, TypeId, TypeKind, Variable,
-    VariableId, Visibility,
+    Attachment, AttributeSet, ConstantKind, Convention, Function, FunctionId, Linkage, Module, Symbol, ThreadLocal,
+    TypeId, TypeKind, Variable, VariableId, Visibility,
 };
 use crate::metadata::NodeId;
+pub use crate::spelling::attributes::{parse_function_attribute, spell_attribute};
 use crate::usage::Usage;
 
 /// Appends formatted text to a printer's output.
@@ -32,14 +32,6 @@ macro_rules! put {
 }
 use put;
 
-const CONVENTIONS: [(Convention, &str); 5] = [
-    (Convention::C, ""),
-    (Convention::PTX_KERNEL, "ptx_kernel "),
-    (Convention::SPIR_FUNCTION, "spir_func "),
-    (Convention::SPIR_KERNEL, "spir_kernel "),
-    (Convention::AMDGPU_KERNEL, "amdgpu_kernel "),
-];
-
 struct Printer<'m> {
     module: &'m Module,
     release: Release,
@@ -47,6 +39,7 @@ struct Printer<'m> {
     /// How each struct without a name is spelled.
     numbered_structs: FxHashMap<TypeId, usize>,
     variables: Table<VariableId, String>,
+    aliases: Vec<String>,
     functions: Table<FunctionId, String>,
     attribute_groups: IndexSet<&'m AttributeSet, FxBuildHasher>,
     nodes: metadata::Numbers,
@@ -61,6 +54,7 @@ pub fn print(module: &Module, release: Release) -> String {
         out: String::new(),
         numbered_structs: FxHashMap::default(),
         variables: Table::default(),
+        aliases: Vec::new(),
         functions: Table::default(),
         attribute_groups: IndexSet::default(),
         nodes: Default::default(),
@@ -73,8 +67,14 @@ pub fn print(module: &Module, release: Release) -> String {
         .extend(functions().map(|(_, it)| &module.attributes[it.attributes].own).filter(|it| !it.all().is_empty()));
     printer.number_module_nodes();
 
+    if !module.source_file.is_empty() {
+        put!(printer, "source_filename = {}\n", quoted(&module.source_file));
+    }
     put!(printer, "target datalayout = {}\n", quoted(module.types.layout().text.as_bytes()));
     put!(printer, "target triple = {}\n\n", quoted(module.triple.as_bytes()));
+    for line in module.assembly.split_inclusive(|&byte| byte == b'\n') {
+        put!(printer, "module asm {}\n", quoted(line.strip_suffix(b"\n").unwrap_or(line)));
+    }
     printer.struct_definitions(&usage);
     for comdat in module.comdats.items() {
         put!(printer, "${} = comdat {}\n\n", identifier(&comdat.name), comdat.kind.keyword());
@@ -82,12 +82,15 @@ pub fn print(module: &Module, release: Release) -> String {
     for (id, variable) in module.variables.iter() {
         printer.variable(id, variable);
     }
-    for alias in &module.aliases {
-        let (name, symbol) = (identifier(&alias.name), alias.symbol);
+    for (position, alias) in module.aliases.iter().enumerate() {
+        let (name, symbol) = (&printer.aliases[position], alias.symbol);
         let words =
             [linkage(alias.linkage), visibility(alias.linkage, symbol), spaced(symbol.unnamed_address.keyword())];
-        put!(printer, "@{name} = {}alias {}, ", words.concat(), printer.ty(alias.ty));
-        printer.typed_constant(alias.target);
+        put!(printer, "{name} = {}alias {}, ", words.concat(), printer.ty(alias.ty));
+        match module.constants[alias.target].kind {
+            ConstantKind::Expression(_) => printer.constant(alias.target),
+            _ => printer.typed_constant(alias.target),
+        }
         printer.out.push('\n');
     }
     for (id, function) in functions() {
@@ -137,8 +140,11 @@ fn visibility(linkage: Linkage, symbol: Symbol) -> String {
 }
 
 fn convention(convention: Convention) -> String {
-    let known = CONVENTIONS.iter().find(|row| row.0 == convention);
-    known.map_or_else(|| format!("cc{} ", convention.0), |row| row.1.to_owned())
+    match convention.keyword() {
+        _ if convention == Convention::C => String::new(),
+        Some(keyword) => spaced(keyword),
+        None => format!("cc{} ", convention.0),
+    }
 }
 
 fn address_space(space: u32) -> String {
@@ -155,9 +161,16 @@ impl<'m> Printer<'m> {
         for (_, variable) in self.module.variables.iter() {
             self.variables.push(spell(&variable.name));
         }
+        self.aliases = self.module.aliases.iter().map(|alias| spell(&alias.name)).collect();
         for (id, function) in self.module.functions.iter() {
             self.functions.push(if usage.functions[id] { spell(&function.name) } else { String::new() });
         }
+    }
+
+    /// Spells the address space of a function or a callee, which text takes to be the layout's unless it says another.
+    fn code_space(&self, space: u32) -> String {
+        let is_implied = space == 0 && self.module.types.layout().program_space == 0;
+        if is_implied { String::new() } else { format!(" addrspace({space})") }
     }
 
     fn struct_definitions(&mut self, usage: &Usage) {
@@ -181,7 +194,8 @@ impl<'m> Printer<'m> {
         let words = [
             (is_external, "external "),
             (true, &visibility(variable.linkage, variable.symbol)),
-            (variable.is_thread_local, "thread_local "),
+            (variable.thread_local == ThreadLocal::GeneralDynamic, "thread_local "),
+            (variable.thread_local as u8 > 1, &format!("thread_local({}) ", variable.thread_local.keyword())),
             (true, &spaced(variable.symbol.unnamed_address.keyword())),
             (variable.space != 0, &format!("addrspace({}) ", variable.space)),
             (variable.is_externally_initialized, "externally_initialized "),
@@ -235,9 +249,15 @@ impl<'m> Printer<'m> {
         let is_variadic = self.module.types.signature(function.signature).is_some_and(|it| it.2);
         let parameters: Vec<_> = parameters.chain(is_variadic.then(|| "...".to_owned())).collect();
         let unnamed_address = format!(" {}", function.symbol.unnamed_address.keyword());
-        put!(self, "{}){}{}", parameters.join(", "), unnamed_address.trim_end(), address_space(function.space));
+        put!(self, "{}){}{}", parameters.join(", "), unnamed_address.trim_end(), self.code_space(function.space));
         self.attribute_group(&attributes.own);
+        if !function.section.is_empty() {
+            put!(self, " section {}", quoted(&function.section));
+        }
         self.comdat("", &function.name, function.symbol);
+        if function.alignment != 0 {
+            put!(self, " align {}", function.alignment);
+        }
         if function.is_defined {
             self.attachments(" ", &[function.subprogram], function.attachments.iter().copied());
             self.body(function);

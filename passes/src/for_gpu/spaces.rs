@@ -65,7 +65,8 @@ impl Spaces {
     /// A pointer that is narrower than SPIR's is generic while it is in memory or in an aggregate. So every struct
     /// keeps the layout that the module's offsets and the host count on, and zero bytes stay a null pointer.
     pub fn of_stored(&self, space: u32) -> u32 {
-        let is_narrow = self.layout.pointer(self.of_value(space)).0 < self.layout.pointer(self.of_value(GENERIC)).0;
+        let is_narrow =
+            self.layout.pointer(self.of_value(space)).bits < self.layout.pointer(self.of_value(GENERIC)).bits;
         self.of_value(if is_narrow { GENERIC } else { space })
     }
 

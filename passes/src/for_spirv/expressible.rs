@@ -5,7 +5,7 @@
 //! ```
 
 use spivot_common::{Error, Result};
-use spivot_llvm::ir::{self, Module};
+use spivot_llvm::ir::{self, Module, ThreadLocal};
 
 use super::pointer_widths;
 use super::settings::Settings;
@@ -18,6 +18,7 @@ const MAX_CONSTANT_DEPTH: u32 = 300;
 
 pub fn run(unit: &mut Unit, _: &Settings) -> Result<()> {
     let bits = pointer_bits(unit.module())?;
+    pointer_widths::check_plain(unit.module())?;
     if let Some(space) = pointer_widths::other_space(unit.module(), bits) {
         pointer_widths::check_unobserved(unit.module(), space, bits)?;
         let types = &mut unit.adjust().types;
@@ -45,13 +46,13 @@ fn pointer_bits(module: &Module) -> Result<u32> {
 }
 
 fn check_expressible(module: &Module) -> Result<()> {
-    if module.has_assembly {
+    if !module.assembly.trim_ascii().is_empty() {
         return Err(Error::unsupported("SPIR-V cannot express module-level assembly"));
     }
     if module.types.layout().is_big_endian {
         return Err(Error::unsupported("the data layout is big-endian, and that of every SPIR target little-endian"));
     }
-    if let Some(variable) = module.variables.items().iter().find(|variable| variable.is_thread_local) {
+    if let Some(variable) = module.variables.items().iter().find(|variable| variable.thread_local != ThreadLocal::No) {
         let name = ir::display(&variable.name);
         return Err(Error::unsupported(format!("SPIR-V cannot express the thread-local variable `{name}`"))
             .with_help("declare it in the kernel, and pass its address"));

@@ -12,6 +12,7 @@ mod freeze;
 mod handles;
 mod indirect_calls;
 mod kernel_arguments;
+mod lane_atomics;
 mod loop_bounds;
 mod names;
 mod narrow_atomics;
@@ -41,6 +42,7 @@ const PASSES: &[Pass<Settings>] = &[
     Pass { name: "class-tables", run: class_tables::run },
     Pass { name: "exports", run: exports::run },
     Pass { name: "weak-references", run: unresolved::clear_weak_references },
+    Pass { name: "forwarded-arguments", run: variadics::check_forwarding },
     Pass { name: "indirect-calls", run: indirect_calls::run },
     Pass { name: "unresolved", run: unresolved::run },
     Pass { name: "recursion", run: recursion::run },
@@ -51,6 +53,7 @@ const PASSES: &[Pass<Settings>] = &[
     Pass { name: "aborts", run: aborts::run },
     Pass { name: "traps", run: traps::run },
     Pass { name: "allocas", run: allocas::run },
+    Pass { name: "lane-atomics", run: lane_atomics::run },
     Pass { name: "narrow-atomics", run: narrow_atomics::run },
     Pass { name: "freeze", run: freeze::run },
     Pass { name: "loop-bounds", run: loop_bounds::run },

@@ -10,7 +10,24 @@ use crate::manager::locate;
 /// Gives an address space whose pointers the module has, and the data layout gives another width.
 pub fn other_space(module: &Module, bits: u32) -> Option<u32> {
     let types = &module.types;
-    types.all().handles().filter_map(|ty| types.space(ty)).find(|&space| types.layout().pointer(space).0 != bits)
+    types.all().handles().filter_map(|ty| types.space(ty)).find(|&space| types.layout().pointer(space).bits != bits)
+}
+
+/// Refuses a module with pointers that the data layout makes more than plain addresses.
+pub fn check_plain(module: &Module) -> Result<()> {
+    let types = &module.types;
+    for space in types.all().handles().filter_map(|ty| types.space(ty)) {
+        let oddity = match types.layout().pointer(space) {
+            pointers if pointers.is_null_all_ones => "a null pointer with all bits set".to_owned(),
+            pointers if pointers.index_bits != pointers.bits => {
+                format!("pointers of {} bits with indexes of {}", pointers.bits, pointers.index_bits)
+            }
+            _ => continue,
+        };
+        let message = format!("the data layout gives address space {space} {oddity}, which SPIR-V cannot express");
+        return Err(Error::unsupported(message).with_help("compile with the target's own data layout"));
+    }
+    Ok(())
 }
 
 pub fn check_unobserved(module: &Module, space: u32, bits: u32) -> Result<()> {
@@ -22,7 +39,7 @@ pub fn check_unobserved(module: &Module, space: u32, bits: u32) -> Result<()> {
     let mut holds_pointer = Table::<TypeId, bool>::default();
     for ty in types.all().items() {
         holds_pointer.push(match ty.kind {
-            TypeKind::Pointer(space) => layout.pointer(space).0 != bits,
+            TypeKind::Pointer(space) => layout.pointer(space).bits != bits,
             TypeKind::Function { .. } | TypeKind::Target(_) => false,
             ref kind => kind.parts().any(|part| holds_pointer[part]),
         });
@@ -40,7 +57,7 @@ pub fn check_unobserved(module: &Module, space: u32, bits: u32) -> Result<()> {
             (reads || instruction.opcode == Opcode::Cast(Cast::IntToPtr)) && holds_pointer[instruction.ty]
         }
     };
-    let (own, triple) = (layout.pointer(space).0, &module.triple);
+    let (own, triple) = (layout.pointer(space).bits, &module.triple);
     let message = format!(
         "the data layout gives pointers into address space {space} {own} bits, and the triple `{triple}` gives them {bits}"
     );

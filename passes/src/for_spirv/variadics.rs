@@ -1,7 +1,8 @@
 //! Functions that read variadic arguments.
 //!
 //! The caller puts those arguments in a private buffer, each at the next multiple of its alignment, and passes the
-//! buffer's address as a last parameter. A `va_list` is a pointer into the buffer, so it can be copied and handed on.
+//! buffer's address as a last parameter. A `va_list` is a pointer into the buffer, so it can be copied and handed on. A
+//! `musttail` call hands the whole buffer on.
 //!
 //! ```text
 //!                                           %buffer = alloca <{ i32, [4 x i8], i64 }>, align 8
@@ -14,13 +15,36 @@ use spivot_common::{Error, Result};
 use spivot_llvm::analysis::Effect;
 use spivot_llvm::builder::{Builder, MemoryAccess};
 use spivot_llvm::handle::Table;
-use spivot_llvm::ir::{Attr, Cast, FunctionId, InstId, IntOp, Module, Opcode, Operation, TypeId, Value};
+use spivot_llvm::ir::{
+    Attr, Cast, Flags, FunctionId, InstId, Instruction, IntOp, Module, Opcode, Operation, TypeId, Value,
+};
 
 use super::settings::Settings;
 use crate::edit::{add_variable, append_parameter, callee_at, copy_bytes, pass_last};
-use crate::manager::{Has, Unit};
+use crate::manager::{Has, Unit, locate};
 
 const PLAIN: MemoryAccess = MemoryAccess { align: 0, volatile: false };
+
+/// Gives each call that passes its caller's further arguments on, with that caller.
+fn forwarding_calls(module: &Module) -> impl Iterator<Item = (FunctionId, &Instruction)> {
+    let variadic =
+        module.functions.iter().filter(|(_, it)| module.types.signature(it.signature).is_some_and(|it| it.2));
+    let calls = variadic.flat_map(|(id, function)| function.body.all().iter().map(move |call| (id, call)));
+    calls.filter(|(_, call)| call.flags.contains(Flags::MUST_TAIL))
+}
+
+/// Arguments can be passed on only between functions that are called directly, since only those get a buffer.
+pub fn check_forwarding(unit: &mut Unit, _: &Settings) -> Result<()> {
+    let (module, mut referenced) = (unit.module(), None);
+    for (caller, call) in forwarding_calls(module) {
+        let referenced = referenced.get_or_insert_with(|| unit.survey().referenced_functions(module));
+        if referenced[caller] || module.called_by(call).is_none_or(|callee| module.functions[callee].is_declaration()) {
+            let message = "SPIR-V cannot pass variadic arguments on to another module, or through a function pointer";
+            return Err(locate(Error::unsupported(message), module, &module.functions[caller], call.location));
+        }
+    }
+    Ok(())
+}
 
 pub fn run(unit: &mut Unit, _: &Settings) -> Result<()> {
     let (module, survey) = (unit.module(), unit.survey());
@@ -28,7 +52,8 @@ pub fn run(unit: &mut Unit, _: &Settings) -> Result<()> {
         survey
             .callers_of(module, |it| it.name.starts_with(b"llvm.va_") && Effect::of(&module.types, it) == Some(effect))
     };
-    let (starting, with_va_arg) = (callers_of(Effect::StartsVariadic), survey.with(Has::VA_ARG));
+    let (mut starting, with_va_arg) = (callers_of(Effect::StartsVariadic), survey.with(Has::VA_ARG));
+    starting.extend(forwarding_calls(module).map(|(caller, _)| caller));
     let mut changed = [&starting[..], &callers_of(Effect::CopiesVariadic), &with_va_arg].concat();
     if changed.is_empty() {
         return Ok(());
@@ -111,12 +136,15 @@ impl Lists<'_> {
     fn rewrite_at(&self, function: FunctionId, id: InstId) -> Result<()> {
         let (b, instruction, callee) = (self.b, self.b.instruction_at(id), callee_at(self.b, id));
         let effect = callee.and_then(|callee| Effect::of(&b.module().types, &b.module().functions[callee]));
+        let own_buffer = Value::Parameter((b.module().functions[function].parameters.len() as u32).saturating_sub(1));
         b.move_before(id);
+        if instruction.flags.contains(Flags::MUST_TAIL) {
+            b.update(id, |call| call.flags.remove(Flags::MUST_TAIL));
+        }
         match (instruction.operation(), effect) {
             (Operation::VariadicArgument { list }, _) => b.replace(id, self.next_argument(list, instruction.ty)?),
             (Operation::Call(call), Some(Effect::StartsVariadic)) if self.takes_buffer[function] => {
-                let last = b.module().functions[function].parameters.len() as u32 - 1;
-                b.store(Value::Parameter(last), call.arguments[0], PLAIN)?;
+                b.store(own_buffer, call.arguments[0], PLAIN)?;
                 b.erase(id);
             }
             (Operation::Call(call), Some(Effect::CopiesVariadic)) => {
@@ -124,7 +152,8 @@ impl Lists<'_> {
                 b.erase(id);
             }
             _ if let Some(callee) = callee.filter(|&callee| self.takes_buffer.get(callee) == Some(&true)) => {
-                pass_last(b, id, callee, self.pack(id, callee)?)?;
+                let forwards = instruction.flags.contains(Flags::MUST_TAIL) && self.takes_buffer[function];
+                pass_last(b, id, callee, if forwards { own_buffer } else { self.pack(id, callee)? })?;
             }
             _ => {}
         }

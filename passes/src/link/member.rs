@@ -2,8 +2,8 @@
 
 use spivot_common::{Result, Warning};
 use spivot_llvm::analysis::Reach;
-use spivot_llvm::bitcode::read::{Decoded, Lazy};
 use spivot_llvm::ir::{FunctionId, Global, Module};
+use spivot_llvm::loading::Lazy;
 
 use super::lists::Entry;
 use super::symbols::{Definition, Owner, Symbols};
@@ -17,7 +17,8 @@ pub struct Input<'b> {
 }
 
 pub enum Source<'b> {
-    Bitcode(Box<Lazy<'b>>),
+    /// It is bitcode or text, whose bodies are read when they are reached.
+    Lazy(Box<dyn Lazy + 'b>),
     Module(Box<Module>),
 }
 
@@ -25,51 +26,33 @@ impl Input<'_> {
     /// Gives the module with all its bodies.
     pub(super) fn whole(mut self, threads: usize, warnings: &mut Vec<Warning>) -> Result<Module> {
         self.load(&self.source.module().functions.handles().collect::<Vec<_>>(), threads)?;
-        Ok(self.source.finish(warnings))
+        self.source.finish(warnings).map_err(|error| error.in_file(self.name))
     }
 
     pub(super) fn load(&mut self, functions: &[FunctionId], threads: usize) -> Result<()> {
-        let Source::Bitcode(lazy) = &mut self.source else { return Ok(()) };
+        let Source::Lazy(lazy) = &mut self.source else { return Ok(()) };
         lazy.load(functions, threads).map_err(|error| spivot_common::Error::from(error).in_file(&self.name))
     }
 }
 
 impl Source<'_> {
-    fn finish(self, warnings: &mut Vec<Warning>) -> Module {
+    fn finish(self, warnings: &mut Vec<Warning>) -> Result<Module> {
         match self {
-            Self::Module(module) => *module,
-            Self::Bitcode(lazy) => {
-                let decoded = lazy.finish();
-                warnings.extend(remarks_of(&decoded));
-                decoded.module
+            Self::Module(module) => Ok(*module),
+            Self::Lazy(lazy) => {
+                let loaded = lazy.finish()?;
+                warnings.extend(loaded.warnings.into_iter().map(Warning::new));
+                Ok(loaded.module)
             }
         }
     }
 
     pub fn module(&self) -> &Module {
         match self {
-            Self::Bitcode(lazy) => lazy.module(),
+            Self::Lazy(lazy) => lazy.module(),
             Self::Module(module) => module,
         }
     }
-}
-
-/// Gives the warnings for what the decoder has left out.
-fn remarks_of(decoded: &Decoded) -> Vec<Warning> {
-    let (producer, mut warnings) = (decoded.producer.0.escape_debug(), Vec::new());
-    if !decoded.unknown_attributes.is_empty() {
-        let codes: Vec<_> = decoded.unknown_attributes.iter().map(u64::to_string).collect();
-        warnings.push(Warning::new(format!(
-            "`{producer}` wrote unknown attributes, which are dropped: {}",
-            codes.join(", ")
-        )));
-    }
-    if let Some(reason) = &decoded.unreadable_debug_info {
-        warnings.push(Warning::new(format!(
-            "the debug information from `{producer}` cannot be read, and is dropped: {reason}"
-        )));
-    }
-    warnings
 }
 
 pub struct Member<'b> {
@@ -114,11 +97,12 @@ impl<'b> Member<'b> {
         }
     }
 
-    pub fn finish(self, index: usize, symbols: &Symbols, warnings: &mut Vec<Warning>) -> Part {
+    pub fn finish(self, index: usize, symbols: &Symbols, warnings: &mut Vec<Warning>) -> Result<Part> {
         let Self { input: Input { name, source, is_library }, mut reach, is_used, lists, borrowed } = self;
-        let module = source.finish(warnings);
+        let loaded = source.module().functions.len();
+        let module = source.finish(warnings).map_err(|error| error.in_file(&name))?;
         // The upgrade of an old intrinsic may have added declarations.
-        for id in module.functions.handles().skip(reach.functions.len()) {
+        for id in module.functions.handles().skip(loaded) {
             reach.add(Global::Function(id));
         }
         let is_chosen = |(position, alias): (usize, &spivot_llvm::ir::Alias)| {
@@ -126,7 +110,7 @@ impl<'b> Member<'b> {
                 && symbols.owner(&alias.name) == Some(Owner { member: index, definition: Definition::Alias(position) })
         };
         let aliases = module.aliases.iter().enumerate().map(is_chosen).collect();
-        Part { name, is_library, is_used, module, reach, lists, borrowed, aliases }
+        Ok(Part { name, is_library, is_used, module, reach, lists, borrowed, aliases })
     }
 }
 

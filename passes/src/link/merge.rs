@@ -39,7 +39,9 @@ pub fn merge(mut parts: Vec<Part>) -> Result<Merged> {
     to.module.types.pointer_bits = parts[0].module.types.pointer_bits;
     let mut transfers = Vec::new();
     for (index, part) in parts.iter_mut().enumerate() {
-        to.module.has_assembly |= part.is_used && part.module.has_assembly;
+        if part.is_used {
+            to.module.assembly = [&to.module.assembly[..], &part.module.assembly].concat().into();
+        }
         transfers.push(Transfer::new(std::mem::take(&mut part.module), index, &mut to)?);
     }
     let mut merger = Merger { to, parts, transfers, copied: Vec::new() };
@@ -254,7 +256,7 @@ impl Merger {
             let (types, own) = (&transfer.from.types, transfer.from.types.layout());
             let what = match transfer.types.mismatch {
                 Some(ty) => format!("the layout of `{}`", types.spell(ty)),
-                None if own.pointer(0).0 != layout.pointer(0).0 => "the size of a pointer".to_owned(),
+                None if own.pointer(0).bits != layout.pointer(0).bits => "the size of a pointer".to_owned(),
                 None if own.is_big_endian != layout.is_big_endian => "the order of bytes".to_owned(),
                 None if own.alloca_space != layout.alloca_space => "the address space of the stack".to_owned(),
                 None if !are_alike(&transfer.from.triple, &self.to.module.triple) => "the kind of processor".to_owned(),

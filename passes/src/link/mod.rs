@@ -60,7 +60,7 @@ pub fn link(mut inputs: Vec<Input>, options: &Options, warnings: &mut Vec<Warnin
     let kernels = roots::add(&mut members, &symbols, options)?;
     search::run(&mut members, &symbols, options.threads)?;
     let parts = members.into_iter().enumerate().map(|(index, member)| member.finish(index, &symbols, warnings));
-    let mut merged = merge::merge(parts.collect())?;
+    let mut merged = merge::merge(parts.collect::<Result<_>>()?)?;
     if options.whole_program {
         let kernels: Vec<_> = kernels.into_iter().filter_map(|(member, id)| merged.functions[member][id]).collect();
         roots::close(&mut merged.module, &kernels);

@@ -190,14 +190,11 @@ impl Transfer {
             Opcode::DebugRecord { variable, expression } => {
                 (*variable, *expression) = (self.node(to, *variable), self.node(to, *expression));
             }
-            Opcode::Load(access)
-            | Opcode::Store(access)
-            | Opcode::Fence(access)
-            | Opcode::CompareExchange { access, .. }
-            | Opcode::ReadModifyWrite(access, _) => {
-                access.scope = self.scopes.get(usize::from(access.scope)).copied().unwrap_or(access.scope);
+            opcode => {
+                if let Some(access) = opcode.access_mut() {
+                    access.scope = self.scopes.get(usize::from(access.scope)).copied().unwrap_or(access.scope);
+                }
             }
-            _ => {}
         }
         for operand in &mut instruction.operands {
             match operand {

@@ -197,7 +197,7 @@ impl<'a> DebugReader<'a> {
             });
             self.copier.catch_up(builder, &self.nodes.graph);
         }
-        self.copier.location(Location { line, column, scope, inlined_at })
+        self.copier.location(Location { line, column, scope, inlined_at, marks: 0 })
     }
 
     fn record(&mut self, reader: &FunctionReader<'_, 'a>, inst: &Instruction<'a>, entry: &Entry) {

@@ -1,12 +1,12 @@
 ; An alloca in a loop moves to the start, unless a later turn can reach an earlier one's memory.
 ; PASS: allocas
-; AFTER-LABEL: @forgets(
+; AFTER: @forgets(
 ; AFTER-NEXT: alloca i32
 ; AFTER: br label
-; AFTER-LABEL: @keeps(
+; AFTER: @keeps(
 ; AFTER: phi ptr
 ; AFTER-NEXT: alloca ptr
-; AFTER-LABEL: @frees(
+; AFTER: @frees(
 ; AFTER-NEXT: alloca ptr
 ; AFTER: br label
 target triple = "spir64-unknown-unknown"

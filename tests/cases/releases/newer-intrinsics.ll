@@ -1,4 +1,5 @@
 ; LLVM 23 has these. To LLVM 22 they are functions like any other, so it passes them on.
+; RELEASE: 23
 ; IN: 0xabcd 0x0f0f 0
 ; OUT: 0x0c0d 0xbd 14 2
 target triple = "spir64-unknown-unknown"

@@ -32,7 +32,7 @@ impl Gpu {
     pub fn library_flags(self) -> Vec<PathBuf> {
         let mut flags = vec!["--library".into(), self.libclc()];
         if self.is_nvidia() {
-            flags.extend(["--library".into(), libdevice()]);
+            flags.extend(["--library".into(), tools::folder().join("cuda/libdevice.bc")]);
         }
         flags
     }

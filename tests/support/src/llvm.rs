@@ -3,13 +3,14 @@
 //! Two releases cannot share a process, so each lives in a child. That is the current program started again: call
 //! [`serve_if_child`] first thing in `main`.
 
+use std::cell::Cell;
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 use std::io::{self, BufRead, BufReader, Write};
 use std::ops::RangeInclusive;
 use std::path::Path;
 use std::process::{self, Child, Command, Stdio};
 use std::ptr::null_mut;
-use std::sync::Mutex;
+use std::sync::{LazyLock, Mutex};
 use std::{env, fs};
 
 use libloading::Library;
@@ -60,11 +61,12 @@ pub fn load(release: u32, file: &Path) -> Result<Loaded, Failure> {
 /// Serves requests and exits in a process that [`load`] started. Returns at once in any other.
 pub fn serve_if_child() {
     let Ok(release) = env::var(CHILD_VARIABLE) else { return };
-    // SAFETY: LLVM's constructors touch only its own state.
-    let llvm = unsafe { Library::new(tools::folder().join(format!("llvm-{release}/lib/libLLVM-{release}.so"))) };
+    let llvm = open(release.parse().expect("the parent passes a number"));
     for file in io::stdin().lines().map_while(Result::ok) {
-        let llvm = llvm.as_ref().map_err(|error| format!("{error}; run scripts/setup.sh test"));
-        let loaded = llvm.and_then(|llvm| load_here(llvm, &fs::read(&file).map_err(|error| error.to_string())?));
+        let loaded = llvm
+            .as_ref()
+            .map_err(String::clone)
+            .and_then(|llvm| load_here(llvm, &fs::read(&file).map_err(|error| error.to_string())?));
         let verdict = loaded.and_then(|Loaded { text, bitcode }| {
             fs::write(Path::new(&file).with_extension("loaded"), bitcode)
                 .map(|()| text)
@@ -75,64 +77,119 @@ pub fn serve_if_child() {
     process::exit(0);
 }
 
+fn open(release: u32) -> Result<Library, Failure> {
+    // SAFETY: LLVM's constructors touch only its own state.
+    let library = unsafe { Library::new(tools::folder().join(format!("llvm-{release}/lib/libLLVM-{release}.so"))) };
+    library.map_err(|error| format!("{error}; run scripts/setup.sh test"))
+}
+
 fn load_here(llvm: &Library, ir: &[u8]) -> Result<Loaded, Failure> {
-    extern "C" fn count(_: Pointer, warnings: Pointer) {
-        // SAFETY: it is the counter below, which outlives the context.
-        unsafe { *warnings.cast::<u32>() += 1 };
+    let module = Module::parse_with(llvm, ir)?;
+    module.verify()?;
+    if module.warnings.get() != 0 {
+        return Err("it warns while loading".to_owned());
     }
-    const RETURN_STATUS: c_int = 2;
-    let mut warnings = 0u32;
-    // SAFETY: each call has the types of LLVM's headers. The context owns the module, and the parser takes the buffer.
-    unsafe {
-        let text_of = |message: *mut c_char| {
-            let text = CStr::from_ptr(message).to_string_lossy().into_owned();
-            call!(llvm, LLVMDisposeMessage(message => *mut c_char));
-            text
-        };
-        let context = call!(llvm, LLVMContextCreate() -> Pointer);
-        let counter = (&raw mut warnings).cast();
-        call!(llvm, LLVMContextSetDiagnosticHandler(context => Pointer, count => extern "C" fn(Pointer, Pointer), counter => Pointer));
-        let buffer = call!(llvm, LLVMCreateMemoryBufferWithMemoryRangeCopy(ir.as_ptr() => *const u8, ir.len() => usize, c"".as_ptr() => *const c_char) -> Pointer);
-        let (mut module, mut message) = (null_mut(), null_mut());
-        let is_refused = call!(llvm, LLVMParseIRInContext(context => Pointer, buffer => Pointer, &mut module => &mut Pointer, &mut message => &mut *mut c_char) -> c_int)
-            != 0
-            || call!(llvm, LLVMVerifyModule(module => Pointer, RETURN_STATUS => c_int, &mut message => &mut *mut c_char) -> c_int)
-                != 0;
-        let outcome = if is_refused {
-            Err(text_of(message))
-        } else if warnings != 0 {
-            Err("it warns while loading".to_owned())
-        } else if let Some(name) = unknown_intrinsic(llvm, module) {
-            Err(format!("it does not know `{name}`"))
-        } else {
-            let buffer = call!(llvm, LLVMWriteBitcodeToMemoryBuffer(module => Pointer) -> Pointer);
-            let start = call!(llvm, LLVMGetBufferStart(buffer => Pointer) -> *const u8);
-            let bitcode =
-                std::slice::from_raw_parts(start, call!(llvm, LLVMGetBufferSize(buffer => Pointer) -> usize)).to_vec();
-            call!(llvm, LLVMDisposeMemoryBuffer(buffer => Pointer));
-            Ok(Loaded {
-                text: text_of(call!(llvm, LLVMPrintModuleToString(module => Pointer) -> *mut c_char)),
-                bitcode,
-            })
-        };
-        call!(llvm, LLVMContextDispose(context => Pointer));
-        outcome
+    if let Some(name) = module.unknown_intrinsic() {
+        return Err(format!("it does not know `{name}`"));
+    }
+    Ok(Loaded { text: module.text(), bitcode: module.bitcode() })
+}
+
+/// A module inside LLVM, in this process.
+pub struct Module<'l> {
+    llvm: &'l Library,
+    context: Pointer,
+    raw: Pointer,
+    warnings: Box<Cell<u32>>,
+}
+
+impl Module<'static> {
+    /// Has LLVM 22 parse text or bitcode, without verifying it.
+    pub fn parse(ir: &[u8]) -> Result<Self, Failure> {
+        static LLVM: LazyLock<Result<Library, Failure>> = LazyLock::new(|| {
+            // The upgrade of debug information runs the verifier inside the parser, and aborts on an invalid module.
+            let options = [c"test".as_ptr(), c"--disable-auto-upgrade-debug-info".as_ptr()];
+            let llvm = open(22)?;
+            // SAFETY: the count is that of the strings, which are static.
+            unsafe {
+                call!(llvm, LLVMParseCommandLineOptions(2 => c_int, options.as_ptr() => *const *const c_char, c"".as_ptr() => *const c_char));
+            }
+            Ok(llvm)
+        });
+        Self::parse_with(LLVM.as_ref()?, ir)
     }
 }
 
-unsafe fn unknown_intrinsic(llvm: &Library, module: Pointer) -> Option<String> {
-    // SAFETY: the caller gives a live module, whose names end in a NUL.
-    unsafe {
-        let existing = |function: Pointer| Some(function).filter(|function| !function.is_null());
-        let first = existing(call!(llvm, LLVMGetFirstFunction(module => Pointer) -> Pointer));
-        std::iter::successors(first, |&function| {
-            existing(call!(llvm, LLVMGetNextFunction(function => Pointer) -> Pointer))
-        })
-        .filter(|&function| call!(llvm, LLVMGetIntrinsicID(function => Pointer) -> c_uint) == 0)
-        .map(|function| {
-            CStr::from_ptr(call!(llvm, LLVMGetValueName(function => Pointer) -> *const c_char)).to_string_lossy()
-        })
-        .find(|name| name.starts_with("llvm."))
-        .map(String::from)
+// SAFETY, for the rest of this file: each call has the types of LLVM's headers. The context owns the module, and lives
+// as long as this value does.
+impl<'l> Module<'l> {
+    fn parse_with(llvm: &'l Library, ir: &[u8]) -> Result<Self, Failure> {
+        extern "C" fn count(_: Pointer, warnings: *const Cell<u32>) {
+            unsafe { (*warnings).update(|count| count + 1) };
+        }
+        unsafe {
+            let context = call!(llvm, LLVMContextCreate() -> Pointer);
+            let (mut module, mut message) =
+                (Self { llvm, context, raw: null_mut(), warnings: Box::default() }, null_mut());
+            call!(llvm, LLVMContextSetDiagnosticHandler(context => Pointer, count => extern "C" fn(Pointer, *const Cell<u32>), &*module.warnings => *const Cell<u32>));
+            // The parser takes the buffer.
+            let buffer = call!(llvm, LLVMCreateMemoryBufferWithMemoryRangeCopy(ir.as_ptr() => *const u8, ir.len() => usize, c"".as_ptr() => *const c_char) -> Pointer);
+            let status = call!(llvm, LLVMParseIRInContext(context => Pointer, buffer => Pointer, &mut module.raw => &mut Pointer, &mut message => &mut *mut c_char) -> c_int);
+            if status == 0 { Ok(module) } else { Err(module.take(message)) }
+        }
+    }
+
+    unsafe fn take(&self, message: *mut c_char) -> String {
+        unsafe {
+            let text = CStr::from_ptr(message).to_string_lossy().into_owned();
+            call!(self.llvm, LLVMDisposeMessage(message => *mut c_char));
+            text
+        }
+    }
+
+    pub fn verify(&self) -> Result<(), Failure> {
+        const RETURN_STATUS: c_int = 2;
+        unsafe {
+            let mut message = null_mut();
+            let status = call!(self.llvm, LLVMVerifyModule(self.raw => Pointer, RETURN_STATUS => c_int, &mut message => &mut *mut c_char) -> c_int);
+            let complaint = self.take(message);
+            if status == 0 { Ok(()) } else { Err(complaint) }
+        }
+    }
+
+    pub fn text(&self) -> String {
+        unsafe { self.take(call!(self.llvm, LLVMPrintModuleToString(self.raw => Pointer) -> *mut c_char)) }
+    }
+
+    pub fn bitcode(&self) -> Vec<u8> {
+        unsafe {
+            let buffer = call!(self.llvm, LLVMWriteBitcodeToMemoryBuffer(self.raw => Pointer) -> Pointer);
+            let start = call!(self.llvm, LLVMGetBufferStart(buffer => Pointer) -> *const u8);
+            let size = call!(self.llvm, LLVMGetBufferSize(buffer => Pointer) -> usize);
+            let bitcode = std::slice::from_raw_parts(start, size).to_vec();
+            call!(self.llvm, LLVMDisposeMemoryBuffer(buffer => Pointer));
+            bitcode
+        }
+    }
+
+    fn unknown_intrinsic(&self) -> Option<String> {
+        unsafe {
+            let mut function = call!(self.llvm, LLVMGetFirstFunction(self.raw => Pointer) -> Pointer);
+            while !function.is_null() {
+                let name = CStr::from_ptr(call!(self.llvm, LLVMGetValueName(function => Pointer) -> *const c_char));
+                let is_unknown = call!(self.llvm, LLVMGetIntrinsicID(function => Pointer) -> c_uint) == 0;
+                if is_unknown && name.to_bytes().starts_with(b"llvm.") {
+                    return Some(name.to_string_lossy().into_owned());
+                }
+                function = call!(self.llvm, LLVMGetNextFunction(function => Pointer) -> Pointer);
+            }
+            None
+        }
+    }
+}
+
+impl Drop for Module<'_> {
+    fn drop(&mut self) {
+        unsafe { call!(self.llvm, LLVMContextDispose(self.context => Pointer)) };
     }
 }

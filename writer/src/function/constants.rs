@@ -64,7 +64,7 @@ impl FunctionLowerer<'_, '_> {
                 let members = self.data_elements(ty, bytes)?;
                 self.join_members(&members, ty)?
             }
-            ConstantKind::Asm(_) | ConstantKind::Unsupported => {
+            ConstantKind::Alias(_) | ConstantKind::Asm(_) | ConstantKind::Unsupported => {
                 return Err(Error::unsupported(
                     "SPIR-V cannot express the address of a block, or a constant of its kind",
                 ));

@@ -110,6 +110,13 @@ impl ModuleLowerer<'_, '_> {
                     module.types.spell(ty)
                 )));
             }
+            TypeKind::Int(8 | 16 | 32 | 64) | TypeKind::Float(_) | TypeKind::Pointer(_)
+                if 8 * size != module.types.scalar_bits(ty).into() =>
+            {
+                let message =
+                    format!("the data layout gives `{}` {size} bytes, which SPIR-V cannot", module.types.spell(ty));
+                return Err(Error::unsupported(message).with_help("compile with the target's own data layout"));
+            }
             TypeKind::Int(bits) if bits > MAX_INT_BITS && !self.builder.is_exact(bits) => {
                 return Err(Error::limit(format!("`i{bits}` is wider than the limit of {MAX_INT_BITS} bits")));
             }
@@ -180,7 +187,9 @@ impl ModuleLowerer<'_, '_> {
             self.builder.code.types.array(lane.value, lanes.into())
         };
         let fills_bytes = u64::from(self.module.types.scalar_bits(element)) == 8 * lane_size;
-        Ok(if lane.is_regular && is_native {
+        // A data layout may give a vector another size than SPIR-V does, and memory then holds an array.
+        let has_own_size = !fills_bytes || size == lane_size * u64::from(lanes.next_power_of_two());
+        Ok(if lane.is_regular && is_native && has_own_size {
             Representation { is_indexable: fills_bytes, ..Representation::regular(value, size) }
         } else if lane.is_regular && lanes == 1 && size == lane_size {
             Representation { is_indexable: false, ..lane }

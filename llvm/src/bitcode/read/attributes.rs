@@ -4,16 +4,13 @@ use rustc_hash::FxHashMap;
 
 use super::super::codes::{FUNCTION_PLACE, attribute, attribute_form as form};
 use super::{Decoder, missing};
-use crate::bitstream::Record;
-use crate::ir::{Attr, Attribute, AttributeSet, Attributes, MemoryEffects, OLD_MEMORY_ATTRIBUTES, Payload};
-use crate::{Error, Result};
+use crate::bitstream::{Record, unrotate_sign};
+use crate::ir::{Attr, Attribute, AttributeSet, Attributes, MemoryEffects, Payload};
+use crate::loading::attributes::{of_function, of_value};
+use crate::{Error, Feature, Result};
 
 /// The attribute groups by their numbers. Each has its place (function, result or parameter) and its attributes.
 pub type Groups = FxHashMap<u64, (u64, AttributeSet)>;
-
-const DENORMAL_MODES: [&str; 4] = ["ieee", "preserve-sign", "positive-zero", "dynamic"];
-/// What `uwtable` without a number means.
-const ASYNCHRONOUS_TABLE: u64 = 2;
 
 fn take(fields: &mut &[u64]) -> Result<u64> {
     fields.split_off_first().copied().ok_or_else(|| Error::malformed("a group of attributes is cut short"))
@@ -23,10 +20,17 @@ fn take_text(fields: &mut &[u64]) -> Result<Vec<u8>> {
     std::iter::from_fn(|| take(fields).map(|field| (field != 0).then_some(field as u8)).transpose()).collect()
 }
 
-/// Steps over the two bounds of a range of integers of this width.
-pub fn skip_range(fields: &mut &[u64], bits: u64) -> Result<()> {
-    let words = if bits > 64 { take(fields).map(|counts| (counts >> 32) + (counts & 0xFFFF_FFFF))? } else { 2 };
-    (0..words).try_for_each(|_| take(fields).map(drop))
+/// Reads the two bounds of a range of integers of this width. Of wider ones it gives the low 128 bits.
+pub fn take_range(fields: &mut &[u64], bits: u64) -> Result<[i128; 2]> {
+    let counts = if bits > 64 { take(fields).map(|counts| [counts & 0xFFFF_FFFF, counts >> 32])? } else { [1, 1] };
+    let (mut bounds, unused) = ([0; 2], 128 - bits.clamp(1, 128));
+    for (bound, count) in bounds.iter_mut().zip(counts) {
+        for index in 0..count {
+            let limb = i128::from(unrotate_sign(take(fields)?));
+            *bound |= if index < 2 { limb << (64 * index) } else { 0 };
+        }
+    }
+    Ok(bounds.map(|bound| bound << unused >> unused))
 }
 
 impl Decoder<'_> {
@@ -36,9 +40,10 @@ impl Decoder<'_> {
                 let (number, place) = (record.field(0)?, record.field(1)?);
                 let (mut fields, mut all) = (&record.fields[2..], Vec::new());
                 while !fields.is_empty() {
-                    self.attribute(place, &mut fields, &mut all)?;
+                    all.extend(self.attribute(place, &mut fields)?);
                 }
-                let set = if place == FUNCTION_PLACE { with_memory_effects(all) } else { all.into_iter().collect() };
+                let set =
+                    if place == FUNCTION_PLACE { of_function(all, self.detail) } else { of_value(all, self.detail) };
                 self.attribute_groups.insert(number, (place, set));
             }
             attribute::LIST => {
@@ -49,10 +54,10 @@ impl Decoder<'_> {
                     let slot = match *place {
                         FUNCTION_PLACE => &mut list.own,
                         0 => &mut list.result,
-                        parameter => self
-                            .budget
-                            .spend(parameter as usize / 8)
-                            .map(|()| list.parameter_mut(parameter as usize - 1))?,
+                        parameter => {
+                            self.budget.spend(parameter as usize / 8)?;
+                            list.parameter_mut(parameter as usize - 1)
+                        }
                     };
                     self.budget.spend(set.all().len() / 4 + slot.all().len())?;
                     *slot = if slot.all().is_empty() { set.clone() } else { slot.with(set.all().iter().cloned()) };
@@ -64,70 +69,57 @@ impl Decoder<'_> {
         Ok(())
     }
 
-    fn attribute(&mut self, place: u64, fields: &mut &[u64], all: &mut Vec<Attribute>) -> Result<()> {
+    /// Gives `None` for one that no known release has.
+    fn attribute(&mut self, place: u64, fields: &mut &[u64]) -> Result<Option<Attribute>> {
         let written = take(fields)?;
         if matches!(written, form::KEY | form::KEY_AND_VALUE) {
             let key = take_text(fields)?;
             let value = if written == form::KEY { Vec::new() } else { take_text(fields)? };
-            all.push(Attribute::Text(key.into(), value.into()));
-            return Ok(());
+            return Ok(Some(Attribute::Text(key.into(), value.into())));
         }
-        let code = take(fields)?;
-        let payload = match written {
-            form::FLAG | form::NO_TYPE => None,
-            form::NUMBER | form::TYPE => Some(take(fields)?),
+        let (code, mut ranges) = (take(fields)?, Vec::new());
+        let number = match written {
+            form::FLAG | form::NO_TYPE => 0,
+            form::NUMBER | form::TYPE => take(fields)?,
             form::RANGE | form::RANGES => {
                 let (count, bits) = (if written == form::RANGE { 1 } else { take(fields)? }, take(fields)?);
-                (0..count).try_for_each(|_| skip_range(fields, bits)).map(|()| None)?
+                for _ in 0..count {
+                    ranges.push(take_range(fields, bits)?);
+                }
+                bits
             }
             _ => return Err(Error::unknown("a form of attribute", written)),
         };
         let Some(kind) = Attr::from_code(code) else {
             // Attributes of these two forms have changed how a value is passed, and how a function computes.
-            if written == form::TYPE || written == form::NUMBER && place == FUNCTION_PLACE {
+            if written == form::TYPE
+                || written == form::NUMBER && place == FUNCTION_PLACE
+                || self.detail.is_everything()
+            {
                 return Err(Error::unknown("an attribute", code));
             }
             if self.unknown_attributes.len() < 64 && !self.unknown_attributes.contains(&code) {
                 self.unknown_attributes.push(code);
             }
-            return Ok(());
+            return Ok(None);
         };
-        all.push(match (kind, kind.payload(), payload) {
-            (Attr::NoCapture, ..) => Attribute::NO_CAPTURE,
-            (Attr::UwTable, _, None) => Attribute::Number(kind, ASYNCHRONOUS_TABLE),
-            (Attr::Memory, _, Some(bits)) => Attribute::memory(MemoryEffects::from_bitcode(bits)),
-            (Attr::DenormalFpEnv, _, Some(modes)) => {
-                all.extend(denormal_attributes(modes));
-                return Ok(());
+        Ok(Some(match (kind, kind.payload(), written) {
+            (Attr::Memory, _, form::NUMBER) => {
+                // LLVM 22 takes an older module to leave the memory of targets alone, so a copy must say that too.
+                let has_targets = self.release.has(Feature::TargetMemory) || self.detail.is_everything();
+                Attribute::memory(MemoryEffects::from_bitcode(number, has_targets))
             }
-            (Attr::NoOutline, ..) => Attribute::text(b"nooutline", b""),
-            (_, Payload::Ranges, _) => return Ok(()),
-            (_, Payload::Nothing, _) => Attribute::Flag(kind),
-            (_, Payload::Number, Some(number)) if written == form::NUMBER => Attribute::Number(kind, number),
-            (_, Payload::Type, Some(number)) if written == form::TYPE => Attribute::Type(kind, self.types.get(number)?),
+            (Attr::DeadOnReturn, _, form::NUMBER) if number != u64::MAX => Attribute::Number(kind, number),
+            (Attr::UwTable, _, form::FLAG) | (_, Payload::Nothing, _) => Attribute::Flag(kind),
+            (_, Payload::Number, form::NUMBER) => Attribute::Number(kind, number),
+            (_, Payload::Type, form::TYPE) => Attribute::Type(kind, self.types.get(number)?),
+            (Attr::Range, _, form::RANGE) | (Attr::Initializes, _, form::RANGES) => {
+                if !(1..=128).contains(&number) {
+                    self.detail.omit("a range of over 128 bits")?;
+                }
+                Attribute::Ranges(kind, number as u32, ranges.into())
+            }
             _ => return Err(Error::malformed(format!("the attribute `{}` has the wrong form", kind.keyword()))),
-        });
-        Ok(())
+        }))
     }
-}
-
-/// The string attributes that say what LLVM 23's `denormal_fpenv` does.
-fn denormal_attributes(modes: u64) -> impl Iterator<Item = Attribute> {
-    let (all, single) = (modes as usize & 15, modes as usize >> 4 & 15);
-    let stated = [("denormal-fp-math", all, all != 0), ("denormal-fp-math-f32", single, single != all)];
-    stated.into_iter().filter(|row| row.2).map(|(key, mode, _)| {
-        Attribute::text(
-            key.as_bytes(),
-            format!("{},{}", DENORMAL_MODES[mode & 3], DENORMAL_MODES[mode >> 2]).as_bytes(),
-        )
-    })
-}
-
-fn with_memory_effects(mut all: Vec<Attribute>) -> AttributeSet {
-    let mut effects = MemoryEffects::ANY;
-    all.retain(|attribute| {
-        let old = OLD_MEMORY_ATTRIBUTES.iter().find(|row| attribute.kind() == Some(row.0));
-        old.inspect(|row| effects.0 &= row.1.0).is_none()
-    });
-    all.into_iter().chain((effects != MemoryEffects::ANY).then_some(Attribute::memory(effects))).collect()
 }

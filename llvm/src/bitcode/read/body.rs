@@ -1,6 +1,7 @@
 //! A function's block: its values, its blocks, its debug information and its names.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use smallvec::SmallVec;
 
@@ -11,10 +12,11 @@ use super::{Decoder, missing};
 use crate::bitstream::{Block, Entry, Record};
 use crate::handle::Span;
 use crate::ir::{
-    Attachment, Body, ConstantId, Flags, Function, FunctionId, InstId, Instruction, Name, Opcode, Operands, TypeId,
-    Types, Value, display,
+    Attachment, BlockId, Body, ConstantId, Extra, Flags, Function, FunctionId, InstId, Instruction, Name, Opcode,
+    Operands, TypeId, Types, Value, display,
 };
-use crate::metadata::{Kind, Link, Location, NodeId};
+use crate::loading::operations::drop_landing_pads;
+use crate::metadata::{Link, Location, NodeId};
 use crate::{Error, Result};
 
 /// Marks an instruction that is still known by the number of its value, because it comes later.
@@ -31,7 +33,7 @@ pub struct Prelude<'b> {
 
 #[derive(Default)]
 pub struct DecodedBody {
-    body: Body,
+    pub body: Body,
     parameter_names: Vec<(u32, Name)>,
     attachments: Vec<Attachment>,
     subprogram: NodeId,
@@ -63,11 +65,19 @@ pub struct BodyDecoder<'d, 't, 'b> {
     /// The position of each instruction by its number, which debug records do not have. Empty while they are equal.
     positions: Vec<u32>,
     /// The position of the instruction that was decoded last.
-    last: Option<usize>,
+    pub last: Option<usize>,
+    /// Where its operand bundles are among the body's extras.
+    bundles_of_last: Range<usize>,
+    /// The operand bundles of the call that comes next.
+    pub bundles: Vec<(Name, Vec<Value>)>,
+    /// Where the `invoke` that is being decoded goes on.
+    pub continuation: Option<BlockId>,
+    /// Whether the body has blocks that only an exception leads to.
+    pub unwinds: bool,
     last_location: u32,
     /// A terminator may still get debug records, so its block ends when the next instruction comes.
     is_terminated: bool,
-    decoded: DecodedBody,
+    pub decoded: DecodedBody,
 }
 
 impl<'b> Decoder<'b> {
@@ -119,6 +129,10 @@ impl<'b> Decoder<'b> {
             forward: Vec::new(),
             positions: Vec::new(),
             last: None,
+            bundles_of_last: 0..0,
+            bundles: Vec::new(),
+            continuation: None,
+            unwinds: false,
             last_location: 0,
             is_terminated: false,
             decoded,
@@ -165,7 +179,12 @@ impl<'b> BodyDecoder<'_, '_, 'b> {
         let [line, column] = [record.field(0)? as u32, record.field(1)? as u32];
         let (scope, inlined_at) =
             (self.metadata.optional(record.field(2)?)?, self.metadata.optional(record.field(3)?)?);
-        Ok(Location { line, column, scope, inlined_at })
+        let mut marks = 0;
+        if self.decoder.detail.is_everything() {
+            let packed = Location::pack_marks([4, 5, 6].map(|index| record.optional(index)));
+            marks = packed.ok_or_else(|| self.decoder.detail.lacks("so high an `atomGroup`"))?;
+        }
+        Ok(Location { line, column, scope, inlined_at, marks })
     }
 
     /// Decodes one record. Gives false if it needs a type that the module lacks.
@@ -177,8 +196,9 @@ impl<'b> BodyDecoder<'_, '_, 'b> {
                 self.locate_last();
             }
             code::SAME_LOCATION => self.locate_last(),
-            code::DEBUG_VALUE..=code::DEBUG_SIMPLE_VALUE | code::DEBUG_DECLARE_VALUE => self.debug_record(record)?,
-            code::DEBUG_LABEL | code::OPERAND_BUNDLE | code::BLOCK_ADDRESS_USERS => {}
+            code::DEBUG_VALUE..=code::DEBUG_DECLARE_VALUE => self.debug_record(record)?,
+            code::OPERAND_BUNDLE if self.decoder.detail.is_everything() => self.bundle(record)?,
+            code::OPERAND_BUNDLE | code::BLOCK_ADDRESS_USERS => {}
             _ => match self.instruction(record)? {
                 Some(instruction) => self.append(instruction),
                 None => return Ok(false),
@@ -187,7 +207,7 @@ impl<'b> BodyDecoder<'_, '_, 'b> {
         Ok(true)
     }
 
-    fn add_location(&mut self, location: Location) -> u32 {
+    pub(super) fn add_location(&mut self, location: Location) -> u32 {
         self.decoded.body.locations.push(location);
         self.decoded.body.locations.len() as u32
     }
@@ -211,8 +231,9 @@ impl<'b> BodyDecoder<'_, '_, 'b> {
         }
         self.is_terminated = instruction.opcode.is_terminator();
         let position = self.decoded.body.instructions.len();
-        if let (Opcode::Call { .. }, Some(Value::Metadata(_))) = (instruction.opcode, instruction.operands.get(1)) {
-            self.upgrade_debug_call(&mut instruction);
+        let is_call = matches!(instruction.opcode, Opcode::Call { .. });
+        if is_call && matches!(instruction.operands.get(1), Some(Value::Metadata(_))) {
+            self.upgrade_debug_call(&mut instruction, position);
         }
         if instruction.ty != TypeId::VOID {
             self.locals.push((Value::Instruction(InstId(position as u32)), instruction.ty));
@@ -222,85 +243,49 @@ impl<'b> BodyDecoder<'_, '_, 'b> {
         }
         self.last = Some(position);
         self.decoded.body.instructions.push(instruction);
-    }
-
-    /// Before LLVM 19, a debug record is a call.
-    fn upgrade_debug_call(&mut self, call: &mut Instruction) {
-        let module = &self.decoder.module;
-        let name = module.direct_callee(call.operands[0]).map(|callee| &*module.functions[callee].name);
-        let declares = match name.and_then(|name| name.strip_prefix(b"llvm.dbg.")) {
-            Some(b"declare" | b"addr") => true,
-            Some(b"value" | b"assign") => false,
-            _ => return,
-        };
-        if let (
-            &[_, Value::Metadata(values), Value::Metadata(variable), Value::Metadata(expression), ..],
-            TypeId::VOID,
-        ) = (&call.operands[..], call.ty)
-        {
-            *call = debug_instruction(variable, expression, declares, self.wrapped_values(values));
+        self.bundles_of_last = 0..0;
+        if is_call && (self.continuation.is_some() || !self.bundles.is_empty()) {
+            self.complete_call(InstId(position as u32));
         }
     }
 
-    /// The record follows, in the bitcode, the instruction that it precedes.
-    fn debug_record(&mut self, record: &Record) -> Result<()> {
-        let [location, variable, expression] = [0, 1, 2].map(|index| self.metadata.node(record.field(index)?));
-        let values = match record.code {
-            code::DEBUG_SIMPLE_VALUE => Operands::from_slice(&[self.loosely(self.relative(record.field(3)?).into())]),
-            _ => self.wrapped_values(self.metadata.node(record.field(3)?)?),
-        };
-        let mut instruction = debug_instruction(variable?, expression?, record.code == code::DEBUG_DECLARE, values);
-        let place = &self.decoder.module.metadata[location?];
-        if place.kind == Kind::Location {
-            let (scope, inlined_at) = (place[Link::Scope], place[Link::Target]);
-            instruction.location =
-                self.add_location(Location { line: place.line, column: place.column, scope, inlined_at });
+    /// Gives a call its operand bundles, and one that was an `invoke` its branch.
+    #[cold]
+    fn complete_call(&mut self, owner: InstId) {
+        let extras = &mut self.decoded.body.extras;
+        self.bundles_of_last = extras.len()..extras.len() + self.bundles.len();
+        extras.extend(self.bundles.drain(..).map(|(tag, values)| Extra { owner, tag, values }));
+        if let Some(next) = self.continuation.take() {
+            self.list_positions();
+            self.decoded.body.instructions.push(Instruction::new(Opcode::Branch, TypeId::VOID, &[next.into()]));
+            self.is_terminated = true;
         }
+    }
 
-        let last = self.last.ok_or_else(|| Error::malformed("a debug record has no instruction"))?;
-        let instructions = self.decoded.body.instructions.as_vec();
+    /// Has a position for each instruction from now on, since one is about to come that the bitcode does not count.
+    fn list_positions(&mut self) {
         if self.positions.is_empty() {
-            self.positions.extend(0..instructions.len() as u32);
+            self.positions.extend(0..self.decoded.body.instructions.len() as u32);
         }
-        // A record that names the instruction which it precedes counts as optimised out.
-        if instruction.operands.contains(&Value::Instruction(InstId(last as u32))) {
-            instruction.operands.clear();
-        }
-        let moved = Value::Instruction(InstId(last as u32 + 1));
-        if instructions[last].ty != TypeId::VOID
+    }
+
+    /// Puts an instruction in the place of the one that was decoded last, which moves on by one.
+    pub(super) fn insert_before_last(&mut self, last: usize, instruction: Instruction) {
+        self.list_positions();
+        let (body, moved) = (&mut self.decoded.body, InstId(last as u32 + 1));
+        if body.all()[last].ty != TypeId::VOID
             && let Some(local) = self.locals.last_mut()
         {
-            local.0 = moved;
+            local.0 = moved.into();
         }
-        instructions.insert(last, instruction);
+        for extra in &mut body.extras[self.bundles_of_last.clone()] {
+            extra.owner = moved;
+        }
+        body.instructions.as_vec().insert(last, instruction);
         if let Some(position) = self.positions.last_mut() {
             *position += 1;
         }
         self.last = Some(last + 1);
-        Ok(())
-    }
-
-    /// The values that metadata wraps: one, those of a `DIArgList`, or none.
-    fn wrapped_values(&mut self, node: NodeId) -> Operands {
-        const MOST_VALUES: usize = 64;
-        let decoder = self.decoder;
-        let is_list = decoder.metadata.argument_lists.contains(&node);
-        let nodes = if is_list { decoder.module.metadata.list(node) } else { std::slice::from_ref(&node) };
-        let value = |&node: &NodeId| match (decoder.module.metadata_constant(node), decoder.metadata.values.get(&node))
-        {
-            (Some(constant), _) => Some(Value::Constant(constant)),
-            (None, number) => number.map(|&number| self.loosely(number)),
-        };
-        if nodes.len() > MOST_VALUES {
-            Operands::new()
-        } else {
-            nodes.iter().map(value).collect::<Option<_>>().unwrap_or_default()
-        }
-    }
-
-    /// A value that may come later, and whose type does not matter.
-    fn loosely(&mut self, number: u64) -> Value {
-        self.known(number).map_or_else(|| self.later(number as u32, None), |(value, _)| value)
     }
 
     fn inner_block(&mut self, mut inner: Block<'b>) -> Result<()> {
@@ -308,8 +293,19 @@ impl<'b> BodyDecoder<'_, '_, 'b> {
         match inner.id {
             block::ATTACHMENTS => inner.for_each_record(known, |record| self.attachment(record)),
             block::NAMES => inner.for_each_record(known, |record| {
-                if let (name::VALUE, Some((Value::Parameter(index), _))) = (record.code, self.known(record.field(0)?)) {
-                    self.decoded.parameter_names.push((index, record.bytes_from(1).into()));
+                let named = match (record.code, record.field(0)?) {
+                    (name::VALUE, number) => self.known(number).map(|(value, _)| value),
+                    (name::BLOCK, number) if number < self.block_count => Some(Value::Block(BlockId(number as u32))),
+                    _ => None,
+                };
+                match named {
+                    Some(Value::Parameter(index)) => {
+                        self.decoded.parameter_names.push((index, record.bytes_from(1).into()))
+                    }
+                    Some(value @ (Value::Instruction(_) | Value::Block(_))) if self.decoder.detail.is_everything() => {
+                        self.decoded.body.names.push((value, record.bytes_from(1).into()));
+                    }
+                    _ => {}
                 }
                 Ok(())
             }),
@@ -357,19 +353,19 @@ impl<'b> BodyDecoder<'_, '_, 'b> {
         }
         let mut body = std::mem::take(&mut self.decoded.body);
         if !self.forward.is_empty() {
-            for operand in body.all_mut().iter_mut().flat_map(|instruction| &mut instruction.operands) {
+            let operands = body.instructions.items_mut().iter_mut().flat_map(|instruction| &mut instruction.operands);
+            for operand in operands.chain(body.extras.iter_mut().flat_map(|extra| &mut extra.values)) {
                 if let Value::Instruction(InstId(number @ FORWARD..)) = *operand {
                     *operand = self.known((number - FORWARD).into()).ok_or_else(|| missing("a value"))?.0;
                 }
             }
         }
         body.attachments.sort_by_key(|&(position, _)| position);
+        body.extras.sort_by_key(|extra| extra.owner);
+        if self.unwinds {
+            drop_landing_pads(&mut body, self.function.result)?;
+        }
         body.instructions.as_vec().shrink_to_fit();
         Ok(DecodedBody { body, ..self.decoded })
     }
-}
-
-fn debug_instruction(variable: NodeId, expression: NodeId, declares: bool, operands: Operands) -> Instruction {
-    let flags = if declares { Flags::DECLARES } else { Flags::empty() };
-    Instruction { opcode: Opcode::DebugRecord { variable, expression }, ty: TypeId::VOID, flags, location: 0, operands }
 }

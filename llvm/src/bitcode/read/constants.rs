@@ -3,16 +3,15 @@
 use std::ops::Range;
 
 use super::super::codes::constant as code;
-use super::super::unrotate_sign;
-use super::attributes::skip_range;
+use super::attributes::take_range;
 use super::opcodes::{binary_opcode, cast_opcode, compare_opcode};
 use super::{Decoder, missing};
+use crate::bitstream::unrotate_sign;
 use crate::bitstream::{Block, Record};
-use crate::fold::Folder;
 use crate::ir::{
     Asm, ConstantId, ConstantKind, Flags, Float, Instruction, Limbs, Opcode, TypeId, TypeKind, Value, data_width,
 };
-use crate::rules::Rules;
+use crate::loading::operations::{expression, range_number, splat};
 use crate::{Error, Result};
 
 #[derive(Clone)]
@@ -48,8 +47,16 @@ impl Values {
     }
 }
 
-/// What a waiting record says: its opcode unless it is an aggregate, its flags, and the numbers of its operands.
-type Recipe = (Option<Opcode>, Flags, Vec<u64>);
+/// What a waiting record says.
+#[derive(Default)]
+struct Recipe {
+    /// An aggregate has none.
+    opcode: Option<Opcode>,
+    flags: Flags,
+    range: Option<[i128; 2]>,
+    /// The numbers of the constants that it is made of.
+    parts: Vec<u64>,
+}
 
 fn malformed() -> Error {
     Error::malformed("a constant does not match its type")
@@ -113,13 +120,20 @@ impl<'b> Decoder<'b> {
                     Some(rest.split_off(..length)?.iter().map(|&field| field as u8).collect())
                 };
                 let (text, constraints) = text().zip(text()).ok_or_else(malformed)?;
+                if fields[1] > 1 {
+                    self.detail.omit("inline assembly with `alignstack`, `inteldialect` or `unwind`")?;
+                }
                 let (signature, side_effects) = (self.types.get(fields[0])?, fields[1] & 1 != 0);
                 constants.intern(ty, ConstantKind::Asm(Box::new(Asm { signature, text, constraints, side_effects })))
             }
             (code::BLOCK_ADDRESS | code::POINTER_AUTH | code::POINTER_AUTH_2, _) if types.space(ty).is_some() => {
+                self.detail.omit("`blockaddress` or `ptrauth`")?;
                 constants.intern(ty, ConstantKind::Unsupported)
             }
-            (code::DSO_LOCAL | code::NO_CFI, _) => return Ok(Pending::Alias(ty, record.field(1)?)),
+            (code::DSO_LOCAL | code::NO_CFI, _) => {
+                self.detail.omit("`dso_local_equivalent` or `no_cfi`")?;
+                return Ok(Pending::Alias(ty, record.field(1)?));
+            }
             _ => {
                 let start = self.values.fields.len() as u32;
                 self.values.fields.extend_from_slice(fields);
@@ -131,10 +145,9 @@ impl<'b> Decoder<'b> {
     /// A scalar, or a vector with it in every lane.
     fn number(&mut self, ty: TypeId, limbs: &[u64]) -> Result<ConstantId> {
         let (types, constants) = (&self.module.types, &mut self.module.constants);
-        let lanes = types.lanes(ty).map(|lanes| lanes as usize);
-        self.budget.spend(types.scalar_bits(ty) as usize / 64 + lanes.unwrap_or(0))?;
+        self.budget.spend(types.scalar_bits(ty) as usize / 64)?;
         let scalar = constants.number(types, types.scalar(ty), limbs);
-        lanes.map_or(Some(scalar), |lanes| constants.aggregate(types, ty, &vec![scalar; lanes])).ok_or_else(malformed)
+        splat(&mut self.module, &mut self.budget, ty, scalar)?.ok_or_else(malformed)
     }
 
     /// Builds each waiting constant, after the constants that it is made of.
@@ -147,7 +160,9 @@ impl<'b> Decoder<'b> {
             while let Some((number, is_ready)) = pending.pop() {
                 let (ty, recipe) = match self.values.slots.get(number).ok_or_else(|| missing("a constant"))?.clone() {
                     Pending::Known(_) | Pending::Parameter => continue,
-                    Pending::Alias(ty, target) => (ty, (Some(Opcode::Freeze), Flags::empty(), vec![target])),
+                    Pending::Alias(ty, target) => {
+                        (ty, Recipe { opcode: Some(Opcode::Freeze), parts: vec![target], ..Recipe::default() })
+                    }
                     Pending::Waiting(ty, code, fields) => {
                         (ty, self.recipe(ty, code, &self.values.fields[fields.start as usize..fields.end as usize])?)
                     }
@@ -159,7 +174,7 @@ impl<'b> Decoder<'b> {
                 } else {
                     pending.push((number, true));
                     let is_waiting = |&&part: &&u64| self.values.constant(part).is_none();
-                    pending.extend(recipe.2.iter().filter(is_waiting).map(|&part| (part as usize, false)));
+                    pending.extend(recipe.parts.iter().filter(is_waiting).map(|&part| (part as usize, false)));
                 }
             }
         }
@@ -169,15 +184,23 @@ impl<'b> Decoder<'b> {
     }
 
     fn recipe(&self, ty: TypeId, record: u32, fields: &[u64]) -> Result<Recipe> {
-        let types = &self.module.types;
-        let (opcode, operands) = match (record, fields) {
-            (code::AGGREGATE, _) => return Ok((None, Flags::empty(), fields.to_vec())),
+        let (types, mut flags) = (&self.module.types, Flags::empty());
+        let (opcode, parts) = match (record, fields) {
+            (code::AGGREGATE, _) => return Ok(Recipe { parts: fields.to_vec(), ..Recipe::default() }),
             (code::OLD_GEP | code::OLD_IN_BOUNDS_GEP | code::OLD_IN_RANGE_GEP | code::IN_RANGE_GEP | code::GEP, _) => {
                 return self.address_recipe(record, fields).ok_or_else(malformed)?;
             }
-            (code::BINARY, &[op, left, right, ..]) => (binary_opcode(types, op, ty)?, vec![left, right]),
+            (code::BINARY, &[op, left, right, ref rest @ ..]) => {
+                let opcode = binary_opcode(types, op, ty)?;
+                flags = Flags::from_bitcode(opcode, rest.first().copied().unwrap_or(0));
+                (opcode, vec![left, right])
+            }
             (code::UNARY, &[0, value, ..]) => (Opcode::FloatNegate, vec![value]),
-            (code::CAST, &[op, from, value]) => (cast_opcode(types, op, self.types.get(from)?, ty)?, vec![value]),
+            (code::CAST, &[op, from, value]) => {
+                let opcode;
+                (opcode, flags) = cast_opcode(types, op, self.types.get(from)?, ty)?;
+                (opcode, vec![value])
+            }
             (code::SELECT, [_, _, _]) => (Opcode::Select, fields.to_vec()),
             (code::EXTRACT_ELEMENT, &[_, vector, _, index]) => (Opcode::ExtractElement, vec![vector, index]),
             (code::INSERT_ELEMENT, &[vector, element, _, index]) => {
@@ -190,48 +213,47 @@ impl<'b> Decoder<'b> {
             (..=code::WIDE_BYTE, _) => return Err(malformed()),
             _ => return Err(Error::unknown("a constant", record.into())),
         };
-        Ok((Some(opcode), Flags::empty(), operands))
+        Ok(Recipe { opcode: Some(opcode), flags, range: None, parts })
     }
 
     /// `getelementptr` has five records. They differ in what stands between the type and the operands.
     fn address_recipe(&self, record: u32, mut fields: &[u64]) -> Option<Result<Recipe>> {
         let source = *fields.split_off_first()?;
-        let in_bounds = match record {
-            code::OLD_GEP => false,
-            code::OLD_IN_BOUNDS_GEP => true,
-            _ => fields.split_off_first()? & 1 != 0,
+        let bits = match record {
+            code::OLD_GEP => 0,
+            code::OLD_IN_BOUNDS_GEP => 1,
+            // The other bits name the index that has a range, which LLVM drops as well.
+            code::OLD_IN_RANGE_GEP => fields.split_off_first()? & 1,
+            _ => *fields.split_off_first()?,
         };
+        let mut range = None;
         if record == code::IN_RANGE_GEP {
             let bits = *fields.split_off_first()?;
-            skip_range(&mut fields, bits).ok()?;
+            range = Some(take_range(&mut fields, bits).ok()?);
         }
         let (pairs, []) = fields.as_chunks() else { return None };
-        let flags = if in_bounds { Flags::IN_BOUNDS } else { Flags::empty() };
-        let operands = pairs.iter().map(|&[_, value]| value).collect();
-        Some(self.types.get(source).map(|source| (Some(Opcode::ElementPointer { source }), flags, operands)))
+        Some(self.types.get(source).map(|source| {
+            let (opcode, parts) = (Opcode::ElementPointer { source }, pairs.iter().map(|&[_, value]| value).collect());
+            Recipe { opcode: Some(opcode), flags: Flags::from_bitcode(opcode, bits), range, parts }
+        }))
     }
 
-    fn compound(&mut self, ty: TypeId, (opcode, flags, operands): Recipe) -> Result<ConstantId> {
-        let parts: Vec<_> = operands.iter().map(|&number| self.constant(number)).collect::<Result<_>>()?;
-        let (types, constants) = (&self.module.types, &mut self.module.constants);
-        let Some(opcode) = opcode else { return constants.aggregate(types, ty, &parts).ok_or_else(malformed) };
-        let given: Vec<_> = parts.iter().map(|&part| constants[part].ty).collect();
-        let operands: Vec<_> = parts.iter().map(|&part| Value::Constant(part)).collect();
-        let cost =
-            |&ty: &TypeId| (types.scalar_bits(ty) as usize / 64 + 1).pow(2) * types.lanes(ty).unwrap_or(1) as usize;
-        self.budget.spend(given.iter().chain([&ty]).map(cost).fold(0, usize::saturating_add))?;
-
-        let result = Rules { types, constants, returned: TypeId::VOID }.check(opcode, ty, &operands, &given);
-        let is_assembly = parts.iter().any(|&part| matches!(constants[part].kind, ConstantKind::Asm(_)));
-        if result.map_err(Error::invalid)?.find(types) != Some(ty) || is_assembly {
-            return Err(malformed());
-        }
-        // No constant expression freezes, so that opcode stands for an alias here.
-        if opcode == Opcode::Freeze {
-            return Ok(parts[0]);
-        }
-        let (mut folder, expression) =
-            (Folder { types, constants }, Instruction { flags, ..Instruction::new(opcode, ty, &operands) });
-        Ok(folder.evaluate(&expression).unwrap_or_else(|| folder.expression(expression)))
+    fn compound(&mut self, ty: TypeId, Recipe { opcode, flags, range, parts }: Recipe) -> Result<ConstantId> {
+        let parts: Vec<_> = parts.iter().map(|&number| self.constant(number)).collect::<Result<_>>()?;
+        let module = &mut self.module;
+        let constant = match opcode {
+            None => module.constants.aggregate(&module.types, ty, &parts),
+            // No constant expression freezes, so that opcode stands for an alias here.
+            Some(Opcode::Freeze) => {
+                Some(parts[0]).filter(|&it| !matches!(module.constants[it].kind, ConstantKind::Asm(_)))
+            }
+            Some(opcode) => {
+                let location = range.map_or(0, |bounds| range_number(module, self.detail, bounds));
+                let operands = parts.into_iter().map(Value::Constant).collect();
+                let stated = Instruction { opcode, ty, flags, location, operands };
+                Some(expression(module, &mut self.budget, self.detail, stated)?)
+            }
+        };
+        constant.filter(|&constant| module.constants[constant].ty == ty).ok_or_else(malformed)
     }
 }

@@ -5,10 +5,11 @@ use super::constants::Pending;
 use super::{Decoder, alignment_log2, missing};
 use crate::bitstream::Record;
 use crate::ir::{
-    Alias, Comdat, ComdatId, ComdatKind, ConstantKind, Convention, DllStorage, Function, Linkage, Symbol, TypeKind,
-    UnnamedAddress, Variable, VariableId, Visibility,
+    Alias, Comdat, ComdatId, ComdatKind, ConstantId, ConstantKind, Convention, DllStorage, Function, Linkage, Name,
+    Symbol, ThreadLocal, TypeKind, UnnamedAddress, Variable, VariableId, Visibility,
 };
-use crate::layout::{DataLayout, SPIR_32, SPIR_64};
+use crate::layout::DataLayout;
+use crate::loading::Detail;
 use crate::{Error, Result};
 
 /// Initializers and the targets of aliases that are known only by the numbers of their values so far.
@@ -33,21 +34,14 @@ impl<'b> Decoder<'b> {
                 self.budget.spend(self.module.types.all().items().iter().map(|ty| 1 + ty.offsets.len()).sum())?;
                 self.module.types.set_layout(DataLayout::parse(&record.string_from(0))?);
             }
-            module::ASSEMBLY => self.module.has_assembly |= !record.bytes_from(0).trim_ascii().is_empty(),
+            module::ASSEMBLY => self.module.assembly = record.bytes_from(0).into(),
+            module::SOURCE_FILE if self.detail.is_everything() => self.module.source_file = record.bytes_from(0).into(),
             module::SECTION => self.sections.push(record.bytes_from(0).into()),
             module::VARIABLE => self.variable(record)?,
             module::FUNCTION => self.function(record)?,
-            module::ALIAS => {
-                let (name, ty, target) =
-                    (self.global_name(record)?.into(), self.types.get(record.field(2)?)?, record.field(4)?);
-                let symbol = self.symbol(record, &ALIAS_SYMBOL)?;
-                let alias =
-                    Alias { name, ty, linkage: linkage(record.field(5)?)?, symbol, target: crate::ir::ConstantId(0) };
-                self.unresolved.aliases.push((alias, self.values.slots.len() as u64));
-                let ty = self.module.types.add(TypeKind::Pointer(record.field(3)? as u32))?;
-                self.values.slots.push(Pending::Alias(ty, target));
-            }
+            module::ALIAS => self.alias(record)?,
             module::IFUNC => {
+                self.detail.omit("`ifunc`")?;
                 let ty = self.module.types.add(TypeKind::Pointer(record.field(3)? as u32))?;
                 self.values.slots.push(Pending::Known(self.module.constants.intern(ty, ConstantKind::Unsupported)));
             }
@@ -57,7 +51,8 @@ impl<'b> Decoder<'b> {
                 self.module.comdats.push(Comdat { name, kind });
             }
             module::VERSION | module::GC_NAME | module::NAMES_OFFSET | module::SOURCE_FILE => {}
-            module::HASH | module::ASSEMBLY_PROPERTY | module::GUIDS => {}
+            module::HASH | module::GUIDS => {}
+            module::ASSEMBLY_PROPERTY => self.detail.omit("the properties of module-level assembly")?,
             code => return Err(Error::unknown("a record of the module", code.into())),
         }
         Ok(())
@@ -84,6 +79,33 @@ impl<'b> Decoder<'b> {
         })
     }
 
+    /// Each row has the position of a field that the IR has no place for, and says what it is.
+    fn omit_fields(&self, record: &Record, fields: &[(usize, &str)]) -> Result<()> {
+        fields.iter().filter(|row| record.optional(row.0) != 0).try_for_each(|row| self.detail.omit(row.1))
+    }
+
+    fn section(&mut self, number: u64) -> Result<Name> {
+        let section = self.sections.get(number as usize).ok_or_else(|| missing("a section"))?.clone();
+        self.budget.spend(section.len()).map(|()| section)
+    }
+
+    fn alias(&mut self, record: &Record) -> Result<()> {
+        self.omit_fields(record, &[(8, "a thread-local alias"), (12, "`partition`")])?;
+        let (name, ty, target) =
+            (self.global_name(record)?.into(), self.types.get(record.field(2)?)?, record.field(4)?);
+        let (linkage, symbol) = (linkage(record.field(5)?)?, self.symbol(record, &ALIAS_SYMBOL)?);
+        let (pointer, position) =
+            (self.module.types.add(TypeKind::Pointer(record.field(3)? as u32))?, self.unresolved.aliases.len());
+        self.unresolved.aliases.push((Alias { name, ty, linkage, symbol, target: ConstantId(0) }, target));
+        self.values.slots.push(match self.detail {
+            Detail::Meaning => Pending::Alias(pointer, target),
+            Detail::Everything => {
+                Pending::Known(self.module.constants.intern(pointer, ConstantKind::Alias(position as u32)))
+            }
+        });
+        Ok(())
+    }
+
     fn variable(&mut self, record: &Record) -> Result<()> {
         const IS_CONSTANT: u64 = 1;
         const HAS_TYPE: u64 = 2;
@@ -93,14 +115,13 @@ impl<'b> Decoder<'b> {
         }
         let space = (bits >> 2) as u32;
         self.module.types.add(TypeKind::Pointer(space))?;
-        let section = self.sections.get(record.field(7)? as usize).ok_or_else(|| missing("a section"))?.clone();
-        self.budget.spend(section.len())?;
+        self.omit_fields(record, &[(17, "`partition`"), (18, "the marks of sanitizers"), (19, "`code_model`")])?;
         let variable = Variable {
             is_constant: bits & IS_CONSTANT != 0,
             linkage: linkage(record.field(5)?)?,
             alignment: alignment_log2(record.field(6)?)?.map_or(0, |log2| 1 << log2),
-            section,
-            is_thread_local: record.optional(9) != 0,
+            section: self.section(record.field(7)?)?,
+            thread_local: ThreadLocal::from_code(record.optional(9)).unwrap_or(ThreadLocal::GeneralDynamic),
             symbol: self.symbol(record, &VARIABLE_SYMBOL)?,
             is_externally_initialized: record.optional(11) != 0,
             attributes: self.attribute_list(record.optional(14))?,
@@ -130,6 +151,16 @@ impl<'b> Decoder<'b> {
         function.space = record.fields.get(18).map_or(self.module.types.layout().program_space, |&space| space as u32);
         self.module.types.add(TypeKind::Pointer(function.space))?;
 
+        if self.detail.is_everything() {
+            let further =
+                [(10, "`gc`"), (12, "`prologue`"), (15, "`prefix`"), (20, "`partition`"), (21, "`prefalign`")];
+            self.omit_fields(record, &further)?;
+            if record.optional(16) != 0 {
+                self.detail.omit_exceptions()?;
+            }
+            function.alignment = alignment_log2(record.optional(7))?.map_or(0, |log2| 1 << log2);
+            function.section = self.section(record.optional(8))?;
+        }
         let is_defined = function.is_defined;
         let id = self.module.functions.push(function);
         if is_defined {
@@ -139,7 +170,7 @@ impl<'b> Decoder<'b> {
         Ok(())
     }
 
-    /// Runs at the end of the module's block. A module for SPIR with no data layout gets that of its triple.
+    /// Runs at the end of the module's block.
     pub(super) fn resolve_globals(&mut self) -> Result<()> {
         self.settle_constants()?;
         let Unresolved { initializers, aliases } = std::mem::take(&mut self.unresolved);
@@ -148,11 +179,6 @@ impl<'b> Decoder<'b> {
         }
         for (alias, value) in aliases {
             self.module.aliases.push(Alias { target: self.constant(value)?, ..alias });
-        }
-        if self.module.types.layout().text.is_empty() {
-            let is_narrow =
-                ["spir-", "spirv32"].iter().any(|start| format!("{}-", self.module.triple).starts_with(start));
-            self.module.types.set_layout(DataLayout::parse(if is_narrow { SPIR_32 } else { SPIR_64 })?);
         }
         self.module.types.add(TypeKind::Pointer(self.module.types.layout().alloca_space))?;
         Ok(())

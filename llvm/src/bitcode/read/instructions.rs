@@ -1,19 +1,20 @@
 //! The record of each instruction.
 
-use super::super::codes::{ALLOCA_HAS_TYPE, CALL_HAS_FAST_MATH, CALL_HAS_TYPE, instruction as code};
-use super::super::unrotate_sign;
+use super::super::codes::{
+    ALLOCA_HAS_TYPE, ALLOCA_IS_SPECIAL, CALL_HAS_FAST_MATH, CALL_HAS_TYPE, ELEMENTWISE, TAIL_BITS, instruction as code,
+};
 use super::body::{BodyDecoder, FORWARD};
 use super::opcodes::{binary_opcode, cast_opcode, compare_opcode};
 use super::{alignment_log2, missing};
 use crate::bitstream::Record;
+use crate::bitstream::unrotate_sign;
 use crate::ir::{
-    Access, AtomicOp, BlockId, Convention, Flags, InstId, Instruction, Opcode, Ordering, TypeId, TypeKind, Value,
+    Access, AtomicOp, AttributesId, BlockId, Convention, Flags, InstId, Instruction, Opcode, Ordering, TypeId,
+    TypeKind, Value,
 };
+use crate::loading::operations::excuse;
 use crate::rules::Rules;
 use crate::{Error, Result};
-
-/// An `atomicrmw` on a vector need only be atomic for each lane. The whole is one way to do that.
-const ELEMENTWISE: u64 = 1 << 5;
 
 /// The fields of a record that are still to be read.
 struct Fields<'r>(&'r [u64]);
@@ -34,10 +35,14 @@ impl Fields<'_> {
         Ok(if self.next()? & 1 != 0 { flag } else { Flags::empty() })
     }
 
-    /// Reads fast-math flags. In old bitcode the lowest bit stands for all of them.
+    /// Reads the flags of an operation, which a record leaves out if there are none.
+    #[inline]
+    fn flags(&mut self, opcode: Opcode) -> Flags {
+        Flags::from_bitcode(opcode, self.optional())
+    }
+
     fn fast_math(&mut self) -> Flags {
-        let bits = self.optional();
-        if bits & 1 != 0 { Flags::FAST } else { Flags::from_bits_truncate(bits as u32) & Flags::FAST }
+        self.flags(Opcode::FloatNegate)
     }
 
     fn ordering(&mut self) -> Result<Ordering> {
@@ -104,10 +109,12 @@ impl BodyDecoder<'_, '_, '_> {
         self.decoder.types.get(fields.next()?)
     }
 
+    fn block(&self, number: u64) -> Result<BlockId> {
+        u32::try_from(number).ok().filter(|_| number < self.block_count).map(BlockId).ok_or_else(|| missing("a block"))
+    }
+
     fn target(&mut self, number: u64) -> Result<()> {
-        let block =
-            u32::try_from(number).ok().filter(|_| number < self.block_count).ok_or_else(|| missing("a block"))?;
-        self.push(Value::Block(BlockId(block)), TypeId::LABEL);
+        self.push(Value::Block(self.block(number)?), TypeId::LABEL);
         Ok(())
     }
 
@@ -150,29 +157,29 @@ impl BodyDecoder<'_, '_, '_> {
                 let ty = self.typed_value(fields)?;
                 self.value(fields, ty)?;
                 let opcode = binary_opcode(self.types, fields.next()?, ty)?;
-                flags = match opcode {
-                    Opcode::Int(op) => Flags::from_wrap_bits(fields.optional()).intersection(op.possible_flags()),
-                    _ => fields.fast_math(),
-                };
+                flags = fields.flags(opcode);
                 opcode
             }
             code::CAST => {
                 let from = self.typed_value(fields)?;
                 stated = self.ty(fields)?;
-                let opcode = cast_opcode(self.types, fields.next()?, from, stated)?;
-                fields.optional();
+                let (opcode, mark) = cast_opcode(self.types, fields.next()?, from, stated)?;
+                flags = mark | fields.flags(opcode);
                 opcode
             }
             code::GEP => {
-                flags = Flags::from_address_bits(fields.next()?);
-                let source = self.ty(fields)?;
+                let (bits, opcode) = (fields.next()?, Opcode::ElementPointer { source: self.ty(fields)? });
+                flags = Flags::from_bitcode(opcode, bits);
                 while !fields.0.is_empty() {
                     self.typed_value(fields)?;
                 }
-                Opcode::ElementPointer { source }
+                opcode
             }
             code::CALL => self.call(fields, &mut flags)?,
             code::ALLOCA => self.alloca(fields, &mut stated)?,
+            code::RESUME | code::LANDING_PAD..=code::CATCH_SWITCH => {
+                return self.unwinding(record.code, fields).map(Some);
+            }
             _ => self.rarer(record.code, fields, &mut stated, &mut flags)?,
         };
         if !fields.0.is_empty() {
@@ -182,7 +189,10 @@ impl BodyDecoder<'_, '_, '_> {
         let rules =
             Rules { types: self.types, constants: &self.decoder.module.constants, returned: self.function.result };
         let result = rules.check(opcode, stated, &self.operands, &self.operand_types);
-        let result = result.map_err(|rule| Error::invalid(format!("in `{}`, {rule}", opcode.keyword())))?;
+        let result = result.or_else(|rule| {
+            excuse(self.types, opcode, stated, &self.operand_types, rule, self.decoder.types.has_bytes)
+        })?;
+        let flags = self.decoder.detail.flags(self.types, opcode, flags);
         let ty = result.find(self.types).or_else(|| self.may_add_types.then(|| result.intern(self.types.to_mut())));
         Ok(ty.map(|ty| Instruction { opcode, ty, flags, location: 0, operands: std::mem::take(&mut self.operands) }))
     }
@@ -198,8 +208,59 @@ impl BodyDecoder<'_, '_, '_> {
         if bits & CALL_HAS_FAST_MATH != 0 {
             *flags = fields.fast_math();
         }
+        if let Some(&(tail, _)) = TAIL_BITS.iter().find(|row| bits & row.1 == row.1) {
+            *flags |= tail;
+        }
+        self.callee_and_arguments(fields, attributes, bits >> 1, bits & CALL_HAS_TYPE != 0)
+    }
+
+    fn invoke(&mut self, fields: &mut Fields) -> Result<Opcode> {
+        const HAS_TYPE: u64 = 1 << 13;
+        self.decoder.detail.omit_exceptions()?;
+        let (attributes, bits) = (self.decoder.attribute_list(fields.next()?)?, fields.next()?);
+        let (normal, _) = (self.block(fields.next()?)?, fields.next()?);
+        (self.continuation, self.unwinds) = (Some(normal), true);
+        self.callee_and_arguments(fields, attributes, bits, bits & HAS_TYPE != 0)
+    }
+
+    /// Gives what stands for an instruction that only an exception reaches, until its block is removed.
+    fn unwinding(&mut self, record: u32, fields: &mut Fields) -> Result<Instruction> {
+        self.decoder.detail.omit_exceptions()?;
+        self.unwinds = true;
+        let token = || self.types.find(&TypeKind::Token).ok_or_else(|| missing("a token"));
+        Ok(match record {
+            code::LANDING_PAD => Instruction::new(Opcode::Phi, self.ty(fields)?, &[]),
+            code::CATCH_PAD | code::CLEANUP_PAD => Instruction::new(Opcode::Phi, token()?, &[]),
+            code::CATCH_SWITCH => Instruction::new(Opcode::Unreachable, token()?, &[]),
+            _ => Instruction::new(Opcode::Unreachable, TypeId::VOID, &[]),
+        })
+    }
+
+    /// Decodes an operand bundle of the call that follows.
+    pub(super) fn bundle(&mut self, record: &Record) -> Result<()> {
+        const IS_METADATA: u64 = 0x8000_0000;
+        let fields = &mut Fields(&record.fields);
+        let tag = self.decoder.bundle_tags.get(fields.next()? as usize).ok_or_else(|| missing("a bundle's tag"))?;
+        while let Some(&next) = fields.0.first() {
+            if next == IS_METADATA {
+                return Err(self.decoder.detail.lacks("metadata in an operand bundle"));
+            }
+            self.typed_value(fields)?;
+        }
+        self.bundles.push((tag.clone(), std::mem::take(&mut self.operands).into_vec()));
+        Ok(())
+    }
+
+    #[inline]
+    fn callee_and_arguments(
+        &mut self,
+        fields: &mut Fields,
+        attributes: AttributesId,
+        convention: u64,
+        has_type: bool,
+    ) -> Result<Opcode> {
         let signature = self.ty(fields)?;
-        let declared = self.decoder.module.types.signature(signature).filter(|_| bits & CALL_HAS_TYPE != 0);
+        let declared = self.decoder.module.types.signature(signature).filter(|_| has_type);
         let (_, parameters, _) = declared.ok_or_else(|| Error::malformed("a call has no function type"))?;
         self.typed_value(fields)?;
         for &ty in parameters {
@@ -213,7 +274,7 @@ impl BodyDecoder<'_, '_, '_> {
         while !fields.0.is_empty() {
             self.typed_value(fields)?;
         }
-        Ok(Opcode::Call { signature, attributes, convention: Convention(bits as u16 >> 1 & 0x3FF) })
+        Ok(Opcode::Call { signature, attributes, convention: Convention(convention as u16 & Convention::LAST.0) })
     }
 
     fn alloca(&mut self, fields: &mut Fields, stated: &mut TypeId) -> Result<Opcode> {
@@ -223,6 +284,9 @@ impl BodyDecoder<'_, '_, '_> {
         if bits & ALLOCA_HAS_TYPE == 0 {
             return Err(Error::malformed("an `alloca` does not state its type"));
         }
+        if bits & ALLOCA_IS_SPECIAL != 0 {
+            self.decoder.detail.omit("an `alloca` with `inalloca` or `swifterror`")?;
+        }
         let space = fields.next().map_or(self.types.layout().alloca_space, |space| space as u32);
         let pointer = TypeKind::Pointer(space);
         *stated = self.types.find(&pointer).ok_or_else(|| missing("an address space"))?;
@@ -231,8 +295,6 @@ impl BodyDecoder<'_, '_, '_> {
     }
 
     fn rarer(&mut self, record: u32, fields: &mut Fields, stated: &mut TypeId, flags: &mut Flags) -> Result<Opcode> {
-        let inexpressible =
-            |what, help| Err(Error::unsupported(format!("SPIR-V cannot express {what}")).with_help(help));
         Ok(match record {
             code::RETURN | code::UNREACHABLE | code::BRANCH | code::SWITCH => self.terminator(record, fields)?,
             code::FENCE | code::COMPARE_EXCHANGE | code::READ_MODIFY_WRITE => self.atomic(record, fields, flags)?,
@@ -248,8 +310,8 @@ impl BodyDecoder<'_, '_, '_> {
             code::COMPARE => {
                 let ty = self.typed_value(fields)?;
                 self.value(fields, ty)?;
-                let (opcode, fast_math) = (compare_opcode(fields.next()?)?, fields.fast_math());
-                flags.set(fast_math, matches!(opcode, Opcode::FloatCompare(_)));
+                let opcode = compare_opcode(fields.next()?)?;
+                *flags = fields.flags(opcode);
                 opcode
             }
             code::SELECT => {
@@ -296,12 +358,8 @@ impl BodyDecoder<'_, '_, '_> {
                 *stated = self.ty(fields)?;
                 Opcode::VariadicArgument
             }
-            code::INVOKE | code::RESUME | code::LANDING_PAD..=code::CATCH_SWITCH => {
-                return inexpressible("exceptions", "compile with -fno-exceptions");
-            }
-            code::INDIRECT_BRANCH | code::CALL_BRANCH => {
-                return inexpressible("`indirectbr` or `callbr`", "use a `switch` in place of the computed goto");
-            }
+            code::INVOKE => self.invoke(fields)?,
+            code::INDIRECT_BRANCH | code::CALL_BRANCH => return Err(self.decoder.detail.lacks_computed_goto()),
             _ => return Err(Error::unknown("an instruction", record.into())),
         })
     }
@@ -343,8 +401,12 @@ impl BodyDecoder<'_, '_, '_> {
         }?;
         *flags = fields.flag(Flags::VOLATILE)?;
         let ordered = self.ordered(Access::plain(1), fields)?;
-        // A strong exchange is one way to do a weak one, so that flag is passed over.
-        let failure = operation.is_none().then(|| fields.ordering().inspect(|_| _ = fields.optional())).transpose()?;
+        let mut failure = None;
+        if operation.is_none() {
+            failure = Some(fields.ordering()?);
+            flags.set(Flags::WEAK, fields.optional() != 0);
+        }
+        flags.set(Flags::ELEMENTWISE, operation.unwrap_or(0) & ELEMENTWISE != 0);
         let access = Access { alignment_log2: self.aligned(fields.optional(), ty)?.alignment_log2, ..ordered };
         Ok(match (failure, operation.unwrap_or(0) & !ELEMENTWISE) {
             (Some(failure), _) => Opcode::CompareExchange { access, failure },

@@ -3,32 +3,12 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::super::codes::metadata as code;
-use super::super::unrotate_sign;
 use super::{Decoder, missing};
 use crate::bitstream::{Block, Record};
 use crate::ir::{Attachment, ConstantKind};
-use crate::metadata::dwarf::{flag, tag};
-use crate::metadata::fields::{self, Class, Field, SECOND_BIT};
-use crate::metadata::{Kind, Node, NodeId};
+use crate::metadata::fields::{Class, LOCATION};
+use crate::metadata::{Node, NodeId, record};
 use crate::{Error, Result};
-
-/// What LLVM's own analyses use, and no translation.
-const DROPPED_KINDS: [&str; 5] = ["tbaa", "tbaa.struct", "range", "DIAssignID", "noundef"];
-/// From LLVM 22 on, this bit of a unit's language marks one of DWARF 6's names.
-const NAMED_LANGUAGE: u64 = 1 << 63;
-/// DWARF 6's names for C, C++, Fortran, Julia, OpenCL C, Python, Rust, HIP, C++ for OpenCL and SYCL, and their codes.
-const NAMED_LANGUAGES: [(u32, u32); 10] = [
-    (3, 0x0c),
-    (4, 0x21),
-    (9, 0x0e),
-    (0x0d, 0x1f),
-    (0x14, 0x15),
-    (0x17, 0x14),
-    (0x19, 0x1c),
-    (0x1d, 0x21),
-    (0x24, 0x21),
-    (0x25, 0x21),
-];
 
 /// How the numbers of a function's metadata map to nodes. The module's come first, and each function's follow those.
 #[derive(Clone, Copy, Default)]
@@ -119,10 +99,8 @@ impl<'b> Decoder<'b> {
         {
             return Err(missing("metadata"));
         }
-        for (node, constants) in waiting.sizes {
-            let [size, offset] =
-                constants.map(|it| if graph[it].kind == Kind::Constant { graph[it].offset } else { 0 });
-            (graph[node].size, graph[node].offset) = (size, offset);
+        for (node, extent) in waiting.sizes {
+            graph.settle_extent(node, extent);
         }
         for (name, numbers) in waiting.named {
             let nodes = numbers.iter().map(|&number| scope.node(number)).collect::<Result<_>>()?;
@@ -162,23 +140,34 @@ impl<'b> Decoder<'b> {
             }
             code::KIND => return self.metadata_kind(record),
             code::INDEX_OFFSET | code::INDEX => return Ok(()),
-            code::GENERIC | code::OBJC_PROPERTY | code::MACRO | code::MACRO_FILE | code::LABEL | code::ASSIGN_ID => {
-                Node::default()
-            }
-            code => match Class::with_code(code).and_then(|class| debug_node(class, record, reference)) {
-                Some((node, sizes)) => {
-                    waiting.sizes.extend(sizes.map(|sizes| (NodeId(scope.end), sizes)));
-                    node
-                }
-                None => {
-                    self.unreadable_debug_info
-                        .get_or_insert_with(|| format!("a node has the code {code} and an unknown form"));
-                    Node::default()
-                }
-            },
+            _ => self.debug_node(record, waiting)?,
         };
         self.module.metadata.add(node);
         Ok(())
+    }
+
+    fn debug_node(&mut self, stated: &Record, waiting: &mut Waiting) -> Result<Node> {
+        let scope = self.metadata_scope();
+        let class = Class::with_code(stated.code).filter(|_| !stated.fields.is_empty());
+        let record = class.map(|class| record::Record { class, words: stated.fields[..].into() });
+        let Some(mut record) = record.filter(record::Record::is_readable) else {
+            let reason = format!("a node has the code {} and an unknown form", stated.code);
+            self.detail.omit(&format!("debug information in which {reason}"))?;
+            self.unreadable_debug_info.get_or_insert(reason);
+            return Ok(Node::default());
+        };
+        record.references_mut(|at, word| {
+            // A location cannot be without a scope, so that field has the plain number.
+            let number = if (stated.code, at) == (LOCATION, 3) { Some(*word) } else { word.checked_sub(1) };
+            *word = number.map_or(0, |number| scope.forward(number).0.into());
+        });
+        if self.detail.is_everything() {
+            record.unlisted_part().map_or(Ok(()), |part| self.detail.omit(&part))?;
+            return Ok(self.module.metadata.store_record(record));
+        }
+        let (node, extent) = record.node();
+        waiting.sizes.extend(extent.map(|extent| (NodeId(scope.end), extent)));
+        Ok(node)
     }
 
     /// The blob holds the lengths in chunks of 6 bits, and from the offset on the characters.
@@ -209,7 +198,7 @@ impl<'b> Decoder<'b> {
         let (name, kinds) = (record.string_from(1), &mut self.module.metadata_kinds);
         let usage = match name.as_str() {
             "dbg" => Use::Debug,
-            name if DROPPED_KINDS.contains(&name) => Use::Dropped,
+            name if !self.detail.keeps_kind(name) => Use::Dropped,
             _ => Use::Kept(kinds.len() as u32),
         };
         if matches!(usage, Use::Kept(_)) {
@@ -254,57 +243,4 @@ impl<'b> Decoder<'b> {
         }
         Ok(())
     }
-}
-
-/// The node, and the constants that hold its size and offset if it has them so. `None` if the record is too short.
-fn debug_node(
-    class: &Class,
-    record: &Record,
-    reference: impl Fn(u64) -> NodeId,
-) -> Option<(Node, Option<[NodeId; 2]>)> {
-    let (&head, words) = record.fields.split_first()?;
-    // A file has no source unless it says so, and LLVM 14 leaves out a few of the last fields that nothing here uses.
-    let needed = class.record.iter().rposition(|field| !matches!(field, Field::Fixed(_)))? + 1;
-    if words.len() + usize::from(class.code == fields::FILE_RECORD) < needed || head & class.version != class.version {
-        return None;
-    }
-    let mut node = Node { is_distinct: head & 1 != 0, ..Node::new(class.kind, 0) };
-    for (index, (&field, &word)) in class.record.iter().zip(words).enumerate() {
-        match field {
-            Field::Tag => node.tag = word as u32,
-            Field::Line => node.line = word as u32,
-            Field::Column => node.column = word as u32,
-            Field::Flags => node.flags = word as u32,
-            Field::Traits => node.traits = word as u32,
-            Field::Trait(bit) => node.traits |= if word != 0 { bit } else { 0 },
-            Field::Number if class.kind == Kind::Unit && word & NAMED_LANGUAGE != 0 => {
-                node.number = NAMED_LANGUAGES.iter().find(|row| row.0 == word as u32).map_or(1, |row| row.1);
-            }
-            Field::Number => node.number = word as u32,
-            Field::Size => node.size = word,
-            Field::Offset => node.offset = word,
-            // A location cannot be without a scope, so that field has the plain number.
-            Field::To(link) if class.code == fields::LOCATION && index == 2 => {
-                node[link] = reference(word.saturating_add(1))
-            }
-            Field::To(link) => {
-                let link = node.link_for(link);
-                node[link] = reference(word);
-            }
-            Field::Fixed(_) => {}
-        }
-    }
-    match class.code {
-        fields::ENUMERATOR => {
-            let (unused, is_unsigned) = (64 - words[0].clamp(1, 64), head & SECOND_BIT != 0);
-            let high = unrotate_sign(node.offset) << unused;
-            (node.offset, node.number) =
-                (if is_unsigned { high >> unused } else { (high as i64 >> unused) as u64 }, is_unsigned.into());
-        }
-        fields::TEMPLATE_TYPE => node.tag = tag::TEMPLATE_TYPE,
-        fields::SUBRANGE_TYPE => node.tag = tag::TYPEDEF,
-        _ if class.kind == Kind::Namespace && head & SECOND_BIT != 0 => node.flags = flag::EXPORT_SYMBOLS,
-        _ => {}
-    }
-    Some((node, (head & class.sizes_are_nodes != 0).then(|| [node.size, node.offset].map(reference))))
 }

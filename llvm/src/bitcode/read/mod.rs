@@ -1,6 +1,6 @@
 //! Decodes bitcode of LLVM 14 and later, which may be hostile.
 //!
-//! [`Lazy::open`] reads all that stands outside functions. [`Lazy::load`] first reads the constants and the metadata at
+//! [`Bitcode::open`] reads all that stands outside functions. [`Lazy::load`] first reads the constants and the metadata at
 //! the start of each body that it is asked for. Then the module's tables stand still, so the instructions of those
 //! bodies are decoded side by side.
 
@@ -8,12 +8,12 @@ mod attributes;
 mod body;
 mod constants;
 mod container;
+mod debug_records;
 mod globals;
 mod instructions;
 mod metadata;
 mod opcodes;
 mod types;
-mod upgrade;
 
 use std::borrow::Cow;
 
@@ -22,36 +22,18 @@ pub use self::container::{Container, Producer};
 use super::codes::block;
 use crate::bitstream::{Abbreviations, Block, Entry, Record};
 use crate::handle::Table;
-use crate::ir::{AttributesId, ConstantId, FunctionId, Linkage, Module, Name};
-use crate::{Error, Fault, Feature, Result, parallel};
+use crate::ir::{AttributesId, COMPILE_UNITS, ConstantId, FunctionId, Module, Name};
+use crate::loading::{Budget, Detail, Lazy, Loaded, upgrade};
+use crate::{Error, Release, Result, parallel};
 
 /// About as much bitcode as one instruction takes.
 const BYTES_PER_INSTRUCTION: usize = 4;
 
-pub struct Decoded {
-    /// The types of its instructions are checked. The verifier has not run yet.
-    pub module: Module,
-    pub producer: Producer,
-    /// The codes of the attributes that were dropped because no known release has them.
-    pub unknown_attributes: Vec<u64>,
-    /// Why the debug information was dropped, if it was.
-    pub unreadable_debug_info: Option<String>,
-}
-
-/// Bounds what a few bits can make the decoder copy, such as the parameters of a function type for each function.
-struct Budget(usize);
-
-impl Budget {
-    fn spend(&mut self, items: usize) -> Result<()> {
-        let exceeded =
-            || Error::new(Fault::Limit, "the bitcode unpacks to more than the limit of 16 items for each byte");
-        self.0 = self.0.checked_sub(items).ok_or_else(exceeded)?;
-        Ok(())
-    }
-}
-
 struct Decoder<'b> {
     module: Module,
+    detail: Detail,
+    /// The producer's release, or LLVM 22 if it names none.
+    release: Release,
     strings: &'b [u8],
     abbreviations: Abbreviations,
     budget: Budget,
@@ -60,6 +42,7 @@ struct Decoder<'b> {
     attribute_groups: attributes::Groups,
     attribute_lists: Vec<AttributesId>,
     sections: Vec<Name>,
+    bundle_tags: Vec<Name>,
     /// The globals and the module's constants, and after them those of the present function.
     values: constants::Values,
     metadata: metadata::Numbering,
@@ -71,34 +54,28 @@ struct Decoder<'b> {
     unreadable_debug_info: Option<String>,
 }
 
-/// A module whose bodies are decoded only when they are asked for.
-pub struct Lazy<'b> {
+pub struct Bitcode<'b> {
     decoder: Decoder<'b>,
     producer: Producer,
     /// The block of each body that is not decoded yet.
     blocks: Table<FunctionId, Option<Block<'b>>>,
 }
 
-/// Decodes the whole module of a container, with at most so many threads; 0 stands for all cores.
-pub fn decode(container: &Container, threads: usize) -> Result<Decoded> {
-    let mut lazy = Lazy::open(container)?;
-    lazy.load(&lazy.module().functions.handles().collect::<Vec<_>>(), threads)?;
-    Ok(lazy.finish())
-}
-
-impl<'b> Lazy<'b> {
+impl<'b> Bitcode<'b> {
     /// Decodes all but the bodies.
-    pub fn open(container: &Container<'b>) -> Result<Self> {
-        let size = container.module.bits_left() / 8;
+    pub fn open(container: &Container<'b>, detail: Detail) -> Result<Box<Self>> {
         let mut decoder = Decoder {
             module: Module::default(),
+            detail,
+            release: container.producer.release().unwrap_or(Release::CURRENT),
             strings: container.strings,
             abbreviations: Abbreviations::default(),
-            budget: Budget((1 << 20) + 16 * (size + container.strings.len())),
+            budget: Budget::for_bytes(container.module.bits_left() / 8 + container.strings.len()),
             types: Default::default(),
             attribute_groups: Default::default(),
             attribute_lists: vec![AttributesId::NONE],
             sections: vec![Name::default()],
+            bundle_tags: Vec::new(),
             values: Default::default(),
             metadata: Default::default(),
             unresolved: Default::default(),
@@ -112,41 +89,43 @@ impl<'b> Lazy<'b> {
         for (&function, block) in decoder.definitions.iter().zip(bodies) {
             blocks[function] = Some(block);
         }
-        Ok(Self { decoder, producer: container.producer.clone(), blocks })
+        Ok(Box::new(Self { decoder, producer: container.producer.clone(), blocks }))
     }
+}
 
-    /// Gives the module so far. A definition that is not loaded has an empty body.
-    pub fn module(&self) -> &Module {
+impl Lazy for Bitcode<'_> {
+    fn module(&self) -> &Module {
         &self.decoder.module
     }
 
-    pub fn producer(&self) -> &Producer {
-        &self.producer
-    }
-
-    /// Decodes the bodies of those functions that have one, with at most so many threads; 0 stands for all cores.
-    pub fn load(&mut self, functions: &[FunctionId], threads: usize) -> Result<()> {
+    fn load(&mut self, functions: &[FunctionId], threads: usize) -> Result<()> {
         let blocks: Vec<_> = functions.iter().filter_map(|&id| Some((id, self.blocks[id].take()?))).collect();
         let size = blocks.iter().map(|(_, block)| block.bits_left() / 8).sum::<usize>();
         let threads = parallel::threads_for(size / BYTES_PER_INSTRUCTION, threads);
         self.decoder.bodies(blocks, threads).map_err(|error| self.producer.explain(error))
     }
 
-    /// A definition that was never loaded becomes a declaration.
-    pub fn finish(self) -> Decoded {
-        let Decoder { mut module, unknown_attributes, mut unreadable_debug_info, .. } = self.decoder;
-        for (id, _) in self.blocks.iter().filter(|(_, block)| block.is_some()) {
-            (module.functions[id].is_defined, module.functions[id].linkage) = (false, Linkage::External);
-        }
-        upgrade::intrinsics(&mut module);
-        if self.producer.release().is_none_or(|release| release.has(Feature::LocalStatics)) {
+    fn finish(self: Box<Self>) -> Result<Loaded> {
+        let Decoder { mut module, detail, release, types, unknown_attributes, unreadable_debug_info, .. } =
+            self.decoder;
+        let unloaded = self.blocks.iter().filter(|(_, block)| block.is_some()).map(|(id, _)| id);
+        upgrade::finish(&mut module, detail, unloaded, types.has_bytes)?;
+        if !detail.is_everything() {
             upgrade::local_statics(&mut module.metadata);
         }
-        if unreadable_debug_info.is_some() {
-            unreadable_debug_info = unreadable_debug_info.filter(|_| module.named(crate::ir::COMPILE_UNITS).is_some());
+        let (producer, mut warnings) = (self.producer.0.escape_debug(), Vec::new());
+        if !unknown_attributes.is_empty() {
+            let codes: Vec<_> = unknown_attributes.iter().map(u64::to_string).collect();
+            warnings.push(format!("`{producer}` wrote unknown attributes, which are dropped: {}", codes.join(", ")));
+        }
+        if let Some(reason) = unreadable_debug_info {
+            if module.named(COMPILE_UNITS).is_some() {
+                warnings
+                    .push(format!("the debug information from `{producer}` cannot be read, and is dropped: {reason}"));
+            }
             module.strip_debug_info();
         }
-        Decoded { module, producer: self.producer, unknown_attributes, unreadable_debug_info }
+        Ok(Loaded { module, release: release.clamp(Release::CURRENT, Release::NEWEST), warnings })
     }
 }
 
@@ -190,6 +169,10 @@ impl<'b> Decoder<'b> {
                     Ok(())
                 })?;
             }
+            block::BUNDLE_TAGS if self.detail.is_everything() => self.records(inner, |this, record| {
+                this.bundle_tags.push(record.bytes_from(0).into());
+                Ok(())
+            })?,
             block::NAMES | block::USE_LISTS | block::BUNDLE_TAGS | block::SUMMARY | block::FULL_SUMMARY => {}
             id => return Err(Error::unknown("a block", id.into())),
         }

@@ -4,8 +4,20 @@ use rustc_hash::FxHashMap;
 
 use super::super::codes::{FUNCTION_PLACE, attribute, attribute_form as form, block};
 use super::{Encoder, WIDTH};
-use crate::bitstream::Writer;
+use crate::Feature;
+use crate::bitstream::{Writer, rotate_sign};
 use crate::ir::{Attr, Attribute, AttributeSet};
+
+/// Adds the bounds of a range of integers of at most 128 bits.
+pub fn push_range(fields: &mut Vec<u64>, bits: u32, bounds: [i128; 2]) {
+    if bits <= 64 {
+        return fields.extend(bounds.map(|bound| rotate_sign(bound as i64)));
+    }
+    fields.push(2 << 32 | 2);
+    for bound in bounds.map(|bound| bound as u128 & u128::MAX >> (128 - bits)) {
+        fields.extend([bound as i64, (bound >> 64) as i64].map(rotate_sign));
+    }
+}
 
 impl Encoder<'_> {
     pub(super) fn attribute_blocks(&mut self, out: &mut Writer) {
@@ -38,11 +50,23 @@ impl Encoder<'_> {
         let mut fields = vec![number, place];
         for attribute in set.all() {
             match *attribute {
-                Attribute::Flag(kind) => fields.extend([form::FLAG, kind as u64]),
                 Attribute::Type(kind, ty) => fields.extend([form::TYPE, kind as u64, self.ty(ty)]),
                 Attribute::Number(Attr::Memory, _) => {
                     fields.extend([form::NUMBER, Attr::Memory as u64, set.memory().to_bitcode(self.release)]);
                 }
+                Attribute::Flag(Attr::DeadOnReturn) if self.release.has(Feature::DeadBytes) => {
+                    fields.extend([form::NUMBER, Attr::DeadOnReturn as u64, u64::MAX]);
+                }
+                Attribute::Ranges(kind, bits, ref ranges) => {
+                    match kind {
+                        Attr::Range => fields.extend([form::RANGE, kind as u64, bits.into()]),
+                        _ => fields.extend([form::RANGES, kind as u64, ranges.len() as u64, bits.into()]),
+                    }
+                    for &bounds in ranges {
+                        push_range(&mut fields, bits, bounds);
+                    }
+                }
+                Attribute::Flag(kind) => fields.extend([form::FLAG, kind as u64]),
                 Attribute::Number(kind, value) => fields.extend([form::NUMBER, kind as u64, value]),
                 Attribute::Text(ref key, ref value) => {
                     fields.push(if value.is_empty() { form::KEY } else { form::KEY_AND_VALUE });

@@ -1,17 +1,18 @@
 //! A function's block.
 
+use std::ops::RangeFrom;
+
 use super::super::codes::{
-    ALLOCA_HAS_TYPE, CALL_HAS_FAST_MATH, CALL_HAS_TYPE, block, instruction as code, metadata, name,
+    ALLOCA_HAS_TYPE, CALL_HAS_FAST_MATH, CALL_HAS_TYPE, DEBUG_RECORD_CODES, ELEMENTWISE, TAIL_BITS, block,
+    instruction as code, metadata, name,
 };
-use super::super::rotate_sign;
-use super::{Encoder, WIDTH};
+use super::{Encoder, WIDTH, cast_code};
 use crate::Feature;
+use crate::bitstream::rotate_sign;
 use crate::bitstream::{Encoding, FIRST_ABBREVIATION, Writer};
 use crate::handle::{Handle, Table};
 use crate::ir::{Access, BlockId, Flags, Function, InstId, Instruction, Opcode, Ordering, TypeId, Value};
-use crate::metadata::dwarf::{op, steps};
-use crate::metadata::fields::{self, Class};
-use crate::metadata::{Kind, Link, Node};
+use crate::metadata::record::Record;
 
 const BODY_WIDTH: u32 = 4;
 /// The commonest records, and how many fields they have.
@@ -51,8 +52,8 @@ struct BodyEncoder<'e> {
     /// The number of the next result.
     next: u32,
     last_location: u32,
-    /// The nodes of the location and values of each debug record that is still to come, starting from the last.
-    record_nodes: Vec<[u64; 2]>,
+    /// The nodes of the location, the values and the address of each debug record that is still to come, from the last.
+    record_nodes: Vec<[u64; 3]>,
 }
 
 impl Encoder<'_> {
@@ -71,7 +72,7 @@ impl Encoder<'_> {
             record_nodes: Vec::new(),
         };
         encoder.out.record(code::BLOCK_COUNT, &[body.blocks.len() as u64]);
-        if !body.locations.is_empty() {
+        if !body.locations.is_empty() || body.all().iter().any(|it| it.opcode.is_debug_record()) {
             encoder.local_metadata();
         }
         encoder.instructions();
@@ -136,32 +137,34 @@ impl BodyEncoder<'_> {
     fn local_metadata(&mut self) {
         let (encoder, body) = (self.encoder, &self.function.body);
         let (mut out, mut numbers) = (Writer::new(WIDTH), u64::from(encoder.node_count)..);
-        let mut fresh = || numbers.next().unwrap_or_default();
-        for record in body.all() {
-            let Opcode::DebugRecord { expression, .. } = record.opcode else { continue };
-            let location = body.location(record).zip(Class::with_code(fields::LOCATION)).filter(|_| self.has_records());
-            let location = location.map_or(0, |(location, class)| {
-                let node = Node { line: location.line, column: location.column, ..Node::new(Kind::Location, 0) };
-                encoder.debug_node(
-                    &mut out,
-                    class,
-                    &node.with(Link::Scope, location.scope).with(Link::Target, location.inlined_at),
-                );
-                fresh()
-            });
-            let wrap = |&value: &Value| {
-                out.record(metadata::VALUE, &[self.type_of(value), self.number(value).into()]);
-                fresh()
-            };
-            let values: Vec<_> = record.operands.iter().map(wrap).collect();
-            let is_list = steps(encoder.module.metadata.expression(expression)).any(|step| step[0] == op::ARG);
-            if is_list {
-                out.record(metadata::ARGUMENT_LIST, &values);
+        for (id, record) in body.iter().filter(|(_, it)| it.opcode.is_debug_record()) {
+            let mut nodes = [0; 3];
+            if self.has_records() {
+                encoder.debug_node(&mut out, Record::of_location(body.location(record).unwrap_or_default()));
+                nodes[0] = numbers.next().unwrap_or_default();
             }
-            self.record_nodes.push([location, if is_list { fresh() } else { values[0] }]);
+            nodes[1] = self.wrap(&mut out, &mut numbers, &record.operands, encoder.module.lists_its_values(record));
+            for assignment in body.extras_of(id) {
+                nodes[2] = self.wrap(&mut out, &mut numbers, &assignment.values[2..], false);
+            }
+            self.record_nodes.push(nodes);
         }
         self.record_nodes.reverse();
         self.out.block(block::METADATA, out);
+    }
+
+    /// Writes the nodes that stand for a debug record's values, and gives the number of the outermost.
+    fn wrap(&self, out: &mut Writer, numbers: &mut RangeFrom<u64>, values: &[Value], is_list: bool) -> u64 {
+        for &value in values {
+            out.record(metadata::VALUE, &[self.type_of(value), self.number(value).into()]);
+        }
+        let wrapped: Vec<_> = numbers.take(values.len()).collect();
+        match wrapped[..] {
+            _ if is_list => out.record(metadata::ARGUMENT_LIST, &wrapped),
+            [only, ..] => return only,
+            [] => out.record(metadata::TUPLE, &[]),
+        }
+        numbers.next().unwrap_or_default()
     }
 
     fn instructions(&mut self) {
@@ -170,6 +173,9 @@ impl BodyEncoder<'_> {
             if instruction.opcode.is_debug_record() && self.has_records() {
                 continue;
             }
+            if !self.function.body.extras.is_empty() {
+                self.bundles(InstId::from_index(position));
+            }
             let code = self.instruction(instruction);
             self.flush(code);
             self.next += u32::from(instruction.ty != TypeId::VOID);
@@ -177,8 +183,8 @@ impl BodyEncoder<'_> {
                 self.location(instruction);
             }
             // Records follow the instruction that they precede.
-            for record in instructions[first_record..position].iter() {
-                self.debug_record(record);
+            for record in first_record..position {
+                self.debug_record(InstId::from_index(record));
             }
             first_record = position + 1;
         }
@@ -190,20 +196,35 @@ impl BodyEncoder<'_> {
             return self.flush(code::SAME_LOCATION);
         }
         let [scope, inlined_at] = [location.scope, location.inlined_at].map(|node| self.encoder.reference(node));
-        self.fields.extend([location.line.into(), location.column.into(), scope, inlined_at, 0]);
+        self.fields.extend([location.line.into(), location.column.into(), scope, inlined_at]);
+        self.fields.extend(&location.unpack_marks()[..if location.marks > 1 { 3 } else { 1 }]);
         self.flush(code::LOCATION);
     }
 
-    fn debug_record(&mut self, record: &Instruction) {
+    fn bundles(&mut self, call: InstId) {
+        for bundle in self.function.body.extras_of(call) {
+            self.fields.extend(self.encoder.bundle_tags.get_index_of(&*bundle.tag).map(|tag| tag as u64));
+            for &value in &bundle.values {
+                self.typed(value);
+            }
+            self.flush(code::OPERAND_BUNDLE);
+        }
+    }
+
+    fn debug_record(&mut self, id: InstId) {
+        let (encoder, record) = (self.encoder, &self.function.body[id]);
         let Opcode::DebugRecord { variable, expression } = record.opcode else { return };
-        let [location, values] = self.record_nodes.pop().unwrap_or_default();
-        self.fields.extend([
-            location,
-            self.encoder.node_number(variable),
-            self.encoder.node_number(expression),
-            values,
-        ]);
-        self.flush(if record.flags.contains(Flags::DECLARES) { code::DEBUG_DECLARE } else { code::DEBUG_VALUE });
+        let [location, values, address] = self.record_nodes.pop().unwrap_or_default();
+        self.fields.extend([location, encoder.node_number(variable)]);
+        if !record.flags.contains(Flags::LABELS) {
+            self.fields.extend([encoder.node_number(expression), values]);
+        }
+        for assignment in self.function.body.extras_of(id) {
+            self.absolute(&assignment.values[..2]);
+            self.fields.push(address);
+        }
+        let special = DEBUG_RECORD_CODES.iter().find(|row| record.flags.contains(row.0));
+        self.flush(special.map_or(code::DEBUG_VALUE, |row| row.1));
     }
 
     /// Gathers the fields, and gives the code.
@@ -213,7 +234,7 @@ impl BodyEncoder<'_> {
         let (ty, volatile) = (encoder.ty(instruction.ty), u64::from(flags.contains(Flags::VOLATILE)));
         let aligned = |access: Access| u64::from(access.alignment_log2) + 1;
         let ordered = |access: Access| [access.ordering as u64, access.scope.into()];
-        let fast_math = Some(u64::from((flags & Flags::FAST).bits())).filter(|&bits| bits != 0);
+        let flag_bits = Some(flags.to_bitcode(instruction.opcode)).filter(|&bits| bits != 0);
         match (instruction.opcode, &instruction.operands[..]) {
             (Opcode::Load(access), &[pointer]) | (Opcode::Store(access), &[_, pointer]) => {
                 self.typed(pointer);
@@ -232,36 +253,39 @@ impl BodyEncoder<'_> {
                 codes[1]
             }
             (Opcode::Int(op), &[left, right]) => {
-                self.pair(left, right, op as u64, Some(flags.wrap_bits()).filter(|&bits| bits != 0));
+                self.pair(left, right, op as u64, flag_bits);
                 code::BINARY
             }
             (Opcode::Float(op), &[left, right]) => {
-                self.pair(left, right, op as u64, fast_math);
+                self.pair(left, right, op as u64, flag_bits);
                 code::BINARY
             }
             (Opcode::IntCompare(predicate), &[left, right]) => {
-                self.pair(left, right, predicate as u64, None);
+                self.pair(left, right, predicate as u64, flag_bits);
                 code::COMPARE
             }
             (Opcode::FloatCompare(predicate), &[left, right]) => {
-                self.pair(left, right, predicate as u64, fast_math);
+                self.pair(left, right, predicate as u64, flag_bits);
                 code::COMPARE
             }
             (Opcode::Cast(cast), &[value]) => {
                 self.typed(value);
-                self.fields.extend([ty, cast as u64]);
+                self.fields.extend([ty, cast_code(cast, flags)].into_iter().chain(flag_bits));
                 code::CAST
             }
             (Opcode::ElementPointer { source }, operands) => {
-                self.fields.extend([flags.contains(Flags::IN_BOUNDS).into(), encoder.ty(source)]);
+                let known = if encoder.release.has(Feature::GepFlags) { u64::MAX } else { 1 };
+                self.fields.extend([flag_bits.unwrap_or(0) & known, encoder.ty(source)]);
                 for &operand in operands.iter() {
                     self.typed(operand);
                 }
                 code::GEP
             }
             (Opcode::Call { signature, attributes, convention }, &[callee, ref arguments @ ..]) => {
-                let bits = u64::from(convention.0) << 1 | CALL_HAS_TYPE | fast_math.map_or(0, |_| CALL_HAS_FAST_MATH);
-                self.fields.extend([encoder.attributes[attributes].into(), bits].into_iter().chain(fast_math));
+                let tail = TAIL_BITS.iter().find(|row| flags.contains(row.0)).map_or(0, |row| row.1);
+                let bits =
+                    u64::from(convention.0) << 1 | CALL_HAS_TYPE | tail | flag_bits.map_or(0, |_| CALL_HAS_FAST_MATH);
+                self.fields.extend([encoder.attributes[attributes].into(), bits].into_iter().chain(flag_bits));
                 self.fields.push(encoder.ty(signature));
                 self.typed(callee);
                 let (fixed, rest) =
@@ -289,16 +313,21 @@ impl BodyEncoder<'_> {
             (Opcode::CompareExchange { access, failure }, &[pointer, expected, desired]) => {
                 self.typed(pointer);
                 self.pair(expected, desired, volatile, None);
-                self.fields.extend(ordered(access).into_iter().chain([failure as u64, 0, aligned(access)]));
+                self.fields.extend(ordered(access).into_iter().chain([
+                    failure as u64,
+                    flags.contains(Flags::WEAK).into(),
+                    aligned(access),
+                ]));
                 code::COMPARE_EXCHANGE
             }
             (Opcode::ReadModifyWrite(access, op), &[pointer, value]) => {
                 self.typed(pointer);
                 self.typed(value);
-                self.fields.extend([op as u64, volatile].into_iter().chain(ordered(access)).chain([aligned(access)]));
+                let operation = op as u64 | if flags.contains(Flags::ELEMENTWISE) { ELEMENTWISE } else { 0 };
+                self.fields.extend([operation, volatile].into_iter().chain(ordered(access)).chain([aligned(access)]));
                 code::READ_MODIFY_WRITE
             }
-            _ => self.rarer(instruction, fast_math),
+            _ => self.rarer(instruction, flag_bits),
         }
     }
 
@@ -310,7 +339,7 @@ impl BodyEncoder<'_> {
         self.fields.extend(flags);
     }
 
-    fn rarer(&mut self, instruction: &Instruction, fast_math: Option<u64>) -> u32 {
+    fn rarer(&mut self, instruction: &Instruction, flag_bits: Option<u64>) -> u32 {
         let (encoder, operands) = (self.encoder, &instruction.operands[..]);
         let code = match (instruction.opcode, operands) {
             (Opcode::Branch, &[condition, yes, no]) => {
@@ -363,7 +392,7 @@ impl BodyEncoder<'_> {
                 let callee = callee.expect("downgrading has declared it");
                 let signature = encoder.ty(encoder.module.functions[callee].signature);
                 self.fields.extend([0, CALL_HAS_TYPE, signature, (self.next - encoder.functions[callee]).into()]);
-                let [_, values] = self.record_nodes.pop().unwrap_or_default();
+                let [_, values, _] = self.record_nodes.pop().unwrap_or_default();
                 let nodes = [values, encoder.node_number(variable), encoder.node_number(expression)];
                 self.fields.extend(nodes.map(|node| u64::from(self.next.wrapping_sub(node as u32))));
                 code::CALL
@@ -382,7 +411,7 @@ impl BodyEncoder<'_> {
                 }
             }
         };
-        self.fields.extend(fast_math);
+        self.fields.extend(flag_bits);
         code
     }
 

@@ -1,10 +1,11 @@
 //! The module's constants.
 
 use super::super::codes::constant as code;
-use super::super::rotate_sign;
-use super::{Encoder, WIDTH};
+use super::attributes::push_range;
+use super::{Encoder, WIDTH, cast_code};
 use crate::Feature;
 use crate::bitstream::Writer;
+use crate::bitstream::rotate_sign;
 use crate::ir::{
     Constant, ConstantKind, Flags, Float, Instruction, Opcode, TypeKind, Value, data_width, little_endian,
 };
@@ -26,7 +27,7 @@ impl Encoder<'_> {
     fn constant_record(&self, constant: &Constant) -> Option<(u32, Vec<u64>)> {
         let types = &self.module.types;
         Some(match (&constant.kind, types.kind(constant.ty)) {
-            (ConstantKind::Variable(_) | ConstantKind::Function(_), _) => return None,
+            (ConstantKind::Variable(_) | ConstantKind::Function(_) | ConstantKind::Alias(_), _) => return None,
             (ConstantKind::Null, _) => (code::NULL, vec![]),
             (ConstantKind::Undefined { is_poison: false }, _) => (code::UNDEF, vec![]),
             (ConstantKind::Undefined { .. } | ConstantKind::Unsupported, _) => (code::POISON, vec![]),
@@ -62,19 +63,32 @@ impl Encoder<'_> {
             operand.constant().map_or([0; 2], |it| [self.ty(self.module.constants[it].ty), self.constants[it].into()])
         };
         let operands: Vec<[u64; 2]> = expression.operands.iter().map(typed).collect();
+        let flags = expression.flags.to_bitcode(expression.opcode);
         match (expression.opcode, &operands[..]) {
             (Opcode::ElementPointer { source }, _) => {
-                // In bounds, an address does not wrap either, and the newer record says both.
-                let (code, flags): (_, &[u64]) =
-                    match (self.release.has(Feature::ConstantGepFlags), expression.flags.contains(Flags::IN_BOUNDS)) {
-                        (true, true) => (code::GEP, &[3]),
-                        (true, false) => (code::GEP, &[0]),
-                        (false, true) => (code::OLD_IN_BOUNDS_GEP, &[]),
-                        (false, false) => (code::OLD_GEP, &[]),
-                    };
-                (code, [&[self.ty(source)], flags, operands.as_flattened()].concat())
+                let mut fields = vec![self.ty(source)];
+                let code = match self.module.ranges.get((expression.location as usize).wrapping_sub(1)) {
+                    Some(&bounds) => {
+                        let types = &self.module.types;
+                        let bits =
+                            types.layout().pointer(types.space(types.scalar(expression.ty)).unwrap_or(0)).index_bits;
+                        fields.extend([flags, bits.into()]);
+                        push_range(&mut fields, bits.min(128), bounds.map(i128::from));
+                        code::IN_RANGE_GEP
+                    }
+                    None if self.release.has(Feature::GepFlags) => {
+                        fields.push(flags);
+                        code::GEP
+                    }
+                    None if expression.flags.contains(Flags::IN_BOUNDS) => code::OLD_IN_BOUNDS_GEP,
+                    None => code::OLD_GEP,
+                };
+                (code, [&fields, operands.as_flattened()].concat())
             }
-            (Opcode::Cast(cast), &[[ty, value]]) => (code::CAST, vec![cast as u64, ty, value]),
+            (Opcode::Cast(cast), &[[ty, value]]) => (code::CAST, vec![cast_code(cast, expression.flags), ty, value]),
+            (Opcode::Int(op), &[[_, left], [_, right]]) if flags != 0 => {
+                (code::BINARY, vec![op as u64, left, right, flags])
+            }
             (Opcode::Int(op), &[[_, left], [_, right]]) => (code::BINARY, vec![op as u64, left, right]),
             (Opcode::Float(op), &[[_, left], [_, right]]) => (code::BINARY, vec![op as u64, left, right]),
             (Opcode::IntCompare(test), &[[ty, left], [_, right]]) => {

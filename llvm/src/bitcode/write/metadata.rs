@@ -1,12 +1,12 @@
 //! The module's metadata.
 
 use super::super::codes::{block, metadata as code};
-use super::super::rotate_sign;
 use super::{Encoder, WIDTH};
 use crate::bitstream::{Encoding, FIRST_ABBREVIATION, Writer};
 use crate::ir::{Attachment, ConstantId};
-use crate::metadata::fields::{self, Class, Field, SECOND_BIT};
-use crate::metadata::{Kind, Link, Node, NodeId};
+use crate::metadata::fields::LOCATION;
+use crate::metadata::record::Record;
+use crate::metadata::{Kind, NodeId};
 
 /// The number of `!dbg` among the kinds. The module's own follow it.
 const DEBUG_KIND: u64 = 0;
@@ -52,7 +52,7 @@ impl Encoder<'_> {
 
     /// The node must not be null.
     pub(super) fn node_number(&self, node: NodeId) -> u64 {
-        self.reference(node) - 1
+        self.reference(node).saturating_sub(1)
     }
 
     /// One more than the node's number, or 0 for null.
@@ -88,8 +88,8 @@ impl Encoder<'_> {
 
     fn node(&self, out: &mut Writer, id: NodeId) {
         let (graph, node) = (&self.module.metadata, &self.module.metadata[id]);
-        match (node.kind, Class::of(node)) {
-            (_, Some(class)) => self.debug_node(out, class, node),
+        match (node.kind, graph.record(id)) {
+            (_, Some(record)) => self.debug_node(out, record),
             (Kind::Constant, _) => {
                 let constant = ConstantId(node.number);
                 out.record(
@@ -107,17 +107,13 @@ impl Encoder<'_> {
         }
     }
 
-    pub(super) fn debug_node(&self, out: &mut Writer, class: &Class, node: &Node) {
-        let second_bit = if node.has_second_bit() { SECOND_BIT } else { 0 };
-        let mut words = vec![u64::from(node.is_distinct) | class.version | second_bit];
-        words.extend(class.record.iter().map(|&field| match (field, node.field(field)) {
-            (Field::To(Link::Scope), _) if class.code == fields::LOCATION => self.node_number(node[Link::Scope]),
-            (Field::To(_), index) => self.nodes[index as usize].into(),
-            (Field::Offset, value) if class.code == fields::ENUMERATOR => rotate_sign(value as i64),
-            (_, value) => value,
-        }));
-        // A file with that field has a source, if only an empty one.
-        words.pop_if(|source| class.code == fields::FILE_RECORD && *source == 0);
-        out.record(class.code, &words);
+    pub(super) fn debug_node(&self, out: &mut Writer, mut record: Record) {
+        let code = record.class.code;
+        record.references_mut(|at, word| {
+            // A location cannot be without a scope, so that field has the plain number.
+            let node = NodeId(*word as u32);
+            *word = if (code, at) == (LOCATION, 3) { self.node_number(node) } else { self.reference(node) };
+        });
+        out.record(code, &record.words);
     }
 }

@@ -9,13 +9,16 @@ mod constants;
 mod metadata;
 mod types;
 
+use indexmap::IndexSet;
+
 use super::MAGIC;
 use super::codes::{
-    ALIAS_SYMBOL, FUNCTION_SYMBOL, SymbolFields, VARIABLE_SYMBOL, block, identification, module as code,
+    ALIAS_SYMBOL, FUNCTION_SYMBOL, POINTER_TO_ADDRESS, SymbolFields, VARIABLE_SYMBOL, block, identification,
+    module as code,
 };
 use crate::bitstream::{Encoding, FIRST_ABBREVIATION, Writer};
 use crate::handle::Table;
-use crate::ir::{AttributesId, ConstantId, ConstantKind, Function, FunctionId, Module, Symbol, TypeId};
+use crate::ir::{AttributesId, Cast, ConstantId, ConstantKind, Flags, Function, FunctionId, Module, Symbol, TypeId};
 use crate::usage::Usage;
 use crate::{Release, parallel};
 
@@ -36,6 +39,7 @@ struct Encoder<'m> {
     nodes: Vec<u32>,
     value_count: u32,
     node_count: u32,
+    bundle_tags: IndexSet<&'m [u8]>,
     /// Those of [`crate::downgrade::DEBUG_FUNCTIONS`], for a release that has no debug records.
     debug_functions: [Option<FunctionId>; 2],
 }
@@ -54,6 +58,7 @@ pub fn encode(module: &Module, release: Release, threads: usize) -> Vec<u8> {
         nodes: vec![0; module.metadata.bound()],
         value_count: 0,
         node_count: 0,
+        bundle_tags: module.functions.items().iter().flat_map(|it| &it.body.extras).map(|it| &*it.tag).collect(),
         debug_functions: crate::downgrade::DEBUG_FUNCTIONS.map(find),
     };
     let mut names = Vec::new();
@@ -76,6 +81,15 @@ pub fn encode(module: &Module, release: Release, threads: usize) -> Vec<u8> {
     file.into_bytes()
 }
 
+fn cast_code(cast: Cast, flags: Flags) -> u64 {
+    if flags.contains(Flags::ADDRESS_ONLY) { POINTER_TO_ADDRESS } else { cast as u64 }
+}
+
+/// An alignment is stored as one more than its logarithm, or as 0 for none.
+fn alignment_field(bytes: u64) -> u64 {
+    bytes.checked_ilog2().map_or(0, |log2| log2 + 1).into()
+}
+
 impl<'m> Encoder<'m> {
     fn module_block(&mut self, names: &mut Vec<u8>, threads: usize) -> Writer {
         let (module, mut out) = (self.module, Writer::new(WIDTH));
@@ -85,10 +99,22 @@ impl<'m> Encoder<'m> {
         self.attribute_blocks(&mut out);
         out.text_record(code::TRIPLE, &[], module.triple.as_bytes());
         out.text_record(code::DATA_LAYOUT, &[], module.types.layout().text.as_bytes());
+        for (code, text) in [(code::ASSEMBLY, &module.assembly), (code::SOURCE_FILE, &module.source_file)] {
+            if !text.is_empty() {
+                out.text_record(code, &[], text);
+            }
+        }
         self.number_values();
         self.globals(&mut out, names);
         out.block(block::CONSTANTS, self.constant_block());
         self.metadata_blocks(&mut out);
+        if !self.bundle_tags.is_empty() {
+            let mut tags = Writer::new(WIDTH);
+            for tag in &self.bundle_tags {
+                tags.text_record(1, &[], tag);
+            }
+            out.block(block::BUNDLE_TAGS, tags);
+        }
         let mut scopes = Writer::new(WIDTH);
         for scope in module.sync_scopes.iter() {
             scopes.text_record(1, &[], scope.as_bytes());
@@ -115,11 +141,13 @@ impl<'m> Encoder<'m> {
         for id in module.functions.handles().filter(|&id| self.usage.functions[id]) {
             self.functions[id] = next.next().unwrap_or_default();
         }
+        let first_alias = next.start;
         next.start += module.aliases.len() as u32;
         for (id, constant) in module.constants.iter().filter(|&(id, _)| self.usage.constants[id]) {
             self.constants[id] = match constant.kind {
                 ConstantKind::Variable(variable) => variable.0,
                 ConstantKind::Function(function) => self.functions[function],
+                ConstantKind::Alias(position) => first_alias + position,
                 _ => next.next().unwrap_or_default(),
             };
         }
@@ -148,33 +176,35 @@ impl<'m> Encoder<'m> {
         for comdat in module.comdats.items() {
             record(out, code::COMDAT, &comdat.name, &[comdat.kind as u64], None);
         }
-        let mut sections: Vec<&[u8]> = vec![b""];
+        let mut sections = IndexSet::from([&b""[..]]);
+        sections.extend(module.variables.items().iter().map(|variable| &*variable.section));
+        sections.extend(self.used_functions().map(|(_, function)| &*function.section));
+        for section in sections.iter().skip(1) {
+            out.text_record(code::SECTION, &[], section);
+        }
+        let section = |name: &[u8]| sections.get_index_of(name).unwrap_or(0) as u64;
         for (_, variable) in module.variables.iter() {
-            let section = sections.iter().position(|known| **known == *variable.section).unwrap_or_else(|| {
-                out.text_record(code::SECTION, &[], &variable.section);
-                sections.push(&variable.section);
-                sections.len() - 1
-            });
             #[rustfmt::skip]
             let fields = [
                 self.ty(variable.ty),
                 u64::from(variable.space) << 2 | HAS_TYPE | u64::from(variable.is_constant),
                 variable.initializer.map_or(0, |initializer| u64::from(self.constants[initializer]) + 1),
                 variable.linkage as u64,
-                variable.alignment.checked_ilog2().map_or(0, |log2| log2 + 1).into(),
-                section as u64, 0, variable.is_thread_local.into(), 0,
+                alignment_field(variable.alignment), section(&variable.section), 0, variable.thread_local as u64, 0,
                 variable.is_externally_initialized.into(), 0, 0, self.attributes[variable.attributes].into(),
             ];
             record(out, code::VARIABLE, &variable.name, &fields, Some((variable.symbol, &VARIABLE_SYMBOL)));
         }
         for (_, function) in self.used_functions() {
             let mut fields = [0; 17];
-            fields[..5].copy_from_slice(&[
+            fields[..7].copy_from_slice(&[
                 self.ty(function.signature),
                 function.convention.0.into(),
                 function.is_declaration().into(),
                 function.linkage as u64,
                 self.attributes[function.attributes].into(),
+                alignment_field(function.alignment),
+                section(&function.section),
             ]);
             fields[16] = function.space.into();
             record(out, code::FUNCTION, &function.name, &fields, Some((function.symbol, &FUNCTION_SYMBOL)));

@@ -11,14 +11,17 @@
 
 mod spelled;
 
-use rustc_hash::FxHashMap;
-use spivot_common::{Error, Result};
+use std::collections::hash_map::Entry;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use spivot_common::Result;
 use spivot_llvm::ir::{
     self, AttributeSet, AttributesId, Cast, ConstantKind, FunctionId, Holder, InstId, Module, Opcode, Operation,
     TargetType, TypeId, TypeKind, Value,
 };
+use spivot_llvm::loading::used_as_pointer;
 
-use self::spelled::{declared_handles, returned_handle};
+use self::spelled::{declared_handles, pointed_handle, returned_handle};
 use super::settings::Settings;
 use crate::manager::{Has, Survey, Unit, locate};
 
@@ -31,6 +34,13 @@ enum Typed {
     Content(FunctionId, InstId),
     /// A constant where it is used, with its position among the operands.
     Operand(FunctionId, InstId, usize),
+}
+
+impl Typed {
+    fn function(self) -> FunctionId {
+        let (Self::Value(id, _) | Self::Result(id) | Self::Content(id, _) | Self::Operand(id, ..)) = self;
+        id
+    }
 }
 
 pub fn run(unit: &mut Unit, _: &Settings) -> Result<()> {
@@ -48,14 +58,25 @@ pub fn run(unit: &mut Unit, _: &Settings) -> Result<()> {
     };
     let links = links(module, pending.iter().any(is_integer));
     let mut found: FxHashMap<Typed, TypeId> = FxHashMap::default();
-    while let Some((typed, handle)) = pending.pop() {
-        if found.contains_key(&typed) || has_handle_type(module, typed) {
-            continue;
+    // Only a kernel's metadata is sure to tell an image's access, so that spreads first. It stops at a builtin, whose
+    // name may leave the access out, and which may then take images of every kind.
+    let has_metadata = |function: &ir::Function| function.is_kernel() && !function.attachments.is_empty();
+    let (of_kernels, others): (Vec<_>, Vec<_>) =
+        pending.into_iter().partition(|&(typed, _)| has_metadata(&module.functions[typed.function()]));
+    let mut spread = FxHashSet::default();
+    for (mut pending, is_from_kernels) in [(of_kernels, true), (others, false)] {
+        while let Some((typed, handle)) = pending.pop() {
+            if let Entry::Vacant(unknown) = found.entry(typed) {
+                if has_handle_type(module, typed) {
+                    continue;
+                }
+                let ty = *unknown.insert(module.types.intern(TypeKind::Target(handle.clone())));
+                retype(module, typed, ty)?;
+            }
+            if !(is_from_kernels && module.functions[typed.function()].is_declaration()) && spread.insert(typed) {
+                pending.extend(links.get(&typed).into_iter().flatten().map(|&linked| (linked, handle.clone())));
+            }
         }
-        let ty = module.types.intern(TypeKind::Target(handle.clone()));
-        found.insert(typed, ty);
-        retype(module, typed, ty)?;
-        pending.extend(links.get(&typed).into_iter().flatten().map(|&linked| (linked, handle.clone())));
     }
     check_uses(module, &found)?;
     renew_signatures(module);
@@ -95,8 +116,10 @@ fn spelled_seeds(module: &Module) -> Vec<(Typed, TargetType)> {
         {
             seeds.push((Typed::Result(id), handle));
         }
-        for ((index, parameter), handle) in (0..).zip(&function.parameters).zip(handles) {
-            let Some(handle) = handle else { continue };
+        for ((index, parameter), handle) in
+            (0..).zip(&function.parameters).zip(handles.into_iter().chain(std::iter::repeat(None)))
+        {
+            let Some(handle) = handle.or_else(|| pointed_handle(&module.types, parameter)) else { continue };
             // SPIR 1.2 has samplers as integers.
             let is_number = function.is_kernel() && parameter.ty == TypeId::I32 && handle.name == "spirv.Sampler";
             if is_pointer(module, parameter.ty) || is_number {
@@ -213,7 +236,7 @@ fn retype(module: &mut Module, typed: Typed, ty: TypeId) -> Result<()> {
         Typed::Operand(function, id, index) => {
             let kind = match module.constant(module.functions[function].body[id].operands[index]) {
                 Some(kind @ (ConstantKind::Null | ConstantKind::Undefined { .. })) => kind.clone(),
-                _ => return Err(not_a_pointer(module, ty)),
+                _ => return Err(used_as_pointer(&module.types, ty).into()),
             };
             module.functions[function].body[id].operands[index] = module.constants.intern(ty, kind).into();
         }
@@ -238,7 +261,7 @@ fn check_uses(module: &Module, found: &FxHashMap<Typed, TypeId>) -> Result<()> {
                 _ => instruction.operands.iter().copied().chain([position.into()]).find_map(handle),
             };
             if let Some(&ty) = misused {
-                return Err(locate(not_a_pointer(module, ty), module, function, instruction.location));
+                return Err(locate(used_as_pointer(&module.types, ty).into(), module, function, instruction.location));
             }
         }
     }
@@ -287,11 +310,4 @@ fn renew_signatures(module: &mut Module) {
             }
         }
     }
-}
-
-fn not_a_pointer(module: &Module, ty: TypeId) -> Error {
-    Error::unsupported(format!(
-        "a `{}` is used as a pointer or a number, which SPIR-V cannot express",
-        module.types.spell(ty)
-    ))
 }

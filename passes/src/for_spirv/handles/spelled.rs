@@ -6,7 +6,7 @@ use spivot_common::conventions::kernels::ACCESSES;
 use spivot_common::conventions::{Metadata, Sampler};
 use spivot_common::mangle::{self, Symbol};
 use spivot_llvm::handle_types::{ACCESS_SUFFIXES, of_opencl_name, of_spirv_name};
-use spivot_llvm::ir::{self, Module, TargetType, TypeId, Types};
+use spivot_llvm::ir::{self, Module, TargetType, TypeId, TypeKind, Types};
 
 /// Functions that give a handle, by a part of their names.
 const RESULTS: [(&str, &str); 7] = [
@@ -38,6 +38,12 @@ fn handle_named(name: &str) -> Option<TargetType> {
 
 fn sampled(image: TargetType) -> TargetType {
     TargetType { name: "spirv.SampledImage".to_owned(), ..image }
+}
+
+/// Gives the image that a typed pointer leads to, if the struct's name has left its access out.
+pub fn pointed_handle(types: &Types, parameter: &ir::Parameter) -> Option<TargetType> {
+    let TypeKind::Opaque(opaque) = types.kind(parameter.pointee?) else { return None };
+    of_opencl_name(ir::display(&opaque.name).strip_prefix("opencl.")?.split('.').next()?)
 }
 
 /// Gives what a function's name and metadata say of each parameter.

@@ -1,0 +1,55 @@
+//! Gives the attributes of every release the form of the IR.
+
+use super::Detail;
+use crate::ir::{Attr, Attribute, AttributeSet, MemoryEffects, OLD_MEMORY_ATTRIBUTES};
+use crate::spelling::attributes::ASYNCHRONOUS_TABLE;
+
+const DENORMAL_MODES: [&str; 4] = ["ieee", "preserve-sign", "positive-zero", "dynamic"];
+
+/// Makes the set of a parameter or a result.
+pub fn of_value(stated: impl IntoIterator<Item = Attribute>, detail: Detail) -> AttributeSet {
+    let mut all = Vec::new();
+    for attribute in stated {
+        match attribute {
+            Attribute::Flag(Attr::NoCapture) => all.push(Attribute::NO_CAPTURE),
+            Attribute::Flag(Attr::UwTable) => all.push(Attribute::Number(Attr::UwTable, ASYNCHRONOUS_TABLE)),
+            Attribute::Flag(Attr::NoOutline) => all.push(Attribute::text(b"nooutline", b"")),
+            Attribute::Number(Attr::DenormalFpEnv, modes) => add_denormal_modes(modes, &mut all),
+            _ if detail.is_everything() => all.push(attribute),
+            Attribute::Number(Attr::Memory, bits) => {
+                all.push(Attribute::memory(MemoryEffects(bits as u16).without_targets()));
+            }
+            // With a number it covers only some bytes, which the flag of LLVM 22 cannot say.
+            Attribute::Number(Attr::DeadOnReturn, _) | Attribute::Ranges(..) => {}
+            _ => all.push(attribute),
+        }
+    }
+    all.into_iter().collect()
+}
+
+/// Makes the set of a function or a call.
+pub fn of_function(stated: impl IntoIterator<Item = Attribute>, detail: Detail) -> AttributeSet {
+    let (mut all, mut effects) = (Vec::new(), MemoryEffects::ANY);
+    for attribute in stated {
+        match OLD_MEMORY_ATTRIBUTES.iter().find(|row| attribute.kind() == Some(row.0)) {
+            Some((_, allowed)) => effects.0 &= allowed.0,
+            None => all.push(attribute),
+        }
+    }
+    if effects != MemoryEffects::ANY {
+        all.push(Attribute::memory(effects));
+    }
+    of_value(all, detail)
+}
+
+/// Adds the string attributes that say what LLVM 23's `denormal_fpenv` does.
+fn add_denormal_modes(modes: u64, to: &mut Vec<Attribute>) {
+    let (all, single) = (modes as usize & 15, modes as usize >> 4 & 15);
+    for (key, mode, is_stated) in [("denormal-fp-math", all, all != 0), ("denormal-fp-math-f32", single, single != all)]
+    {
+        if is_stated {
+            let value = format!("{},{}", DENORMAL_MODES[mode & 3], DENORMAL_MODES[mode >> 2]);
+            to.push(Attribute::text(key.as_bytes(), value.as_bytes()));
+        }
+    }
+}
