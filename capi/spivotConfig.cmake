@@ -11,5 +11,5 @@ if(NOT TARGET spivot::spivot)
   set_target_properties(spivot::static PROPERTIES
     IMPORTED_LOCATION "${spivot_PREFIX}/lib/libspivot.a"
     INTERFACE_INCLUDE_DIRECTORIES "${spivot_PREFIX}/include"
-    INTERFACE_LINK_LIBRARIES "stdc++;z;zstd;m;dl;pthread")
+    INTERFACE_LINK_LIBRARIES "m;dl;pthread")
 endif()

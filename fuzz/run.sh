@@ -28,7 +28,7 @@ else
     max_length=512
 fi
 
-# Coverage needs flags that stable Rust has but hides. LLVM is not built with a sanitizer, so none is used.
+# Coverage needs flags that stable Rust has but hides. The code under test is safe Rust, so it needs no sanitizer.
 export RUSTC_BOOTSTRAP=1 CARGO_PROFILE_RELEASE_LTO=off CARGO_PROFILE_RELEASE_STRIP=false
 cargo fuzz run --sanitizer none --codegen-units 16 --features libfuzzer --target-dir fuzz/target \
     "$target" "$corpus" "${@:3}" -- -max_total_time="$seconds" -max_len="$max_length" -timeout=10 -print_final_stats=1

@@ -1,8 +1,7 @@
 #!/usr/bin/env bash
-# Sets up this machine, builds spivot, and translates an example kernel to SPIR-V and back.
+# Builds spivot, and translates an example kernel to SPIR-V and back.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-scripts/setup.sh build
 cargo build --release --locked
 out=${CARGO_TARGET_DIR:-target}
 PATH=$out/release:$PATH

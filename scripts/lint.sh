@@ -2,12 +2,11 @@
 # Checks the format of all code and runs its linters, with warnings as errors.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-scripts/setup.sh build
 scripts/setup.sh lint
 linters=${SPIVOT_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/spivot}/lint/bin
 
 cargo fmt --all --check
-cargo clippy --workspace --all-targets --locked -- -D warnings
+cargo clippy --workspace --all-targets --features llvm --locked -- -D warnings
 scripts/inkwell-example.sh fmt --check
 # Unlike `cargo clippy`, this reuses the crates that the tests have built for the example.
 RUSTC_WORKSPACE_WRAPPER=clippy-driver scripts/inkwell-example.sh rustc -- -D warnings

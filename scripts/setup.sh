@@ -1,10 +1,12 @@
 #!/usr/bin/env bash
-# Installs what spivot needs on Debian or Ubuntu. What is there already is left alone.
+# Installs what spivot's checks need on Debian or Ubuntu. What is there already is left alone.
+# A default build needs only Rust.
 #
-# Usage: scripts/setup.sh [build|test|lint]
-#   build  LLVM 22 and a C++ compiler, from apt (the default)
-#   test   also front ends from apt, and a validator, two OpenCL runtimes and every release of LLVM from conda-forge
-#   lint   the linters of the scripts, of C++ and of Python
+# Usage: scripts/setup.sh [build|test|lint|systems]
+#   build    LLVM 22 and a C++ compiler, for a build with the feature `llvm` (the default)
+#   test     front ends from apt, and a validator, two OpenCL runtimes and every release of LLVM from conda-forge
+#   lint     the linters of the scripts, of C++ and of Python
+#   systems  linkers and emulators for Windows and Arm, and the source of Rust's standard library
 # conda-forge's packages go to $SPIVOT_TOOLS, by default ~/.cache/spivot.
 set -euo pipefail
 tools=${SPIVOT_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/spivot}
@@ -68,21 +70,20 @@ fetch_wheels() {
   echo "$requirements" >"$wheels/.packages"
 }
 
-build() {
-  command -v cargo >/dev/null || fail "cargo is not on PATH; install Rust with rustup first"
-  apt_install g++ llvm-22-dev libzstd-dev zlib1g-dev
-}
+# The C++ interface and the feature `llvm` are compiled against these.
+llvm=(g++ llvm-22-dev libpolly-22-dev libzstd-dev zlib1g-dev)
 
 case ${1:-build} in
-build) build ;;
+build) apt_install "${llvm[@]}" ;;
 test)
-  build
-  apt_install valgrind llvm-22-tools clang-22 libclang-rt-22-dev clang-19 llvm-19 clang-15 clang-14 mlir-22-tools libclc-22 \
+  apt_install "${llvm[@]}" llvm-14 clang-22 libclang-rt-22-dev clang-19 llvm-19 clang-15 clang-14 mlir-22-tools libclc-22 \
     lld-22 ocl-icd-opencl-dev opencl-headers pkg-config valgrind git time cmake make llvm-15-dev libncurses-dev python3-venv
   conda_install spirv-tools spirv-tools=2026.4 # Debian's validator is too old for recent extensions
   conda_install pocl pocl-cpu=7.1              # brings Khronos's llvm-spirv-19 too
   conda_install intel intel-opencl-rt=2026.2
   conda_install cuda cuda-nvcc-tools=12.9 cuda-nvvm-tools=12.9 # NVIDIA's assembler and math library
+  # NVIDIA ships that library as bitcode from before LLVM 14.
+  opt-22 "$tools/cuda/nvvm/libdevice/libdevice.10.bc" -o "$tools/cuda/libdevice.bc"
   for release in {15..22}; do
     conda_install "llvm-$release" "libllvm$release"
   done
@@ -90,12 +91,16 @@ test)
   fetch_wheels
   ;;
 lint)
-  apt_install shellcheck python3-venv clang-format-22 clang-tidy-22 llvm-15-dev
+  apt_install "${llvm[@]}" shellcheck python3-venv clang-format-22 clang-tidy-22 llvm-15-dev
   # The type checker also needs what the scripts and examples import.
   if [[ ! -x $tools/lint/bin/maturin ]]; then
     python3 -m venv "$tools/lint"
     "$tools/lint/bin/pip" install -q 'ruff==0.17.*' 'mypy==2.4.*' py-rattler -r "$python_requirements"
   fi
   ;;
-*) fail "usage: scripts/setup.sh [build|test|lint]" ;;
+systems)
+  apt_install clang-22 llvm-22 gcc-mingw-w64-x86-64-win32 wine wine64 gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
+  conda_install rust-src --no-deps "rust-src=$(rustc --version | cut -d' ' -f2)"
+  ;;
+*) fail "usage: scripts/setup.sh [build|test|lint|systems]" ;;
 esac

@@ -2,8 +2,7 @@
 # Sets up this machine and runs every test. Arguments go to `cargo test`.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-scripts/setup.sh build
-# The other tools are fetched while the tests are built.
+# The tools are fetched while the tests are built.
 scripts/setup.sh test &
 cargo test --workspace --locked --no-run
 wait $!

@@ -52,7 +52,7 @@ const SHAPES: &[Shape] = &[
             %f# = load ptr, ptr addrspace(1) %table#\ncall void %f#()",
     },
     Shape {
-        passes: &["variadics"],
+        passes: &["variadics", "forwarded-arguments"],
         flags: "write",
         once: "define internal i32 @sum(...) {
             %list = alloca ptr\ncall void @llvm.va_start(ptr %list)\n%x = va_arg ptr %list, i32\nret i32 %x\n}",
@@ -104,6 +104,13 @@ const SHAPES: &[Shape] = &[
         once: "",
         each: "@byte# = internal addrspace(1) global i8 0",
         step: "atomicrmw add ptr addrspace(1) @byte#, i8 1 monotonic",
+    },
+    Shape {
+        passes: &["lane-atomics"],
+        flags: "write",
+        once: "",
+        each: "",
+        step: "atomicrmw elementwise add ptr addrspace(1) %out, <2 x i32> <i32 1, i32 #> monotonic",
     },
     Shape {
         passes: &["freeze"],
@@ -174,9 +181,10 @@ fn text(shape: &Shape, size: usize) -> String {
 fn instructions(spivot: &Path, shape: &Shape, size: usize) -> f64 {
     let folder = tempfile::tempdir().unwrap();
     let in_folder = |command: &mut Command| run(command.current_dir(&folder)).unwrap();
-    std::fs::write(folder.path().join("in.ll"), text(shape, size)).unwrap();
-    in_folder(tool(if shape.is_spirv() { "spirv-as" } else { "llvm-as-22" }).args(["in.ll", "-o", "in"]));
-    if shape.flags.starts_with("read") && !shape.is_spirv() {
+    std::fs::write(folder.path().join("in"), text(shape, size)).unwrap();
+    if shape.is_spirv() {
+        in_folder(tool("spirv-as").args(["in", "-o", "in"]));
+    } else if shape.flags.starts_with("read") {
         in_folder(Command::new(spivot).args(["write", "in", "-o", "in"]));
     }
     let counting = ["--tool=cachegrind", "--cache-sim=no", "--cachegrind-out-file=counts"];

@@ -1,8 +1,7 @@
 /* spivot translates LLVM IR to SPIR-V and back. Link with `pkg-config --libs spivot`.
  *
- * No function exits, prints or unwinds, and all may be called from several threads at once. SPIR-V, and bitcode from
- * LLVM 14 on, may be hostile. Text, older bitcode and the input of spivot_remangle must be trusted: they go through
- * LLVM's own parser, which can crash on corrupt input.
+ * No function exits, prints or unwinds, and all may be called from several threads at once. Every input may be
+ * hostile.
  */
 #ifndef SPIVOT_H
 #define SPIVOT_H
@@ -64,7 +63,7 @@ spivot_result *spivot_diff(const void *first, size_t first_size, const void *sec
  * `flags` holds options of `spivot write`. */
 spivot_result *spivot_roundtrip(const void *input, size_t size, const char *const *flags);
 
-/* Renames the builtins of an LLVM module, and gives LLVM 22 bitcode, or text with "--text".
+/* Renames the builtins of an LLVM module, and gives bitcode, or text with "--text".
  * `flags` holds options of `spivot remangle`, and must have "--to=opencl" or "--to=sycl". */
 spivot_result *spivot_remangle(const void *ir, size_t size, const char *const *flags);
 

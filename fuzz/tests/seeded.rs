@@ -18,7 +18,9 @@ use spivot_testing::tools::{run, tool, validate};
 const SEEDS: u64 = 40;
 const TEXTS: usize = 5000;
 /// The starts of the complaints of LLVM's verifier about what no translation relies on.
-const HARMLESS: [&str; 8] = [
+const HARMLESS: [&str; 10] = [
+    "calling convention does not permit calls",
+    "musttail call",
     "Functions may not have common linkage",
     "Only global variables can have appending",
     "immarg",

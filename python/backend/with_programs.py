@@ -5,8 +5,10 @@ They are native programs and not Python entry points, because starting Python ta
 
 import argparse
 import json
+import shutil
 import subprocess
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import maturin
@@ -22,9 +24,11 @@ def add_programs(settings: Settings) -> None:
     build = ["cargo", "build", "--locked", "--package=spivot", f"--profile={profile}"]
     messages = subprocess.check_output([*build, "--message-format=json-render-diagnostics"]).splitlines()
     (program,) = filter(None, (json.loads(message).get("executable") for message in messages))
+    scripts = Path("data/scripts")
+    scripts.mkdir(parents=True, exist_ok=True)
     # A wheel cannot hold a link, so the second name is a copy.
     for name in ["spivot", "llvm-spirv"]:
-        subprocess.check_call(["install", "-D", "--strip", program, f"data/scripts/{name}"])
+        shutil.copy(program, scripts / (name + Path(program).suffix))
 
 
 def build_wheel(wheel_directory: str, config_settings: Settings = None, metadata_directory: str | None = None) -> str:

@@ -7,8 +7,7 @@
 A failure raises `Error`, and warnings go through the module `warnings` as `TranslationWarning`. Every call releases
 the interpreter's lock, so threads translate side by side.
 
-SPIR-V, and bitcode from LLVM 14 on, may be hostile. Text, older bitcode and the input of `remangle` must be trusted:
-they go through LLVM's own parser, which can crash on corrupt input.
+Every input may be hostile.
 """
 
 from __future__ import annotations

@@ -133,11 +133,11 @@ fn an_amd_triple_allows_unknown_intrinsics_through_a_whole_round_trip() {
 }
 
 #[test]
-fn roundtrip_survives_a_crash_and_counts() {
+fn roundtrip_goes_on_after_a_failure_and_counts() {
     let it = Sandbox::new();
-    it.put("deep.ll", crate::failures::crashing_ir());
+    it.put("deep.ll", crate::failures::deep_ir());
     let printed =
-        it.fails("spivot roundtrip deep.ll saxpy.ll missing.ll", &["error: crashed", "cannot read `missing.ll`"]);
+        it.fails("spivot roundtrip deep.ll saxpy.ll missing.ll", &["nested deeper", "cannot read `missing.ll`"]);
     assert_has(&printed, &["FAILED deep.ll\nFAILED missing.ll\n1 passed, 2 failed\n", "!\r"]);
 }
 

@@ -52,16 +52,16 @@ fn bad_flags_are_named() {
     }
 }
 
-/// Nesting this deep overflows the stack inside LLVM's parser.
-pub fn crashing_ir() -> String {
+/// Nesting this deep would overflow the stack.
+pub fn deep_ir() -> String {
     format!("@deep = external global {}i32{}", "{".repeat(1_000_000), "}".repeat(1_000_000))
 }
 
 #[test]
-fn a_crash_in_llvm_is_a_message() {
+fn deep_nesting_is_a_message() {
     let it = Sandbox::new();
-    it.put("deep.ll", crashing_ir());
-    it.fails("spivot write deep.ll -o out", &["error: crashed", "--> deep.ll"]);
+    it.put("deep.ll", deep_ir());
+    it.fails("spivot write deep.ll -o out", &["nested deeper than the limit", "--> deep.ll:1:"]);
 }
 
 #[test]

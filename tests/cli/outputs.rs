@@ -162,6 +162,6 @@ fn time_lists_the_phases_and_threads_change_nothing() {
     let it = Sandbox::new();
     put_large(&it);
     let times = it.ok("spivot write large.ll -o one.spv -j1 --time 2>&1");
-    assert_has(&times, &["ms  input\n", "ms  parse\n", "ms  output\n", "ms  total\n"]);
+    assert_has(&times, &["ms  input\n", "ms  decode\n", "ms  output\n", "ms  total\n"]);
     it.ok("spivot write large.ll -o - --threads 4 | cmp - one.spv");
 }

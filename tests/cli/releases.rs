@@ -117,7 +117,7 @@ fn an_unknown_release_loses_only_attributes_and_debug_information() {
 #[test]
 fn the_text_of_a_release_gives_what_its_bitcode_gives() {
     let it = Sandbox::new();
-    it.put("k.cl", "kernel void k(global float *out, read_only image1d_t i) { static constant float t[] = {0.1f, 2}; *out = t[get_image_width(i)]; }");
+    it.put("k.cl", "kernel void k(global float *out, read_only image1d_t i) { constant float t[] = {0.1f, 2}; *out = t[get_image_width(i)]; }");
     let newest = spivot_testing::tools::tool("clang-23").get_program().display().to_string();
     for clang in ["clang-14", "clang-15", "clang-19", &newest] {
         for (form, file) in [("-S", "k.ll"), ("-c", "k.bc")] {

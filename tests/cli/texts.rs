@@ -78,7 +78,7 @@ fn intrinsics_keep_the_operands_that_old_releases_gave_them() {
         }",
     );
     it.ok("spivot write k.ll -o k.spv");
-    assert_has(&it.module("k.spv"), &["OpCopyMemory", " clz "]);
+    assert_has(&it.module("k.spv"), &["OpConstant %ulong 64", "OpStore", " clz "]);
 }
 
 #[test]

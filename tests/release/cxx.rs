@@ -31,14 +31,14 @@ fn check_caller(it: &Installation, program: &str) {
     assert_eq!(ran.outputs, [[0x6000_0000]]);
 }
 
-/// Both libraries are static here, so the program holds two releases of LLVM.
+/// Both spivot and LLVM are static here.
 pub fn caller_on_llvm_15(it: &Installation) {
     let mut pkg_config = it.command("pkg-config");
     pkg_config.env("PKG_CONFIG_PATH", it.path("lib/llvm-15/lib/pkgconfig"));
     let flags = [
         ok(pkg_config.args(["--cflags", "LLVMSPIRVLib >= 15.0, LLVMSPIRVLib < 15.1"])),
         compiler_flags(it, 15),
-        "lib/libspivot.a -lzstd".into(),
+        "lib/libspivot.a".into(),
         llvm_config(it, 15, "--link-static --ldflags --libs asmparser bitreader bitwriter"),
         "-lz -ltinfo".into(),
     ];

@@ -135,12 +135,7 @@ impl Installation {
 }
 
 fn program_needs_no_llvm(it: &Installation) {
-    let needed = it.needed("bin/spivot");
-    assert_eq!(needed.is_empty(), !cfg!(debug_assertions), "only the release build is static: {needed:?}");
-    assert!(
-        needed.iter().all(|name| ["libc.", "libm.", "ld-"].iter().any(|libc| name.starts_with(libc))),
-        "{needed:?}"
-    );
+    assert_eq!(it.needed("bin/spivot"), [""; 0]);
     assert!(!it.needed("lib/libspivot.so").concat().contains("LLVM"));
 
     ok(it.command("llvm-spirv").args(["share/doc/spivot/examples/saxpy.ll", "-o", "saxpy.spv"]));

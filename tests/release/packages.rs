@@ -1,4 +1,4 @@
-//! spivot as a dependency: the Python package, and the crate without LLVM.
+//! spivot as a dependency: the Python package, and the crate beside another LLVM.
 
 use std::fs;
 use std::process::Command;

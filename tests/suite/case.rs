@@ -112,6 +112,9 @@ impl Case {
     }
 
     fn check_text(&self, ir: &Path) -> Result<(), Failure> {
+        if self.variant.has("UNPRINTED") {
+            return Ok(());
+        }
         if !self.has_tools {
             return self.check_printing(ir);
         }

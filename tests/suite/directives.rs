@@ -22,6 +22,7 @@ const SETTINGS: &[&str] = &[
     "INPUTS",
     "LINKER",
     "RELEASE",
+    "UNPRINTED",
 ];
 const PATTERNS: &[&str] = &[
     "SPV",

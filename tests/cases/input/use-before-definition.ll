@@ -1,5 +1,5 @@
 ; IR that parses but does not verify is refused, in the verifier's words.
-; ERROR: error: the LLVM IR is invalid: in `add`, an operand is not defined on every path to its use
+; ERROR: error: the LLVM IR is invalid: in `store`, an operand is not defined on every path to its use
 ; ERROR: use-before-definition.ll, in function `test`
 target triple = "spir64-unknown-unknown"
 

@@ -1,4 +1,5 @@
 // Each level uses the one below twice. Were they not shared, there would be a million instructions.
+// UNPRINTED: Text spells out each use of a constant.
 // SPV: Bound: {{[0-9][0-9][0-9]$}}
 global int variable;
 

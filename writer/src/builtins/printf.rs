@@ -1,14 +1,17 @@
 //! Strings for `printf`, which OpenCL wants in constant memory, and which HIP and SYCL keep in global memory.
 
-use spivot_common::Result;
 use spivot_common::consumer::Extension;
 use spivot_common::spirv::{Decoration, Op, StorageClass};
+use spivot_common::{Error, Result};
 use spivot_llvm::ir::{self, ConstantKind, Opcode, Value};
 
 use super::Site;
 use crate::code::{Id, Ids, Operand, Ty};
 
 const RELAXED: Extension = Extension::SPV_EXT_relaxed_printf_string_address_space;
+/// Lists where else that extension lets a format lie.
+const RELAXED_STORAGE: [StorageClass; 4] =
+    [StorageClass::Function, StorageClass::CrossWorkgroup, StorageClass::Workgroup, StorageClass::Generic];
 
 /// The text of a string that never changes, if the pointer is to its start.
 fn literal(module: &ir::Module, mut pointer: Value) -> Option<&[u8]> {
@@ -35,6 +38,10 @@ impl Site<'_, '_, '_> {
         }
         let format = self.sources.first().and_then(|&format| literal(module, format));
         let Some(format) = format.filter(|_| !self.target().allows(RELAXED)) else {
+            if !self.storage(values[0]).is_some_and(|storage| RELAXED_STORAGE.contains(&storage)) {
+                return Err(Error::unsupported("the format of `printf` is in memory that it cannot read")
+                    .with_help("keep the format in private, global, constant, local or generic memory"));
+            }
             self.need_extension("a `printf` format that is computed, and outside constant memory,", RELAXED)?;
             return Ok(values);
         };

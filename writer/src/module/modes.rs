@@ -116,10 +116,13 @@ impl ModuleLowerer<'_, '_> {
     }
 
     fn add_mode(&mut self, entry_point: Id, mode: ExecutionMode, arguments: &[Argument]) -> Result<()> {
-        if let (ExecutionMode::FPFastMathDefault, [_, flags]) = (mode, arguments)
-            && !flags.word().is_some_and(are_default_fast_math_flags)
-        {
-            return Err(Error::invalid("the execution mode FPFastMathDefault has impossible flags"));
+        if let (ExecutionMode::FPFastMathDefault, [ty, flags, ..]) = (mode, arguments) {
+            if !matches!(*ty, Argument::Type(ty) if matches!(self.module.types.kind(ty), ir::TypeKind::Float(_))) {
+                return Err(Error::invalid("the execution mode FPFastMathDefault needs a floating-point type"));
+            }
+            if !flags.word().is_some_and(are_default_fast_math_flags) {
+                return Err(Error::invalid("the execution mode FPFastMathDefault has impossible flags"));
+            }
         }
         match mode.info() {
             Some(info) if self.builder.target.meets(&info.needs) => {

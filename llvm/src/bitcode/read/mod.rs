@@ -163,11 +163,14 @@ impl<'b> Decoder<'b> {
             block::METADATA | block::METADATA_KINDS => self.metadata_block(inner)?,
             block::SYNC_SCOPES => {
                 let scopes = &mut self.module.sync_scopes;
-                scopes.clear();
+                let known = std::mem::take(scopes).len();
                 inner.for_each_record(&self.abbreviations, |record| {
                     scopes.push(record.string_from(0));
                     Ok(())
                 })?;
+                if scopes.len() < known {
+                    return Err(Error::malformed("the list of scopes is too short"));
+                }
             }
             block::BUNDLE_TAGS if self.detail.is_everything() => self.records(inner, |this, record| {
                 this.bundle_tags.push(record.bytes_from(0).into());

@@ -1,0 +1,67 @@
+#!/usr/bin/env bash
+# Builds the release archives for Windows and for Arm, and shows under Wine and QEMU that their programs write and read
+# the suite's cases to the same bytes as this machine's. For macOS it only checks that the code compiles.
+# Run the tests first, since they leave the compiled cases in target/suite.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+scripts/setup.sh systems
+tools=${SPIVOT_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/spivot}
+work=$(mktemp -d)
+export WINEPREFIX=$work/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree=;mshtml='
+trap 'wineserver -k || true; rm -rf "$work"' EXIT
+
+cargo build --locked
+cp "${CARGO_TARGET_DIR:-target}/debug/spivot" "$work/native"
+
+# rustup may be unable to download a target, so cargo builds the standard library from its source.
+export RUSTC_BOOTSTRAP=1 CARGO_UNSTABLE_BUILD_STD=std __CARGO_TESTS_ONLY_SRC_ROOT=$tools/rust-src/lib/rustlib/src/rust/library
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-target}/systems PYO3_NO_PYTHON=1
+export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc
+export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER='qemu-aarch64 -L /usr/aarch64-linux-gnu'
+
+# unpack TRIPLE FOLDER
+unpack() {
+  local archive
+  archive=$(scripts/release.sh --target "$1" unoptimized)
+  cargo build --locked --profile unoptimized --target "$1" -p spivot-python
+  mkdir "$work/$2"
+  tar -xf "$archive" --strip-components=1 -C "$work/$2"
+}
+
+# Prints a line for each case, with a digest of its module and of what reading that gives. All goes through pipes.
+digests() {
+  local file module
+  module=$(mktemp -p "$work")
+  for file in "${cases[@]}"; do
+    if "$@" write - -o - --ext=+all <"$file" >"$module" 2>/dev/null; then
+      echo "$file $(cksum <"$module") $("$@" read - -o - <"$module" 2>/dev/null | cksum)"
+    else
+      echo "$file is refused with status $?"
+    fi
+  done
+}
+
+unpack aarch64-unknown-linux-gnu arm
+unpack x86_64-pc-windows-gnu windows
+x86_64-w64-mingw32-gcc -shared tests/systems/random.c -ladvapi32 -o "$work/windows/bin/bcryptprimitives.dll"
+mkdir "$WINEPREFIX"
+wineserver --persistent
+wine wineboot --init 2>/dev/null
+
+mapfile -t cases < <(find tests/cases -name '*.ll' && find target/suite -name input.bc -not -path '*/for-gpus/*')
+digests "$work/native" >"$work/native.txt"
+grep -q 'input.bc [0-9]' "$work/native.txt" || { echo "error: target/suite has no compiled case" >&2 && exit 1; }
+digests qemu-aarch64 "$work/arm/bin/spivot" >"$work/arm.txt" &
+digests wine "$work/windows/bin/spivot.exe" >"$work/windows.txt"
+wait $!
+diff "$work/native.txt" "$work/arm.txt"
+diff "$work/native.txt" "$work/windows.txt"
+
+# The copy takes Khronos's command line, and the second run replaces the file of the first.
+cp examples/saxpy.ll "$work/größe.ll"
+for _ in 1 2; do (cd "$work" && LC_ALL=C.UTF-8 wine windows/bin/llvm-spirv.exe größe.ll); done
+"$work/native" llvm-spirv examples/saxpy.ll -o - | cmp - "$work/größe.spv"
+
+CC=clang-22 AR=llvm-ar-22 cargo check --locked --profile unoptimized --target aarch64-apple-darwin \
+  -p spivot -p spivot-capi -p spivot-python
+echo "Windows and Arm give the same bytes as this machine for ${#cases[@]} cases"
