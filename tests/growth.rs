@@ -106,6 +106,23 @@ const SHAPES: &[Shape] = &[
         step: "atomicrmw add ptr addrspace(1) @byte#, i8 1 monotonic",
     },
     Shape {
+        passes: &["host", "c-library", "buffers"],
+        flags: "write --kernel test,k",
+        once: "target triple = \"x86_64\"\ndeclare i64 @strlen(ptr)\ndeclare i32 @puts(ptr)
+            define void @k(ptr %p) {\nstore i8 0, ptr %p\nret void\n}",
+        each: "@s# = constant [2 x i8] c\"a\\00\"\ndeclare void @_ZSt8__throw_#() noreturn",
+        step: "call i64 @strlen(ptr %slot)\ncall i32 @puts(ptr @s#)\ncall void @_ZSt8__throw_#()",
+    },
+    Shape {
+        passes: &["spirv-intrinsics", "small-floats", "subnormals", "default-flags"],
+        flags: "write",
+        once: "!spirv.ExecutionMode = !{!0}\n!0 = !{ptr @test, i32 6028, float poison, i32 1}",
+        each: "define internal float @f#(i8 %x) \"denormal-fp-math\"=\"preserve-sign\" {
+            %y = call float @llvm.convert.from.arbitrary.fp.f32.i8(i8 %x, metadata !\"Float8E5M2\")
+            %z = fadd float %y, %y\nret float %z\n}",
+        step: "%y# = call float @f#(i8 1)\ncall float @llvm.spv.saturate.f32(float %y#)",
+    },
+    Shape {
         passes: &["lane-atomics"],
         flags: "write",
         once: "",

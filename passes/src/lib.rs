@@ -18,3 +18,4 @@ mod manager;
 mod simplify;
 
 pub use manager::{Arithmetic, Selection, Survey, locate};
+pub use simplify::has_default_flags;

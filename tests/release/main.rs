@@ -26,6 +26,8 @@ const TESTS: &[Test] = &[
     ("clang_runs_it_as_llvm_spirv", clang_runs_it_as_llvm_spirv),
     ("cxx_for_opencl_example", cxx_for_opencl_example),
     ("mlir_example", mlir_example),
+    ("rust_example", rust_example),
+    ("host_example", host_example),
     ("gpu_example", gpu_example),
     ("library_exports_only_its_header", library_exports_only_its_header),
     ("c_example_runs_beside_pocl", c_example_runs_beside_pocl),
@@ -99,7 +101,8 @@ impl Installation {
 
     fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(self.0.path()).env("PATH", format!("{}:/usr/bin:/bin", self.path("bin").display()));
+        let rust = Path::new(env!("CARGO")).parent().unwrap().display();
+        command.current_dir(self.0.path()).env("PATH", format!("{}:{rust}:/usr/bin:/bin", self.path("bin").display()));
         command.env("PKG_CONFIG_PATH", self.path("lib/pkgconfig")).env("LD_LIBRARY_PATH", self.path("lib"));
         command
     }
@@ -171,6 +174,14 @@ fn cxx_for_opencl_example(it: &Installation) {
 
 fn mlir_example(it: &Installation) {
     assert_eq!(it.run_example("mlir", "neighbour", &[1, 2, 3, 4, 5, 6, 7, 8], 8), [2, 101, 4, 103, 6, 105, 8, 107]);
+}
+
+fn rust_example(it: &Installation) {
+    assert_eq!(it.run_example("rust", "collatz", &[1, 2, 3, 0, 27, 97, 871, 6], 8), [0, 1, 7, 0, 111, 118, 178, 8]);
+}
+
+fn host_example(it: &Installation) {
+    assert_eq!(it.run_example("host", "distance", &[0x0004_0003, 0xFFF4_0005], 2), [5, 13]);
 }
 
 /// Running the PTX needs a GPU, so the program that does it is only compiled.

@@ -8,6 +8,7 @@ mod peers;
 mod programs;
 mod releases;
 mod second_parser;
+mod small_floats;
 mod targets;
 mod texts;
 
@@ -31,7 +32,8 @@ fn main() -> ExitCode {
     let files = WalkDir::new(root).sort_by_file_name().into_iter().map(|entry| entry.expect("readable cases"));
     let trials = files.filter(|entry| entry.file_type().is_file()).flat_map(|entry| trials(root, entry.path()));
     let own = Trial::test("patterns::test_itself", || Ok(patterns::test_itself()?));
-    libtest_mimic::run(&Arguments::from_args(), trials.chain([own]).collect()).exit_code()
+    let small_floats = Trial::test("floats/small-formats", || Ok(small_floats::test()?));
+    libtest_mimic::run(&Arguments::from_args(), trials.chain([own, small_floats]).collect()).exit_code()
 }
 
 fn trials(root: &Path, file: &Path) -> Vec<Trial> {

@@ -59,7 +59,7 @@ extensions! {
     SPV_KHR_cooperative_matrix: "Matrices that a subgroup shares", Refused;
     SPV_KHR_expect_assume: "`llvm.expect` and `llvm.assume`", Dropped;
     SPV_KHR_float_controls: "Execution modes for rounding and subnormals", Since("1.4");
-    SPV_KHR_float_controls2: "Finer fast-math flags and their defaults", Dropped;
+    SPV_KHR_float_controls2: "Finer fast-math flags, if it is asked for by name, and their defaults", Instead("the flags that the core has");
     SPV_KHR_fma: "`OpFmaKHR`", Instead("`fma` of OpenCL.std");
     SPV_KHR_integer_dot_product: "Integer dot products", Instead("core instructions from SPIR-V 1.6, and multiplications below");
     SPV_KHR_linkonce_odr: "`linkonce_odr` linkage", Instead("an exported definition");

@@ -51,6 +51,17 @@ pub const EXTENDED_FAST_MATH: &[(Flags, FPFastMathMode)] = &[
     (Flags::ALLOW_REASSOCIATION, FPFastMathMode::AllowReassoc),
 ];
 
+/// Gives LLVM's flags for those of SPIR-V.
+pub fn fast_math_flags(mode: FPFastMathMode) -> Flags {
+    let is_fast = |&(_, bit): &(Flags, FPFastMathMode)| bit == FPFastMathMode::Fast || mode.contains(bit);
+    if mode.contains(FPFastMathMode::AllowTransform) && FAST_MATH.iter().all(is_fast) {
+        return Flags::FAST;
+    }
+    let implied = (Flags::ALLOW_REASSOCIATION | Flags::ALLOW_CONTRACTION, FPFastMathMode::AllowTransform);
+    let rows = FAST_MATH.iter().chain(EXTENDED_FAST_MATH).copied().chain([implied]);
+    rows.filter(|row| mode.contains(row.1)).map(|row| row.0).collect()
+}
+
 /// Each list of alias scopes as an operand of a load or a store, in the order of those, and as a decoration of a call.
 pub const ALIAS_LISTS: [(Metadata, MemoryAccess, Decoration); 2] = [
     (Metadata::AliasScopes, MemoryAccess::AliasScopeINTELMask, Decoration::AliasScopeINTEL),

@@ -5,6 +5,7 @@
 //! row with [`Match::for_opencl`]. The `__spirv_*` names need no rows: they follow from the grammar ([`Friendly`]), and
 //! rows only check their types.
 
+pub mod backend;
 pub mod convert;
 mod describe;
 mod friendly;

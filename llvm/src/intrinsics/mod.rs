@@ -19,7 +19,7 @@ pub struct Intrinsic {
 }
 
 /// Whether a function's name, after `llvm.`, is this one followed by nothing but types.
-pub(crate) fn is_named(given: &str, name: &str) -> bool {
+pub fn is_named(given: &str, name: &str) -> bool {
     let is_type = |suffix: &str| {
         let letters = suffix.trim_start_matches(|letter: char| letter.is_ascii_lowercase());
         let is_numbered = ["i", "f", "bf", "p", "v", "nxv", "a", "ppcf"]

@@ -131,6 +131,30 @@ pub fn pass_last(b: &Builder, id: InstId, callee: FunctionId, last: Value) -> Re
     Ok(b.redirect(id, callee, attributes, &arguments)?)
 }
 
+/// Lets `adapt` write code at a function's start, and change the values that its old code takes for its parameters.
+pub fn substitute_parameters(
+    b: &Builder,
+    function: FunctionId,
+    adapt: impl FnOnce(&mut [Value]) -> Result<()>,
+) -> Result<()> {
+    let count = b.module().functions[function].parameters.len();
+    b.edit(function, |instructions| {
+        let mut values: Vec<_> = (0..count as u32).map(Value::Parameter).collect();
+        b.move_before(InstId(0));
+        adapt(&mut values)?;
+        for id in instructions.iter() {
+            b.update(id, |instruction| {
+                for operand in &mut instruction.operands {
+                    if let Value::Parameter(index) = *operand {
+                        *operand = values[index as usize];
+                    }
+                }
+            });
+        }
+        Ok(())
+    })
+}
+
 /// Gives the function that an instruction of the open function calls directly.
 pub fn callee_at(b: &Builder, id: InstId) -> Option<FunctionId> {
     b.module().called_by(&b.instruction_at(id))

@@ -9,6 +9,7 @@ use spivot_llvm::ir::{self, Module, ThreadLocal};
 
 use super::pointer_widths;
 use super::settings::Settings;
+use crate::link::is_for_host;
 use crate::manager::Unit;
 
 /// SPIR-V's own limit on the nesting of structs. It also bounds every recursion over a type.
@@ -40,8 +41,12 @@ fn pointer_bits(module: &Module) -> Result<u32> {
         ("spir64" | "spirv64", _) => Ok(64),
         ("", bits @ (32 | 64)) => Ok(bits),
         ("", bits) => Err(Error::unsupported(format!("the data layout's pointers have {bits} bits, and not 32 or 64"))),
-        _ => Err(Error::unsupported(format!("the target triple `{triple}` is not one for OpenCL SPIR-V"))
-            .with_help("compile for spir64, spirv64, spir or spirv32")),
+        _ => {
+            let other =
+                if is_for_host(module) { ", or name the functions that are to be kernels with --kernel" } else { "" };
+            Err(Error::unsupported(format!("the target triple `{triple}` is not one for OpenCL SPIR-V"))
+                .with_help(format!("compile for spir64, spirv64, spir or spirv32{other}")))
+        }
     }
 }
 

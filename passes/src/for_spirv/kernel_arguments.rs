@@ -8,10 +8,10 @@
 use spivot_common::Result;
 use spivot_common::consumer::Extension;
 use spivot_llvm::builder::{Builder, MemoryAccess};
-use spivot_llvm::ir::{Attr, Attribute, Cast, Function, FunctionId, Module, TypeId, TypeKind, Value};
+use spivot_llvm::ir::{Attr, Attribute, Cast, Function, FunctionId, Module, TypeId, TypeKind};
 
 use super::settings::Settings;
-use crate::edit::outline;
+use crate::edit::{outline, substitute_parameters};
 use crate::manager::Unit;
 
 #[derive(Clone, Copy)]
@@ -110,24 +110,13 @@ fn rewrite_kernel(b: &Builder, kernel: FunctionId, settings: &Settings) -> Resul
     }
     b.set_parameters(kernel, &new)?;
     b.module_mut().functions[kernel].attributes = attributes;
-    b.edit(kernel, |positions| {
-        let mut values: Vec<_> = (0..old.len() as u32).map(Value::Parameter).collect();
-        b.move_before(spivot_llvm::ir::InstId(0));
+    substitute_parameters(b, kernel, |values| {
         for (index, passing) in changes {
             values[index] = match passing {
                 Passing::Widened => b.cast(Cast::Trunc, values[index], old[index])?,
                 Passing::InStruct => b.load(old[index], values[index], MemoryAccess::default())?,
                 Passing::ArrayInStruct(_) => continue,
             };
-        }
-        for id in positions.iter() {
-            b.update(id, |instruction| {
-                for operand in &mut instruction.operands {
-                    if let Value::Parameter(index) = *operand {
-                        *operand = values[index as usize];
-                    }
-                }
-            });
         }
         Ok(())
     })

@@ -2,6 +2,8 @@
 
 mod aborts;
 mod allocas;
+mod buffers;
+mod c_library;
 mod class_tables;
 mod constructors;
 mod declarations;
@@ -10,6 +12,7 @@ mod exports;
 mod expressible;
 mod freeze;
 mod handles;
+mod host;
 mod indirect_calls;
 mod kernel_arguments;
 mod lane_atomics;
@@ -20,7 +23,10 @@ mod pointer_widths;
 mod printf_formats;
 mod recursion;
 mod settings;
+mod small_floats;
 mod spaces;
+mod spirv_intrinsics;
+mod subnormals;
 mod traps;
 mod unresolved;
 mod variadics;
@@ -35,10 +41,17 @@ pub use self::default_space::DefaultSpace;
 use self::settings::Settings;
 pub use self::unresolved::undefined_names;
 use crate::manager::{self, Pass, Selection, Survey, Unit};
+use crate::simplify::apply_default_flags;
 
 /// Calls become direct early, since the later passes change the signatures of callees.
 const PASSES: &[Pass<Settings>] = &[
+    Pass { name: "host", run: host::run },
     Pass { name: "expressible", run: expressible::run },
+    Pass { name: "default-flags", run: apply_default_flags },
+    Pass { name: "subnormals", run: subnormals::run },
+    Pass { name: "c-library", run: c_library::run },
+    Pass { name: "spirv-intrinsics", run: spirv_intrinsics::run },
+    Pass { name: "small-floats", run: small_floats::run },
     Pass { name: "class-tables", run: class_tables::run },
     Pass { name: "exports", run: exports::run },
     Pass { name: "weak-references", run: unresolved::clear_weak_references },
@@ -58,6 +71,7 @@ const PASSES: &[Pass<Settings>] = &[
     Pass { name: "freeze", run: freeze::run },
     Pass { name: "loop-bounds", run: loop_bounds::run },
     Pass { name: "handles", run: handles::run },
+    Pass { name: "buffers", run: buffers::run },
     Pass { name: "address-spaces", run: spaces::run },
     Pass { name: "names", run: names::run },
 ];

@@ -10,6 +10,8 @@
 //! `symbols` chooses the definition of each name. `search` goes from the roots through all modules, and decodes a body
 //! when it is reached. `merge` then copies what was reached into one module, with `transfer` for each part.
 
+mod host;
+mod kernels;
 mod lists;
 mod member;
 mod merge;
@@ -23,6 +25,7 @@ use spivot_common::{Result, Warning};
 use spivot_llvm::analysis::Reach;
 use spivot_llvm::ir::{Global, Module, Name};
 
+pub use self::host::{is_for_host, only_ends};
 pub use self::member::{Input, Source};
 use self::member::{Member, Part};
 pub use self::roots::is_seen_by_host;
@@ -33,7 +36,7 @@ use self::symbols::{Candidate, Symbols};
 pub struct Options {
     /// Nothing will be linked later, so only kernels and what the host may reach stay.
     pub whole_program: bool,
-    /// The only kernels to keep, if any are named. It needs `whole_program`.
+    /// The only kernels to keep, if any are named. A plain function that is named becomes one. It needs `whole_program`.
     pub kernels: Vec<String>,
     /// The most threads to use; 0 stands for all cores.
     pub threads: usize,
@@ -62,8 +65,18 @@ pub fn link(mut inputs: Vec<Input>, options: &Options, warnings: &mut Vec<Warnin
     let parts = members.into_iter().enumerate().map(|(index, member)| member.finish(index, &symbols, warnings));
     let mut merged = merge::merge(parts.collect::<Result<_>>()?)?;
     if options.whole_program {
-        let kernels: Vec<_> = kernels.into_iter().filter_map(|(member, id)| merged.functions[member][id]).collect();
-        roots::close(&mut merged.module, &kernels);
+        let (mut kept, mut plain) = (Vec::new(), Vec::new());
+        for (index, (member, id)) in kernels.into_iter().enumerate() {
+            let Some(id) = merged.functions[member][id] else { continue };
+            let function = &merged.module.functions[id];
+            match options.kernels.get(index) {
+                Some(name) if options.kernels[..index].contains(name) => {}
+                Some(name) if !function.is_kernel() || *function.name != *name.as_bytes() => plain.push((&**name, id)),
+                _ => kept.push(id),
+            }
+        }
+        roots::close(&mut merged.module, &kept);
+        kernels::add(&mut merged.module, &plain, warnings)?;
     }
     let origins = merged.origins.iter().map(|&(id, input)| (merged.module.functions[id].name.clone(), input)).collect();
     Ok(Linked { module: merged.module, origins })

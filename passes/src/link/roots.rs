@@ -6,8 +6,9 @@ use spivot_common::spirv::Decoration;
 use spivot_common::{Error, ErrorKind, Result};
 use spivot_llvm::ir::{Convention, FunctionId, Global, Linkage, Module, Opcode, display};
 
+use super::host::is_for_host;
 use super::member::Member;
-use super::symbols::{Definition, Symbols};
+use super::symbols::{Definition, Owner, Symbols};
 use super::{Options, lists};
 
 /// The attributes with which SYCL marks what its runtime looks up by name.
@@ -37,12 +38,16 @@ pub fn is_seen_by_host(module: &Module, global: Global) -> bool {
 /// Gives the definitions that the host may reach, other than kernels.
 pub fn seen_by_host(module: &Module) -> Vec<Global> {
     let mut found: Vec<_> = module.globals().filter(|&global| is_seen_by_host(module, global)).collect();
-    found.extend(lists::marked_as_used(module).filter(|global| matches!(global, Global::Variable(_))));
+    // In code for the host, such a mark is meant for the system's loader.
+    if !is_for_host(module) {
+        found.extend(lists::marked_as_used(module).filter(|global| matches!(global, Global::Variable(_))));
+    }
     found.retain(|&global| module.defines(global));
     found
 }
 
 /// Adds the roots to each member's search. For a whole program, gives the kernels that stay, each with its member.
+/// The named ones are in the order of their names.
 pub fn add(members: &mut [Member], symbols: &Symbols, options: &Options) -> Result<Vec<(usize, FunctionId)>> {
     let mut kernels = Vec::new();
     for name in &options.kernels {
@@ -72,6 +77,18 @@ pub fn add(members: &mut [Member], symbols: &Symbols, options: &Options) -> Resu
 }
 
 fn named_kernel(members: &[Member], symbols: &Symbols, name: &str) -> Result<(usize, FunctionId)> {
+    if let Some(Owner { member, definition }) = symbols.owner(name.as_bytes()) {
+        let module = members[member].module();
+        let function = match definition {
+            Definition::Global(Global::Function(id)) => Some(id),
+            Definition::Global(Global::Variable(_)) => None,
+            Definition::Alias(index) => module.direct_callee(module.aliases[index].target.into()),
+        };
+        let is_own = |&id: &FunctionId| symbols.other_owner(member, module, Global::Function(id)).is_none();
+        if let Some(id) = function.filter(is_own) {
+            return Ok((member, id));
+        }
+    }
     let mut kernels = Vec::new();
     for (index, member) in members.iter().enumerate() {
         let module = member.module();
@@ -83,8 +100,11 @@ fn named_kernel(members: &[Member], symbols: &Symbols, name: &str) -> Result<(us
             kernels.push(format!("`{}`", display(&function.name)));
         }
     }
-    let help =
-        if kernels.is_empty() { "it has no kernels".to_owned() } else { format!("it has {}", kernels.join(", ")) };
+    let help = if kernels.is_empty() {
+        "it has no kernels, and exports no function of that name".to_owned()
+    } else {
+        format!("it has {}", kernels.join(", "))
+    };
     Err(Error::new(ErrorKind::InvalidOption, format!("the program has no kernel `{name}`")).with_help(help))
 }
 

@@ -3,6 +3,7 @@
 use spivot_common::Result;
 use spivot_llvm::ir::Global;
 
+use super::host::{is_for_host, only_ends};
 use super::lists;
 use super::member::Member;
 use super::symbols::Symbols;
@@ -43,6 +44,7 @@ fn explore(member: &mut Member, index: usize, symbols: &Symbols, threads: usize)
             let module = member.input.source.module();
             match (symbols.other_owner(index, module, global), global) {
                 (Some(owner), _) => member.borrowed.push((global, owner)),
+                (None, Global::Function(id)) if is_for_host(module) && only_ends(module, &module.functions[id]) => {}
                 (None, Global::Function(id)) => functions.push(id),
                 (None, Global::Variable(_)) => member.reach.follow(module, global),
             }

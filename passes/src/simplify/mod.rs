@@ -1,7 +1,9 @@
-//! Two of an optimiser's steps. Neither is a pass of its own: a pass calls one where it could not do its work without.
+//! Steps that passes of either direction take where they could not do their work without.
 
+mod default_flags;
 mod inline;
 mod promote;
 
+pub use self::default_flags::{apply_default_flags, has_default_flags};
 pub use self::inline::inline;
 pub use self::promote::promote_pointers;

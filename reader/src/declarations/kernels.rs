@@ -109,7 +109,9 @@ impl<'a> ModuleReader<'_, 'a> {
             let is_listed = |&kernel: &Value| modes.contains(&(kernel, mode)) && self.can_list(list, kernel);
             self.list_structors(list, &values.iter().copied().filter(is_listed).collect::<Vec<_>>())?;
         }
-        let contracts = |&kernel: &Value| !modes.contains(&(kernel, ExecutionMode::ContractionOff));
+        // With default flags, each instruction says itself whether it may be fused.
+        let limits = [ExecutionMode::ContractionOff, ExecutionMode::FPFastMathDefault];
+        let contracts = |&kernel: &Value| !limits.iter().any(|&mode| modes.contains(&(kernel, mode)));
         let all_contract = !values.is_empty() && values.iter().all(contracts);
         if all_contract {
             self.builder.add_named_metadata(Metadata::AllowsContraction, &[]);

@@ -8,13 +8,13 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use spivot_common::conventions::attributes::{EXTENDED_FAST_MATH, FAST_MATH, WRAPPING};
+use spivot_common::conventions::attributes::{WRAPPING, fast_math_flags};
 use spivot_common::conventions::llvm_side;
 use spivot_common::spirv::binary::{Id, Instruction};
 use spivot_common::spirv::{Decoration, FPFastMathMode, limits};
 use spivot_common::{Error, Result};
 use spivot_llvm::builder::Builder;
-use spivot_llvm::ir::{BlockId, Flags, TypeId, Value};
+use spivot_llvm::ir::{BlockId, TypeId, Value};
 
 pub use self::body::{BlockState, Body};
 pub use self::operations::binary_op;
@@ -154,7 +154,7 @@ impl<'m, 'a> FunctionReader<'m, 'a> {
         for decorated in self.module.decorations(id) {
             match decorated.kind {
                 Decoration::FPFastMathMode => {
-                    self.builder.add_flags(value, fast_math(FPFastMathMode(decorated.operand(0)?)))
+                    self.builder.add_flags(value, fast_math_flags(FPFastMathMode(decorated.operand(0)?)))
                 }
                 kind => self.builder.add_flags(value, llvm_side(WRAPPING, kind).unwrap_or_default()),
             }
@@ -204,10 +204,4 @@ impl<'m, 'a> FunctionReader<'m, 'a> {
     fn carry_decorations(&mut self, id: Id, value: Value) -> Result<()> {
         decorate(&mut self.module, id, value, value.constant().is_none().then_some(&mut self.decoration_lists))
     }
-}
-
-fn fast_math(mode: FPFastMathMode) -> Flags {
-    let implied = (Flags::ALLOW_REASSOCIATION | Flags::ALLOW_CONTRACTION, FPFastMathMode::AllowTransform);
-    let rows = FAST_MATH.iter().chain(EXTENDED_FAST_MATH).copied().chain([implied]);
-    rows.filter(|row| mode.contains(row.1)).map(|row| row.0).collect()
 }

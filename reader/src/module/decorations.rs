@@ -32,6 +32,7 @@ const CORE: &[Decoration] = &[
     Decoration::FPFastMathMode,
     Decoration::FPRoundingMode,
     Decoration::SaturatedConversion,
+    Decoration::SaturatedToLargestFloat8NormalConversionEXT,
     Decoration::SideEffectsINTEL,
     Decoration::ArgumentAttributeINTEL,
     Decoration::FuncParamAttr,
@@ -85,7 +86,10 @@ pub fn decorate<'a>(
         one.kind == Decoration::FPRoundingMode
             && layout.definition(id).is_ok_and(|inst| !inst.op.is_of(InstructionClass::Conversion))
     };
-    let is_left = |one: &&Decorated| one.member.is_none() && (!CORE.contains(&one.kind) || is_rounded(one));
+    // LLVM's flags cannot say that an instruction declines its kernel's defaults.
+    let declines = |one: &Decorated| one.kind == Decoration::FPFastMathMode && one.operands == [0];
+    let is_left =
+        |one: &&Decorated| one.member.is_none() && (!CORE.contains(&one.kind) || is_rounded(one) || declines(one));
     let mut rest = reader.decorations(id).iter().filter(is_left).peekable();
     if rest.peek().is_none() {
         return Ok(());

@@ -22,6 +22,7 @@ pub fn execution_mode<'a>(reader: &mut ModuleReader<'_, 'a>, kernel: Value, inst
     let mut specs = mode.info().map_or(&[][..], |info| info.parameters);
     let mut leading = vec![b.md_constant(kernel)?, b.md_i32(number)];
     if mode == ExecutionMode::FPFastMathDefault {
+        reader.state.has_stand_ins = true;
         // Metadata holds no types, so a value stands for its own.
         leading.push(b.md_constant(b.poison(reader.llvm_type(inst.operand(2)?)?)?)?);
         (specs, words) = (&specs[1..], &words[1..]);

@@ -3,9 +3,9 @@
 use rustc_hash::FxHashSet;
 use spivot_common::Result;
 use spivot_common::spirv::grammar::{Category, Enumerant};
-use spivot_common::spirv::{Capability, Decoration, ExecutionMode, Op};
+use spivot_common::spirv::{Capability, Decoration, ExecutionMode, Op, Version};
 
-use crate::code::{Mode, Operand};
+use crate::code::{Mode, Need, Operand};
 use crate::emitter::{Emitter, Section, Words, with_text};
 
 fn takes_ids(info: Option<&Enumerant>) -> bool {
@@ -33,6 +33,9 @@ impl Emitter<'_> {
                 {
                     continue;
                 }
+                if hints && one.decoration == Decoration::FPFastMathMode {
+                    self.needs.add(Need::Version(Version::V1_6))?;
+                }
                 let op = if takes_ids(one.decoration.info()) { Op::DecorateId } else { Op::Decorate };
                 let mut words =
                     Words::from_slice(&[target, self.operand(Operand::Enum(Decoration::KIND, one.decoration.0))?]);
@@ -50,7 +53,9 @@ impl Emitter<'_> {
             return verdict;
         }
         let version = self.assumed_version.max(self.needs.version());
-        let verdict = decoration.info().is_some_and(|info| self.needs.is_free(&info.needs, version));
+        // Fast-math flags are a hint only on the instructions that SPIR-V 1.6 has allowed them on.
+        let verdict = decoration.info().is_some_and(|info| self.needs.is_free(&info.needs, version))
+            && (decoration != Decoration::FPFastMathMode || version >= Version::V1_6);
         verdicts.push((decoration, verdict));
         verdict
     }

@@ -62,8 +62,14 @@ impl Builder<'_> {
 
     pub fn int_to_float(&mut self, from: Int, to: Float, signed: bool, value: Id) -> Id {
         let to = Real { float: to, lanes: from.lanes };
+        let converted = self.int_to_computed(from, to, signed, value);
+        self.round_computed(to, converted)
+    }
+
+    /// Converts to `to.computed()`, in such a way that rounding the result to `to` is right in every mode.
+    pub fn int_to_computed(&mut self, from: Int, to: Real, signed: bool, value: Id) -> Id {
         let exact_in_single = Float::Single.fraction_bits() + 1;
-        let converted = match self.convertible(from) {
+        match self.convertible(from) {
             _ if to.float == Float::BFloat && from.bits > exact_in_single => {
                 self.leading_bits_to_float(from, exact_in_single, to.computed(), signed, value)
             }
@@ -73,8 +79,7 @@ impl Builder<'_> {
                 let ty = self.real_type(to.computed());
                 self.op(if signed { Op::ConvertSToF } else { Op::ConvertUToF }, ty, &[value])
             }
-        };
-        self.round_computed(to, converted)
+        }
     }
 
     /// Converts the leading `kept` bits, whose last tells whether any later bit is set, and scales the result.

@@ -15,6 +15,15 @@ pub struct Real {
     pub lanes: u32,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Rounding {
+    NearestEven,
+    NearestAway,
+    TowardZero,
+    Upward,
+    Downward,
+}
+
 /// LLVM's numbers for the predicates index this, from `oeq` to `une`.
 const COMPARISONS: [Op; 14] = [
     Op::FOrdEqual,
@@ -190,21 +199,45 @@ impl Builder<'_> {
             let ty = self.real_type(real);
             return self.op(Op::FConvert, ty, &[value]);
         }
+        self.round_to_bfloat(real, value, Rounding::NearestEven)
+    }
+
+    /// Rounds a single in integer arithmetic.
+    pub fn round_to_bfloat(&mut self, real: Real, value: Id, rounding: Rounding) -> Id {
         let word = real.computed().as_int();
         let bits = self.float_bits(real.computed(), value);
         let upper = self.int_op_with(IntOp::LShr, word, bits, 16);
-        let is_odd = self.int_op_with(IntOp::And, word, upper, 1);
-        let bias = self.int_op_with(IntOp::Add, word, is_odd, 0x7FFF);
+        let bias = match rounding {
+            Rounding::NearestEven => {
+                let is_odd = self.int_op_with(IntOp::And, word, upper, 1);
+                self.int_op_with(IntOp::Add, word, is_odd, 0x7FFF)
+            }
+            Rounding::NearestAway => self.int_constant(word, 0x8000),
+            Rounding::TowardZero => self.int_constant(word, 0),
+            Rounding::Upward | Rounding::Downward => {
+                let test = if rounding == Rounding::Upward { IntPredicate::Sge } else { IntPredicate::Slt };
+                let grows = self.int_compare_with(test, word, bits, 0);
+                let [all, none] = [0xFFFF, 0].map(|bias| self.int_constant(word, bias));
+                self.select(grows, all, none)
+            }
+        };
         let biased = self.int_op(IntOp::Add, word, bits, bias);
         let rounded = self.int_op_with(IntOp::LShr, word, biased, 16);
         let quiet_nan = self.int_op_with(IntOp::Or, word, upper, 0x40);
         let is_nan = self.test(Op::Unordered, &[value, value]);
         let result = self.select(is_nan, quiet_nan, rounded);
-        self.int_resize(word, 16, false, result)
+        let bits = self.int_resize(word, 16, false, result);
+        self.float_from_bits(real, bits)
     }
 
     pub fn float_resize(&mut self, from: Real, to: Float, value: Id) -> Id {
         let to = Real { float: to, ..from };
+        let value = self.float_to_computed(from, to, value);
+        self.round_computed(to, value)
+    }
+
+    /// Converts to `to.computed()`, in such a way that rounding the result to `to` is right in every mode.
+    pub fn float_to_computed(&mut self, from: Real, to: Real, value: Id) -> Id {
         let mut value = self.computable(from, value);
         let ty = self.real_type(to.computed());
         if self.code.ty(value) != ty {
@@ -212,7 +245,7 @@ impl Builder<'_> {
             let rounds_twice = (from.float, to.float) == (Float::Double, Float::BFloat);
             value = if rounds_twice { self.round_to_odd(to.computed(), value, converted) } else { converted };
         }
-        self.round_computed(to, value)
+        value
     }
 
     /// Picks the odd one of the two singles around an inexact double, which a second rounding cannot mistake for a tie.

@@ -21,7 +21,7 @@ use spivot_common::consumer::{Extension, Target};
 use spivot_common::spirv::{ClOp, Op};
 
 pub use self::atomic::Atomic;
-pub use self::float::Real;
+pub use self::float::{Real, Rounding};
 pub use self::integer::{Holding, Int, LIMB_BITS, MAX_INT_BITS};
 pub use self::memory::MemoryOptions;
 use crate::code::{Code, Id, Ids, Operand, Operands, Ty, pseudo};

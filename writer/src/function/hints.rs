@@ -1,15 +1,14 @@
 //! What an instruction's flags and metadata promise or suggest.
 
-use spivot_common::consumer::Extension;
 use spivot_common::conventions::Metadata;
-use spivot_common::conventions::attributes::{EXTENDED_FAST_MATH, FAST_MATH, WRAPPING};
-use spivot_common::spirv::{Capability, Decoration, FPFastMathMode as Fast, Op, OperandKind};
+use spivot_common::conventions::attributes::WRAPPING;
+use spivot_common::spirv::Op;
 use spivot_llvm::ir;
-use spivot_llvm::ir::{Flags, Opcode};
+use spivot_llvm::ir::{Flags, FloatOp, Opcode, Value};
 use spivot_llvm::metadata::NodeId;
 
 use super::FunctionLowerer;
-use crate::code::{Id, Need, Operand};
+use crate::code::Id;
 
 impl FunctionLowerer<'_, '_> {
     /// Metadata on the instruction that is being lowered.
@@ -32,27 +31,34 @@ impl FunctionLowerer<'_, '_> {
                     self.builder.code.hint(result, decoration, &[]);
                 }
             }
-            (Opcode::Float(_), Op::FAdd | Op::FSub | Op::FMul | Op::FDiv)
-                if is_new && flags.intersects(Flags::FAST) =>
-            {
-                self.carry_fast_math(flags, result);
+            (Opcode::Float(_) | Opcode::FloatNegate | Opcode::FloatCompare(_), _) if is_new => {
+                self.carry_fast_math(instruction, result);
             }
             _ => {}
         }
     }
 
-    fn carry_fast_math(&mut self, flags: Flags, result: Id) {
-        let mode = |table: &[(Flags, Fast)]| {
-            table.iter().filter(|row| flags.contains(row.0)).fold(0, |mode, row| mode | row.1.0)
-        };
-        let is_extended = self.allows(Extension::SPV_INTEL_fp_fast_math_mode) && !flags.contains(Flags::FAST);
-        let (core, extended) = (mode(FAST_MATH), if is_extended { mode(EXTENDED_FAST_MATH) } else { 0 });
-        if extended != 0 {
-            self.builder.code.need(Need::Capability(Capability::FPFastMathModeINTEL));
+    #[inline]
+    pub fn carry_fast_math(&mut self, instruction: &ir::Instruction, result: Id) {
+        let (mut flags, rules) = (instruction.flags & Flags::FAST, self.state.fast_math);
+        if flags.is_empty() && !rules.states_all {
+            return;
         }
-        if core | extended != 0 {
-            let operand = Operand::Enum(OperandKind::FPFastMathMode, core | extended);
-            self.builder.code.decorate(result, Decoration::FPFastMathMode, &[operand]);
+        let is_sum = matches!(instruction.opcode, Opcode::Float(FloatOp::Add | FloatOp::Sub));
+        if rules.guards_products && is_sum && instruction.operands.iter().any(|&it| self.may_be_strict_product(it)) {
+            flags -= Flags::ALLOW_CONTRACTION;
+        }
+        let decoration = self.globals().fast_math(result, flags);
+        self.builder.code.decorations.extend(decoration);
+    }
+
+    /// A driver that inlines and forwards stores can bring a product from anywhere.
+    fn may_be_strict_product(&self, value: Value) -> bool {
+        let Value::Instruction(id) = value else { return matches!(value, Value::Parameter(_)) };
+        let producer = &self.source().body[id];
+        match producer.opcode {
+            Opcode::Float(FloatOp::Mul) => !producer.flags.contains(Flags::ALLOW_CONTRACTION),
+            opcode => !matches!(opcode, Opcode::Float(_)),
         }
     }
 

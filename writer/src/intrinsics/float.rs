@@ -6,7 +6,7 @@ use spivot_common::{Error, Result};
 use spivot_llvm::ir;
 use spivot_llvm::ir::{Cast, Float, FloatOp, FloatPredicate, TypeId, Value};
 
-use crate::builder::{Int, Real};
+use crate::builder::{Int, Real, Rounding};
 use crate::code::{Id, Ids, Operand, Ty};
 use crate::function::FunctionLowerer;
 
@@ -40,11 +40,12 @@ pub enum FloatIntrinsic {
     Convert(Cast),
 }
 
-const ROUNDINGS: [(&str, FPRoundingMode); 4] = [
-    ("round.tonearest", FPRoundingMode::RTE),
-    ("round.towardzero", FPRoundingMode::RTZ),
-    ("round.upward", FPRoundingMode::RTP),
-    ("round.downward", FPRoundingMode::RTN),
+const ROUNDINGS: [(&str, Rounding, Option<FPRoundingMode>); 5] = [
+    ("round.tonearest", Rounding::NearestEven, Some(FPRoundingMode::RTE)),
+    ("round.tonearestaway", Rounding::NearestAway, None),
+    ("round.towardzero", Rounding::TowardZero, Some(FPRoundingMode::RTZ)),
+    ("round.upward", Rounding::Upward, Some(FPRoundingMode::RTP)),
+    ("round.downward", Rounding::Downward, Some(FPRoundingMode::RTN)),
 ];
 
 impl<'a> FunctionLowerer<'_, 'a> {
@@ -142,11 +143,19 @@ impl<'a> FunctionLowerer<'_, 'a> {
         let rounding = modes.find(|mode| mode.starts_with(b"round.") && *mode != b"round.dynamic");
         let count = arguments.iter().take_while(|&&argument| self.metadata_argument(argument).is_none()).count();
         let operands = if matches!(intrinsic, FloatIntrinsic::Compare) { arguments } else { &arguments[..count] };
+        let row = ROUNDINGS.iter().find(|row| Some(row.0.as_bytes()) == rounding);
+        if let (FloatIntrinsic::Convert(cast), Some(&(_, rounding, _))) = (intrinsic, row)
+            && rounding != Rounding::NearestEven
+            && self.real_of(ty, 1).float == Float::BFloat
+            && self.module.types.scalar_bits(self.type_of(operands[0])) <= 128
+        {
+            return self.convert_to_bfloat(cast, ty, operands[0], rounding);
+        }
         let start = self.builder.body.len();
         let result = self.lower_float_intrinsic(intrinsic, ty, operands)?;
         let Some(rounding) = rounding else { return Ok(result) };
 
-        let mode = ROUNDINGS.iter().find(|(name, _)| name.as_bytes() == rounding).map(|&(_, mode)| mode);
+        let mode = row.and_then(|row| row.2);
         let is_conversion =
             |&id: &Id| matches!(self.builder.code[id].op, Op::FConvert | Op::ConvertSToF | Op::ConvertUToF);
         let conversions: Ids = self.builder.body[start..].iter().copied().filter(is_conversion).collect();
@@ -177,11 +186,25 @@ impl<'a> FunctionLowerer<'_, 'a> {
                     ir::display(rounding)
                 ))
                 .with_help(
-                    "only divisions, square roots and conversions take a rounding mode, on half, float and double",
+                    "only conversions take a rounding mode, and divisions and square roots of half, float and double",
                 ));
             }
         }
         Ok(result)
+    }
+
+    fn convert_to_bfloat(&mut self, cast: Cast, ty: TypeId, source: Value, rounding: Rounding) -> Result<Id> {
+        let from = self.type_of(source);
+        self.lanewise(ty, &[source], |this, ids, lanes| {
+            let to = this.real_of(ty, lanes);
+            let single = match cast {
+                Cast::SIToFP | Cast::UIToFP => {
+                    this.builder.int_to_computed(this.int_of(from, lanes), to, cast == Cast::SIToFP, ids[0])
+                }
+                _ => this.builder.float_to_computed(this.real_of(from, lanes), to, ids[0]),
+            };
+            Ok(this.builder.round_to_bfloat(to, single, rounding))
+        })
     }
 
     fn state_rounding(&mut self, results: &[Id], mode: FPRoundingMode) {

@@ -6,6 +6,7 @@ use spivot_llvm::ir;
 use spivot_llvm::ir::{Operation, Ordering};
 
 use super::calls::Callees;
+use crate::code::pseudo;
 use crate::function::{Binding, FunctionLowerer};
 
 impl<'a> FunctionLowerer<'_, 'a> {
@@ -24,7 +25,16 @@ impl<'a> FunctionLowerer<'_, 'a> {
                 let ty = self.value_type(ty)?;
                 self.builder.emit(Op::Phi, ty, &[])
             }
-            Operation::Call(call) => return Ok(self.lower_call(call, ty, callees)?.map(Binding::Id)),
+            Operation::Call(call) => {
+                let start = self.builder.body.len();
+                let Some(result) = self.lower_call(call, ty, callees)? else { return Ok(None) };
+                if self.builder.code[result].op == pseudo::OPENCL
+                    && self.builder.body.get(start..).and_then(<[_]>::last) == Some(&result)
+                {
+                    self.carry_fast_math(instruction, result);
+                }
+                result
+            }
             Operation::Alloca { content, count, alignment } => self.allocate(content, count, alignment)?,
             Operation::Load { pointer, access } => {
                 if let Some(address) = self.builtin_address(pointer)

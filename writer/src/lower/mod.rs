@@ -28,7 +28,8 @@ use crate::module::{ModuleLowerer, ModuleState};
 pub fn lower(prepared: &Prepared, options: &Options, warnings: &mut Vec<Warning>) -> Result<Code> {
     let Prepared { module, survey, default_space, .. } = prepared;
     let builder = Builder::new(&options.target, module.types.pointer_bits);
-    let mut worker = Worker { module, options, builder, state: ModuleState::new(module, *default_space) };
+    let state = ModuleState::new(module, *default_space, crate::module::FastMath::of(module, survey, &options.target));
+    let mut worker = Worker { module, options, builder, state };
     worker.lower_module(survey)?;
     warnings.extend(worker.state.warnings.into_list());
     Ok(worker.builder.finish())

@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashSet;
 use spivot_common::consumer::Extension;
+use spivot_common::conventions::attributes::fast_math_flags;
 use spivot_common::conventions::vendors::{DRAFT_DECORATIONS, HOST_ACCESSES};
-use spivot_common::spirv::{Decoration, FPRoundingMode, LinkageType, Op};
+use spivot_common::spirv::{Decoration, FPFastMathMode, FPRoundingMode, LinkageType, Op};
 use spivot_common::{Error, Result};
 use spivot_llvm::metadata::NodeId;
 
@@ -33,6 +34,16 @@ impl ModuleLowerer<'_, '_> {
             return Err(Error::unsupported(format!("the decoration {} is unknown", decoration.0))
                 .with_help("remove it from the IR if the program's results do not depend on it"));
         };
+        let stated_flags = match decoration {
+            Decoration::FPFastMathMode => arguments.first().and_then(|mode| mode.word()),
+            Decoration::NoContraction => Some(0),
+            _ => None,
+        };
+        if let Some(mode) = stated_flags {
+            let stated = self.fast_math(target, fast_math_flags(FPFastMathMode(mode)));
+            self.builder.code.stated_decorations.extend(stated);
+            return Ok(());
+        }
         if let Some((twin, arguments)) = self.twin_of(decoration, arguments) {
             return self.add_decoration(target, twin, &arguments);
         }

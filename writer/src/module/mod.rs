@@ -8,6 +8,7 @@ mod annotations;
 mod arguments;
 mod contraction;
 mod decorations;
+mod fast_math;
 mod functions;
 mod kernels;
 mod modes;
@@ -28,6 +29,7 @@ use spivot_llvm::ir::{ConstantId, TypeId};
 
 pub use self::annotations::is_about_memory;
 pub use self::arguments::Argument;
+pub use self::fast_math::FastMath;
 pub use self::functions::without_nul;
 pub use self::types::{Field, Representation, padded};
 use crate::Options;
@@ -47,17 +49,19 @@ pub struct ModuleState {
     pub warnings: Warnings,
     /// Whether the IR has builtin variables as globals, and not only as functions.
     pub has_builtin_globals: bool,
+    pub fast_math: FastMath,
     default_space: DefaultSpace,
 }
 
 impl ModuleState {
-    pub fn new(module: &ir::Module, default_space: DefaultSpace) -> Self {
+    pub fn new(module: &ir::Module, default_space: DefaultSpace, fast_math: FastMath) -> Self {
         Self {
             representations: Table::filled(None, module.types.all().len()),
             constants: Table::filled(None, module.constants.len()),
             initializers: FxHashMap::default(),
             warnings: Warnings::default(),
             has_builtin_globals: module.variables.handles().any(|variable| builtin_of(module, variable).is_some()),
+            fast_math,
             default_space,
         }
     }
@@ -109,6 +113,7 @@ impl ModuleLowerer<'_, '_> {
         self.decorate_symbols()?;
         self.lower_global_annotations()?;
         self.lower_execution_modes()?;
+        self.merge_modes_into_defaults();
         self.merge_decorations();
         Ok(())
     }

@@ -120,6 +120,11 @@ impl ModuleLowerer<'_, '_> {
             if !matches!(*ty, Argument::Type(ty) if matches!(self.module.types.kind(ty), ir::TypeKind::Float(_))) {
                 return Err(Error::invalid("the execution mode FPFastMathDefault needs a floating-point type"));
             }
+            // Without the extension, the flags are on the instructions already.
+            let is_held_in_integers = matches!(*ty, Argument::Type(ty) if { let ty = self.value_type(ty)?; !self.builder.code.types.is_float(ty) });
+            if !self.state.fast_math.states_all || is_held_in_integers {
+                return Ok(());
+            }
             if !flags.word().is_some_and(are_default_fast_math_flags) {
                 return Err(Error::invalid("the execution mode FPFastMathDefault has impossible flags"));
             }

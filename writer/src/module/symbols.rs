@@ -4,7 +4,7 @@ use spivot_common::Result;
 use spivot_common::consumer::{Extension, needs_extension};
 use spivot_common::conventions::Metadata;
 use spivot_common::conventions::vendors::{ATTRIBUTES, DSP_METADATA, METADATA, VOLATILE_ATTRIBUTE};
-use spivot_common::spirv::{Decoration, FunctionParameterAttribute};
+use spivot_common::spirv::{Decoration, FunctionParameterAttribute, Op};
 use spivot_llvm::ir;
 use spivot_llvm::ir::{Attachment, AttributeSet};
 use spivot_llvm::metadata::NodeId;
@@ -90,7 +90,8 @@ impl ModuleLowerer<'_, '_> {
         for attribute in attributes.all() {
             let ir::Attribute::Text(name, value) = attribute else { continue };
             match ATTRIBUTES.iter().find(|row| *row.0.as_bytes() == **name) {
-                Some(("VCFunction", _)) if !has_vector_compute => {
+                // A function that only returns means the same as ordinary code.
+                Some(("VCFunction", _)) if !has_vector_compute && !self.only_returns(target) => {
                     return Err(needs_extension("explicit SIMD code", Extension::SPV_INTEL_vector_compute));
                 }
                 Some(&(_, decoration)) => self.add_decoration(target, decoration, &[Argument::Text(value)])?,
@@ -101,6 +102,13 @@ impl ModuleLowerer<'_, '_> {
             }
         }
         self.decorate_single_element_vector(target, attributes)
+    }
+
+    fn only_returns(&self, target: Id) -> bool {
+        let code = &self.builder.code;
+        let is_empty = |&id: &Id| matches!(code[id].op, Op::Label | Op::Return);
+        code[target].op == Op::Function
+            && matches!(&code.function(target).body[..], body @ [_, _] if body.iter().all(is_empty))
     }
 
     /// The attribute's value counts the pointers above the vector, which the decoration has no operand for.

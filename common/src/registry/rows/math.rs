@@ -177,5 +177,6 @@ pub const RELATIONS: &[Row] = &[
     core("convert_{type}{n?}{sat?}{rounding?}", Op::Nop, NUMBER, T, &[Argument(0, Ty::Some(NUMBER))])
         .form(Form::Convert),
     core("intel_convert_bfloat16{n?}_as_ushort{n?}", Op::ConvertFToBF16INTEL, FLOAT32, USHORTS, UNARY),
+    core("intel_round_as_tensor_float32{n?}_float{n?}", Op::RoundFToTF32INTEL, FLOAT32, T, UNARY),
     core("intel_convert_as_bfloat16{n?}_float{n?}", Op::ConvertBF16ToFINTEL, FLOAT32, T, &[Argument(0, USHORTS)]),
 ];

@@ -41,7 +41,7 @@ fn field(e: &Emitter, table: &str, offset: u32, ty: TypeId) -> Value {
 }
 
 fn hidden_argument(e: &Emitter, offsets: [u32; 2], index: u32, ty: TypeId) -> Value {
-    field(e, "implicitarg", offsets[usize::from(e.release >= CODE_OBJECT_5)] + 8 * index, ty)
+    field(e, "implicitarg", offsets[usize::from(e.context.release >= CODE_OBJECT_5)] + 8 * index, ty)
 }
 
 impl Machine for Amdgcn {
@@ -98,7 +98,7 @@ impl Machine for Amdgcn {
         let [own, wanted] = [self.lane(e), lane].map(|number| e.op_with(IntOp::Or, number, 64));
         let is_astray = e.op(IntOp::And, is_wide, e.op(IntPredicate::Ne, permuted(own), wanted));
         let rounds = e.select(e.is_set(self.ballot(e, members, is_astray)), e.i32(64), e.i32(0));
-        let read_lane = if e.release >= TYPED_READ_LANE { "amdgcn.readlane.i32" } else { "amdgcn.readlane" };
+        let read_lane = if e.context.release >= TYPED_READ_LANE { "amdgcn.readlane.i32" } else { "amdgcn.readlane" };
         e.fold([e.i32(0), rounds, e.i32(1)], permuted(word), |from, value| {
             e.select(e.op(IntPredicate::Eq, from, lane), e.apply(read_lane, &[word, from]), value)
         })

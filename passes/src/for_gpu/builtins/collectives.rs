@@ -130,7 +130,7 @@ impl Collective<'_> {
     /// It adds that one's sum and takes over what that one lacks, so every round doubles what it covers.
     fn scan(&self, value: Value, lanes: Value) -> Value {
         let e = self.members.e;
-        let rounds = e.target.sub_group_sizes.iter().max().map_or(0, |most| most.ilog2());
+        let rounds = e.context.target.sub_group_sizes.iter().max().map_or(0, |most| most.ilog2());
         let round = |(sum, lacking), _| {
             let lacks_any = e.op_with(IntPredicate::Sge, lacking, 0);
             let source = e.select(lacks_any, lacking, self.members.m.lane(e));

@@ -10,7 +10,7 @@ use super::emit::Emitter;
 
 fn has_type(e: &Emitter, ty: TypeId) -> bool {
     match e.shape(ty).kind {
-        Kind::Float(16) => e.target.has_half_library,
+        Kind::Float(16) => e.context.target.has_half_library,
         Kind::Int(bits) => [8, 16, 32, 64].contains(&bits),
         kind => kind != Kind::BFloat,
     }

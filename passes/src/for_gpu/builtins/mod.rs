@@ -36,7 +36,7 @@ use spivot_llvm::ir::{
 };
 
 pub use self::amdgcn::code_object_flag;
-use self::emit::Emitter;
+use self::emit::{Destination, Emitter};
 use self::machine::Machine;
 use self::sites::{Argument, Meanings, Site};
 use super::refusals::{check_handles, lacks};
@@ -74,7 +74,8 @@ impl Definer<'_> {
             }
         }
         if self.target.driver == Driver::Hsa && b.find_global(b"printf").is_some() {
-            let e = Emitter::new(b, self.target, self.release, Vec::new(), TypeId::VOID);
+            let e =
+                Emitter::new(b, Destination { target: self.target, release: self.release }, Vec::new(), TypeId::VOID);
             amdgcn::define_printf_allocator(&e);
             e.finish()?;
         }
@@ -92,7 +93,8 @@ impl Definer<'_> {
 
     /// Gives the bits of floats, in a way that NVIDIA's back end cannot see through. The code goes to the cursor.
     pub fn opaque_bits(&self, floats: Value) -> Result<Value> {
-        let e = Emitter::new(self.b, self.target, self.release, Vec::new(), TypeId::VOID);
+        let e =
+            Emitter::new(self.b, Destination { target: self.target, release: self.release }, Vec::new(), TypeId::VOID);
         let bits = e.each_lane(e.bitcast(floats, e.integers_like(e.ty(floats))), |lane| nvptx::moved(&e, lane));
         e.finish().map(|()| bits)
     }
@@ -162,7 +164,8 @@ impl Definer<'_> {
                 Value::Parameter(parameters.len() as u32 - 1)
             }
         });
-        let e = Emitter::new(b, self.target, self.release, arguments.collect(), result);
+        let e =
+            Emitter::new(b, Destination { target: self.target, release: self.release }, arguments.collect(), result);
         let (name, signature) = (format!("spivot.{name}"), b.function_type(result, &parameters, false)?);
         let spec = FunctionSpec {
             name: name.as_bytes(),

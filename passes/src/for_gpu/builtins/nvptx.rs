@@ -79,7 +79,7 @@ fn by_exchanges(e: &Emitter, update: Option<AtomicOp>, pointer: Value, value: Va
         Some(AtomicOp::FMin) => "minnum",
         Some(AtomicOp::FMax) => "maxnum",
         _ => {
-            let message = format!("LLVM {} cannot make this atomic work across devices", e.release.0);
+            let message = format!("LLVM {} cannot make this atomic work across devices", e.context.release.0);
             return e.fail(Error::unsupported(message).with_help("give it the device's scope, or pass --llvm 22"));
         }
     };
@@ -101,7 +101,7 @@ impl Machine for Nvptx {
     fn axis(&self, e: &Emitter, builtin: BuiltIn, axis: u32) -> Value {
         let own = |name: &str| register(e, &format!("{name}.{}", ["x", "y", "z"][axis as usize]));
         let told = |first: u32| register(e, &format!("envreg{}", first + axis));
-        match (builtin, e.target.driver == Driver::NvidiaOpenCl) {
+        match (builtin, e.context.target.driver == Driver::NvidiaOpenCl) {
             (BuiltIn::LocalInvocationId, _) => own("tid"),
             (BuiltIn::WorkgroupId, false) => own("ctaid"),
             (BuiltIn::WorkgroupId, true) => e.op(IntOp::Add, told(environment::FIRST_GROUP), own("ctaid")),
@@ -121,7 +121,7 @@ impl Machine for Nvptx {
     }
 
     fn dimensions(&self, e: &Emitter) -> Value {
-        if e.target.driver == Driver::NvidiaOpenCl {
+        if e.context.target.driver == Driver::NvidiaOpenCl {
             return register(e, &format!("envreg{}", environment::DIMENSIONS));
         }
         // CUDA always has three. Those count up to the last that has more than one work-item.
@@ -155,7 +155,7 @@ impl Machine for Nvptx {
     }
 
     fn fence(&self, e: &Emitter, scope: Scope, ordering: Ordering) {
-        if e.release >= MEMORY_MODEL {
+        if e.context.release >= MEMORY_MODEL {
             let access = e.atomic_access(TypeId::I8, ordering, e.scope_name(scope));
             e.built(e.b.add(Opcode::Fence(access), TypeId::VOID, &[]));
             return;
@@ -171,23 +171,23 @@ impl Machine for Nvptx {
     fn barrier(&self, e: &Emitter, members: Option<Value>) {
         match members {
             Some(members) => e.intrinsic("nvvm.bar.warp.sync", TypeId::VOID, &[e.resize(members, TypeId::I32)]),
-            None if e.release < NUMBERED_BARRIERS => e.intrinsic("nvvm.barrier0", TypeId::VOID, &[]),
+            None if e.context.release < NUMBERED_BARRIERS => e.intrinsic("nvvm.barrier0", TypeId::VOID, &[]),
             None => e.intrinsic("nvvm.barrier.cta.sync.aligned.all", TypeId::VOID, &[e.i32(0)]),
         };
     }
 
     /// The back end writes `atomicrmw` as a relaxed `atom`, whatever its ordering.
     fn keeps_ordering(&self, e: &Emitter, is_update: bool) -> bool {
-        !is_update && e.release >= MEMORY_MODEL
+        !is_update && e.context.release >= MEMORY_MODEL
     }
 
     fn has_scopes(&self, e: &Emitter) -> bool {
-        e.release >= MEMORY_MODEL
+        e.context.release >= MEMORY_MODEL
     }
 
     fn across_devices(&self, e: &Emitter, update: Option<AtomicOp>, pointer: Value, values: &[Value]) -> Option<Value> {
         let ty = e.ty(values[0]);
-        if e.release >= SCOPED_UPDATES || e.shape(e.ty(pointer)).kind == Kind::Pointer(space::LOCAL) {
+        if e.context.release >= SCOPED_UPDATES || e.shape(e.ty(pointer)).kind == Kind::Pointer(space::LOCAL) {
             return None;
         }
         let bits = e.bits(ty);
@@ -195,7 +195,7 @@ impl Machine for Nvptx {
         let Some((&(_, name, _), class)) =
             native.zip(register_class(bits)).filter(|_| e.shape(ty).kind != Kind::BFloat)
         else {
-            return (e.release < SCOPED_EXCHANGES).then(|| by_exchanges(e, update, pointer, values[0]));
+            return (e.context.release < SCOPED_EXCHANGES).then(|| by_exchanges(e, update, pointer, values[0]));
         };
         let is_pointer = matches!(e.shape(ty).kind, Kind::Pointer(_));
         let mut arguments = vec![e.to_generic(pointer)];

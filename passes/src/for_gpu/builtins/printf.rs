@@ -57,8 +57,10 @@ fn call(e: &Emitter, name: &[u8], fixed: usize, arguments: &[Value]) -> Value {
 /// AMD's back end lists the formats in the code object, for the runtime to print with.
 pub fn by_back_end(e: &Emitter) -> Value {
     let Some(format) = text_of(e, e.argument(0)) else {
-        return e
-            .fail(Error::unsupported(format!("{} needs a string literal as the format of `printf`", e.target.triple)));
+        return e.fail(Error::unsupported(format!(
+            "{} needs a string literal as the format of `printf`",
+            e.context.target.triple
+        )));
     };
     let (format, mut arguments) = without_literals(e, &format, &e.arguments[1..]);
     arguments.insert(0, literal(e, &format, space::CONSTANT));

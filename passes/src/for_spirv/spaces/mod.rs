@@ -32,7 +32,7 @@ use self::conflicts::first_conflict;
 use self::flow::Flow;
 use self::pointer::Rules;
 use super::settings::Settings;
-use crate::manager::Unit;
+use crate::manager::{Has, Unit};
 use crate::simplify::promote_pointers;
 
 /// The module must be free of recursion.
@@ -42,7 +42,8 @@ pub fn run(unit: &mut Unit, settings: &Settings) -> Result<()> {
     let has_candidate = unit.module().variables.items().iter().any(pointer::is_written_only_here);
     let mut rules = Rules { environment, assumes_no_writes: false };
     rules.assumes_no_writes = has_candidate && !rules.has_global_variables();
-    if !has_work(unit.module(), rules) {
+    let has_flat_pointers = !rules.has_generic() && !unit.survey().with(Has::CAST_TO_DEFAULT_SPACE).is_empty();
+    if !has_flat_pointers && !has_work(unit.module(), rules) {
         return Ok(());
     }
     // Unoptimised code may use one variable for pointers into different spaces, one after the other.
