@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Builds the release archives for Windows and for Arm, and shows under Wine and QEMU that their programs write and read
-# the suite's cases to the same bytes as this machine's. For macOS it only checks that the code compiles.
+# Builds the program and the libraries for Windows and for Arm, and shows under Wine and QEMU that the programs write
+# and read the suite's cases to the same bytes as this machine's. For macOS it only checks that the code compiles.
 # Run the tests first, since they leave the compiled cases in target/suite.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -17,16 +17,7 @@ cp "${CARGO_TARGET_DIR:-target}/debug/spivot" "$work/native"
 export RUSTC_BOOTSTRAP=1 CARGO_UNSTABLE_BUILD_STD=std __CARGO_TESTS_ONLY_SRC_ROOT=$tools/rust-src/lib/rustlib/src/rust/library
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-target}/systems PYO3_NO_PYTHON=1
 export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc
-export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER='qemu-aarch64 -L /usr/aarch64-linux-gnu'
-
-# unpack TRIPLE FOLDER
-unpack() {
-  local archive
-  archive=$(scripts/release.sh --target "$1" unoptimized)
-  cargo build --locked --profile unoptimized --target "$1" -p spivot-python
-  mkdir "$work/$2"
-  tar -xf "$archive" --strip-components=1 -C "$work/$2"
-}
+flags=(--locked --profile unoptimized)
 
 # Prints a line for each case, with a digest of its module and of what reading that gives. All goes through pipes.
 digests() {
@@ -41,8 +32,11 @@ digests() {
   done
 }
 
-unpack aarch64-unknown-linux-gnu arm
-unpack x86_64-pc-windows-gnu windows
+cargo build "${flags[@]}" --target aarch64-unknown-linux-gnu -p spivot -p spivot-capi -p spivot-python
+archive=$(scripts/release.sh --target x86_64-pc-windows-gnu unoptimized)
+mkdir "$work/windows"
+tar -xf "$archive" --strip-components=1 -C "$work/windows"
+cargo build "${flags[@]}" --target x86_64-pc-windows-gnu -p spivot-python
 x86_64-w64-mingw32-gcc -shared tests/systems/random.c -ladvapi32 -o "$work/windows/bin/bcryptprimitives.dll"
 mkdir "$WINEPREFIX"
 wineserver --persistent
@@ -51,7 +45,7 @@ wine wineboot --init 2>/dev/null
 mapfile -t cases < <(find tests/cases -name '*.ll' && find target/suite -name input.bc -not -path '*/for-gpus/*')
 digests "$work/native" >"$work/native.txt"
 grep -q 'input.bc [0-9]' "$work/native.txt" || { echo "error: target/suite has no compiled case" >&2 && exit 1; }
-digests qemu-aarch64 "$work/arm/bin/spivot" >"$work/arm.txt" &
+digests qemu-aarch64 -L /usr/aarch64-linux-gnu "$CARGO_TARGET_DIR/aarch64-unknown-linux-gnu/unoptimized/spivot" >"$work/arm.txt" &
 digests wine "$work/windows/bin/spivot.exe" >"$work/windows.txt"
 wait $!
 diff "$work/native.txt" "$work/arm.txt"
@@ -62,6 +56,6 @@ cp examples/saxpy.ll "$work/größe.ll"
 for _ in 1 2; do (cd "$work" && LC_ALL=C.UTF-8 wine windows/bin/llvm-spirv.exe größe.ll); done
 "$work/native" llvm-spirv examples/saxpy.ll -o - | cmp - "$work/größe.spv"
 
-CC=clang-22 AR=llvm-ar-22 cargo check --locked --profile unoptimized --target aarch64-apple-darwin \
+CC=clang-22 AR=llvm-ar-22 cargo check "${flags[@]}" --target aarch64-apple-darwin \
   -p spivot -p spivot-capi -p spivot-python
 echo "Windows and Arm give the same bytes as this machine for ${#cases[@]} cases"

@@ -66,7 +66,7 @@ pub struct WriteFlags {
     /// Nothing will be linked later: keep only kernels and what the host may reach
     #[arg(long)]
     pub whole_program: bool,
-    /// Keep only the named kernels; implies --whole-program
+    /// Keep only the named kernels, and make one of each plain function that is named; implies --whole-program
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     pub kernel: Vec<String>,
     /// Allow or rule out extensions, from left to right: +SPV_A,-SPV_B,+all,-all
