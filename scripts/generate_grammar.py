@@ -40,26 +40,55 @@ def spellings(entry: Json) -> list[str]:
     return [name.removeprefix("Op") if "opname" in entry else name for name in names]
 
 
-def strings(names: list[str]) -> str:
-    return "&" + json.dumps(names)
+class Pools:
+    """The tables refer to texts and lists by their places in these pools, and so hold no address to relocate."""
 
+    def __init__(self, kinds: set[str]) -> None:
+        self.kinds = kinds
+        self.letters = ""
+        self.lists: dict[str, list[str]] = {"OperandSpec": [], "Capability": [], "Text": []}
+        self.starts: dict[tuple[str, ...], int] = {}
 
-def operands(specs: list[Json], kinds: set[str]) -> str:
-    """Kinds that only an extended instruction set defines are all plain numbers."""
+    def text(self, text: str) -> str:
+        if text not in self.letters:
+            self.letters += text
+        return f"Text({self.letters.index(text)}, {len(text)})"
 
-    def operand(spec: Json) -> str:
-        kind = spec["kind"] if spec["kind"] in kinds else "LiteralInteger"
-        name = " ".join(spec.get("name", "").replace("'", "").split()).split(",")[0]
-        return f"{QUANTIFIERS[spec.get('quantifier', '')]}(K::{kind}, {json.dumps(name)})"
+    def run(self, pool: str, items: list[str]) -> str:
+        key = (pool, *items)
+        if key not in self.starts:
+            self.starts[key] = len(self.lists[pool])
+            self.lists[pool] += items
+        return f"Run({self.starts[key]}, {len(items)})"
 
-    return "&[" + ", ".join(operand(spec) for spec in specs if spec["kind"] not in RESULT_KINDS) + "]"
+    def texts(self, texts: list[str]) -> str:
+        return self.run("Text", [self.text(text) for text in texts])
 
+    def operands(self, specs: list[Json]) -> str:
+        """Kinds that only an extended instruction set defines are all plain numbers."""
 
-def needs(entry: Json) -> str:
-    version = entry.get("version", "1.0")
-    since = "None" if version == "None" else f"Some(Version::V{version.replace('.', '_')})"
-    capabilities = ", ".join("C::" + name for name in entry.get("capabilities", []))
-    return f"needs({since}, &[{capabilities}], {strings(entry.get('extensions', []))})"
+        def operand(spec: Json) -> str:
+            kind = spec["kind"] if spec["kind"] in self.kinds else "LiteralInteger"
+            name = " ".join(spec.get("name", "").replace("'", "").split()).split(",")[0]
+            return f"{QUANTIFIERS[spec.get('quantifier', '')]}(K::{kind}, {self.text(name)})"
+
+        return self.run("OperandSpec", [operand(spec) for spec in specs if spec["kind"] not in RESULT_KINDS])
+
+    def needs(self, entry: Json) -> str:
+        version = entry.get("version", "1.0")
+        since = "None" if version == "None" else f"Some(Version::V{version.replace('.', '_')})"
+        capabilities = self.run("Capability", ["C::" + name for name in entry.get("capabilities", [])])
+        return f"needs({since}, {capabilities}, {self.texts(entry.get('extensions', []))})"
+
+    def lines(self) -> Iterator[str]:
+        for name, item in [("OPERANDS", "OperandSpec"), ("CAPABILITIES", "Capability"), ("TEXTS", "Text")]:
+            yield f"static {name}: &[{item}] = &["
+            yield from (f"    {entry}," for entry in self.lists[item])
+            yield "];"
+        yield "static LETTERS: &str = concat!("
+        for start in range(0, len(self.letters), 100):
+            yield f"    {json.dumps(self.letters[start : start + 100])},"
+        yield ");"
 
 
 def crate_constants() -> dict[tuple[str, str], str]:
@@ -113,30 +142,31 @@ def names(core: Json, opencl: Json) -> Iterator[str]:
 
 
 def tables(core: Json, sets: dict[str, Json]) -> Iterator[str]:
-    kinds = {kind["kind"] for kind in core["operand_kinds"]}
+    pools = Pools({kind["kind"] for kind in core["operand_kinds"]})
     instructions = sorted(core["instructions"], key=lambda entry: entry["opcode"])
     yield "pub static INSTRUCTIONS: &[InstructionInfo] = &["
     for entry in instructions:
         specs = entry.get("operands", [])
         has_type, has_result = (json.dumps(any(spec["kind"] == kind for spec in specs)) for kind in RESULT_KINDS)
         yield (
-            f'    InstructionInfo {{ op: Op({entry["opcode"]}), name: "{spellings(entry)[0]}", '
+            f"    InstructionInfo {{ op: Op({entry['opcode']}), name: {pools.text(spellings(entry)[0])}, "
             f"class: InstructionClass::{class_of(entry)}, has_type: {has_type}, has_result: {has_result}, "
-            f"operands: {operands(specs, kinds)}, needs: {needs(entry)} }},"
+            f"operands: {pools.operands(specs)}, needs: {pools.needs(entry)} }}, // {spellings(entry)[0]}"
         )
     yield "];"
-    yield "static OPS_BY_NAME: &[(&str, Op)] = &["
+    yield "static OPS_BY_NAME: &[(Text, Op)] = &["
     by_name = sorted((name, entry["opcode"]) for entry in instructions for name in spellings(entry))
-    yield from (f'    ("{name}", Op({opcode})),' for name, opcode in by_name)
+    yield from (f"    ({pools.text(name)}, Op({opcode}))," for name, opcode in by_name)
     yield "];"
     yield "static KINDS: &[KindInfo] = &["
     for kind in core["operand_kinds"]:
         yield f"    KindInfo {{ category: Category::{kind['category']}, enumerants: &["
         for entry in sorted(kind.get("enumerants", []), key=lambda entry: number(entry["value"])):
             yield (
-                f'        Enumerant {{ value: {number(entry["value"])}, name: "{entry["enumerant"]}", '
-                f"aliases: {strings(entry.get('aliases', []))}, "
-                f"parameters: {operands(entry.get('parameters', []), kinds)}, needs: {needs(entry)} }},"
+                f"        Enumerant {{ value: {number(entry['value'])}, name: {pools.text(entry['enumerant'])}, "
+                f"aliases: {pools.texts(entry.get('aliases', []))}, "
+                f"parameters: {pools.operands(entry.get('parameters', []))}, needs: {pools.needs(entry)} }}, "
+                f"// {entry['enumerant']}"
             )
         yield "    ] },"
     yield "];"
@@ -144,10 +174,11 @@ def tables(core: Json, sets: dict[str, Json]) -> Iterator[str]:
         yield f"pub static {table}: ExtendedSet = ExtendedSet(&["
         for entry in sorted(grammar["instructions"], key=lambda entry: entry["opcode"]):
             yield (
-                f'    ExtendedInfo {{ number: {entry["opcode"]}, name: "{entry["opname"]}", '
-                f"operands: {operands(entry.get('operands', []), kinds)} }},"
+                f"    ExtendedInfo {{ number: {entry['opcode']}, name: {pools.text(entry['opname'])}, "
+                f"operands: {pools.operands(entry.get('operands', []))} }}, // {entry['opname']}"
             )
         yield "]);"
+    yield from pools.lines()
 
 
 def main() -> None:

@@ -14,9 +14,17 @@ use crate::{Error, ErrorKind, Result};
 /// Every stated limit on nesting holds with this much stack. A thread that has less gets another stack for the call.
 const STACK_BYTES: usize = 6 << 20;
 
+const SPARE_BYTES: usize = 2 << 20;
+
 thread_local! {
     static GUARDED: Cell<bool> = const { Cell::new(false) };
+    static HAS_LARGE_STACK: Cell<bool> = const { Cell::new(false) };
     static PANIC_SITE: Cell<String> = const { Cell::new(String::new()) };
+}
+
+/// Says how much stack the calling thread has. To find that out for a main thread takes a twentieth of a typical run.
+pub fn state_stack(bytes: u64) {
+    HAS_LARGE_STACK.set(bytes >= (STACK_BYTES + SPARE_BYTES) as u64);
 }
 
 /// Runs `work`, and gives its panic as an error.
@@ -26,8 +34,11 @@ pub fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
         HOOK.call_once(silence_own_panics);
     }
     let was_guarded = GUARDED.replace(true);
-    let result =
-        panic::catch_unwind(AssertUnwindSafe(|| stacker::maybe_grow(STACK_BYTES, STACK_BYTES + (2 << 20), work)));
+    let with_stack = || match HAS_LARGE_STACK.get() {
+        true => work(),
+        false => stacker::maybe_grow(STACK_BYTES, STACK_BYTES + SPARE_BYTES, work),
+    };
+    let result = panic::catch_unwind(AssertUnwindSafe(with_stack));
     GUARDED.set(was_guarded);
     result.unwrap_or_else(|payload| {
         let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());

@@ -26,6 +26,8 @@
 #[doc(hidden)]
 pub mod flags;
 mod guard;
+#[doc(hidden)]
+pub use guard::state_stack;
 mod info;
 mod input;
 mod libllvm;

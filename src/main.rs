@@ -7,6 +7,12 @@
 
 mod cli;
 
+// Loading the shared form of the unwinder would take a twentieth of a typical run. LLVM's C++ needs that form.
+#[cfg(all(target_os = "linux", target_env = "gnu", not(feature = "llvm")))]
+#[allow(unsafe_code)]
+#[link(name = "gcc_eh", kind = "static")]
+unsafe extern "C" {}
+
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code)]
 #[unsafe(no_mangle)]

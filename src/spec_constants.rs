@@ -92,7 +92,7 @@ impl Scalar {
             return (bits <= mask).then_some(bits);
         }
         if self.is_float {
-            let value: f64 = text.parse().ok().or_else(|| hexf_parse::parse_hexf64(text, false).ok())?;
+            let value: f64 = text.parse().ok().or_else(|| hexfloat2::parse(text).ok())?;
             return Some(match self.bits {
                 16 => half::f16::from_f64(value).to_bits().into(),
                 32 => text.parse().unwrap_or(value as f32).to_bits().into(),

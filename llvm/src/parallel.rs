@@ -32,6 +32,13 @@ pub fn threads_for(instructions: usize, most: usize) -> usize {
     }
 }
 
+/// Lowers `most` for work in which each thread needs its own copy of tables with so many entries. The copies then
+/// take only a small part of the memory that the instructions do.
+pub fn threads_with_copies(instructions: usize, entries: usize, most: usize) -> usize {
+    const INSTRUCTIONS_PER_ENTRY: usize = 4;
+    threads_for(instructions, most).min(1 + instructions / (INSTRUCTIONS_PER_ENTRY * entries).max(1))
+}
+
 /// Cuts the items into a run of neighbours for each thread that they deserve, all of about the same size.
 pub fn even_runs<T>(mut items: &[T], instructions: impl Fn(&T) -> usize, most_threads: usize) -> Vec<&[T]> {
     let mut remaining: usize = items.iter().map(&instructions).sum();

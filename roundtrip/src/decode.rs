@@ -50,7 +50,7 @@ impl Instruction {
     pub fn stem(&self) -> String {
         match (self.op, self.op.info(), &self.operands[..]) {
             (Op::ExtInst | Op::ExtInstWithForwardRefsKHR, _, [_, Token::Text(name), ..]) => name.clone(),
-            (_, Some(info), _) => info.name.trim_start_matches("Type").to_owned(),
+            (_, Some(info), _) => info.name().trim_start_matches("Type").to_owned(),
             (op, None, _) => op.0.to_string(),
         }
     }
@@ -83,19 +83,19 @@ impl Decoder {
         };
         let rest = match extended {
             Some((id, set, info)) => {
-                operands.extend([Token::Id(id), Token::Text(info.name.to_owned())]);
+                operands.extend([Token::Id(id), Token::Text(info.name().to_owned())]);
                 // All operands of a non-semantic instruction are ids, however many a producer adds.
                 if std::ptr::eq(set, &SHADER_DEBUG_INFO) {
                     raw.decode(1)?.split_off(2)
                 } else {
-                    raw.decode_as(2, info.operands)?
+                    raw.decode_as(2, info.operands())?
                 }
             }
             None => raw.decode(raw.operands.first().and_then(|selector| self.wide.get(selector)).map_or(1, |n| *n))?,
         };
-        let specs = extended.map_or(&[][..], |(_, _, info)| info.operands);
+        let specs = extended.map_or(&[][..], |(_, _, info)| info.operands());
         operands.extend(rest.iter().enumerate().map(|(index, operand)| match specs.get(index) {
-            Some(spec) if !operand.is_id() && DEBUG_ENUMERANTS.contains(&spec.name) => raw_word(operand.word()),
+            Some(spec) if !operand.is_id() && DEBUG_ENUMERANTS.contains(&spec.name()) => raw_word(operand.word()),
             _ => self.operand(raw.ty, operand),
         }));
         let present = |id| (id != 0).then_some(id);
@@ -123,7 +123,7 @@ impl Decoder {
             (OperandKind::LiteralFloat, _) => number(Some(&32), operand.words),
             (OperandKind::LiteralSpecConstantOpInteger, _) => {
                 let info = u16::try_from(word).ok().and_then(|opcode| Op(opcode).info());
-                info.map_or_else(|| word.to_string(), |info| info.name.to_owned())
+                info.map_or_else(|| word.to_string(), |info| info.name().to_owned())
             }
             _ => word.to_string(),
         })

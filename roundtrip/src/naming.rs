@@ -243,7 +243,7 @@ impl<'a> Names<'a> {
 }
 
 fn is_value(op: Op) -> bool {
-    op.info().is_some_and(|info| info.name.starts_with("Type") || info.name.starts_with("Constant"))
+    op.info().is_some_and(|info| info.name().starts_with("Type") || info.name().starts_with("Constant"))
         || matches!(op, Op::Undef | Op::String | Op::ExtInstImport | Op::SpecConstantOp | Op::SpecConstantComposite)
 }
 
@@ -280,7 +280,7 @@ fn local_names(body: &[Instruction]) -> impl Iterator<Item = (Id, String)> {
             id,
             match instruction.op {
                 Op::FunctionParameter if block == 0 => format!("%arg{count}"),
-                op => format!("%b{block}.{}.{count}", op.info().map_or("", |info| info.name)),
+                op => format!("%b{block}.{}.{count}", op.info().map_or("", |info| info.name())),
             },
         ))
     })

@@ -12,7 +12,6 @@ mod remangle;
 mod report;
 mod response_files;
 mod signals;
-mod small_blocks;
 mod translate;
 
 use std::ffi::OsString;
@@ -104,7 +103,6 @@ enum Command {
 
 /// Returns the exit status.
 pub fn run(args: Vec<OsString>) -> i32 {
-    heap::prepare_for_start();
     signals::ignore_broken_pipes();
     let result = match &args[..] {
         [program, args @ ..] if khronos::is_named_so(program) => khronos::run(release::in_name(program), args),

@@ -185,7 +185,7 @@ impl<'a> Survey<'a> {
                     Argument { name: self.names.get(&it.id).cloned(), type_name: self.type_name(it.ty).into() };
                 self.arguments.entry(self.function).or_default().push(argument);
             }
-            op if it.id != 0 && op.info().is_some_and(|info| info.name.starts_with("Type")) => self.declare_type(&it),
+            op if it.id != 0 && op.info().is_some_and(|info| info.name().starts_with("Type")) => self.declare_type(&it),
             _ => {}
         }
         Ok(())

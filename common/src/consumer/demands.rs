@@ -273,13 +273,13 @@ impl<'a> Scan<'a> {
             (_, InstructionClass::Atomic) => self.memory_rules(inst, inst.operand(1)?, &[inst.operand(2)?]),
             (_, InstructionClass::Image) => self.image_rules(inst),
             (_, InstructionClass::Group | InstructionClass::NonUniform)
-                if info.operands.first().is_some_and(|first| first.name == "Execution") =>
+                if info.operands().first().is_some_and(|first| first.name() == "Execution") =>
             {
                 self.execution_scope(inst, inst.operand(0)?);
             }
             _ => {}
         }
-        if let [capability] = info.needs.capabilities {
+        if let [capability] = info.needs.capabilities() {
             self.demand(Requirement::Capability(*capability), what);
         }
         if info.class == InstructionClass::Atomic && self.scalar(inst.ty) == (Op::TypeInt, &[64, 0]) {

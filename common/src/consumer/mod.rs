@@ -97,7 +97,7 @@ impl Target {
     /// How this target provides a feature, its capabilities aside. An allowed extension comes before a later version.
     pub fn provider(&self, needs: &Needs) -> Option<Provider> {
         let core = match needs.since {
-            None if needs.extensions.is_empty() => Some(Version::V1_0),
+            None if needs.extensions().next().is_none() => Some(Version::V1_0),
             since => since.filter(|&since| since <= self.max_version),
         };
         // A device need not have a capability that came from an extension, whatever versions it reads.
@@ -111,7 +111,7 @@ impl Target {
     }
 
     fn is_extensions_capability(needs: &Needs) -> bool {
-        !needs.extensions.is_empty() && capability_with(needs).is_some()
+        needs.extensions().next().is_some() && capability_with(needs).is_some()
     }
 
     /// Whether an OpenCL module for this target may declare the capability.
@@ -122,7 +122,7 @@ impl Target {
     /// Whether a module for this target may use an instruction or an enumerant other than a capability.
     pub fn meets(&self, needs: &Needs) -> bool {
         self.provider(needs).is_some()
-            && (needs.capabilities.is_empty() || needs.capabilities.iter().any(|&one| self.allows_capability(one)))
+            && (needs.capabilities().is_empty() || needs.capabilities().iter().any(|&one| self.allows_capability(one)))
     }
 
     /// Whether the needs are met, or else a feature would meet them. A module is written with such a feature all the
@@ -144,14 +144,14 @@ impl Target {
 
     /// The error for `what`, whose needs this target does not meet. It names the flag that would help.
     pub fn unmet(&self, what: &str, needs: &Needs) -> Error {
-        let capabilities = capability_with(needs).map_or(needs.capabilities.to_vec(), |own| vec![own]);
+        let capabilities = capability_with(needs).map_or(needs.capabilities().to_vec(), |own| vec![own]);
         let mut features = capabilities.into_iter().flat_map(|one| Requirement::Capability(one).features());
         if let Some(environment) = self.environment
             && let Some(feature) = features.find(|&feature| !environment.has(feature))
         {
             return environment.lacks(what, feature);
         }
-        let of_capability = needs.capabilities.iter().find(|&&one| !is_for_shaders(one)).and_then(|one| one.info());
+        let of_capability = needs.capabilities().iter().find(|&&one| !is_for_shaders(one)).and_then(|one| one.info());
         let needs = match of_capability {
             Some(capability) if self.provider(needs).is_some() => &capability.needs,
             _ => needs,
@@ -188,12 +188,14 @@ fn capability_with(needs: &Needs) -> Option<Capability> {
 }
 
 fn known_extensions(needs: &Needs) -> impl Iterator<Item = Extension> {
-    needs.extensions.iter().filter_map(|name| Extension::from_name(name))
+    needs.extensions().filter_map(Extension::from_name)
 }
 
 fn is_for_shaders(capability: Capability) -> bool {
     capability == Capability::Matrix
-        || capability.info().is_some_and(|info| info.needs.capabilities.iter().any(|&implied| is_for_shaders(implied)))
+        || capability
+            .info()
+            .is_some_and(|info| info.needs.capabilities().iter().any(|&implied| is_for_shaders(implied)))
 }
 
 fn unknown_extension(name: &str) -> Error {

@@ -37,7 +37,7 @@ pub struct Demand {
 
 /// The SPIR-V extensions that provide a capability.
 fn extensions_of(capability: Capability) -> impl Iterator<Item = Extension> + Clone {
-    capability.info().map_or(&[][..], |info| info.needs.extensions).iter().filter_map(|name| Extension::from_name(name))
+    capability.info().into_iter().flat_map(|info| info.needs.extensions()).filter_map(Extension::from_name)
 }
 
 impl Requirement {

@@ -16,7 +16,7 @@ pub fn signatures(identifier: &str) -> Vec<String> {
             let names = instruction
                 .operands()
                 .iter()
-                .map(|spec| if spec.name.is_empty() { format!("{:?}", spec.kind) } else { spec.name.to_owned() });
+                .map(|spec| if spec.name().is_empty() { format!("{:?}", spec.kind) } else { spec.name().to_owned() });
             vec![format!("{identifier}({})", names.collect::<Vec<_>>().join(", "))]
         }
         Some(Friendly::Instruction(instruction, _)) => {

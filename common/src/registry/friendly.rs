@@ -36,7 +36,7 @@ const STRUCTURE: [InstructionClass; 8] = {
 /// Whether a call can stand for the instruction.
 pub fn is_callable(info: &InstructionInfo) -> bool {
     info.op == Op::AbortKHR
-        || !STRUCTURE.contains(&info.class) && !info.name.starts_with("Type") && !info.name.contains("Variable")
+        || !STRUCTURE.contains(&info.class) && !info.name().starts_with("Type") && !info.name().contains("Variable")
 }
 
 impl Friendly {
@@ -106,8 +106,8 @@ impl Instruction {
     /// The operands that the grammar gives it, after any result.
     pub fn operands(self) -> &'static [OperandSpec] {
         match self {
-            Self::Core(op) => op.info().map_or(&[], |info| info.operands),
-            Self::Std(op) => OPENCL_STD.get(op.0).map_or(&[], |info| info.operands),
+            Self::Core(op) => op.info().map_or(&[], |info| info.operands()),
+            Self::Std(op) => OPENCL_STD.get(op.0).map_or(&[], |info| info.operands()),
         }
     }
 

@@ -1,19 +1,46 @@
 //! The shape of every instruction and operand, and what each needs of a module.
+//!
+//! The tables hold places in pools, and no addresses. The loader would have to rewrite each address at every start,
+//! which takes a tenth of a typical run.
 
 use std::borrow::Cow;
 
 use super::{Capability, Capability as C, InstructionClass, Op, OperandKind, OperandKind as K, Version};
 
+/// The start and the length of a part of `LETTERS`.
+#[derive(Clone, Copy, Debug)]
+struct Text(u32, u8);
+
+/// The start and the length of a part of another pool.
+#[derive(Clone, Copy, Debug)]
+struct Run(u16, u8);
+
+impl Text {
+    #[inline]
+    fn get(self) -> &'static str {
+        &LETTERS[self.0 as usize..][..usize::from(self.1)]
+    }
+}
+
+impl Run {
+    #[inline]
+    fn of<T>(self, pool: &'static [T]) -> &'static [T] {
+        &pool[usize::from(self.0)..][..usize::from(self.1)]
+    }
+
+    fn texts(self) -> impl ExactSizeIterator<Item = &'static str> + Clone {
+        self.of(TEXTS).iter().map(|text| text.get())
+    }
+}
+
 #[derive(Debug)]
 pub struct InstructionInfo {
     pub op: Op,
-    /// The instruction's name without the `Op` prefix.
-    pub name: &'static str,
+    name: Text,
     pub class: InstructionClass,
     pub has_type: bool,
     pub has_result: bool,
-    /// What follows the result type and the result.
-    pub operands: &'static [OperandSpec],
+    operands: Run,
     pub needs: Needs,
 }
 
@@ -21,7 +48,7 @@ pub struct InstructionInfo {
 pub struct OperandSpec {
     pub kind: OperandKind,
     pub quantifier: Quantifier,
-    pub name: &'static str,
+    name: Text,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,16 +64,16 @@ pub enum Quantifier {
 pub struct Needs {
     /// `None` for what is in no version of the core specification.
     pub since: Option<Version>,
-    pub capabilities: &'static [Capability],
-    pub extensions: &'static [&'static str],
+    capabilities: Run,
+    extensions: Run,
 }
 
 #[derive(Debug)]
 pub struct Enumerant {
     pub value: u32,
-    pub name: &'static str,
-    pub aliases: &'static [&'static str],
-    pub parameters: &'static [OperandSpec],
+    name: Text,
+    aliases: Run,
+    parameters: Run,
     /// What a module needs to use it. A capability lists those that it implies.
     pub needs: Needs,
 }
@@ -72,8 +99,63 @@ pub struct ExtendedSet(pub &'static [ExtendedInfo]);
 #[derive(Debug)]
 pub struct ExtendedInfo {
     pub number: u32,
-    pub name: &'static str,
-    pub operands: &'static [OperandSpec],
+    name: Text,
+    operands: Run,
+}
+
+impl InstructionInfo {
+    /// Gives the name without the `Op` prefix.
+    pub fn name(&self) -> &'static str {
+        self.name.get()
+    }
+
+    /// Gives what follows the result type and the result.
+    #[inline]
+    pub fn operands(&self) -> &'static [OperandSpec] {
+        self.operands.of(OPERANDS)
+    }
+}
+
+impl OperandSpec {
+    pub fn name(&self) -> &'static str {
+        self.name.get()
+    }
+}
+
+impl Needs {
+    #[inline]
+    pub fn capabilities(&self) -> &'static [Capability] {
+        self.capabilities.of(CAPABILITIES)
+    }
+
+    pub fn extensions(&self) -> impl ExactSizeIterator<Item = &'static str> + Clone + use<> {
+        self.extensions.texts()
+    }
+}
+
+impl Enumerant {
+    pub fn name(&self) -> &'static str {
+        self.name.get()
+    }
+
+    pub fn aliases(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.aliases.texts()
+    }
+
+    #[inline]
+    pub fn parameters(&self) -> &'static [OperandSpec] {
+        self.parameters.of(OPERANDS)
+    }
+}
+
+impl ExtendedInfo {
+    pub fn name(&self) -> &'static str {
+        self.name.get()
+    }
+
+    pub fn operands(&self) -> &'static [OperandSpec] {
+        self.operands.of(OPERANDS)
+    }
 }
 
 impl Op {
@@ -95,12 +177,12 @@ impl Op {
 
     /// Finds an opcode by its name or an alias, without the `Op` prefix.
     pub fn from_name(name: &str) -> Option<Self> {
-        OPS_BY_NAME.binary_search_by_key(&name, |&(known, _)| known).ok().map(|row| OPS_BY_NAME[row].1)
+        OPS_BY_NAME.binary_search_by_key(&name, |&(known, _)| known.get()).ok().map(|row| OPS_BY_NAME[row].1)
     }
 
     /// The name and its aliases, without the `Op` prefix.
     pub fn names(self) -> impl Iterator<Item = &'static str> {
-        OPS_BY_NAME.iter().filter(move |&&(_, op)| op == self).map(|&(name, _)| name)
+        OPS_BY_NAME.iter().filter(move |&&(_, op)| op == self).map(|&(name, _)| name.get())
     }
 }
 
@@ -120,13 +202,13 @@ impl OperandKind {
     }
 
     pub fn enumerant_named(self, name: &str) -> Option<&'static Enumerant> {
-        self.enumerants().iter().find(|enumerant| enumerant.name == name || enumerant.aliases.contains(&name))
+        self.enumerants().iter().find(|enumerant| enumerant.name() == name || enumerant.aliases().any(|it| it == name))
     }
 
     /// A value as a disassembler shows it: `Volatile|Aligned`, or the number where it has no name.
     pub fn describe(self, value: u32) -> Cow<'static, str> {
         match self.enumerant(value) {
-            Some(enumerant) => enumerant.name.into(),
+            Some(enumerant) => enumerant.name().into(),
             None if self.category() == Category::BitEnum && value.count_ones() > 1 => {
                 set_bits(value).map(|bit| self.describe(bit)).collect::<Vec<_>>().join("|").into()
             }
@@ -150,7 +232,7 @@ impl ExtendedSet {
     }
 
     pub fn named(&self, name: &str) -> Option<&'static ExtendedInfo> {
-        self.0.iter().find(|info| info.name == name)
+        self.0.iter().find(|info| info.name() == name)
     }
 }
 
@@ -178,23 +260,19 @@ static RESULTS_OF_OPCODE: [(bool, bool); OPCODE_LIMIT] = {
     results
 };
 
-const fn one(kind: OperandKind, name: &'static str) -> OperandSpec {
+const fn one(kind: OperandKind, name: Text) -> OperandSpec {
     OperandSpec { kind, quantifier: Quantifier::One, name }
 }
 
-const fn optional(kind: OperandKind, name: &'static str) -> OperandSpec {
+const fn optional(kind: OperandKind, name: Text) -> OperandSpec {
     OperandSpec { kind, quantifier: Quantifier::Optional, name }
 }
 
-const fn many(kind: OperandKind, name: &'static str) -> OperandSpec {
+const fn many(kind: OperandKind, name: Text) -> OperandSpec {
     OperandSpec { kind, quantifier: Quantifier::Many, name }
 }
 
-const fn needs(
-    since: Option<Version>,
-    capabilities: &'static [Capability],
-    extensions: &'static [&'static str],
-) -> Needs {
+const fn needs(since: Option<Version>, capabilities: Run, extensions: Run) -> Needs {
     Needs { since, capabilities, extensions }
 }
 
@@ -212,7 +290,7 @@ mod tests {
             let results = usize::from(ours.has_type) + usize::from(ours.has_result);
             // rspirv's grammar is older, and gives this instruction a result that no producer writes.
             let is_corrected = ours.op == Op::CompositeConstructContinuedINTEL;
-            assert!(is_corrected || results + ours.operands.len() >= theirs.operands.len(), "{}", ours.name);
+            assert!(is_corrected || results + ours.operands().len() >= theirs.operands.len(), "{}", ours.name());
         }
     }
 

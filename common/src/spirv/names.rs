@@ -16,7 +16,7 @@ pub struct ClOp(pub u32);
 impl fmt::Debug for Op {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.info() {
-            Some(info) => write!(f, "Op{}", info.name),
+            Some(info) => write!(f, "Op{}", info.name()),
             None => write!(f, "opcode {}", self.0),
         }
     }
@@ -25,7 +25,7 @@ impl fmt::Debug for Op {
 impl fmt::Debug for ClOp {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match OPENCL_STD.get(self.0) {
-            Some(info) => f.write_str(info.name),
+            Some(info) => f.write_str(info.name()),
             None => write!(f, "OpenCL.std instruction {}", self.0),
         }
     }

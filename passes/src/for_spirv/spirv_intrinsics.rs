@@ -42,7 +42,7 @@ fn expand(e: &Emitter, recipe: Recipe, questions: &mut Questions) -> Value {
     let is_float = || e.float(e.ty(e.argument(0))).is_some();
     let in_sub_group = |op: Op, leading: &[Value], result, operands: &[Value]| {
         let operands = [&[e.i32(Scope::Subgroup.0)], leading, operands].concat();
-        e.builtin(&format!("__spirv_{}", op.info().map_or("", |info| info.name)), result, &operands)
+        e.builtin(&format!("__spirv_{}", op.info().map_or("", |info| info.name())), result, &operands)
     };
     match recipe {
         Recipe::Builtin(name) => e.builtin(name, e.result, &e.arguments),

@@ -27,7 +27,11 @@ impl<'a> Worker<'a> {
     }
 
     pub fn translate_bodies(&mut self, layout: &'a Layout<'a>, options: &'a Options) -> Result<()> {
-        let mut runs = parallel::even_runs(&layout.functions, |span| span.slots.len(), options.threads);
+        let size = |span: &FunctionSpan| span.slots.len();
+        let entries = layout.globals.len() + layout.functions.len();
+        let threads =
+            parallel::threads_with_copies(layout.functions.iter().map(size).sum(), 2 * entries, options.threads);
+        let mut runs = parallel::even_runs(&layout.functions, size, threads);
         if runs.len() > 1 && self.depends_on_order(layout, options) {
             runs.clear();
         }

@@ -123,7 +123,7 @@ fn mangled<'a>(reader: &FunctionReader<'_, 'a>, ty: TypeInfo<'a>, unsigned: bool
     let pointer = |pointee: Type, space| Ok(pointee.qualified(in_space(reader, space)).pointer());
     let inst = reader.module.definition(ty.id)?;
     let opaque = |parameters: &[String], space| {
-        let name = inst.op.info().map_or("", |info| info.name).trim_start_matches("Type");
+        let name = inst.op.info().map_or("", |info| info.name()).trim_start_matches("Type");
         pointer(Type::named(&friendly_opaque_name(name, parameters)), space)
     };
     let element = |id, unsigned| {

@@ -69,7 +69,7 @@ impl<'r, 'm, 'a> Site<'r, 'm, 'a> {
                 let info = OPENCL_STD
                     .get(number)
                     .ok_or_else(|| Error::invalid(format!("OpenCL.std has no instruction {number}")))?;
-                (registry::Instruction::Std(ClOp(number)), inst.decode_as(2, info.operands)?)
+                (registry::Instruction::Std(ClOp(number)), inst.decode_as(2, info.operands())?)
             }
             // These start with a type, which a call need not say.
             op if let Some(&(_, called)) = WITH_TYPE_OPERAND.iter().find(|row| row.0 == op) => {

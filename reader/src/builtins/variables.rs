@@ -160,7 +160,7 @@ pub fn declare_unread_variables(reader: &mut ModuleReader) -> Result<()> {
 }
 
 fn friendly_name(builtin: BuiltIn) -> String {
-    let first_name = builtin.info().and_then(|info| info.aliases.first());
+    let first_name = builtin.info().and_then(|info| info.aliases().next());
     first_name.map_or_else(|| format!("__spirv_BuiltIn{builtin:?}"), |name| format!("__spirv_BuiltIn{name}"))
 }
 

@@ -97,7 +97,7 @@ impl<'a> ModuleReader<'_, 'a> {
             Op::SpecConstantCompositeContinuedINTEL | Op::AsmTargetINTEL | Op::AsmINTEL => {}
             Op::AliasDomainDeclINTEL | Op::AliasScopeDeclINTEL | Op::AliasScopeListDeclINTEL => {}
             Op::String | Op::DecorationGroup | Op::ExtInst | Op::ExtInstWithForwardRefsKHR => {}
-            _ if info.has_result && info.name.starts_with("Type") => {
+            _ if info.has_result && info.name().starts_with("Type") => {
                 self.require_operands(inst)?;
                 self.declare_type(inst)?;
             }

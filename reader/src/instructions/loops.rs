@@ -22,7 +22,7 @@ impl<'a> FunctionReader<'_, 'a> {
                     1 + 2 * parameters.first().map_or(0, |&pairs| pairs as usize)
                 }
                 (LoopControl::LoopCountALTERA, _) => 6,
-                (_, Some(info)) => info.parameters.len(),
+                (_, Some(info)) => info.parameters().len(),
                 (_, None) => break,
             };
             let numbers = match parameters.split_off(..words) {

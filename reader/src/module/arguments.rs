@@ -54,7 +54,7 @@ pub fn arguments<'a>(
             arguments.push(Argument::Text(text));
             continue;
         }
-        let &word = words.split_off_first().ok_or_else(|| Error::invalid(format!("`{}` is missing", spec.name)))?;
+        let &word = words.split_off_first().ok_or_else(|| Error::invalid(format!("`{}` is missing", spec.name())))?;
         arguments.push(match spec.kind {
             OperandKind::LiteralFloat => Argument::Float(f32::from_bits(word)),
             kind if kind.category() == Category::Id => Argument::Number(reader.word(word)?),

@@ -87,7 +87,8 @@ pub fn decorate<'a>(
             && layout.definition(id).is_ok_and(|inst| !inst.op.is_of(InstructionClass::Conversion))
     };
     // LLVM's flags cannot say that an instruction declines its kernel's defaults.
-    let declines = |one: &Decorated| one.kind == Decoration::FPFastMathMode && one.operands == [0];
+    let has_defaults = reader.state.has_default_flags;
+    let declines = |one: &Decorated| has_defaults && one.kind == Decoration::FPFastMathMode && one.operands == [0];
     let is_left =
         |one: &&Decorated| one.member.is_none() && (!CORE.contains(&one.kind) || is_rounded(one) || declines(one));
     let mut rest = reader.decorations(id).iter().filter(is_left).peekable();
@@ -186,7 +187,7 @@ pub fn decorate_parameters<'a>(reader: &mut ModuleReader<'_, 'a>, parameters: &[
 }
 
 fn arguments<'a>(reader: &mut ModuleReader<'_, 'a>, decorated: &Decorated<'a>) -> Result<Vec<Argument<'a>>> {
-    let specs = decorated.kind.info().map_or(&[][..], |info| info.parameters);
+    let specs = decorated.kind.info().map_or(&[][..], |info| info.parameters());
     super::arguments::arguments(reader, specs, decorated.operands)
         .map_err(|error| error.at_word(decorated.offset as usize, "OpDecorate"))
 }

@@ -62,6 +62,8 @@ pub struct ModuleState<'a> {
     pub needs_verifier: bool,
     /// Whether the passes of `from_spirv` have work.
     pub has_stand_ins: bool,
+    /// Whether some kernel has default fast-math flags that allow anything.
+    pub has_default_flags: bool,
     /// The values that the processor gives to specialization constants, by their SpecIds.
     pub predicates: Vec<(u32, u64)>,
     /// One of each text, from the first place that has it.

@@ -19,10 +19,11 @@ pub fn execution_mode<'a>(reader: &mut ModuleReader<'_, 'a>, kernel: Value, inst
         b.attach(kernel, Metadata::SubGroupSize, b.md_numbers(&[PRIMARY_SUB_GROUP_SIZE]));
         return Ok(());
     }
-    let mut specs = mode.info().map_or(&[][..], |info| info.parameters);
+    let mut specs = mode.info().map_or(&[][..], |info| info.parameters());
     let mut leading = vec![b.md_constant(kernel)?, b.md_i32(number)];
     if mode == ExecutionMode::FPFastMathDefault {
-        reader.state.has_stand_ins = true;
+        reader.state.has_default_flags |= reader.word(inst.operand(3)?)? != 0;
+        reader.state.has_stand_ins |= reader.state.has_default_flags;
         // Metadata holds no types, so a value stands for its own.
         leading.push(b.md_constant(b.poison(reader.llvm_type(inst.operand(2)?)?)?)?);
         (specs, words) = (&specs[1..], &words[1..]);

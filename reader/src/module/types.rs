@@ -333,7 +333,7 @@ impl<'a> ModuleReader<'_, 'a> {
             _ if inst.operands.is_empty() => (vec![], vec![], TypeKind::Handle(inst.op)),
             _ => return Err(Error::unsupported("OpenCL has no such type")),
         };
-        let name = inst.op.info().map_or("", |info| info.name).trim_start_matches("Type").replace("ALTERA", "INTEL");
+        let name = inst.op.info().map_or("", |info| info.name()).trim_start_matches("Type").replace("ALTERA", "INTEL");
         Ok((self.builder.target_type(&format!("spirv.{name}"), &types, &numbers), kind))
     }
 

@@ -9,7 +9,7 @@ use crate::code::{Mode, Need, Operand};
 use crate::emitter::{Emitter, Section, Words, with_text};
 
 fn takes_ids(info: Option<&Enumerant>) -> bool {
-    info.is_some_and(|info| info.parameters.iter().any(|parameter| parameter.kind.category() == Category::Id))
+    info.is_some_and(|info| info.parameters().iter().any(|parameter| parameter.kind.category() == Category::Id))
 }
 
 impl Emitter<'_> {
@@ -75,7 +75,7 @@ impl Emitter<'_> {
         for mode in implied.iter().chain(&modes) {
             let info = mode.mode.info();
             let is_per_width =
-                info.and_then(|info| info.parameters.first()).is_some_and(|first| first.name.starts_with("Target"));
+                info.and_then(|info| info.parameters().first()).is_some_and(|first| first.name().starts_with("Target"));
             if seen.insert((mode.entry_point, mode.mode, mode.operands.first().filter(|_| is_per_width))) {
                 let op = if takes_ids(info) { Op::ExecutionModeId } else { Op::ExecutionMode };
                 let mut words = Words::new();

@@ -165,7 +165,7 @@ impl<'a> Emitter<'a> {
         let (mut kept, mut kept_parameters, mut parameters) = (0, Operands::new(), &all[3..]);
         for info in set_bits(controls).filter_map(|control| LoopControl(control).info()) {
             let own;
-            (own, parameters) = parameters.split_at(info.parameters.len().min(parameters.len()));
+            (own, parameters) = parameters.split_at(info.parameters().len().min(parameters.len()));
             if self.needs.is_free(&info.needs, self.assumed_version) {
                 kept |= info.value;
                 kept_parameters.extend_from_slice(own);

@@ -35,9 +35,9 @@ impl Site<'_, '_, '_> {
                     if !is_emulated && !self.target().could_meet(&enumerant.needs) {
                         return Err(self
                             .target()
-                            .unmet(&format!("{} in `{}`", enumerant.name, self.identifier), &enumerant.needs));
+                            .unmet(&format!("{} in `{}`", enumerant.name(), self.identifier), &enumerant.needs));
                     }
-                    for parameter in enumerant.parameters.iter().rev() {
+                    for parameter in enumerant.parameters().iter().rev() {
                         pending.push_front(parameter);
                     }
                 }
@@ -77,7 +77,7 @@ impl Site<'_, '_, '_> {
     }
 
     fn bad_operand(&self, spec: &OperandSpec, fault: &str) -> Error {
-        let name = if spec.name.is_empty() { format!("{:?}", spec.kind) } else { spec.name.to_owned() };
+        let name = if spec.name().is_empty() { format!("{:?}", spec.kind) } else { spec.name().to_owned() };
         self.refused(&format!("its operand `{name}` {fault}"))
     }
 }

@@ -44,7 +44,7 @@ impl Code {
             (pseudo::OPENCL, [Operand::Literal(number), rest @ ..]) => (format!("OpenCL.{:?}", ClOp(*number)), rest),
             (pseudo::POINTER_TO, operands) => ("PointerTo".to_owned(), operands),
             (pseudo::DEBUG_RECORD, operands) => ("DebugRecord".to_owned(), operands),
-            (op, operands) => (op.info().map_or("Unknown", |info| info.name).to_owned(), operands),
+            (op, operands) => (op.info().map_or("Unknown", |info| info.name()).to_owned(), operands),
         };
         let has_result = self.ty(id) != Ty::VOID || self[id].is_global;
         let result = if has_result { format!("%{}: {} = ", id.0, self.spell_type(self.ty(id))) } else { String::new() };

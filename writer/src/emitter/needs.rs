@@ -113,7 +113,7 @@ impl<'a> Needs<'a> {
         for value in set_bits(if is_mask { value } else { 0 }).chain((!is_mask).then_some(value)) {
             let info =
                 kind.enumerant(value).ok_or_else(|| Error::unsupported(format!("{kind:?} {value} is unknown")))?;
-            self.feature(&info.needs, || format!("{kind:?} {}", info.name))?;
+            self.feature(&info.needs, || format!("{kind:?} {}", info.name()))?;
         }
         Ok(())
     }
@@ -127,22 +127,22 @@ impl<'a> Needs<'a> {
         let is_free_capability = |&one: &Capability| {
             self.target.allows_capability(one) && one.info().is_some_and(|info| is_free(&info.needs))
         };
-        is_free(needs) && (needs.capabilities.is_empty() || needs.capabilities.iter().any(is_free_capability))
+        is_free(needs) && (needs.capabilities().is_empty() || needs.capabilities().iter().any(is_free_capability))
     }
 
     fn feature(&mut self, needs: &'static grammar::Needs, what: impl Fn() -> String) -> Result<()> {
-        let mut allowed = needs.capabilities.iter().filter(|&&one| self.target.allows_capability(one));
+        let mut allowed = needs.capabilities().iter().filter(|&&one| self.target.allows_capability(one));
         let first_allowed = allowed.next().copied();
         let has_choice = allowed.next().is_some();
         // The capability of an extension's feature brings the extension with it.
         let is_extensions = |one: Capability| one.info().is_some_and(|info| info.needs.since.is_none());
         let comes_with_capability = first_allowed.is_some_and(is_extensions) && needs.since.is_none();
-        let lacks_capability = first_allowed.is_none() && !needs.capabilities.is_empty();
+        let lacks_capability = first_allowed.is_none() && !needs.capabilities().is_empty();
         if lacks_capability || !(comes_with_capability || self.provide(needs)) {
             return self.miss(&what(), needs);
         }
         match first_allowed {
-            Some(_) if has_choice => self.choices.push(needs.capabilities),
+            Some(_) if has_choice => self.choices.push(needs.capabilities()),
             Some(only) => self.capability(only)?,
             None => {}
         }

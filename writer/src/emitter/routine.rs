@@ -38,7 +38,9 @@ impl Emitter<'_> {
         if parallel::threads_for(code.len(), self.options.threads) == 1 {
             return vec![Vec::new(); code.functions.len()];
         }
-        let runs = parallel::map_runs(&code.functions, size, self.options.threads, |run| {
+        // Each thread has a byte for every instruction of the module.
+        let threads = parallel::threads_with_copies(code.len(), code.len() / 64, self.options.threads);
+        let runs = parallel::map_runs(&code.functions, size, threads, |run| {
             let (ids, result_types) = (Table::filled(false, code.len()), Table::filled(false, code.types.len()));
             let mut seen = Seen { ids, result_types, ops: vec![false; 1 << u16::BITS], last_enumerant: None };
             let of_body = |function: &Function| function.body.iter().map(|&id| self.routine(id, &mut seen)).collect();

@@ -43,7 +43,7 @@ impl FunctionLowerer<'_, '_> {
         for &(name, control) in loops::PROPERTIES.iter().filter(|row| may_stay(row.1)) {
             let Some(property) = property(name) else { continue };
             let number = property.get(1).and_then(|&number| module.metadata_integer(number));
-            let takes_number = control.info().is_some_and(|info| !info.parameters.is_empty());
+            let takes_number = control.info().is_some_and(|info| !info.parameters().is_empty());
             let contradicts = matches!(control, LoopControl::DontUnroll | LoopControl::PartialCount)
                 && hint.control.intersects(LoopControl::Unroll | LoopControl::DontUnroll);
             match number.and_then(|number| u32::try_from(number).ok()) {

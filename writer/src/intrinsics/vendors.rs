@@ -88,7 +88,7 @@ impl FunctionLowerer<'_, '_> {
                 self.builder.op(Op::Store, Ty::VOID, &[sine, value]);
                 value
             }
-            _ => match OPENCL_STD.named(name).filter(|info| info.operands.len() == ids.len()) {
+            _ => match OPENCL_STD.named(name).filter(|info| info.operands().len() == ids.len()) {
                 Some(info) if is_uniform && MATH.contains(&name) => self.builder.opencl(ClOp(info.number), ty, &ids),
                 _ => return Ok(None),
             },

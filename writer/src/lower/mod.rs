@@ -69,7 +69,9 @@ impl<'a> Worker<'a> {
     fn lower_side_by_side(&mut self, functions: &[FunctionId]) -> Result<()> {
         let (module, fork) = (self.module, self.builder.code.fork_point());
         let size = |&id: &FunctionId| module.functions[id].body.instructions.len();
-        let runs = parallel::even_runs(functions, size, self.options.threads);
+        let entries = self.builder.code.len() + module.constants.len() / 8;
+        let threads = parallel::threads_with_copies(module.instruction_count(), entries, self.options.threads);
+        let runs = parallel::even_runs(functions, size, threads);
         let mut others: Vec<_> = runs.iter().skip(1).map(|_| self.clone()).collect();
         self.builder.code.reserve_for(module.instruction_count());
         // Reserved by one thread, the copies lie next to each other, and the output later fits where they were.

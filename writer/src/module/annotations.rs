@@ -103,7 +103,7 @@ fn statement(group: &[u8]) -> Option<Statement<'_>> {
     let numbered =
         || name.parse().ok().map(Decoration).filter(|one| one.info().is_some_and(|info| info.needs.since.is_none()));
     let decoration = named.or_else(numbered)?;
-    let specs = decoration.info()?.parameters;
+    let specs = decoration.info()?.parameters();
     let is_one_string = matches!(specs, [only] if only.kind == OperandKind::LiteralString);
     let pieces =
         operands.split(|letter| !is_one_string && matches!(letter, ',' | ':')).filter(|_| !operands.is_empty());

@@ -84,9 +84,9 @@ impl ModuleLowerer<'_, '_> {
     pub(super) fn operands_for(&mut self, owner: &Enumerant, arguments: &[Argument]) -> Result<Option<Operands>> {
         let mut operands = Operands::new();
         let mut rest = arguments;
-        for spec in owner.parameters {
+        for spec in owner.parameters() {
             let wrong =
-                || Error::invalid(format!("{} needs {:?} as its operand `{}`", owner.name, spec.kind, spec.name));
+                || Error::invalid(format!("{} needs {:?} as its operand `{}`", owner.name(), spec.kind, spec.name()));
             let count = if spec.quantifier == Quantifier::Many { rest.len() } else { 1 };
             for &argument in rest.split_off(..count).ok_or_else(wrong)? {
                 match (spec.kind, argument) {

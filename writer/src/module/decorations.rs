@@ -50,7 +50,7 @@ impl ModuleLowerer<'_, '_> {
         if decoration == Decoration::FPRoundingMode && self.builder.is_division_or_root(target) {
             self.builder.need_rounded_division()?;
         }
-        let is_denied = info.parameters.is_empty() && arguments.first().is_some_and(|flag| flag.word() == Some(0));
+        let is_denied = info.parameters().is_empty() && arguments.first().is_some_and(|flag| flag.word() == Some(0));
         // Constants are shared, so what is said of one use must not reach the others.
         let is_constant =
             self.builder.code[target].is_global && !matches!(self.builder.code[target].op, Op::Variable | Op::Function);
@@ -64,7 +64,7 @@ impl ModuleLowerer<'_, '_> {
             return Ok(());
         }
         if !self.may_stand_on(target, decoration, arguments) {
-            let error = Error::unsupported(format!("the decoration {} does not apply to what has it", info.name));
+            let error = Error::unsupported(format!("the decoration {} does not apply to what has it", info.name()));
             let rounds = decoration == Decoration::FPRoundingMode
                 && self.builder.code.types.is_float(self.builder.ty(target))
                 && arguments.first().and_then(|mode| mode.word()) != Some(FPRoundingMode::RTE.0);
@@ -82,7 +82,7 @@ impl ModuleLowerer<'_, '_> {
                 });
             }
         } else if BINDING.contains(&decoration) {
-            return Err(self.builder.target.unmet(&format!("the decoration {}", info.name), &info.needs));
+            return Err(self.builder.target.unmet(&format!("the decoration {}", info.name()), &info.needs));
         } else if decoration == Decoration::UserSemantic {
             self.warn(self.builder.target.unmet("an annotation is dropped: it", &info.needs));
         }

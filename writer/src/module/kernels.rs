@@ -1,6 +1,7 @@
 //! Entry points, and the execution modes that OpenCL C has attributes for.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use spivot_common::consumer::Extension;
 use spivot_common::conventions::kernels::{SCALARS, SIZE_MODES, SizeMode, VectorTypeHint, string_key};
 use spivot_common::conventions::{CallNote, Metadata, SpecialVariable};
 use spivot_common::spirv::Version;
@@ -22,9 +23,10 @@ const STRUCTORS: [(SpecialVariable, ExecutionMode); 2] = [
 
 impl ModuleLowerer<'_, '_> {
     pub(super) fn lower_kernels(&mut self, survey: &Survey) -> Result<()> {
-        let structors = self.structors();
+        let (structors, allows_pointers) = (self.structors(), self.allows(Extension::SPV_INTEL_function_pointers));
         let arithmetic = self.arithmetic_of_functions(survey);
         let mut called = None;
+        let may_be_called = |id| !survey.calls.callers[id].is_empty() || allows_pointers;
         let exports_kernels = self.exports_kernels();
         for (id, function) in self.module.functions.iter().filter(|(_, function)| !function.is_declaration()) {
             let roles = structors.get(&id).into_iter().flatten().copied();
@@ -36,7 +38,7 @@ impl ModuleLowerer<'_, '_> {
                     (exports_kernels || note.exported) && function.is_kernel() && !function.linkage.is_local();
                 let is_entered = function.is_kernel()
                     && !is_exported
-                    && !called.get_or_insert_with(|| self.called_functions()).contains(&own);
+                    && !(may_be_called(id) && called.get_or_insert_with(|| self.called_functions()).contains(&own));
                 let entry_point = if is_entered { own } else { self.forwarder(id)? };
                 if is_exported {
                     self.link(own, &function.name, function.linkage, true)?;

@@ -136,7 +136,7 @@ impl ModuleLowerer<'_, '_> {
                 }
             }
             Some(info) if BINDING.contains(&mode) => {
-                return Err(self.builder.target.unmet(&format!("the execution mode {}", info.name), &info.needs));
+                return Err(self.builder.target.unmet(&format!("the execution mode {}", info.name()), &info.needs));
             }
             Some(_) => {}
             None => {

@@ -17,7 +17,7 @@ impl ModuleLowerer<'_, '_> {
             let image = self.target_type("spirv.Image", types, integers)?;
             return Ok(image.map(|image| self.builder.code.types.other(op, &[Operand::Type(image)])));
         }
-        let specs = op.info().map_or(&[][..], |info| info.operands);
+        let specs = op.info().map_or(&[][..], |info| info.operands());
         let is_structural = op.0 < Op::TypeEvent.0 && !matches!(op, Op::TypeImage | Op::TypeSampler);
         let omits_access = usize::from(op == Op::TypeImage && specs.len() == types.len() + integers.len() + 1);
         if is_structural || specs.len() != types.len() + integers.len() + omits_access {

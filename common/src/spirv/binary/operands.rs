@@ -35,7 +35,7 @@ impl<'a> Instruction<'a> {
     /// `case_words` is the width of an `OpSwitch`'s selector in words; no other instruction looks at it.
     /// The arguments of an `OpExtInst` all count as ids: see [`Self::decode_as`].
     pub fn decode(&self, case_words: usize) -> Result<Vec<Operand<'a>>> {
-        self.run(self.op.info().map_or(&[], |info| info.operands), self.operands, case_words)
+        self.run(self.op.info().map_or(&[], |info| info.operands()), self.operands, case_words)
     }
 
     /// The operands from word `skip` on, by other specifications, such as those of an extended instruction.
@@ -81,7 +81,7 @@ impl Decoder<'_> {
             K::LiteralContextDependentNumber => self.take(kind, self.rest.len()).map(drop),
             K::LiteralSpecConstantOpInteger => {
                 let op = u16::try_from(self.take(kind, 1)?).map(Op).ok().filter(|&op| op != Op::SpecConstantOp);
-                self.all(op.and_then(Op::info).map_or(&[], |info| info.operands))
+                self.all(op.and_then(Op::info).map_or(&[], |info| info.operands()))
             }
             K::PairLiteralIntegerIdRef => {
                 self.take(K::LiteralContextDependentNumber, self.case_words)?;
@@ -101,7 +101,7 @@ impl Decoder<'_> {
     }
 
     fn parameters(&mut self, kind: K, value: u32) -> Result<()> {
-        self.all(kind.enumerant(value).map_or(&[], |enumerant| enumerant.parameters))
+        self.all(kind.enumerant(value).map_or(&[], |enumerant| enumerant.parameters()))
     }
 
     /// Returns the operand's first word.

@@ -17,7 +17,7 @@ const TWO_RESULTS: [ClOp; 3] = [ClOp::fract, ClOp::modf, ClOp::sincos];
 const APPROXIMATE: [&str; 3] = ["native_", "half_", "fast_"];
 
 pub fn instruction(e: &Emitter, m: &dyn Machine, op: ClOp) -> Option<Value> {
-    let name = OPENCL_STD.get(op.0)?.name;
+    let name = OPENCL_STD.get(op.0)?.name();
     match op {
         // libclc rounds the smallest numbers to zero in every mode.
         _ if name.contains("_half") => Some(memory::vector_access(e, name)),

@@ -122,7 +122,7 @@ impl Definer<'_> {
         let name = match meaning {
             Some(Friendly::Variable(builtin, _)) => format!("{builtin:?}"),
             Some(Friendly::Instruction(Builtin::Core(op), _)) => {
-                format!("Op{}", op.info().map_or("", |info| info.name))
+                format!("Op{}", op.info().map_or("", |info| info.name()))
             }
             Some(Friendly::Instruction(Builtin::Std(op), _)) => format!("{op:?}"),
             None => symbol.identifier.to_owned(),
