@@ -75,12 +75,15 @@ pub struct WriteFlags {
     /// The highest SPIR-V version to use [default: 1.6]
     #[arg(long, value_name = "VERSION")]
     pub max_version: Option<String>,
-    /// Keep the rules of an OpenCL environment: opencl1.2, opencl2.0 to opencl2.2, opencl3.0 or opencl3.1
+    /// Write for an environment: opencl1.2, opencl2.0 to opencl2.2, opencl3.0, opencl3.1, or vulkan1.2 to vulkan1.4
     #[arg(long, value_name = "ENV")]
     pub env: Option<String>,
-    /// Add or remove optional features of the environment: +cl_khr_fp16,-cl_khr_fp64, or a device's list
+    /// Add or remove optional features of the environment: +cl_khr_fp16,-cl_khr_fp64, a device's list, or -shaderFloat64
     #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
     pub features: Vec<String>,
+    /// The libclc that Vulkan's math comes from if no --library is one; the Python package names its own
+    #[arg(long, value_name = "FILE", hide = true)]
+    pub libclc: Option<PathBuf>,
     /// Let hints such as nsw raise the version, up to --max-version, instead of dropping them
     #[arg(long)]
     pub keep_hints: bool,
@@ -144,6 +147,7 @@ impl WriteFlags {
         if let Some(name) = &self.print_after {
             options.writer.print_after = Some(match phase_named(spivot_writer::Phase::all(), name)? {
                 spivot_writer::Phase::Passes(selection) if self.only => spivot_writer::Phase::Passes(alone(selection)),
+                spivot_writer::Phase::Vulkan(selection) if self.only => spivot_writer::Phase::Vulkan(alone(selection)),
                 phase => phase,
             });
         }
@@ -158,6 +162,9 @@ impl WriteFlags {
         }
         if let Some(version) = &self.max_version {
             options = options.max_version(version)?;
+        }
+        if let Some(path) = &self.libclc {
+            options = options.libclc(path);
         }
         if let Some(name) = &self.env {
             options = options.environment(name)?;

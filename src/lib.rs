@@ -1,4 +1,4 @@
-//! Translates LLVM IR to SPIR-V for OpenCL, and back.
+//! Translates LLVM IR to SPIR-V for OpenCL, and back. It also writes SPIR-V for Vulkan.
 //!
 //! ```
 //! use spivot::{ReadOptions, WriteOptions};
@@ -36,6 +36,7 @@ mod program;
 mod remangle;
 mod roundtrip;
 mod spec_constants;
+mod vulkan;
 
 use std::time::Duration;
 
@@ -101,7 +102,11 @@ pub fn write_module(module: &inkwell::module::Module, options: &WriteOptions) ->
 /// Links the inputs by LLVM's rules of linkage, and translates them to one SPIR-V module.
 pub fn write_program(inputs: &[Input], options: &WriteOptions) -> Result<Translation> {
     guarded(|| {
-        let (mut log, writer) = (Log::default(), options.resolve()?);
+        let mut log = Log::default();
+        if let Some(device) = options.vulkan_device()? {
+            return Ok(Translation { bytes: vulkan::write(inputs, options, device, &mut log)?, log });
+        }
+        let writer = options.resolve()?;
         let program = program::load(inputs, &options.for_linking(), &options.for_lifting(), &mut log)?;
         let bytes = spivot_writer::write(program.module, &writer, &mut log);
         Ok(Translation { bytes: bytes.map_err(|error| program.origins.locate(error))?, log })

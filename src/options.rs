@@ -1,6 +1,9 @@
 //! The options of each direction.
 
+use std::path::PathBuf;
+
 use spivot_common::Format;
+use spivot_common::consumer::vulkan::{self, Vulkan};
 use spivot_common::consumer::{Environment, Feature, OpenCl, parse_features};
 use spivot_common::conventions::space;
 use spivot_common::spirv::Version;
@@ -97,6 +100,9 @@ pub struct WriteOptions {
     max_version: Option<Version>,
     opencl: Option<OpenCl>,
     features: Vec<(Feature, bool)>,
+    vulkan: Option<Vulkan>,
+    vulkan_features: Vec<(vulkan::Feature, bool)>,
+    pub(crate) libclc: Option<PathBuf>,
     pub(crate) kernels: Vec<String>,
 }
 
@@ -121,16 +127,33 @@ impl WriteOptions {
 
     /// Keeps the rules of an OpenCL environment: `opencl1.2`, `opencl2.0` to `opencl2.2`, `opencl3.0` or `opencl3.1`.
     /// The module is adapted where its meaning stays, and refused elsewhere.
+    ///
+    /// `vulkan1.2` to `vulkan1.4` give a Vulkan compute module of the whole program.
     pub fn environment(mut self, name: &str) -> Result<Self> {
-        self.opencl = Some(name.parse()?);
+        self.vulkan = Vulkan::named(name);
+        self.opencl = if self.vulkan.is_some() { None } else { Some(name.parse()?) };
         Ok(self)
     }
 
     /// Adds and removes optional features of the [`Self::environment`], from left to right and by OpenCL's names:
-    /// `+__opencl_c_generic_address_space,-cl_khr_fp64`. A device's own list of extensions will do.
+    /// `+__opencl_c_generic_address_space,-cl_khr_fp64`. A device's own list of extensions will do. Vulkan's go by
+    /// Vulkan's names: `-shaderFloat64`.
     pub fn features(mut self, list: &str) -> Result<Self> {
-        self.features.extend(parse_features(list)?);
+        for item in list.split(|letter: char| letter == ',' || letter.is_whitespace()) {
+            if vulkan::is_vulkans(item) {
+                self.vulkan_features.extend(vulkan::parse_feature(item)?);
+            } else {
+                self.features.extend(parse_features(item)?);
+            }
+        }
         Ok(self)
+    }
+
+    /// Names the file of libclc that a Vulkan module takes its precise math from, in place of the installed one. It is
+    /// read only if a module needs it.
+    pub fn libclc(mut self, path: impl Into<PathBuf>) -> Self {
+        self.libclc = Some(path.into());
+        self
     }
 
     /// Says that nothing will be linked later. Only kernels and what the host may reach stay, and a name that nothing
@@ -208,7 +231,7 @@ impl WriteOptions {
     }
 
     pub(crate) fn for_linking(&self) -> link::Options {
-        let whole_program = self.writer.whole_program || !self.kernels.is_empty();
+        let whole_program = self.writer.whole_program || !self.kernels.is_empty() || self.vulkan.is_some();
         link::Options { whole_program, kernels: self.kernels.clone(), threads: self.writer.threads }
     }
 
@@ -221,6 +244,25 @@ impl WriteOptions {
             threads: self.writer.threads,
             ..reader::Options::default()
         }
+    }
+
+    /// Gives the Vulkan device that the module is for, if it is for one.
+    pub(crate) fn vulkan_device(&self) -> Result<Option<Vulkan>> {
+        let clash = |message: String| Err(Error::new(ErrorKind::InvalidOption, message));
+        let Some(mut device) = self.vulkan else {
+            let Some((feature, _)) = self.vulkan_features.first() else { return Ok(None) };
+            return clash(format!("{} is a feature of Vulkan, and the environment is not Vulkan", feature.info().name));
+        };
+        if let Some((feature, _)) = self.features.first() {
+            return clash(format!("{} is a feature of OpenCL, and the environment is {}", feature.name(), device.name));
+        }
+        if let Some(version) = self.max_version.filter(|&version| version < Version::V1_5) {
+            return clash(format!("a module for {} has SPIR-V 1.5, and --max-version is {version}", device.name));
+        }
+        for &(feature, on) in &self.vulkan_features {
+            device.set(feature, on);
+        }
+        Ok(Some(device))
     }
 
     /// The writer's options, with the environment applied, so that the order of the calls above does not matter.

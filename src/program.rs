@@ -15,9 +15,9 @@ use crate::{Error, ErrorKind, Result, Warning};
 /// One file of a program: LLVM IR as text or bitcode, an OpenCL SPIR-V module, or an `ar` archive of those.
 #[derive(Clone, Debug)]
 pub struct Input<'a> {
-    name: String,
-    bytes: &'a [u8],
-    is_library: bool,
+    pub(crate) name: String,
+    pub(crate) bytes: &'a [u8],
+    pub(crate) is_library: bool,
 }
 
 impl<'a> Input<'a> {

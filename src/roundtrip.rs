@@ -14,6 +14,9 @@ pub fn compare(options: &WriteOptions, first: impl FnOnce() -> Result<Translatio
     if options.writer.print_after.is_some() {
         return Err(Error::new(ErrorKind::InvalidOption, "a round trip cannot stop after a phase"));
     }
+    if options.vulkan_device()?.is_some() {
+        return Err(Error::new(ErrorKind::InvalidOption, "a Vulkan module cannot be read, so it has no round trip"));
+    }
     let first = first()?;
     let mut read_options = ReadOptions::new()
         .kernel_argument_names(true)

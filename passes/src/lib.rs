@@ -5,13 +5,16 @@
 //! - `manager` holds a module with its [`Survey`], and runs a list of passes.
 //! - `edit` has what many passes do to a function, and `link` joins and trims modules.
 //! - `simplify` promotes variables and inlines calls, for the passes that need that.
-//! - `for_spirv` has the writer's passes, and `from_spirv` and `for_gpu` the reader's.
+//! - `builtins` gives code to the instructions of SPIR-V that LLVM lacks.
+//! - `for_spirv` and `for_vulkan` have the writer's passes, and `from_spirv` and `for_gpu` the reader's.
 
 #![forbid(unsafe_code)]
 
+mod builtins;
 pub mod edit;
 pub mod for_gpu;
 pub mod for_spirv;
+pub mod for_vulkan;
 pub mod from_spirv;
 pub mod link;
 mod manager;

@@ -6,6 +6,8 @@
 //! - `code`, `builder`, `module`, `function`, `intrinsics` and `builtins`, `lower`.
 //! - `code`, `emitter`, `debug`, `assemble`.
 //! - `code`, `environment` and `pointee`.
+//!
+//! `vulkan` is a second and much shorter way from IR to words, for what [`spivot_passes::for_vulkan`] has prepared.
 
 mod assemble;
 mod builder;
@@ -21,6 +23,7 @@ mod module;
 mod options;
 mod pointee;
 mod readback;
+mod vulkan;
 
 pub use options::{Contraction, DebugInfo, Options, Phase};
 use spivot_common::consumer::{Feature, list_missing};
@@ -31,6 +34,7 @@ use spivot_llvm::ir::{Module, Variable};
 use spivot_llvm::print::print;
 use spivot_passes::Selection;
 use spivot_passes::for_spirv::{self, Prepared};
+use spivot_passes::for_vulkan;
 
 /// Translates a verified module. Gives its bytes, or the text that [`Options::print_after`] asks for.
 pub fn write(module: Module, options: &Options, log: &mut Log) -> Result<Vec<u8>> {
@@ -59,6 +63,21 @@ pub fn write(module: Module, options: &Options, log: &mut Log) -> Result<Vec<u8>
         std::mem::forget(prepared);
     }
     bytes
+}
+
+/// Translates the IR of a whole OpenCL program, as the reader gives it, to a Vulkan module.
+pub fn write_for_vulkan(
+    module: Module,
+    settings: &for_vulkan::Settings,
+    print_after: Option<Phase>,
+    log: &mut Log,
+) -> Result<Vec<u8>> {
+    let selection = if let Some(Phase::Vulkan(selection)) = print_after { selection } else { Selection::All };
+    let module = log.time("vulkan", |warnings| for_vulkan::prepare(module, settings, selection, warnings))?;
+    if print_after.is_some() {
+        return Ok(print(&module, Release::CURRENT).into_bytes());
+    }
+    log.time("shader", |_| vulkan::write(&for_vulkan::Program::of(module, settings.threads)?, settings.device))
 }
 
 /// Runs the phases from `lower` on. They go on past a feature that the environment lacks, and note it in `missing`.

@@ -1,7 +1,7 @@
 //! What the caller of the writer chooses.
 
 use spivot_common::consumer::{Extension, Target};
-use spivot_passes::{Selection, for_spirv};
+use spivot_passes::{Selection, for_spirv, for_vulkan};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -41,6 +41,8 @@ pub enum Phase {
     Passes(Selection),
     Lower,
     Pointees,
+    /// Some of the passes for Vulkan.
+    Vulkan(Selection),
 }
 
 impl Phase {
@@ -49,6 +51,7 @@ impl Phase {
         let mut all = vec![("decode", Self::Decode)];
         all.extend(for_spirv::pass_names().map(|name| (name, Self::Passes(Selection::Through(name)))));
         all.extend([("prepare", Self::Passes(Selection::All)), ("lower", Self::Lower), ("pointees", Self::Pointees)]);
+        all.extend(for_vulkan::pass_names().map(|name| (name, Self::Vulkan(Selection::Through(name)))));
         all
     }
 }

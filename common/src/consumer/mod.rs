@@ -8,6 +8,7 @@ mod feature_lists;
 #[cfg(test)]
 mod manual;
 mod requirement;
+pub mod vulkan;
 
 pub use demands::demands;
 pub use environment::{Environment, OpenCl};

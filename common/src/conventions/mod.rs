@@ -9,6 +9,7 @@ mod call_note;
 pub mod kernels;
 pub mod loops;
 mod names;
+pub mod reflection;
 mod sampler;
 pub mod space;
 pub mod vendors;

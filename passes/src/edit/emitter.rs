@@ -286,6 +286,39 @@ impl<'e, Context> Emitter<'e, Context> {
         self.b.move_to_end(after);
     }
 
+    /// Writes code that gives the value of `yes` if the condition holds, and else that of `no`.
+    pub fn either(&self, condition: Value, yes: impl FnOnce() -> Value, no: impl FnOnce() -> Value) -> Value {
+        let (b, [first, second, after]) = (self.b, [(); 3].map(|()| self.new_block()));
+        let leave = |value| (value, b.block().unwrap_or_default(), self.built(b.branch(after)));
+        self.built(b.branch_if(condition, first, second));
+        b.move_to_end(first);
+        let yes = leave(yes());
+        b.move_to_end(second);
+        let no = leave(no());
+        b.move_to_end(after);
+        let result = self.built(b.phi(self.ty(yes.0)));
+        for (value, from, _) in [yes, no] {
+            self.built(b.add_incoming(result, value, from).map(|()| result));
+        }
+        result
+    }
+
+    /// Writes a loop of comparing exchanges. `attempt` gets a guess at the integer in memory, and gives the one that it
+    /// has seen there. The loop ends when they are equal.
+    pub fn retry(&self, first: Value, attempt: impl FnOnce(Value) -> Value) -> Value {
+        let (b, before, [again, done]) = (self.b, self.b.block(), [(); 2].map(|()| self.new_block()));
+        self.built(b.branch(again));
+        b.move_to_end(again);
+        let guess = self.built(b.phi(self.ty(first)));
+        let seen = attempt(guess);
+        for (value, from) in [(first, before), (seen, b.block())] {
+            self.built(b.add_incoming(guess, value, from.unwrap_or_default()).map(|()| guess));
+        }
+        self.built(b.branch_if(self.op(IntPredicate::Eq, seen, guess), done, again));
+        b.move_to_end(done);
+        seen
+    }
+
     /// Writes a loop from `start` to before `end`. `code` gets the index and the value that it last gave.
     pub fn fold(
         &self,

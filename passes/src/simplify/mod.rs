@@ -6,4 +6,4 @@ mod promote;
 
 pub use self::default_flags::{apply_default_flags, has_default_flags};
 pub use self::inline::inline;
-pub use self::promote::promote_pointers;
+pub use self::promote::{promote, promote_pointers};

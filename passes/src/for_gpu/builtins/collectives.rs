@@ -1,84 +1,43 @@
 //! Reductions, scans and broadcasts, in a sub-group or a work-group.
 
 use spivot_common::spirv::{BuiltIn, GroupOperation, Op, Scope};
-use spivot_llvm::ir::{FloatOp, IntOp, IntPredicate, Opcode, TypeId, Value};
+use spivot_llvm::ir::{IntOp, IntPredicate, TypeId, Value};
 
 use super::emit::Emitter;
 use super::machine::Machine;
 use super::sub_groups::{Members, highest};
 use super::work_items::{first_lanes, lane_mask, linear, local_index, sub_group_count, sub_group_id};
+use crate::builtins::Combining;
 
 /// 1024 work-items, in sub-groups of 32.
 const MOST_SUB_GROUPS: u64 = 32;
 
-#[derive(Clone, Copy)]
-enum Combine {
-    Instruction(Opcode),
-    Intrinsic(&'static str),
-}
-
-#[derive(Clone, Copy)]
-enum Identity {
-    Zero,
-    One,
-    AllOnes,
-    Largest,
-    Smallest,
-}
-
-/// The instruction for a whole group, the one for the active part of a sub-group, and what both do.
-const OPERATIONS: [(Op, Op, Combine, Identity); 16] = {
-    use Combine::{Instruction, Intrinsic};
-    use Identity::*;
-    use Opcode::{Float, Int};
-    [
-        (Op::GroupIAdd, Op::GroupNonUniformIAdd, Instruction(Int(IntOp::Add)), Zero),
-        (Op::GroupFAdd, Op::GroupNonUniformFAdd, Instruction(Float(FloatOp::Add)), Zero),
-        (Op::GroupIMulKHR, Op::GroupNonUniformIMul, Instruction(Int(IntOp::Mul)), One),
-        (Op::GroupFMulKHR, Op::GroupNonUniformFMul, Instruction(Float(FloatOp::Mul)), One),
-        (Op::GroupSMin, Op::GroupNonUniformSMin, Intrinsic("smin"), Largest),
-        (Op::GroupUMin, Op::GroupNonUniformUMin, Intrinsic("umin"), AllOnes),
-        (Op::GroupFMin, Op::GroupNonUniformFMin, Intrinsic("minnum"), Largest),
-        (Op::GroupSMax, Op::GroupNonUniformSMax, Intrinsic("smax"), Smallest),
-        (Op::GroupUMax, Op::GroupNonUniformUMax, Intrinsic("umax"), Zero),
-        (Op::GroupFMax, Op::GroupNonUniformFMax, Intrinsic("maxnum"), Smallest),
-        (Op::GroupBitwiseAndKHR, Op::GroupNonUniformBitwiseAnd, Instruction(Int(IntOp::And)), AllOnes),
-        (Op::GroupBitwiseOrKHR, Op::GroupNonUniformBitwiseOr, Instruction(Int(IntOp::Or)), Zero),
-        (Op::GroupBitwiseXorKHR, Op::GroupNonUniformBitwiseXor, Instruction(Int(IntOp::Xor)), Zero),
-        (Op::GroupLogicalAndKHR, Op::GroupNonUniformLogicalAnd, Instruction(Int(IntOp::And)), AllOnes),
-        (Op::GroupLogicalOrKHR, Op::GroupNonUniformLogicalOr, Instruction(Int(IntOp::Or)), Zero),
-        (Op::GroupLogicalXorKHR, Op::GroupNonUniformLogicalXor, Instruction(Int(IntOp::Xor)), Zero),
-    ]
-};
-
 struct Collective<'c> {
     members: Members<'c>,
-    combine: Combine,
-    identity: Identity,
+    combining: Combining,
     operation: GroupOperation,
 }
 
 pub fn instruction<'c>(e: &'c Emitter<'c>, m: &'c dyn Machine, op: Op) -> Option<Value> {
     let scope = Scope(e.known(0)?);
-    let row = |op| OPERATIONS.iter().find(|row| row.0 == op || row.1 == op);
-    let (&(_, non_uniform, combine, identity), operation, value) = match (op, scope) {
+    let (combining, operation, value) = match (op, scope) {
         (Op::GroupBroadcast, Scope::Subgroup) => {
             return Some(Members::all(e, m).shuffle(e.argument(1), e.lane(e.argument(2), 0)));
         }
         (Op::GroupBroadcast, Scope::Workgroup) => return Some(broadcast(e, m)),
         (Op::GroupAll, Scope::Subgroup) => return Some(Members::all(e, m).every(e.argument(1))),
         (Op::GroupAny, Scope::Subgroup) => return Some(Members::all(e, m).any(e.argument(1))),
-        (Op::GroupAll, _) => (row(Op::GroupLogicalAndKHR)?, GroupOperation::Reduce, e.argument(1)),
-        (Op::GroupAny, _) => (row(Op::GroupLogicalOrKHR)?, GroupOperation::Reduce, e.argument(1)),
-        _ => (row(op)?, GroupOperation(e.known(1)?), e.argument(2)),
+        (Op::GroupAll, _) => (Combining::of(Op::GroupLogicalAndKHR)?, GroupOperation::Reduce, e.argument(1)),
+        (Op::GroupAny, _) => (Combining::of(Op::GroupLogicalOrKHR)?, GroupOperation::Reduce, e.argument(1)),
+        _ => (Combining::of(op)?, GroupOperation(e.known(1)?), e.argument(2)),
     };
     let is_clustered = operation == GroupOperation::ClusteredReduce;
-    let collective = |members| Collective { members, combine, identity, operation };
+    let collective = |members| Collective { members, combining, operation };
     match scope {
         _ if operation.0 > GroupOperation::ClusteredReduce.0 => None,
-        Scope::Subgroup if op == non_uniform => Some(collective(Members::active(e, m)).in_sub_group(value)),
+        Scope::Subgroup if op == combining.non_uniform => Some(collective(Members::active(e, m)).in_sub_group(value)),
         Scope::Subgroup => Some(collective(Members::all(e, m)).in_sub_group(value)),
-        Scope::Workgroup if op != non_uniform && !is_clustered => {
+        Scope::Workgroup if op != combining.non_uniform && !is_clustered => {
             Some(collective(Members::all(e, m)).in_work_group(value))
         }
         _ => None,
@@ -100,24 +59,7 @@ fn broadcast(e: &Emitter, m: &dyn Machine) -> Value {
 
 impl Collective<'_> {
     fn combined(&self, earlier: Value, later: Value) -> Value {
-        match self.combine {
-            Combine::Instruction(opcode) => self.members.e.op(opcode, earlier, later),
-            Combine::Intrinsic(name) => self.members.e.apply(name, &[earlier, later]),
-        }
-    }
-
-    fn identity(&self, ty: TypeId) -> Value {
-        let e = self.members.e;
-        match (self.identity, e.float(ty).is_some()) {
-            (Identity::Zero, _) => e.constant(ty, 0),
-            (Identity::AllOnes, _) => e.ones(ty),
-            (Identity::One, false) => e.constant(ty, 1),
-            (Identity::One, true) => e.power_of_two(ty, Some(0)),
-            (Identity::Largest, false) => e.op_with(IntOp::LShr, e.ones(ty), 1),
-            (Identity::Smallest, false) => e.not(e.op_with(IntOp::LShr, e.ones(ty), 1)),
-            (Identity::Largest, true) => e.power_of_two(ty, None),
-            (Identity::Smallest, true) => e.built(e.b.fneg(e.power_of_two(ty, None))),
-        }
+        self.combining.apply(self.members.e, earlier, later)
     }
 
     /// The nearest of these lanes below the own one, or -1.
@@ -149,7 +91,7 @@ impl Collective<'_> {
                 let previous = self.previous(lanes);
                 let exists = e.op_with(IntPredicate::Sge, previous, 0);
                 let sum = self.members.shuffle(scanned, e.select(exists, previous, self.members.m.lane(e)));
-                e.select(exists, sum, self.identity(e.ty(scanned)))
+                e.select(exists, sum, self.combining.identity(e, e.ty(scanned)))
             }
             _ => self.members.shuffle(scanned, highest(e, lanes)),
         }

@@ -3,12 +3,19 @@
 use spivot_common::spirv::Scope;
 use spivot_llvm::Release;
 
+use crate::builtins::Library;
 use crate::for_gpu::table::Gpu;
 
 #[derive(Clone, Copy)]
 pub struct Destination<'e> {
     pub target: &'e Gpu,
     pub release: Release,
+}
+
+impl Library for Destination<'_> {
+    fn has_halves(self) -> bool {
+        self.target.has_half_library
+    }
 }
 
 pub type Emitter<'e> = crate::edit::Emitter<'e, Destination<'e>>;

@@ -8,7 +8,7 @@ use spivot_common::registry::Kind;
 use spivot_common::spirv::{BuiltIn, ClOp, Scope};
 use spivot_llvm::Release;
 use spivot_llvm::ir::{
-    AtomicOp, Attr, Attribute, Cast, FloatOp, IntOp, IntPredicate, MemoryEffects, Opcode, Ordering, TypeId, Value,
+    AtomicOp, Attr, Attribute, Cast, FloatOp, IntOp, MemoryEffects, Opcode, Ordering, TypeId, Value,
 };
 
 use super::emit::Emitter;
@@ -74,7 +74,7 @@ pub fn moved(e: &Emitter, value: Value) -> Value {
 
 /// The minimum or maximum of floats across devices, as a loop of comparing exchanges.
 fn by_exchanges(e: &Emitter, update: Option<AtomicOp>, pointer: Value, value: Value) -> Value {
-    let (b, ty) = (e.b, e.ty(value));
+    let ty = e.ty(value);
     let name = match update.filter(|_| e.lanes(ty).is_none()) {
         Some(AtomicOp::FMin) => "minnum",
         Some(AtomicOp::FMax) => "maxnum",
@@ -83,17 +83,11 @@ fn by_exchanges(e: &Emitter, update: Option<AtomicOp>, pointer: Value, value: Va
             return e.fail(Error::unsupported(message).with_help("give it the device's scope, or pass --llvm 22"));
         }
     };
-    let (bits, before, [attempt, done]) = (e.integers_like(ty), b.block(), [(); 2].map(|()| e.new_block()));
-    e.built(b.branch(attempt));
-    b.move_to_end(attempt);
-    let guess = e.built(b.phi(bits));
-    let new = e.bitcast(e.apply(name, &[e.bitcast(guess, ty), value]), bits);
-    let seen = Nvptx.across_devices(e, None, pointer, &[guess, new]).unwrap_or(guess);
-    for (incoming, from) in [(e.constant(bits, 0), before.unwrap_or_default()), (seen, attempt)] {
-        e.built(b.add_incoming(guess, incoming, from).map(|()| guess));
-    }
-    e.built(b.branch_if(e.op(IntPredicate::Eq, seen, guess), done, attempt));
-    b.move_to_end(done);
+    let bits = e.integers_like(ty);
+    let seen = e.retry(e.constant(bits, 0), |guess| {
+        let new = e.bitcast(e.apply(name, &[e.bitcast(guess, ty), value]), bits);
+        Nvptx.across_devices(e, None, pointer, &[guess, new]).unwrap_or(guess)
+    });
     e.bitcast(seen, ty)
 }
 

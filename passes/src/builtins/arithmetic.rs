@@ -3,9 +3,10 @@
 use spivot_common::spirv::Op;
 use spivot_llvm::ir::{Cast, Float, FloatOp, FloatPredicate, IntOp, IntPredicate, TypeId, Value};
 
-use super::emit::Emitter;
+use super::Library;
+use crate::edit::Emitter;
 
-pub fn instruction(e: &Emitter, op: Op) -> Option<Value> {
+pub fn instruction(e: &Emitter<impl Library>, op: Op) -> Option<Value> {
     let x = || e.argument(0);
     let magnitude = || e.apply("fabs", &[x()]);
     let is_finite = || e.op(FloatPredicate::Olt, magnitude(), e.power_of_two(e.ty(x()), None));
@@ -52,44 +53,65 @@ pub fn instruction(e: &Emitter, op: Op) -> Option<Value> {
 }
 
 /// The first argument points to the struct of the result.
-fn two_words(e: &Emitter, op: Op) -> Value {
-    let (ty, bits) = (e.ty(e.argument(1)), e.bits(e.ty(e.argument(1))));
-    let wide = e.shaped_like(ty, e.int_type(2 * bits));
-    let [left, right] = [1, 2].map(|index| e.resize_as(op == Op::SMulExtended, e.argument(index), wide));
-    let (whole, shift) = match op {
-        Op::IAddCarry => (e.op(IntOp::Add, left, right), bits),
-        Op::ISubBorrow => (e.op(IntOp::Sub, left, right), 2 * bits - 1),
-        _ => (e.op(IntOp::Mul, left, right), bits),
+fn two_words(e: &Emitter<impl Library>, op: Op) -> Value {
+    let (left, right, ty) = (e.argument(1), e.argument(2), e.ty(e.argument(1)));
+    let (low, high) = match op {
+        Op::IAddCarry => {
+            let sum = e.op(IntOp::Add, left, right);
+            (sum, e.resize(e.op(IntPredicate::Ult, sum, left), ty))
+        }
+        Op::ISubBorrow => (e.op(IntOp::Sub, left, right), e.resize(e.op(IntPredicate::Ult, left, right), ty)),
+        _ => (e.op(IntOp::Mul, left, right), high_product(e, op == Op::SMulExtended, left, right)),
     };
-    e.store(e.resize(whole, ty), e.argument(0));
-    e.store(e.resize(e.op_with(IntOp::LShr, whole, shift.into()), ty), e.element(ty, e.argument(0), e.i32(1)))
+    e.store(low, e.argument(0));
+    e.store(high, e.element(ty, e.argument(0), e.i32(1)))
 }
 
-/// The field may be empty or the whole number, so it is handled in twice the width, where no shift is too far.
-fn bit_field(e: &Emitter, op: Op) -> Value {
-    let wide = e.shaped_like(e.result, e.int_type(2 * e.bits(e.result)));
-    let everywhere = |index| e.gather(wide, |_| e.resize(e.argument(index), e.scalar(wide)));
+/// Gives the upper half of a product. It needs no integer of more than 64 bits.
+pub fn high_product(e: &Emitter<impl Library>, is_signed: bool, left: Value, right: Value) -> Value {
+    let (ty, bits) = (e.ty(left), e.bits(e.ty(left)));
+    if bits <= 32 {
+        let wide = e.shaped_like(ty, e.int_type(2 * bits));
+        let product = e.op(IntOp::Mul, e.resize_as(is_signed, left, wide), e.resize_as(is_signed, right, wide));
+        return e.resize(e.op_with(IntOp::LShr, product, bits.into()), ty);
+    }
+    let (low, high) = (|x| e.op_with(IntOp::And, x, u32::MAX.into()), |x| e.op_with(IntOp::LShr, x, 32));
+    let multiply_add = |x, y, z| e.op(IntOp::Add, e.op(IntOp::Mul, x, y), z);
+    let first = multiply_add(high(left), low(right), high(e.op(IntOp::Mul, low(left), low(right))));
+    let second = multiply_add(low(left), high(right), low(first));
+    let unsigned = e.op(IntOp::Add, multiply_add(high(left), high(right), high(first)), high(second));
+    if !is_signed {
+        return unsigned;
+    }
+    // As an unsigned number, a negative factor is too large by 2^64.
+    let excess = |factor, other| e.op(IntOp::And, e.op_with(IntOp::AShr, factor, 63), other);
+    e.op(IntOp::Sub, unsigned, e.op(IntOp::Add, excess(left, right), excess(right, left)))
+}
+
+/// The field may be empty or the whole number, where a shift by its place or its width would be too far.
+fn bit_field(e: &Emitter<impl Library>, op: Op) -> Value {
+    let (ty, bits) = (e.result, u64::from(e.bits(e.result)));
+    let everywhere = |index| e.gather(ty, |_| e.resize(e.argument(index), e.scalar(ty)));
     let first = if op == Op::BitFieldInsert { 2 } else { 1 };
-    let (base, offset, count) = (e.resize(e.argument(0), wide), everywhere(first), everywhere(first + 1));
-    let above = e.op(IntOp::Shl, e.constant(wide, 1), count);
-    let mask = e.op_with(IntOp::Sub, above, 1);
-    let field = || e.op(IntOp::And, e.op(IntOp::LShr, base, offset), mask);
-    let value = match op {
-        Op::BitFieldUExtract => field(),
+    let (base, offset, count) = (e.argument(0), e.op_with(IntOp::And, everywhere(first), bits - 1), everywhere(first + 1));
+    let unused = e.op(IntOp::Sub, e.constant(ty, bits), count);
+    let mask = e.select(e.is_set(count), e.op(IntOp::LShr, e.ones(ty), unused), e.constant(ty, 0));
+    let field = e.op(IntOp::And, e.op(IntOp::LShr, base, offset), mask);
+    match op {
+        Op::BitFieldUExtract => field,
         Op::BitFieldSExtract => {
-            let sign = e.op_with(IntOp::LShr, above, 1);
-            e.op(IntOp::Sub, e.op(IntOp::Xor, field(), sign), sign)
+            let sign = e.op(IntOp::Xor, mask, e.op_with(IntOp::LShr, mask, 1));
+            e.op(IntOp::Sub, e.op(IntOp::Xor, field, sign), sign)
         }
         _ => {
-            let changed = e.op(IntOp::Xor, field(), e.op(IntOp::And, e.resize(e.argument(1), wide), mask));
+            let changed = e.op(IntOp::Xor, field, e.op(IntOp::And, e.argument(1), mask));
             e.op(IntOp::Xor, base, e.op(IntOp::Shl, changed, offset))
         }
-    };
-    e.resize(value, e.result)
+    }
 }
 
 /// A scalar operand holds four bytes.
-fn dot(e: &Emitter, are_signed: [bool; 2], accumulates: bool) -> Value {
+fn dot(e: &Emitter<impl Library>, are_signed: [bool; 2], accumulates: bool) -> Value {
     let [left, right] = [0, 1].map(|index| {
         let given = e.argument(index);
         let lanes = if e.lanes(e.ty(given)).is_some() { given } else { e.bitcast(given, e.vector_type(TypeId::I8, 4)) };

@@ -5,9 +5,8 @@ use spivot_common::spirv::ClOp;
 use spivot_common::spirv::grammar::OPENCL_STD;
 use spivot_llvm::ir::{Cast, Float, FloatOp, FloatPredicate, IntOp, IntPredicate, TypeId, Value};
 
-use super::emit::Emitter;
-use super::machine::Machine;
-use super::{library, memory};
+use super::{Library, library, memory};
+use crate::edit::Emitter;
 
 /// These only move bits, so integers serve for any float.
 const MOVES: [ClOp; 4] = [ClOp::select, ClOp::bitselect, ClOp::shuffle, ClOp::shuffle2];
@@ -16,28 +15,23 @@ const TWO_RESULTS: [ClOp; 3] = [ClOp::fract, ClOp::modf, ClOp::sincos];
 /// Variants that only `float` has. The exact function serves for the other types.
 const APPROXIMATE: [&str; 3] = ["native_", "half_", "fast_"];
 
-pub fn instruction(e: &Emitter, m: &dyn Machine, op: ClOp) -> Option<Value> {
+pub fn instruction(e: &Emitter<impl Library>, op: ClOp) -> Option<Value> {
     let name = OPENCL_STD.get(op.0)?.name();
     match op {
         // libclc rounds the smallest numbers to zero in every mode.
         _ if name.contains("_half") => Some(memory::vector_access(e, name)),
-        _ if e.float(e.result) == Some(Float::Single)
-            && let Some(value) = m.approximate(e, op) =>
-        {
-            Some(value)
-        }
         ClOp::prefetch => Some(e.nothing()),
         // libclc computes it with integers for AMD, whose machines have the instruction.
         ClOp::fma => Some(e.apply("fma", &[e.argument(0), e.argument(1), e.argument(2)])),
-        _ => library::function(e, op, &e.arguments, e.result).or_else(|| substitute(e, m, op, name)),
+        _ => library::function(e, op, &e.arguments, e.result).or_else(|| substitute(e, op, name)),
     }
 }
 
-fn substitute(e: &Emitter, m: &dyn Machine, op: ClOp, name: &str) -> Option<Value> {
+fn substitute(e: &Emitter<impl Library>, op: ClOp, name: &str) -> Option<Value> {
     match APPROXIMATE.iter().find_map(|prefix| name.strip_prefix(prefix)) {
         Some("divide") => return Some(e.op(FloatOp::Div, e.argument(0), e.argument(1))),
         Some("recip") => return Some(e.op(FloatOp::Div, e.power_of_two(e.result, Some(0)), e.argument(0))),
-        Some(exact) => return instruction(e, m, ClOp(OPENCL_STD.named(exact)?.number)),
+        Some(exact) => return instruction(e, ClOp(OPENCL_STD.named(exact)?.number)),
         None => {}
     }
     match op {
@@ -52,7 +46,7 @@ fn substitute(e: &Emitter, m: &dyn Machine, op: ClOp, name: &str) -> Option<Valu
     }
 }
 
-fn in_float(e: &Emitter, op: ClOp) -> Option<Value> {
+fn in_float(e: &Emitter<impl Library>, op: ClOp) -> Option<Value> {
     let wide = |ty| match e.shape(ty).kind {
         Kind::Float(16) | Kind::BFloat => e.shaped_like(ty, e.b.float_type(Float::Single)),
         _ => ty,
@@ -76,7 +70,7 @@ fn in_float(e: &Emitter, op: ClOp) -> Option<Value> {
     Some(e.bitcast(e.op(IntOp::Sub, e.bitcast(value, bits), e.resize(is_one, bits)), e.result))
 }
 
-fn next_after(e: &Emitter) -> Value {
+fn next_after(e: &Emitter<impl Library>) -> Value {
     let (x, y, bits): (_, _, TypeId) = (e.argument(0), e.argument(1), e.integers_like(e.result));
     let own = e.bitcast(x, bits);
     let grows = e.op(IntPredicate::Ne, e.op(FloatPredicate::Olt, x, y), e.op_with(IntPredicate::Slt, own, 0));

@@ -6,23 +6,24 @@ use spivot_common::spirv::{ClOp, Op};
 use spivot_llvm::builder::{AttributeRequest, FunctionSpec};
 use spivot_llvm::ir::{Attr, Attribute, Convention, Linkage, TypeId, Value};
 
-use super::emit::Emitter;
+use super::Library;
+use crate::edit::Emitter;
 
-fn has_type(e: &Emitter, ty: TypeId) -> bool {
+fn has_type(e: &Emitter<impl Library>, ty: TypeId) -> bool {
     match e.shape(ty).kind {
-        Kind::Float(16) => e.context.target.has_half_library,
+        Kind::Float(16) => e.context.has_halves(),
         Kind::Int(bits) => [8, 16, 32, 64].contains(&bits),
         kind => kind != Kind::BFloat,
     }
 }
 
-fn infos(e: &Emitter, arguments: &[Value]) -> Vec<OperandInfo> {
+fn infos(e: &Emitter<impl Library>, arguments: &[Value]) -> Vec<OperandInfo> {
     let constant = |&argument: &Value| e.b.integer_of(argument).map(|number| number as u32);
     arguments.iter().map(|it| OperandInfo { constant: constant(it), ..OperandInfo::of(e.shape(e.ty(*it))) }).collect()
 }
 
 /// An instruction of OpenCL.std.
-pub fn function(e: &Emitter, op: ClOp, arguments: &[Value], result: TypeId) -> Option<Value> {
+pub fn function(e: &Emitter<impl Library>, op: ClOp, arguments: &[Value], result: TypeId) -> Option<Value> {
     let (operands, shape) = (infos(e, arguments), e.shape(result));
     let found = Match::for_opencl(
         Instruction::Std(op),
@@ -48,7 +49,7 @@ pub fn function(e: &Emitter, op: ClOp, arguments: &[Value], result: TypeId) -> O
 }
 
 /// libclc's conversions of `half` are left alone: only some of its builds have them.
-pub fn conversion(e: &Emitter, op: Op, postfixes: Postfixes) -> Option<Value> {
+pub fn conversion(e: &Emitter<impl Library>, op: Op, postfixes: Postfixes) -> Option<Value> {
     let operands = infos(e, &e.arguments);
     let is_usual =
         |ty| has_type(e, ty) && e.shape(ty).kind != Kind::Float(16) && matches!(e.shape(ty).lanes, 1..=4 | 8 | 16);
@@ -60,7 +61,7 @@ pub fn conversion(e: &Emitter, op: Op, postfixes: Postfixes) -> Option<Value> {
     (is_usual(e.result) && is_usual(e.ty(e.argument(0)))).then(|| call(e, &found, &e.arguments, e.result))?
 }
 
-fn call(e: &Emitter, found: &Match, arguments: &[Value], result: TypeId) -> Option<Value> {
+fn call(e: &Emitter<impl Library>, found: &Match, arguments: &[Value], result: TypeId) -> Option<Value> {
     let types: Vec<_> = arguments.iter().map(|&argument| e.ty(argument)).collect();
     let shapes: Vec<Shape> = types.iter().map(|&ty| e.shape(ty)).collect();
     let (b, name) = (e.b, found.symbol(&shapes, Scheme::Numbered)?);

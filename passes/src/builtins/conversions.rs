@@ -5,9 +5,10 @@ use spivot_common::registry::convert::{self, Number};
 use spivot_common::spirv::{FPRoundingMode, Op};
 use spivot_llvm::ir::{Cast, Float, FloatPredicate, IntOp, IntPredicate, TypeId, Value};
 
-use super::emit::Emitter;
+use super::Library;
+use crate::edit::Emitter;
 
-pub fn instruction(e: &Emitter, op: Op, postfixes: Postfixes) -> Option<Value> {
+pub fn instruction(e: &Emitter<impl Library>, op: Op, postfixes: Postfixes) -> Option<Value> {
     let ((from, to), x) = (convert::numbers(op)?, e.argument(0));
     let (rounding, saturates) = (postfixes.rounding.map(FPRoundingMode), postfixes.saturated || convert::saturates(op));
     let (from_signed, to_signed) = (from == Number::Signed, to == Number::Signed);
@@ -24,33 +25,34 @@ pub fn instruction(e: &Emitter, op: Op, postfixes: Postfixes) -> Option<Value> {
         }
         (_, Number::Float) => from_integer(e, x, from_signed, rounding)?,
         _ if saturates => {
-            let wide = e.shaped_like(e.result, e.int_type(2 * e.bits(e.result).max(e.bits(e.ty(x)))));
-            let largest = e.resize(largest(e, e.result, to_signed), wide);
-            let smallest = if to_signed { e.not(largest) } else { e.constant(wide, 0) };
-            e.resize(
-                e.apply("smax", &[e.apply("smin", &[e.resize_as(from_signed, x, wide), largest]), smallest]),
-                e.result,
-            )
+            let wide = if e.bits(e.result) > e.bits(e.ty(x)) { e.result } else { e.ty(x) };
+            let (x, largest) = (e.resize_as(from_signed, x, wide), e.resize(largest(e, e.result, to_signed), wide));
+            let clamped = match (from_signed, to_signed) {
+                (true, true) => e.apply("smax", &[e.apply("smin", &[x, largest]), e.not(largest)]),
+                (true, false) => e.apply("umin", &[e.apply("smax", &[x, e.constant(wide, 0)]), largest]),
+                (false, _) => e.apply("umin", &[x, largest]),
+            };
+            e.resize(clamped, e.result)
         }
         _ => e.resize_as(from_signed, x, e.result),
     })
 }
 
-fn largest(e: &Emitter, ty: TypeId, is_signed: bool) -> Value {
+fn largest(e: &Emitter<impl Library>, ty: TypeId, is_signed: bool) -> Value {
     e.op_with(IntOp::LShr, e.ones(ty), is_signed.into())
 }
 
 /// A float of 16 bits as one of 32, which changes no value.
-fn widened(e: &Emitter, x: Value) -> Value {
+fn widened(e: &Emitter<impl Library>, x: Value) -> Value {
     let single = e.shaped_like(e.ty(x), e.b.float_type(Float::Single));
     if e.bits(e.ty(x)) == 16 { e.cast(Cast::FPExt, x, single) } else { x }
 }
 
-fn saturated(e: &Emitter, x: Value, to: TypeId, is_signed: bool) -> Value {
+fn saturated(e: &Emitter<impl Library>, x: Value, to: TypeId, is_signed: bool) -> Value {
     e.intrinsic(if is_signed { "fptosi.sat" } else { "fptoui.sat" }, to, &[widened(e, x)])
 }
 
-pub fn between_floats(e: &Emitter, x: Value, to: TypeId, rounding: Option<FPRoundingMode>) -> Value {
+pub fn between_floats(e: &Emitter<impl Library>, x: Value, to: TypeId, rounding: Option<FPRoundingMode>) -> Value {
     if e.ty(x) == to || e.bits(e.ty(x)) < e.bits(to) {
         return e.cast(Cast::FPExt, x, to);
     }
@@ -62,7 +64,7 @@ pub fn between_floats(e: &Emitter, x: Value, to: TypeId, rounding: Option<FPRoun
     })
 }
 
-fn from_integer(e: &Emitter, x: Value, is_signed: bool, rounding: Option<FPRoundingMode>) -> Option<Value> {
+fn from_integer(e: &Emitter<impl Library>, x: Value, is_signed: bool, rounding: Option<FPRoundingMode>) -> Option<Value> {
     let (ty, nearest) = (e.ty(x), e.cast(if is_signed { Cast::SIToFP } else { Cast::UIToFP }, x, e.result));
     let holds_largest = e.bits(ty) - u32::from(is_signed) <= e.float(e.result)?.fraction_bits() + 1;
     Some(directed(e, nearest, rounding.filter(|_| !holds_largest), || {
@@ -82,7 +84,7 @@ fn from_integer(e: &Emitter, x: Value, is_signed: bool, rounding: Option<FPRound
 /// Moves the nearest float to its neighbour if it is on the wrong side. `sides` tells whether it is below the exact
 /// value, and whether it is above.
 fn directed(
-    e: &Emitter,
+    e: &Emitter<impl Library>,
     nearest: Value,
     rounding: Option<FPRoundingMode>,
     sides: impl FnOnce() -> [Value; 2],

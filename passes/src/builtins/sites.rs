@@ -6,7 +6,7 @@ use spivot_common::registry::{Friendly, Instruction as Builtin};
 use spivot_common::spirv::grammar::Category;
 use spivot_common::spirv::{ClOp, OperandKind};
 use spivot_llvm::ir::{
-    Body, Cast, ConstantKind, FloatOp, Function, FunctionId, Instruction, Module, Opcode, TypeId, Value,
+    Body, Cast, ConstantKind, Flags, FloatOp, Function, FunctionId, Instruction, Module, Opcode, TypeId, Value,
 };
 
 /// One use of a builtin. Equal ones share their code.
@@ -16,6 +16,7 @@ pub struct Site {
     pub callee: Option<FunctionId>,
     pub result: TypeId,
     pub operands: Vec<Argument>,
+    pub is_approximate: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -65,7 +66,8 @@ impl Site {
         let operands = arguments(instruction).iter().enumerate().map(|(index, &value)| {
             constant(index, value).map_or(Argument::Passed(module.type_in(function, value)), Argument::Constant)
         });
-        Some(Self { callee, result: instruction.ty, operands: operands.collect() })
+        let is_approximate = instruction.flags.contains(Flags::APPROXIMATE);
+        Some(Self { callee, result: instruction.ty, operands: operands.collect(), is_approximate })
     }
 }
 
