@@ -4,7 +4,7 @@
 #
 # Usage: scripts/setup.sh [build|test|lint|systems]
 #   build    LLVM 22 and a C++ compiler, for a build with the feature `llvm` (the default)
-#   test     front ends from apt, and a validator, two OpenCL runtimes and every release of LLVM from conda-forge
+#   test     front ends from apt, and a validator, two OpenCL runtimes, lavapipe and every release of LLVM from conda-forge
 #   lint     the linters of the scripts, of C++ and of Python
 #   systems  linkers and emulators for Windows and Arm, and the source of Rust's standard library
 # conda-forge's packages go to $SPIVOT_TOOLS, by default ~/.cache/spivot.
@@ -81,6 +81,7 @@ test)
   conda_install spirv-tools spirv-tools=2026.4 # Debian's validator is too old for recent extensions
   conda_install pocl pocl-cpu=7.1              # brings Khronos's llvm-spirv-19 too
   conda_install intel intel-opencl-rt=2026.2
+  conda_install vulkan mesa-lavapipe=26.2 libvulkan-loader vulkan-validation-layers
   conda_install cuda cuda-nvcc-tools=12.9 cuda-nvvm-tools=12.9 # NVIDIA's assembler and math library
   # NVIDIA ships that library as bitcode from before LLVM 14.
   opt-22 "$tools/cuda/nvvm/libdevice/libdevice.10.bc" -o "$tools/cuda/libdevice.bc"

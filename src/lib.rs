@@ -40,7 +40,7 @@ mod vulkan;
 
 use std::time::Duration;
 
-pub use info::{Argument, Import, Info, Kernel, SpecConstant};
+pub use info::{Argument, Import, Info, Kernel, Placement, SpecConstant};
 #[cfg(feature = "llvm")]
 pub use inkwell;
 pub use options::{Builtins, Contraction, DebugInfo, Mangling, ReadOptions, WriteOptions};

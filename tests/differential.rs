@@ -3,13 +3,15 @@
 use clap::Parser;
 use libtest_mimic::{Failed, Trial};
 
-const SETS: [(&str, &str); 7] = [
+const SETS: [(&str, &str); 9] = [
     ("whole_program", "--seed 3000 --programs 50 --split spivot"),
     ("written_apart", "--seed 4000 --programs 20 --split spirv-link"),
     ("environment", "--seed 5000 --programs 30 -- --env=opencl1.2 --features=+cl_khr_fp16,+cl_khr_int64_base_atomics"),
     ("plain", "--seed 0 --programs 100"),
     ("reoptimised", "--seed 500 --programs 50 --reoptimise"),
     ("optimised", "--seed 1000 --programs 100 --optimise"),
+    ("vulkan", "--seed 6000 --programs 50 --batch 10 --runtime lavapipe -- --env=vulkan1.3"),
+    ("vulkan_optimised", "--seed 7000 --programs 50 --batch 10 --runtime lavapipe --optimise -- --env=vulkan1.3"),
     // Constructors need more than SPIR-V 1.0.
     ("old_version", "--seed 2000 --programs 50 -- --spirv-max-version=1.1"),
 ];

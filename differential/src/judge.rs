@@ -129,6 +129,10 @@ impl Judge {
 
     /// PoCL has few functions on `half`, so the first runtime's optimiser gives a third opinion.
     fn doubt_the_runtime(&mut self, programs: &[&Program], record: &mut Record) {
+        // No other runtime takes a Vulkan module.
+        if self.runners[0].runtime() == Runtime::Lavapipe {
+            return;
+        }
         for (runner, options) in [(1, UNOPTIMISED), (0, "")] {
             let suspects = record.with_verdict(programs, Some(Culprit::Translator));
             for (program, again) in suspects.iter().zip(self.run(runner, options, &suspects, record)) {

@@ -32,7 +32,7 @@ pub struct Arguments {
     /// How many programs share a module
     #[arg(long, default_value_t = 50, value_parser = clap::value_parser!(u16).range(1..))]
     batch: u16,
-    /// The runtime to try first: intel or pocl
+    /// The runtime to try first: intel or pocl; or lavapipe, with `-- --env=vulkan1.3`
     #[arg(long, default_value = "intel", value_parser = |name: &str| Runtime::from_name(name).ok_or("unknown runtime"))]
     runtime: Runtime,
     #[command(flatten)]

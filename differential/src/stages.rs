@@ -60,10 +60,17 @@ impl Stages {
         let has_environment = self.write_flags.iter().any(|flag| flag.starts_with("--env"));
         let is_apart = self.route.split == Some(Linker::SpirvLink);
         let lacks = |what: &str| message.starts_with("write: error:") && message.contains(what);
+        if self.is_for_vulkan() && ["Vulkan lacks", "Vulkan runs none"].into_iter().any(lacks) {
+            return true;
+        }
         // A function pointer that is made of an integer may have come from an import.
         lacks("a function pointer that passes to or from the imported")
             || has_environment && ["needs the feature", "--env opencl2.2"].into_iter().any(lacks)
             || is_apart && (lacks("needs the extension") || lacks("to another module") || message.starts_with("link:"))
+    }
+
+    fn is_for_vulkan(&self) -> bool {
+        self.write_flags.iter().any(|flag| flag.contains("vulkan"))
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -122,6 +129,12 @@ impl Stages {
             self.save("library.ll", library)?;
             parts.push("library.ll");
         }
+        if self.is_for_vulkan() {
+            let written = self.write("write", &parts, None)?;
+            let modules = Modules { round_tripped: written.clone(), written };
+            self.latest = Some((text, modules.clone()));
+            return Ok(modules);
+        }
         let written = match (self.route.split, &parts[..]) {
             (Some(Linker::Spivot), _) => self.write("write", &[&parts[..], &["--whole-program"]].concat(), None)?,
             (_, [_]) => self.write("write", &parts, None)?,
@@ -154,7 +167,8 @@ impl Stages {
         stage(name, self.translator().args(&self.write_flags).args(inputs).args(["-o", "module.spv"]))?;
         let module = fs::read(self.path("module.spv")).map_err(|error| format!("{name}: no module: {error}"))?;
         if valid != Some(&module) {
-            stage(&format!("{name} (invalid)"), tools::tool("spirv-val").arg(self.path("module.spv")))?;
+            let environment = self.is_for_vulkan().then_some(["--target-env", "vulkan1.2"]).into_iter().flatten();
+            stage(&format!("{name} (invalid)"), tools::tool("spirv-val").args(environment).arg(self.path("module.spv")))?;
         }
         Ok(module)
     }

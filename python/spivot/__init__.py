@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Literal, overload
 
 from . import _native
 from ._diagnostics import Error, ErrorKind, Location, TranslationWarning
-from ._info import Argument, Import, Info, Kernel, SpecConstant, parse_info
+from ._info import Argument, Import, Info, Kernel, Placement, SpecConstant, parse_info
 from ._options import ReadOptions, RemangleOptions, WriteOptions, as_flags
 
 if TYPE_CHECKING:
@@ -31,6 +31,7 @@ __all__ = [
     "Import",
     "Info",
     "Kernel",
+    "Placement",
     "Location",
     "ReadOptions",
     "RemangleOptions",

@@ -1,10 +1,12 @@
 //! What a SPIR-V module offers, and what it needs of a driver.
 
 mod print;
+mod vulkan;
 
 use std::collections::HashMap;
 
 use spivot_common::consumer::{demands, least_environment};
+use spivot_common::conventions::reflection;
 use spivot_common::spirv::binary::{Binary, Id, Instruction};
 use spivot_common::spirv::limits::Budget;
 use spivot_common::spirv::{Decoration, LinkageType, Op, OperandKind as Kind, StorageClass};
@@ -24,9 +26,9 @@ pub struct Info {
     pub addressing_model: String,
     /// Such as `OpenCL`.
     pub memory_model: String,
-    /// The earliest OpenCL environment that may accept the module, such as `opencl1.2`. `None` if all refuse it.
+    /// The earliest environment that may accept the module, such as `opencl1.2` or `vulkan1.2`. `None` if all refuse it.
     pub environment: Option<String>,
-    /// The optional features that a device must have, by OpenCL's names.
+    /// The optional features that a device must have, by OpenCL's or Vulkan's names.
     pub features: Vec<String>,
     /// Why there is no [`Self::environment`].
     pub broken_rule: Option<String>,
@@ -42,6 +44,8 @@ pub struct Info {
     pub spec_constants: Vec<SpecConstant>,
     /// The functions and variables that a driver or a linker must provide. Builtin variables are not among them.
     pub imports: Vec<Import>,
+    /// What a Vulkan host must give every kernel, beside its arguments.
+    pub resources: Vec<Placement>,
 }
 
 /// An entry point.
@@ -54,6 +58,30 @@ pub struct Kernel {
     pub arguments: Vec<Argument>,
     /// Each with its operands, such as `LocalSize 64 1 1`.
     pub execution_modes: Vec<String>,
+    /// What a Vulkan host must tell this kernel about its images and samplers.
+    pub resources: Vec<Placement>,
+}
+
+/// Where a Vulkan host puts something. `docs/vulkan.md` lists the kinds, and the fields that each has.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Placement {
+    /// Such as `buffer`, `value`, `sampled_image` or `global_offset`.
+    pub kind: String,
+    /// The descriptor set.
+    pub set: Option<u32>,
+    /// The binding in that set.
+    pub binding: Option<u32>,
+    /// In bytes: in the uniform buffer of that binding, or without one in the push constants.
+    pub offset: Option<u32>,
+    /// In bytes.
+    pub size: Option<u32>,
+    /// The specialization constant that takes it.
+    pub spec_id: Option<u32>,
+    /// The number of the argument that it is about, a sampler's bits, or the bytes of `printf`'s buffer.
+    pub value: Option<u32>,
+    /// What a buffer of tables or variables holds at first.
+    pub data: Vec<u8>,
 }
 
 /// An argument of a kernel.
@@ -62,8 +90,10 @@ pub struct Kernel {
 pub struct Argument {
     /// If the module has one for it.
     pub name: Option<String>,
-    /// Such as `i32`, `global f32x4*` or `read_only image2D`. SPIR-V's integers have no sign.
+    /// Such as `i32`, `global f32x4*` or `read_only image2D`. SPIR-V's integers have no sign. A Vulkan module has the source's spelling.
     pub type_name: String,
+    /// Only a Vulkan module has one.
+    pub placement: Option<Placement>,
 }
 
 /// A specialization constant.
@@ -95,6 +125,9 @@ pub struct Import {
 /// All of [`inspect`], and the environment, which takes a second pass.
 pub fn inspect_fully(bytes: &[u8]) -> Result<Info> {
     let (info, module) = (inspect(bytes)?, Binary::parse(bytes)?);
+    if info.instruction_sets.iter().any(|set| set.starts_with(reflection::SET)) {
+        return vulkan::complete(info, &module);
+    }
     Ok(match least_environment(module.version(), &demands(&module)) {
         Ok((opencl, features)) => {
             let features = features.into_iter().map(|feature| feature.name().to_owned()).collect();
@@ -149,7 +182,7 @@ impl<'a> Survey<'a> {
         let words = arguments.iter().map(|it| 3 + bytes(it) / 4).chain(modes.iter().map(|it| 1 + it.operands.len()));
         self.budget.spend(words.sum::<usize>() as u64)?;
         let execution_modes = modes.iter().map(|mode| self.describe_mode(mode)).collect();
-        Ok(Kernel { name: name.to_owned(), arguments: arguments.to_vec(), execution_modes })
+        Ok(Kernel { name: name.to_owned(), arguments: arguments.to_vec(), execution_modes, resources: Vec::new() })
     }
 
     fn visit(&mut self, it: Instruction<'a>) -> Result<()> {
@@ -182,7 +215,7 @@ impl<'a> Survey<'a> {
             Op::Function | Op::Variable | Op::UntypedVariableKHR => self.symbol(&it),
             Op::FunctionParameter => {
                 let argument =
-                    Argument { name: self.names.get(&it.id).cloned(), type_name: self.type_name(it.ty).into() };
+                    Argument { name: self.names.get(&it.id).cloned(), type_name: self.type_name(it.ty).into(), placement: None };
                 self.arguments.entry(self.function).or_default().push(argument);
             }
             op if it.id != 0 && op.info().is_some_and(|info| info.name().starts_with("Type")) => self.declare_type(&it),

@@ -281,9 +281,13 @@ impl Case {
     }
 
     pub fn execute(&self, module: &Path) -> Result<(), Failure> {
+        self.execute_on(module, &self.variant.runtimes()?)
+    }
+
+    pub fn execute_on(&self, module: &Path, runtimes: &[Runtime]) -> Result<(), Failure> {
         let Some((launch, expected)) = self.variant.execution()?.filter(|_| self.has_tools) else { return Ok(()) };
         let bytes = io(module, fs::read(module))?;
-        for runtime in self.variant.runtimes()? {
+        for &runtime in runtimes {
             let outcome = RUNNERS.with_borrow_mut(|runners| {
                 let runner = runners.entry(runtime).or_insert_with(|| Runner::new(runtime));
                 runner.run(&bytes, std::slice::from_ref(&launch))
@@ -297,7 +301,10 @@ impl Case {
             if !wrong.is_empty() {
                 return Err(format!("{} on {runtime}:\n{}", module.display(), wrong.join("\n")));
             }
-            self.match_patterns("PRINTS", &outcome.printed)?;
+            // On Vulkan it is the host that prints.
+            if runtime != Runtime::Lavapipe {
+                self.match_patterns("PRINTS", &outcome.printed)?;
+            }
         }
         Ok(())
     }

@@ -23,6 +23,8 @@ const SETTINGS: &[&str] = &[
     "LINKER",
     "RELEASE",
     "UNPRINTED",
+    "VULKAN",
+    "UNRUN",
 ];
 const PATTERNS: &[&str] = &[
     "SPV",
@@ -38,6 +40,8 @@ const PATTERNS: &[&str] = &[
     "AFTER",
     "UNLINKED",
     "UNKEPT",
+    "SHADER",
+    "UNSHADED",
 ];
 const FILECHECK_SUFFIXES: &[&str] = &["-NEXT", "-SAME", "-NOT", "-DAG"];
 

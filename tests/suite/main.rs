@@ -11,6 +11,7 @@ mod second_parser;
 mod small_floats;
 mod targets;
 mod texts;
+mod vulkan;
 
 use std::fs;
 use std::path::Path;
@@ -57,6 +58,12 @@ fn trials(root: &Path, file: &Path) -> Vec<Trial> {
                 }
             }
         };
+        if vulkan::applies_to(&variant) {
+            add(format!("on-vulkan/{name}"), Case::run_on_vulkan);
+        }
+        if variant.has("VULKAN") {
+            continue;
+        }
         if ["TARGET", "OUT", "PRINTS"].iter().any(|key| variant.has(key)) && !variant.has("LINKER") {
             add(format!("for-gpus/{name}"), Case::run_for_gpus);
         }

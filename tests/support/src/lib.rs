@@ -5,6 +5,7 @@ pub mod gpu;
 pub mod llvm;
 pub mod opencl;
 pub mod tools;
+mod vulkan;
 
 /// Why a step of a test failed, ready to print.
 pub type Failure = String;

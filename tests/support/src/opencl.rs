@@ -1,8 +1,9 @@
-//! Executes SPIR-V kernels on a real OpenCL runtime.
+//! Executes SPIR-V kernels on a real OpenCL runtime, or on Vulkan.
 //!
 //! The runtime lives in a child process, so that its crashes and hangs fail one launch only. The child is the current
 //! program started again: call [`serve_if_child`] first thing in `main`.
 
+use std::cell::LazyCell;
 use std::ffi::c_void;
 use std::fs::File;
 use std::io::{BufRead, BufReader, ErrorKind, Read, Write};
@@ -23,7 +24,7 @@ use opencl3::types::CL_BLOCKING;
 use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
-use crate::{Failure, tools};
+use crate::{Failure, tools, vulkan};
 
 const CHILD_VARIABLE: &str = "SPIVOT_OPENCL_CHILD";
 const TIME_LIMIT: Duration = Duration::from_secs(120);
@@ -35,21 +36,35 @@ pub enum Runtime {
     Pocl,
     /// PoCL with spivot as its reader. The test program's folder must have a link to it that is named `llvm-spirv-19`.
     PoclWithSpivot,
+    /// Mesa's Vulkan on the processor, under Khronos's validation layer. It takes Vulkan modules.
+    Lavapipe,
 }
 
 impl Runtime {
     pub const ALL: [Self; 2] = [Self::Intel, Self::Pocl];
 
     pub fn from_name(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().chain([Self::PoclWithSpivot]).find(|runtime| runtime.to_string() == name)
+        Self::ALL.into_iter().chain([Self::PoclWithSpivot, Self::Lavapipe]).find(|runtime| runtime.to_string() == name)
     }
 
     fn prefix(self) -> PathBuf {
-        tools::folder().join(if self == Self::Intel { "intel" } else { "pocl" })
+        tools::folder().join(match self {
+            Self::Intel => "intel",
+            Self::Pocl | Self::PoclWithSpivot => "pocl",
+            Self::Lavapipe => "vulkan",
+        })
     }
 
     /// Makes this the only runtime that the command sees.
     pub fn select(self, command: &mut Command) -> &mut Command {
+        if self == Self::Lavapipe {
+            return command
+                .env("LD_LIBRARY_PATH", self.prefix().join("lib"))
+                .env("VK_DRIVER_FILES", self.prefix().join("share/vulkan/icd.d/lvp_icd.x86_64.json"))
+                .env("VK_LAYER_PATH", self.prefix().join("share/vulkan/explicit_layer.d"))
+                .envs([("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation"), ("MESA_SHADER_CACHE_DISABLE", "true")])
+                .env("VK_KHRONOS_VALIDATION_CHECK_SHADERS_CACHING", "false");
+        }
         if self == Self::PoclWithSpivot {
             command.env("POCL_PATH_LLVM_SPIRV", env::current_exe().unwrap_or_default().with_file_name("llvm-spirv-19"));
         }
@@ -66,6 +81,7 @@ impl fmt::Display for Runtime {
             Self::Intel => "intel",
             Self::Pocl => "pocl",
             Self::PoclWithSpivot => "pocl-with-spivot",
+            Self::Lavapipe => "lavapipe",
         })
     }
 }
@@ -137,6 +153,7 @@ impl Runner {
         let mut printed = Vec::new();
         worker.printed.read_to_end(&mut printed).map_err(|error| error.to_string())?;
         let printed = String::from_utf8_lossy(&printed).into_owned();
+        let reply = if printed.contains("Validation Error") { Err("the validation layer objects".into()) } else { reply };
         let outputs = reply.map_err(|failure| format!("on {}: {failure}\n{printed}", self.runtime))?;
         self.worker = Some(worker);
         Ok(Outcome { outputs, printed })
@@ -156,7 +173,7 @@ impl Worker {
         let log = NamedTempFile::new()?;
         let child = runtime
             .select(&mut Command::new(env::current_exe()?))
-            .env(CHILD_VARIABLE, "1")
+            .env(CHILD_VARIABLE, runtime.to_string())
             .envs(variables.iter().copied())
             // A program that links LLVM would load the system's C++ library, which is too old for the runtime.
             .env("LD_PRELOAD", runtime.prefix().join("lib/libstdc++.so.6"))
@@ -195,15 +212,16 @@ fn send(mut socket: &UnixStream, message: &impl Serialize) -> std::io::Result<()
 
 /// Serves requests and exits in a process that a [`Runner`] started. Returns at once in any other.
 pub fn serve_if_child() {
-    if env::var_os(CHILD_VARIABLE).is_none() {
-        return;
-    }
+    let Ok(runtime) = env::var(CHILD_VARIABLE) else { return };
     let socket = UnixStream::from(std::io::stdin().as_fd().try_clone_to_owned().expect("a socket as standard input"));
-    let session = Session::open();
+    let (session, device) = (LazyCell::new(Session::open), LazyCell::new(vulkan::open));
     for line in BufReader::new(&socket).lines().map_while(Result::ok) {
         let (module, options, launches): Request = serde_json::from_str(&line).expect("a request from the runner");
-        let reply: Reply =
-            session.as_ref().map_err(Failure::clone).and_then(|it| it.execute(&module, &options, &launches));
+        let reply: Reply = if runtime == Runtime::Lavapipe.to_string() {
+            device.as_ref().map_err(Failure::clone).and_then(|it| vulkan::execute(it, &module, &launches))
+        } else {
+            session.as_ref().map_err(Failure::clone).and_then(|it| it.execute(&module, &options, &launches))
+        };
         // SAFETY: a null stream flushes them all, and with them what the kernels printed.
         unsafe { fflush(ptr::null_mut()) };
         if send(&socket, &reply).is_err() {

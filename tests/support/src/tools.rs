@@ -59,6 +59,10 @@ pub fn validate(module: &Path) -> Result<(), Failure> {
     run(tool("spirv-val").arg(module)).map(drop)
 }
 
+pub fn validate_for_vulkan(module: &Path) -> Result<(), Failure> {
+    run(tool("spirv-val").args(["--target-env", "vulkan1.2"]).arg(module)).map(drop)
+}
+
 /// A SPIR-V file as spirv-dis prints it.
 pub fn disassemble(module: &Path) -> Result<String, Failure> {
     run(tool("spirv-dis").arg("--no-indent").arg(module))
