@@ -8,7 +8,7 @@ use spivot_common::consumer::Target;
 use spivot_common::consumer::vulkan::Vulkan;
 use spivot_llvm::bitcode::is_bitcode;
 use spivot_llvm::loading::Detail;
-use spivot_passes::for_vulkan::{Libclc, Settings};
+use spivot_passes::for_vulkan::{Libclc, Settings, leave_structors};
 use spivot_writer::{Options, Phase};
 
 use crate::input::LlvmIr;
@@ -17,8 +17,7 @@ use crate::{Error, ErrorKind, Input, Result, WriteOptions, program};
 /// The extensions whose instructions the passes for Vulkan take, or whose hints they use.
 const EXTENSIONS: &str = "+SPV_EXT_shader_atomic_float_add,+SPV_KHR_bit_instructions,+SPV_KHR_integer_dot_product,\
     +SPV_KHR_uniform_group_instructions,+SPV_KHR_subgroup_rotate,+SPV_KHR_shader_clock,+SPV_KHR_float_controls2,\
-    +SPV_INTEL_subgroups,+SPV_INTEL_split_barrier,+SPV_INTEL_bfloat16_conversion,\
-    +SPV_EXT_relaxed_printf_string_address_space";
+    +SPV_INTEL_subgroups,+SPV_INTEL_split_barrier,+SPV_EXT_relaxed_printf_string_address_space";
 
 const LIBCLC: &str = "nvptx64--.bc";
 /// The folders in which distributions install libclc.
@@ -30,7 +29,7 @@ pub fn write(inputs: &[Input], options: &WriteOptions, device: Vulkan, log: &mut
         Some(given) => Libclc::Given { name: given.name, bytes: given.bytes.to_vec() },
         None => Libclc::Files(options.libclc.clone().map_or_else(installed_libclc, |path| vec![path])),
     };
-    let settings = Settings { device, libclc, kernels: options.kernels.clone(), threads: options.writer.threads };
+    let settings = Settings { device, libclc, threads: options.writer.threads };
     let mut target = Target::default();
     target.apply_extension_list(EXTENSIONS)?;
     let for_opencl = Options {
@@ -44,8 +43,9 @@ pub fn write(inputs: &[Input], options: &WriteOptions, device: Vulkan, log: &mut
         ..options.writer.clone()
     };
     let for_lifting = spivot_reader::Options { kernel_argument_type_strings: true, ..options.for_lifting() };
-    let program = program::load(&inputs, &options.for_linking(), &for_lifting, log)?;
+    let mut program = program::load(&inputs, &options.for_linking(), &for_lifting, log)?;
     let locate = |error| program.origins.locate(error);
+    leave_structors(&mut program.module, &options.kernels).map_err(locate)?;
     let opencl = spivot_writer::write(program.module, &for_opencl, log).map_err(beyond_vulkan).map_err(locate)?;
     if options.writer.print_after.is_some_and(|phase| !matches!(phase, Phase::Vulkan(_))) {
         return Ok(opencl);

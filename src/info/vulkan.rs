@@ -78,6 +78,14 @@ impl<'a> Survey<'a> {
     fn reflect(&mut self, it: Instruction<'a>, info: &mut Info) -> Result<()> {
         self.definitions.insert(it.id, it);
         let ([_, instruction], operands) = it.split()?;
+        if instruction == r::KERNEL {
+            let [name, attributes] = [1, 4].map(|index| self.text(operands.get(index).copied()).unwrap_or_default());
+            let size = attributes.split_once("reqd_sub_group_size(").and_then(|(_, rest)| rest.split(')').next());
+            if let Some((size, &kernel)) = size.zip(self.kernels.get(&name)) {
+                info.kernels[kernel].execution_modes.push(format!("SubgroupSize {size}"));
+                self.features.insert(Feature::SizeControl);
+            }
+        }
         let number = |id: Id| self.operand(id, Op::Constant, 0);
         let kernel = || self.kernels.get(&self.text(self.operand(*operands.first()?, Op::ExtInst, 3))?).copied();
         if let (r::REQUIRED_SIZE, Some(kernel)) = (instruction, kernel()) {

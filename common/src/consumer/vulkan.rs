@@ -10,7 +10,7 @@ pub const VERSIONS: [(&str, u32); 3] = [("vulkan1.2", 128), ("vulkan1.3", 128), 
 pub struct FeatureInfo {
     /// Vulkan's name for it.
     pub name: &'static str,
-    /// Whether lavapipe, NVIDIA's driver and RADV all have it.
+    /// Whether lavapipe, NVIDIA's driver and RADV all have it, and a host need only enable it.
     pub is_default: bool,
     /// What a module declares that uses it.
     pub capability: Option<Capability>,
@@ -76,6 +76,7 @@ features! {
     Shuffle = "VK_SUBGROUP_FEATURE_SHUFFLE_BIT", true, has GroupNonUniformShuffle;
     Clusters = "VK_SUBGROUP_FEATURE_CLUSTERED_BIT", true, has GroupNonUniformClustered;
     SubGroupTypes = "shaderSubgroupExtendedTypes", true;
+    SizeControl = "subgroupSizeControl", false;
     Reconvergence = "shaderMaximalReconvergence", true, with "SPV_KHR_maximal_reconvergence";
     SubGroupClock = "shaderSubgroupClock", true, has ShaderClockKHR, with "SPV_KHR_shader_clock";
     DeviceClock = "shaderDeviceClock", true, has ShaderClockKHR, with "SPV_KHR_shader_clock";

@@ -79,6 +79,9 @@ impl Program<'_> {
     /// Runs a kernel in so many work-groups of one dimension, and waits for it.
     pub fn run(&mut self, name: &str, arguments: &mut [Argument], group_size: u32, groups: u32) -> Result<()> {
         let kernel = self.info.kernels.iter().find(|kernel| kernel.name == name).ok_or("the module has no such kernel")?;
+        if kernel.execution_modes.iter().any(|mode| mode.starts_with("SubgroupSize")) {
+            return Err("this host cannot choose the size of sub-groups".into());
+        }
         let (mut launch, mut buffers, mut uniform_binding) = (Launch::default(), Vec::new(), None);
         for place in &self.info.resources {
             let id = place.spec_id.unwrap_or(0);

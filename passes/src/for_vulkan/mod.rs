@@ -30,6 +30,7 @@ pub use self::data::{Buffer, Data};
 pub use self::frames::Frames;
 pub use self::pointers::{Pointers, Spaces};
 pub use self::primitive::{Primitive, Tag, glsl};
+pub use self::refusals::leave_structors;
 pub use self::settings::{Libclc, Settings};
 pub use self::structure::{Step, Structure};
 use crate::manager::{self, Pass, Selection, Survey, Unit};

@@ -52,8 +52,7 @@ pub fn run(unit: &mut Unit, settings: &Settings) -> Result<()> {
     }
     check_handles(module)?;
     check_variables(module)?;
-    check_modes(module, settings)?;
-    check_structors(module, &settings.kernels)
+    check_modes(module, settings)
 }
 
 fn check_handles(module: &Module) -> Result<()> {
@@ -104,15 +103,20 @@ fn check_modes(module: &Module, settings: &Settings) -> Result<()> {
     Ok(())
 }
 
-/// No driver runs one, so the host must launch each as the kernel that it also is.
-fn check_structors(module: &Module, chosen: &[String]) -> Result<()> {
+/// No driver runs a constructor or a destructor, so the user must choose each as a kernel, for the host to launch. This
+/// takes them off their lists. It runs before the OpenCL module is written, which would join them.
+pub fn leave_structors(module: &mut Module, chosen: &[String]) -> Result<()> {
     for list in [SpecialVariable::Constructors, SpecialVariable::Destructors] {
         for function in list.entries(module).filter_map(|entry| module.direct_callee((*entry.get(1)?).into())) {
+            // A plain function gives its name to the kernel that is made of it, and gets a suffix.
             let name = display(&module.functions[function].name);
-            if !chosen.iter().any(|kernel| *kernel == name) {
+            if !chosen.iter().any(|kernel| name.strip_prefix(kernel).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))) {
                 return Err(Error::unsupported(format!("`{name}` is a constructor or destructor, and Vulkan runs none"))
                     .with_help("name each one with --kernel, beside the other kernels, and launch it yourself"));
             }
+        }
+        for variable in module.variables.items_mut().iter_mut().filter(|it| *it.name == *list.name().as_bytes()) {
+            variable.initializer = Some(module.constants.null(&module.types, variable.ty));
         }
     }
     Ok(())

@@ -7,8 +7,6 @@ use spivot_common::consumer::vulkan::Vulkan;
 pub struct Settings {
     pub device: Vulkan,
     pub libclc: Libclc,
-    /// The kernels that the user has named.
-    pub kernels: Vec<String>,
     /// The most threads to use; 0 stands for all cores.
     pub threads: usize,
 }

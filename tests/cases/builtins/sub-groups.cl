@@ -7,6 +7,7 @@
 // NATIVE-IR: @_Z27intel_sub_group_block_read2PU3AS1Kj(
 // EMULATED-SPV-NOT: OpSubgroup{{.*}}INTEL
 // REFUSED: the kernel requires sub-groups of 4
+// UNSHADED: needs the feature subgroupSizeControl
 // WORK-ITEMS: 4
 // IN: 10 11 12 13 20 21 22 23
 // OUT: 12 13 20 21 13 20 21 22 11 10 13 12 11 12 13 10 21 20 23 22 46 46 46 46

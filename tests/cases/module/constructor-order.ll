@@ -2,6 +2,7 @@
 ; SPV: OpExecutionMode {{.*}} Initializer
 ; SPV-NOT: Initializer
 ; OUT: 32
+; UNSHADED: is a constructor or destructor, and Vulkan runs none
 ; REFUSED: is a constructor or destructor
 target triple = "spir64-unknown-unknown"
 

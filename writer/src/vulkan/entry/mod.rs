@@ -207,6 +207,9 @@ impl Entry<'_> {
             let items = node.map_or(&[][..], |node| module.tuple(node));
             items.iter().filter_map(|&item| module.metadata_integer(item)).map(|it| it as u32).collect::<Vec<_>>()
         };
+        if !numbers(Metadata::SubGroupSize).is_empty() {
+            w.need(Feature::SizeControl);
+        }
         let mut attributes = Vec::new();
         for kind in [Metadata::WorkGroupSize, Metadata::SubGroupSize].into_iter().filter(|&kind| !numbers(kind).is_empty()) {
             attributes.push(format!("{}({})", kind.name(), numbers(kind).iter().map(u32::to_string).collect::<Vec<_>>().join(",")));

@@ -112,13 +112,15 @@ impl Body<'_> {
     fn cast(&self, cast: Cast, x: Lane, ty: TypeId) -> Lane {
         let (w, to) = (self.w, self.scalar(ty));
         let is_local = self.module.types.space(self.module.types.scalar(ty)) == Some(LOCAL);
+        // Without the mark, Mesa takes a conversion and its inverse for nothing.
+        let convert = |op, to, x| self.exact(w.compute(op, to, &[x]), Flags::empty());
         match cast {
             Cast::SExt => w.resize(x, to.bits(), true),
-            Cast::FPToUI => w.of_bits(w.compute(Op::ConvertFToU, to.container(), &[x]), to),
-            Cast::FPToSI => w.of_bits(w.compute(Op::ConvertFToS, to.container(), &[x]), to),
-            Cast::UIToFP => w.compute(Op::ConvertUToF, to, &[w.bits_of(x)]),
-            Cast::SIToFP => w.compute(Op::ConvertSToF, to, &[w.signed(x)]),
-            Cast::FPTrunc | Cast::FPExt => w.compute(Op::FConvert, to, &[x]),
+            Cast::FPToUI => w.of_bits(convert(Op::ConvertFToU, to.container(), x), to),
+            Cast::FPToSI => w.of_bits(convert(Op::ConvertFToS, to.container(), x), to),
+            Cast::UIToFP => convert(Op::ConvertUToF, to, w.bits_of(x)),
+            Cast::SIToFP => convert(Op::ConvertSToF, to, w.signed(x)),
+            Cast::FPTrunc | Cast::FPExt => convert(Op::FConvert, to, x),
             Cast::AddrSpaceCast if x.ty != to && !is_local => {
                 let tagged = w.with(Op::BitwiseOr, w.resize(x, 64, false), Tag::Local.bits());
                 w.select(w.equals(x, 0), Lane::constant(to, 0), tagged)

@@ -17,8 +17,8 @@ use crate::vulkan::words::Id;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Memory {
-    /// It has the variable of the array.
-    Private(Id),
+    /// It has the variable of the array, and its words.
+    Private(Id, u32),
     Local,
     Global,
 }
@@ -66,11 +66,11 @@ impl Body<'_> {
 
     /// Runs `work` for the memory that the pointer reaches, which its tag tells if there are several.
     fn reach(&self, pointer: Value, spaces: Spaces, alignment: u64, flags: Flags, work: &dyn Fn(Place) -> Lanes) -> Lanes {
-        let mut cases = SmallVec::<[_; 3]>::new();
+        let (w, mut cases) = (self.w, SmallVec::<[_; 3]>::new());
         if spaces.contains(Spaces::PRIVATE)
             && let Some((number, words)) = self.program.frames.array(&self.program.pointers, self.id, pointer)
         {
-            cases.push((Tag::Private as u64, Memory::Private(self.global(Global::Private(number, words)))));
+            cases.push((Tag::Private as u64, Memory::Private(self.global(Global::Private(number, words)), words)));
         }
         if spaces.contains(Spaces::LOCAL) {
             cases.push((Tag::Local as u64, Memory::Local));
@@ -81,7 +81,11 @@ impl Body<'_> {
         let (address, is_volatile) = (self.lane(pointer), flags.contains(Flags::VOLATILE));
         let key = if cases.len() > 1 { self.tag(address) } else { address };
         self.w.dispatch(key, &cases, &|memory| {
-            let address = if memory == Memory::Global { address } else { self.w.resize(address, 32, false) };
+            let mut address = if memory == Memory::Global { address } else { w.resize(address, 32, false) };
+            if let (Memory::Private(_, words), 2..) = (memory, cases.len()) {
+                // lavapipe reads private memory even in an arm that is not taken, so the offset must stay in the array.
+                address = w.select(w.compute(Op::ULessThan, Scalar::Bool, &[address, Lane::word(4 * words)]), address, Lane::word(0));
+            }
             work(Place { memory, address, offset: 0, alignment, is_volatile })
         })
     }
@@ -148,7 +152,7 @@ impl Body<'_> {
             w.id(w.with(Op::IAdd, first, (place.offset >> shift).wrapping_sub(u64::from(start) >> shift)))
         };
         match place.memory {
-            Memory::Private(array) => w.value(Op::AccessChain, w.pointer_type(StorageClass::Private, ty), &[array, index(0)]),
+            Memory::Private(array, _) => w.value(Op::AccessChain, w.pointer_type(StorageClass::Private, ty), &[array, index(0)]),
             Memory::Local => {
                 let view = *self.kernel.local.borrow_mut().views[usize::from(is_wide)].get_or_insert_with(|| w.new_id());
                 let mut path = vec![view, index(LOCAL_START)];
@@ -167,7 +171,7 @@ impl Body<'_> {
     /// Gives the operands that follow the pointer or the value. A volatile access also goes past the caches.
     fn operands(&self, place: Place, publishes: MemoryAccess) -> SmallVec<[u32; 3]> {
         let (mut mask, mut operands) = (MemoryAccess::empty(), SmallVec::from_slice(&[0]));
-        let is_shared = !matches!(place.memory, Memory::Private(_));
+        let is_shared = !matches!(place.memory, Memory::Private(..));
         mask.set(MemoryAccess::Volatile, place.is_volatile && is_shared);
         mask.set(MemoryAccess::NonPrivatePointer, self.writer.synchronizes && is_shared);
         if place.memory == Memory::Global {
@@ -219,7 +223,7 @@ impl Body<'_> {
         let placed = |lane: Lane| w.binary(Op::ShiftLeftLogical, lane.as_type(WORD), shift);
         let (kept, new) = (w.compute(Op::Not, WORD, &[placed(Lane::constant(piece.ty, u64::MAX))]), placed(piece));
         let (pointer, scope) = match place.memory {
-            Memory::Private(_) => {
+            Memory::Private(..) => {
                 let old = w.binary(Op::BitwiseAnd, Lane::new(WORD, self.load_whole(word, ty)), kept);
                 return self.store_whole(word, ty, w.id(w.binary(Op::BitwiseOr, old, new)));
             }
