@@ -9,7 +9,7 @@ use std::ops::Range;
 use fastrand::Rng;
 
 use super::host::either;
-use super::types::{I1, I8, I32, I64, Type, Value, list};
+use super::types::{Float, I1, I8, I32, I64, Type, Value, list};
 use super::{Observation, Palette, Program, ROWS, data};
 
 pub const GLOBAL: Type = Type::Pointer { space: 1 };
@@ -138,7 +138,7 @@ impl Builder {
 
     /// An earlier result, a constant or a new input.
     pub fn operand(&self, ty: &Type) -> Value {
-        if self.one_in(6) { self.constant(ty) } else { self.variable(ty) }
+        if self.one_in(6) { self.flushed(&self.constant(ty)) } else { self.variable(ty) }
     }
 
     /// An earlier result or a new input.
@@ -146,7 +146,7 @@ impl Builder {
         let mut rng = self.fork();
         let (reuse, skip) = (rng.bool(), rng.usize(..2));
         let earlier = self.pool.borrow().iter().rev().filter(|value| value.ty == *ty).nth(skip).cloned();
-        earlier.filter(|_| reuse).unwrap_or_else(|| self.input(&mut rng, ty))
+        self.flushed(&earlier.filter(|_| reuse).unwrap_or_else(|| self.input(&mut rng, ty)))
     }
 
     /// An operand whose bits will be seen as another type. LLVM 22 folds a constant wrongly if the lanes straddle.
@@ -311,10 +311,22 @@ impl Builder {
         self.line(format!("store {value}, {pointer}, align {align}"));
     }
 
+    /// Replaces a subnormal number by zero, if the device may do that too.
+    fn flushed(&self, value: &Value) -> Value {
+        let Some(float) = value.ty.float().filter(|&it| it != Float::Half && !self.palette.has_subnormals) else {
+            return value.clone();
+        };
+        let bits = self.cast("bitcast", value, &value.ty.as_int());
+        let part = |mask: u64| self.binary("and", &bits, &bits.ty.splat(mask));
+        let is_tiny = self.compare("eq", &part(float.infinity()), &bits.ty.zero());
+        self.cast("bitcast", &self.select(&is_tiny, &part(1 << (float.bits() - 1)), &bits), &value.ty)
+    }
+
     /// Replaces a NaN, whose sign and payload LLVM leaves open, by one fixed NaN.
     pub fn canonical(&self, value: &Value) -> Value {
         let Some(float) = value.ty.float() else { return value.clone() };
-        self.select(&self.compare("uno", value, value), &value.ty.splat(float.literal(float.quiet_nan())), value)
+        let nan = value.ty.splat(float.literal(float.quiet_nan()));
+        self.flushed(&self.select(&self.compare("uno", value, value), &nan, value))
     }
 
     /// The result of an operation that keeps the bits of a NaN, except in the host's 16-bit floats.
@@ -332,7 +344,8 @@ impl Builder {
                 self.emit(&value.ty, format!("insertvalue {value}, {member}, {index}"))
             }
             None if value.ty.float().is_some() => {
-                self.canonical(&self.binary(self.pick(&["fadd", "fsub"]), &self.constant(&value.ty), value))
+                let opcode = self.pick(&["fadd", "fsub"]);
+                self.canonical(&self.binary(opcode, &self.flushed(&self.constant(&value.ty)), &self.flushed(value)))
             }
             None => self.binary(self.pick(&["add", "sub", "xor"]), &self.constant(&value.ty), value),
         }

@@ -20,6 +20,7 @@ use std::ops::Range;
 
 use builder::Builder;
 use fastrand::Rng;
+use spivot_testing::opencl::Runtime;
 pub use host::{for_device, for_host};
 use types::{Float, Type, Value};
 
@@ -91,6 +92,12 @@ impl Recipe {
         Recipe { seed, palette, steps: (0..STEPS_PER_PROGRAM).map(step).collect() }
     }
 
+    /// Keeps subnormal floats and doubles out of the arithmetic, for a runtime that flushes them.
+    pub fn for_runtime(mut self, runtime: Runtime) -> Recipe {
+        self.palette.has_subnormals = runtime != Runtime::Lavapipe;
+        self
+    }
+
     pub fn program(&self, name: &str) -> Program {
         let builder = Builder::new(name, self.palette.clone());
         for &(seed, step) in &self.steps {
@@ -124,6 +131,7 @@ pub struct Palette {
     /// Whether steps that take a scalar or a vector get a vector.
     vectors: bool,
     shuffle_blocks: bool,
+    has_subnormals: bool,
 }
 
 impl Palette {
@@ -143,7 +151,7 @@ impl Palette {
         // Many wide lanes take long to compile, and show nothing that a few do not.
         let widest = widths[0].max(widths[1]);
         let lanes = if widest > 64 { lanes.min(640 / widest).min(5) } else { lanes };
-        Palette { widths, floats, lanes, vectors: rng.u8(..5) < 2, shuffle_blocks: rng.u8(..3) == 0 }
+        Palette { widths, floats, lanes, vectors: rng.u8(..5) < 2, shuffle_blocks: rng.u8(..3) == 0, has_subnormals: true }
     }
 
     fn simplifications(&self) -> Vec<Palette> {
