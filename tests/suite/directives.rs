@@ -24,7 +24,6 @@ const SETTINGS: &[&str] = &[
     "RELEASE",
     "UNPRINTED",
     "VULKAN",
-    "UNRUN",
 ];
 const PATTERNS: &[&str] = &[
     "SPV",

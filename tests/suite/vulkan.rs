@@ -42,6 +42,6 @@ impl Case {
         if self.variant.has("SHADER") {
             self.match_patterns("SHADER", &(tools::run(spivot("info").arg(&module))? + &tools::disassemble(&module)?))?;
         }
-        if self.variant.has("UNRUN") { Ok(()) } else { self.execute_on(&module, &[Runtime::Lavapipe]) }
+        self.execute_on(&module, &[Runtime::Lavapipe])
     }
 }

@@ -1,4 +1,4 @@
-//! Makes a division as precise as OpenCL wants it, and fuses what the IR allows to be fused.
+//! Makes divisions and conversions as precise as OpenCL wants them, and fuses what the IR allows to be fused.
 //!
 //! Vulkan promises a quotient only for a divisor up to 2^126, since a device may multiply by the reciprocal. The writer
 //! forbids a driver to fuse anything, because Vulkan cannot allow that without allowing it to reassociate too.
@@ -11,7 +11,7 @@
 use spivot_common::Result;
 use spivot_llvm::analysis::Uses;
 use spivot_llvm::ir::{
-    Cast, Flags, Float, FloatOp, FloatPredicate, Function, InstId, Instruction, Module, Opcode, Operation, TypeId, Value,
+    Cast, Flags, Float, FloatOp, FloatPredicate, Function, InstId, Instruction, IntOp, Module, Opcode, Operation, TypeId, Value,
 };
 
 use super::settings::Settings;
@@ -20,11 +20,17 @@ use crate::manager::Unit;
 
 enum Change {
     Divide(Value, Value),
+    /// A double becomes a half.
+    Narrow(Value),
     /// The operand at this position is a product.
     Fuse(usize, InstId),
 }
 
 fn change(module: &Module, function: &Function, uses: &Uses, instruction: &Instruction) -> Option<Change> {
+    if let Operation::Cast { cast: Cast::FPTrunc, value } = instruction.operation() {
+        let widths = [module.type_in(function, value), instruction.ty].map(|ty| module.types.scalar_bits(ty));
+        return (widths == [64, 16]).then_some(Change::Narrow(value));
+    }
     let Operation::Float { op, left, right } = instruction.operation() else { return None };
     let may_fuse = |it: &Instruction| it.flags.contains(Flags::ALLOW_CONTRACTION);
     match op {
@@ -63,6 +69,7 @@ pub fn run(unit: &mut Unit, _: &Settings) -> Result<()> {
                     b.move_before(id);
                     let result = match change {
                         Change::Divide(left, right) => quotient(&e, left, right),
+                        Change::Narrow(value) => narrowed(&e, value, e.ty(id.into())),
                         Change::Fuse(side, product) => fused(&e, &b.instruction_at(id), side, &b.instruction_at(product)),
                     };
                     b.replace(id, result);
@@ -83,6 +90,15 @@ fn quotient(e: &Emitter, left: Value, right: Value) -> Value {
     let is_huge = e.op(FloatPredicate::Ogt, e.apply("fabs", &[right]), e.power_of_two(ty, Some(96)));
     let scale = e.select(is_huge, e.power_of_two(ty, Some(-32)), e.power_of_two(ty, Some(0)));
     e.op(FloatOp::Mul, e.op(FloatOp::Div, left, e.op(FloatOp::Mul, right, scale)), scale)
+}
+
+/// Devices go through a float, and so round twice. That does no harm if an inexact float gets an odd last bit.
+fn narrowed(e: &Emitter, value: Value, to: TypeId) -> Value {
+    let single = e.cast(Cast::FPTrunc, value, e.shaped_like(to, e.b.float_type(Float::Single)));
+    let ([back, exact], words) = ([e.cast(Cast::FPExt, single, e.ty(value)), value].map(|it| e.apply("fabs", &[it])), e.integers_like(e.ty(single)));
+    let truncated = e.op(IntOp::Sub, e.bitcast(single, words), e.resize(e.op(FloatPredicate::Ogt, back, exact), words));
+    let odd = e.op(IntOp::Or, truncated, e.resize(e.op(FloatPredicate::One, back, exact), words));
+    e.cast(Cast::FPTrunc, e.bitcast(odd, e.ty(single)), to)
 }
 
 fn fused(e: &Emitter, sum: &Instruction, side: usize, product: &Instruction) -> Value {

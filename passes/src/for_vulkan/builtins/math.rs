@@ -58,6 +58,8 @@ pub fn instruction(e: &Emitter, op: ClOp, is_approximate: bool) -> Option<Value>
     let rough = rough.filter(|_| e.float(e.result) == Some(Float::Single)).and_then(|name| approximate(e, name));
     rough.or_else(|| simple(e, op)).or_else(|| match op {
         _ if op == ClOp::prefetch || ON_WHOLE_VECTORS.contains(&op) => math::instruction(e, op),
+        // libclc takes a double that is NaN to infinity if the power is large.
+        ClOp::ldexp => Some(e.select(e.op(FloatPredicate::Uno, e.argument(0), e.argument(0)), e.argument(0), lane_by_lane(e, op)?)),
         _ => lane_by_lane(e, op),
     })
 }

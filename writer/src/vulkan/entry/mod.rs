@@ -193,7 +193,8 @@ impl Entry<'_> {
                 }
             }
         }
-        if (w.uses(Feature::SubGroups) || w.uses(Feature::Ballot)) && w.device.has(Feature::Reconvergence) {
+        let exchanges = [Feature::Vote, Feature::Arithmetic, Feature::Ballot, Feature::Shuffle].into_iter().any(|it| w.uses(it));
+        if exchanges && w.device.has(Feature::Reconvergence) {
             w.need(Feature::Reconvergence);
             w.push(Section::Modes, Op::ExecutionMode, &[&[id, ExecutionMode::MaximallyReconvergesKHR.0]]);
         }

@@ -91,7 +91,7 @@ impl Body<'_> {
         w.unpack(w.value(op, w.vector_type(w.ty(scalar), count), &words), &vec![scalar; count])
     }
 
-    fn input(&self, builtin: BuiltIn, lane: u32) -> Lane {
+    pub(super) fn input(&self, builtin: BuiltIn, lane: u32) -> Lane {
         let w = self.w;
         let builtin = match builtin {
             BuiltIn::WorkgroupSize => return self.writer.setting(Setting::WorkGroupSize(lane)),

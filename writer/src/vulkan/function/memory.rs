@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 use spivot_common::consumer::vulkan::Feature;
-use spivot_common::spirv::{MemoryAccess, Op, Scope, StorageClass};
+use spivot_common::spirv::{BuiltIn, MemoryAccess, Op, Scope, StorageClass};
 use spivot_llvm::ir::{Access, Flags, TypeId, Value};
 use spivot_passes::for_vulkan::{Spaces, Tag};
 
@@ -83,8 +83,12 @@ impl Body<'_> {
         self.w.dispatch(key, &cases, &|memory| {
             let mut address = if memory == Memory::Global { address } else { w.resize(address, 32, false) };
             if let (Memory::Private(_, words), 2..) = (memory, cases.len()) {
-                // lavapipe reads private memory even in an arm that is not taken, so the offset must stay in the array.
+                // lavapipe loads from an address that all work-items share even in an arm that none takes. So a private
+                // offset must stay in its array, and a global address must seem to differ between work-items.
                 address = w.select(w.compute(Op::ULessThan, Scalar::Bool, &[address, Lane::word(4 * words)]), address, Lane::word(0));
+            } else if memory == Memory::Global && cases.len() > 1 && w.device.has(Feature::SubGroups) {
+                let zero = w.with(Op::ShiftRightLogical, self.input(BuiltIn::SubgroupLocalInvocationId, 0), 31);
+                address = w.binary(Op::IAdd, address, w.resize(zero, 64, false));
             }
             work(Place { memory, address, offset: 0, alignment, is_volatile })
         })
