@@ -88,6 +88,11 @@ rm -rf "$root"
 install -Dm644 -t "$root/include" capi/include/spivot.h
 install -Dm644 -t "$root/include/LLVMSPIRVLib" cxx/include/LLVMSPIRVLib/*
 install -Dm644 -t "$root/share/doc/spivot" README.md CHANGELOG.md LICENSE
+# Vulkan modules take their precise math from this file.
+libclc=${SPIVOT_LIBCLC:-/usr/lib/clc/nvptx64--.bc}
+[[ -f $libclc ]] || { echo "error: the archive carries libclc; install libclc-22, or set SPIVOT_LIBCLC" >&2 && exit 1; }
+put share/spivot/nvptx64--.bc <"$libclc"
+put share/spivot/libclc-licence <"${SPIVOT_LIBCLC_LICENCE:-/usr/share/doc/libclc-22/copyright}"
 cp -r docs examples "$root/share/doc/spivot"
 if [[ $system == windows ]]; then fill_for_windows; else fill_for_linux; fi
 tar -C "$built/dist" --owner=0 --group=0 --sort=name -czf "$root.tar.gz" "$name"

@@ -8,7 +8,7 @@ use spivot_common::consumer::Target;
 use spivot_common::consumer::vulkan::Vulkan;
 use spivot_llvm::bitcode::is_bitcode;
 use spivot_llvm::loading::Detail;
-use spivot_passes::for_vulkan::{Libclc, Settings, leave_structors};
+use spivot_passes::for_vulkan::{Libclc, Settings, before_opencl};
 use spivot_writer::{Options, Phase};
 
 use crate::input::LlvmIr;
@@ -45,7 +45,7 @@ pub fn write(inputs: &[Input], options: &WriteOptions, device: Vulkan, log: &mut
     let for_lifting = spivot_reader::Options { kernel_argument_type_strings: true, ..options.for_lifting() };
     let mut program = program::load(&inputs, &options.for_linking(), &for_lifting, log)?;
     let locate = |error| program.origins.locate(error);
-    leave_structors(&mut program.module, &options.kernels).map_err(locate)?;
+    before_opencl(&mut program.module, &options.kernels).map_err(locate)?;
     let opencl = spivot_writer::write(program.module, &for_opencl, log).map_err(beyond_vulkan).map_err(locate)?;
     if options.writer.print_after.is_some_and(|phase| !matches!(phase, Phase::Vulkan(_))) {
         return Ok(opencl);

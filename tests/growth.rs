@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::path::Path;
 use std::process::Command;
 
-use spivot_passes::{for_gpu, for_spirv, from_spirv};
+use spivot_passes::{for_gpu, for_spirv, for_vulkan, from_spirv};
 use spivot_testing::tools::{run, tool};
 
 const SMALL: usize = 500;
@@ -164,6 +164,19 @@ const SHAPES: &[Shape] = &[
             store i64 %id#, ptr addrspace(1) @g#\n%d# = uitofp i64 %id# to double\nstore double %d#, ptr %a#, align 4",
     },
     Shape {
+        passes: &["vulkan-limits", "vulkan-builtins", "vulkan-libclc", "vulkan-by-value", "vulkan-values", "vulkan-relocations", "vulkan-copies", "vulkan-floats", "vulkan-intrinsics"],
+        flags: "write --env vulkan1.3",
+        once: "declare <2 x float> @_Z6vload2mPKf(i64, ptr)\ndeclare i32 @_Z3clzj(i32)
+            define internal float @half(ptr byval([2 x float]) %pair) {
+            %both = call <2 x float> @_Z6vload2mPKf(i64 0, ptr %pair)\n%x = extractelement <2 x float> %both, i32 0
+            ret float %x\n}",
+        each: "@g# = addrspace(1) global ptr addrspace(1) @g#",
+        step: "%c# = icmp eq i32 %x#, #\nbr i1 %c#, label %loop#, label %join#\nloop#:
+            %pair# = call <2 x float> @_Z6vload2mPKf(i64 0, ptr %slot)\n%f# = call float @half(ptr byval([2 x float]) %slot)
+            %q# = fdiv float 1.0, %f#\n%more# = fcmp olt float %q#, 2.0\nbr i1 %more#, label %loop#, label %join#\njoin#:
+            call void @llvm.memcpy(ptr %slot, ptr addrspace(1) @g#, i32 %x#, i1 false)\n%x~ = call i32 @_Z3clzj(i32 %x#)",
+    },
+    Shape {
         passes: &["builtin-copies", "narrow-lanes"],
         flags: "read",
         once: "OpCapability Kernel OpMemoryModel Physical64 OpenCL OpDecorate %size BuiltIn GlobalSize
@@ -240,7 +253,11 @@ fn the_other_half_does_too() {
 
 #[test]
 fn every_pass_has_a_shape() {
-    for pass in for_spirv::pass_names().chain(from_spirv::pass_names()).chain(for_gpu::pass_names()) {
+    for pass in for_spirv::pass_names()
+        .chain(from_spirv::pass_names())
+        .chain(for_gpu::pass_names())
+        .chain(for_vulkan::pass_names())
+    {
         assert!(SHAPES.iter().any(|shape| shape.passes.contains(&pass)), "{pass}");
     }
 }

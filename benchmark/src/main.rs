@@ -1,6 +1,7 @@
 //! Times spivot beside Khronos's translator and LLVM's back end, and writes the figures of `docs/performance.md`.
 
 mod inputs;
+mod jobs;
 mod measure;
 mod plot;
 mod report;
@@ -83,7 +84,7 @@ fn benchmark(arguments: &Arguments) -> Result<()> {
     fs::create_dir_all(&bench.scratch)?;
     let results = workloads.iter().map(|workload| bench.workload(workload)).collect::<Result<Vec<_>>>()?;
 
-    let tables = report::tables(&results)?;
+    let tables = report::tables(&results, &bench.other_jobs(&workloads[0], &workloads[1])?)?;
     println!("{tables}");
     fs::write(folder.join("performance.svg"), plot::draw(&results))?;
     if !arguments.quick {

@@ -4,6 +4,7 @@ use std::fs;
 use std::num::NonZero;
 use std::time::Duration;
 
+use crate::jobs::Job;
 use crate::measure::Cost;
 use crate::{BACK_END, PEER, Result, Results, Sample};
 
@@ -21,7 +22,7 @@ pub fn total(samples: &[Sample], cost: fn(&Sample) -> Cost) -> Cost {
     Cost::total(samples.iter().map(cost))
 }
 
-pub fn tables(results: &[Results]) -> Result<String> {
+pub fn tables(results: &[Results], jobs: &[Job]) -> Result<String> {
     let rows = rows(results);
     let speed = rows.iter().map(|(label, workload, samples)| {
         let (ours, peer) = (total(samples, |it| it.ours), total(samples, |it| it.peer));
@@ -59,6 +60,11 @@ pub fn tables(results: &[Results]) -> Result<String> {
         };
         [workload.name.to_owned()].into_iter().chain(sizes).chain(builds).collect()
     });
+    let others = jobs.iter().map(|job| {
+        let [ours, baseline] = [0, 1].map(|whose| job.times.iter().map(|times| times[whose]).sum());
+        let (name, files) = (job.name.clone(), job.times.len().to_string());
+        vec![name, files, time(ours), job.baseline.clone(), time(baseline), ratio(baseline, ours)]
+    });
     let phases = rows.iter().map(|(label, _, samples)| vec![label.clone(), shares(samples)]);
 
     Ok([
@@ -68,6 +74,8 @@ pub fn tables(results: &[Results]) -> Result<String> {
             &format!("Job | Files | spivot | {PEER} | Speed-up | Floor | spivot / floor | Peak memory | The peer's"),
             speed,
         ),
+        "### Other jobs\n".to_owned(),
+        table("Job | Files | Time | Baseline | Its time | Speed-up", others),
         "### Threads, and the library\n".to_owned(),
         table("Job | One thread | All threads | Library calls | One call", ways),
         format!("### Beside {BACK_END} -O0\n"),

@@ -84,7 +84,7 @@ const char *spivot_result_messages(const spivot_result *result);
 /* Accepts NULL. */
 void spivot_result_free(spivot_result *result);
 
-/* The library's version, such as "0.2.0". */
+/* The library's version, such as "0.3.0". */
 const char *spivot_version(void);
 
 #ifdef __cplusplus

@@ -66,7 +66,8 @@ pub fn run(arguments: &Arguments) -> Result<bool, Failure> {
         println!("{culprit:?} x{}: {kind} (seed {})", seeds.len(), seeds[0]);
         if saved < arguments.shrink && (*culprit == Culprit::Translator || arguments.programs == 1) {
             saved += 1;
-            let (recipe, fault) = shrink::shrink(&mut judge, Recipe::new(seeds[0]).for_runtime(arguments.runtime), fault.clone());
+            let (recipe, fault) =
+                shrink::shrink(&mut judge, Recipe::new(seeds[0]).for_runtime(arguments.runtime), fault.clone());
             let (case, path) =
                 (shrink::as_case(&judge, &recipe, &fault)?, arguments.out.join(format!("{}.ll", seeds[0])));
             let written = fs::create_dir_all(&arguments.out).and_then(|()| fs::write(&path, case));
@@ -108,7 +109,10 @@ fn search(judge: &mut Judge, arguments: &Arguments) -> Findings {
     let mut findings = Findings::new();
     let seeds: Vec<u64> = (0..arguments.programs).map(|index| arguments.seed.wrapping_add(index)).collect();
     for seeds in seeds.chunks(arguments.batch.into()) {
-        let programs: Vec<Program> = seeds.iter().map(|&seed| Recipe::new(seed).for_runtime(arguments.runtime).program(&format!("p{seed}"))).collect();
+        let programs: Vec<Program> = seeds
+            .iter()
+            .map(|&seed| Recipe::new(seed).for_runtime(arguments.runtime).program(&format!("p{seed}")))
+            .collect();
         let mut faults = judge.check(&programs);
         for (&seed, program) in seeds.iter().zip(&programs) {
             if let Some(fault) = faults.remove(&program.name) {

@@ -168,7 +168,10 @@ impl Stages {
         let module = fs::read(self.path("module.spv")).map_err(|error| format!("{name}: no module: {error}"))?;
         if valid != Some(&module) {
             let environment = self.is_for_vulkan().then_some(["--target-env", "vulkan1.2"]).into_iter().flatten();
-            stage(&format!("{name} (invalid)"), tools::tool("spirv-val").args(environment).arg(self.path("module.spv")))?;
+            stage(
+                &format!("{name} (invalid)"),
+                tools::tool("spirv-val").args(environment).arg(self.path("module.spv")),
+            )?;
         }
         Ok(module)
     }

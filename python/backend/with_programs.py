@@ -5,6 +5,7 @@ They are native programs and not Python entry points, because starting Python ta
 
 import argparse
 import json
+import os
 import shutil
 import subprocess
 from collections.abc import Mapping
@@ -31,8 +32,20 @@ def add_programs(settings: Settings) -> None:
         shutil.copy(program, scripts / (name + Path(program).suffix))
 
 
+def add_libclc() -> None:
+    """Adds the math library of Vulkan modules with its licence, if this machine has it. Both go to share/spivot."""
+    library = Path(os.environ.get("SPIVOT_LIBCLC", "/usr/lib/clc/nvptx64--.bc"))
+    licence = Path(os.environ.get("SPIVOT_LIBCLC_LICENCE", "/usr/share/doc/libclc-22/copyright"))
+    if library.is_file() and licence.is_file():
+        folder = Path("data/data/share/spivot")
+        folder.mkdir(parents=True, exist_ok=True)
+        shutil.copy(library, folder / "nvptx64--.bc")
+        shutil.copy(licence, folder / "libclc-licence")
+
+
 def build_wheel(wheel_directory: str, config_settings: Settings = None, metadata_directory: str | None = None) -> str:
     add_programs(config_settings)
+    add_libclc()
     return maturin.build_wheel(wheel_directory, config_settings, metadata_directory)
 
 

@@ -12,8 +12,10 @@ Every input may be hostile.
 
 from __future__ import annotations
 
+import sysconfig
 import warnings
 from collections.abc import Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal, overload
 
 from . import _native
@@ -88,7 +90,11 @@ def write(ir: _Sources, *, libraries: _Sources = (), **options: Unpack[WriteOpti
     `whole_program=True`. `WriteOptions` lists them.
     """
     files = _files(ir, are_libraries=False) + _files(libraries, are_libraries=True)
-    return _deliver(_native.write(files, as_flags(options, WriteOptions)))
+    flags = as_flags(options, WriteOptions)
+    if (options.get("env") or "").startswith("vulkan"):
+        libclc = Path(sysconfig.get_path("data"), "share/spivot/nvptx64--.bc")
+        flags += [f"--libclc={libclc}"] * libclc.is_file()
+    return _deliver(_native.write(files, flags))
 
 
 @overload

@@ -196,3 +196,12 @@ def test_the_wheel_is_typed_and_needs_no_llvm() -> None:
 
 def test_the_example_runs_a_kernel() -> None:
     assert output_of(sys.executable, EXAMPLES / "python/squares.py") == "[0, 1, 4, 9, 16, 25, 36, 49]\n"
+
+
+def test_a_vulkan_module_tells_where_its_arguments_go():
+    info = spivot.info(spivot.write(SAXPY, env="vulkan1.3"))
+    places = [argument.placement for argument in info.kernels[0].arguments]
+    assert [(place.kind, place.offset) for place in places] == [("buffer", 16), ("buffer", 24), ("value", 32)]
+    assert "bufferDeviceAddress" in info.features
+    assert [place.kind for place in info.resources] == ["work_group_size", "global_offset"]
+    assert (PROGRAMS.parent / "share/spivot/nvptx64--.bc").is_file()

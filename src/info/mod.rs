@@ -214,8 +214,11 @@ impl<'a> Survey<'a> {
             Op::SpecConstant | Op::SpecConstantTrue | Op::SpecConstantFalse => self.spec_constant(&it),
             Op::Function | Op::Variable | Op::UntypedVariableKHR => self.symbol(&it),
             Op::FunctionParameter => {
-                let argument =
-                    Argument { name: self.names.get(&it.id).cloned(), type_name: self.type_name(it.ty).into(), placement: None };
+                let argument = Argument {
+                    name: self.names.get(&it.id).cloned(),
+                    type_name: self.type_name(it.ty).into(),
+                    placement: None,
+                };
                 self.arguments.entry(self.function).or_default().push(argument);
             }
             op if it.id != 0 && op.info().is_some_and(|info| info.name().starts_with("Type")) => self.declare_type(&it),

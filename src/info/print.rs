@@ -55,7 +55,9 @@ fn as_text(info: &Info) -> String {
         let arguments: Vec<_> = kernel.arguments.iter().map(|it| typed(&it.type_name, &it.name)).collect();
         let modes: String = kernel.execution_modes.iter().map(|mode| format!(" [{mode}]")).collect();
         let mut text = format!("{}({}){modes}", kernel.name, arguments.join(", "));
-        for (label, place) in arguments.iter().zip(&kernel.arguments).filter_map(|(label, it)| Some((label, it.placement.as_ref()?))) {
+        for (label, place) in
+            arguments.iter().zip(&kernel.arguments).filter_map(|(label, it)| Some((label, it.placement.as_ref()?)))
+        {
             text += &format!("\n    {label}: {}", Placement { value: None, ..place.clone() });
         }
         text.extend(kernel.resources.iter().map(|place| format!("\n    {place}")));
@@ -99,7 +101,10 @@ fn as_json(info: &Info) -> String {
     };
     let kernel = |it: &Kernel| {
         let arguments: Value = it.arguments.iter().map(argument).collect();
-        with_resources(json!({ "name": it.name, "arguments": arguments, "execution_modes": it.execution_modes }), &it.resources)
+        with_resources(
+            json!({ "name": it.name, "arguments": arguments, "execution_modes": it.execution_modes }),
+            &it.resources,
+        )
     };
     let constant = |it: &SpecConstant| json!({ "id": it.id, "name": it.name, "type": it.type_name, "size": it.size, "default": default_value(it) });
     let json = json!({

@@ -57,7 +57,9 @@ pub fn complete(mut info: Info, module: &Binary) -> Result<Info> {
         match it.op {
             Op::ExtInstImport if string(&it, 0)?.starts_with(r::SET) => survey.reflection = it.id,
             Op::ExtInst if it.operand(0)? == survey.reflection => survey.reflect(it, &mut info)?,
-            Op::String | Op::Constant | Op::TypeInt | Op::TypeFloat | Op::TypePointer => _ = survey.definitions.insert(it.id, it),
+            Op::String | Op::Constant | Op::TypeInt | Op::TypeFloat | Op::TypePointer => {
+                _ = survey.definitions.insert(it.id, it)
+            }
             _ => survey.find_features(&it),
         }
     }
@@ -89,11 +91,13 @@ impl<'a> Survey<'a> {
         let number = |id: Id| self.operand(id, Op::Constant, 0);
         let kernel = || self.kernels.get(&self.text(self.operand(*operands.first()?, Op::ExtInst, 3))?).copied();
         if let (r::REQUIRED_SIZE, Some(kernel)) = (instruction, kernel()) {
-            let sizes: Vec<_> = operands[1..].iter().filter_map(|&id| number(id)).map(|size| size.to_string()).collect();
+            let sizes: Vec<_> =
+                operands[1..].iter().filter_map(|&id| number(id)).map(|size| size.to_string()).collect();
             info.kernels[kernel].execution_modes.push(format!("LocalSize {}", sizes.join(" ")));
         }
         let Some(&(_, kind, fields)) = KINDS.iter().find(|row| row.0 == instruction) else { return Ok(()) };
-        let (mut place, is_argument) = (Placement { kind: kind.to_owned(), ..Placement::default() }, fields.starts_with("argument"));
+        let (mut place, is_argument) =
+            (Placement { kind: kind.to_owned(), ..Placement::default() }, fields.starts_with("argument"));
         let mut rest = operands.iter().copied().skip(usize::from(is_argument));
         for (field, id) in fields.split(' ').zip(rest.by_ref()) {
             match field {
@@ -116,14 +120,20 @@ impl<'a> Survey<'a> {
         }
         let about = rest.next().unwrap_or(0);
         let [name, type_name] = [2, 3].map(|index| self.text(self.operand(about, Op::ExtInst, index)));
-        let position = kernel.arguments.partition_point(|it| it.placement.as_ref().is_some_and(|it| it.value < place.value));
-        kernel.arguments.insert(position, Argument { name, type_name: type_name.unwrap_or(kind.to_owned()), placement: Some(place) });
+        let position =
+            kernel.arguments.partition_point(|it| it.placement.as_ref().is_some_and(|it| it.value < place.value));
+        kernel.arguments.insert(
+            position,
+            Argument { name, type_name: type_name.unwrap_or(kind.to_owned()), placement: Some(place) },
+        );
         Ok(())
     }
 
     /// Gives the width of a type of numbers, and whether they are floats.
     fn width(&self, ty: Id) -> Option<(u32, bool)> {
-        self.operand(ty, Op::TypeInt, 0).map(|bits| (bits, false)).or(self.operand(ty, Op::TypeFloat, 0).map(|bits| (bits, true)))
+        self.operand(ty, Op::TypeInt, 0)
+            .map(|bits| (bits, false))
+            .or(self.operand(ty, Op::TypeFloat, 0).map(|bits| (bits, true)))
     }
 
     /// A capability tells its feature, unless several share it. Those show in the instructions that use them.
@@ -131,25 +141,32 @@ impl<'a> Survey<'a> {
         let first = it.operands.first().copied().unwrap_or(0);
         let found = match (it.op, it.operands) {
             (Op::Capability, _) => {
-                let mut owners = Feature::ALL.iter().filter(|feature| feature.info().capability.is_some_and(|it| it.0 == first));
+                let mut owners =
+                    Feature::ALL.iter().filter(|feature| feature.info().capability.is_some_and(|it| it.0 == first));
                 owners.next().copied().filter(|_| owners.next().is_none())
             }
-            (Op::ExecutionMode, &[_, mode]) if mode == ExecutionMode::MaximallyReconvergesKHR.0 => Some(Feature::Reconvergence),
+            (Op::ExecutionMode, &[_, mode]) if mode == ExecutionMode::MaximallyReconvergesKHR.0 => {
+                Some(Feature::Reconvergence)
+            }
             (Op::ExecutionMode, &[_, mode, bits]) => {
                 FLOAT_MODES.iter().find(|row| row.0.0 == mode).map(|row| Feature::for_width(row.1, bits))
             }
             (Op::FmaKHR, _) => self.width(it.ty).map(|(bits, _)| Feature::for_width(FMA, bits)),
-            (Op::ReadClockKHR, _) if self.operand(first, Op::Constant, 0) == Some(Scope::Device.0) => Some(Feature::DeviceClock),
+            (Op::ReadClockKHR, _) if self.operand(first, Op::Constant, 0) == Some(Scope::Device.0) => {
+                Some(Feature::DeviceClock)
+            }
             (Op::ReadClockKHR, _) => Some(Feature::SubGroupClock),
             (op, _) if op.is_of(InstructionClass::Atomic) => {
                 let pointer = self.types.get(&first).copied().unwrap_or(0);
                 let is_local = self.operand(pointer, Op::TypePointer, 0) == Some(StorageClass::Workgroup.0);
-                let is_long = self.operand(pointer, Op::TypePointer, 1).and_then(|ty| self.width(ty)) == Some((64, false));
+                let is_long =
+                    self.operand(pointer, Op::TypePointer, 1).and_then(|ty| self.width(ty)) == Some((64, false));
                 is_long.then_some(if is_local { Feature::LocalInt64Atomics } else { Feature::GlobalInt64Atomics })
             }
             (op, operands) if op.is_of(InstructionClass::NonUniform) => {
                 let types = [it.ty].into_iter().chain(operands.get(1).and_then(|value| self.types.get(value)).copied());
-                let is_extended = types.filter_map(|ty| self.width(ty)).any(|width| matches!(width, (64, false) | (16, true)));
+                let is_extended =
+                    types.filter_map(|ty| self.width(ty)).any(|width| matches!(width, (64, false) | (16, true)));
                 is_extended.then_some(Feature::SubGroupTypes)
             }
             _ => None,

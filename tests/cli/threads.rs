@@ -77,3 +77,20 @@ fn a_large_module_reports_its_first_error_whatever_the_threads() {
         );
     }
 }
+
+#[test]
+fn many_threads_need_at_most_twice_the_memory_of_one() {
+    let it = Sandbox::new();
+    it.put("many.cl", many_functions());
+    it.ok("clang-22 --target=spir64 -cl-std=CL2.0 -O0 -w -emit-llvm -c many.cl");
+    let peak = |threads: u32| {
+        let kibibytes = it.ok(&format!("env time --format=%M spivot write many.bc -o m.spv -j{threads} 2>&1"));
+        kibibytes.trim().parse::<u64>().unwrap()
+    };
+    assert!(peak(64) <= 2 * peak(1));
+}
+
+#[test]
+fn a_small_job_runs_under_a_small_limit_on_address_space() {
+    Sandbox::new().ok("ulimit -v 200000; spivot write saxpy.ll -o m.spv; spivot read m.spv -o m.bc");
+}

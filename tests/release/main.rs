@@ -29,6 +29,7 @@ const TESTS: &[Test] = &[
     ("rust_example", rust_example),
     ("host_example", host_example),
     ("gpu_example", gpu_example),
+    ("vulkan_math_comes_from_the_archive", vulkan_math_comes_from_the_archive),
     ("library_exports_only_its_header", library_exports_only_its_header),
     ("c_example_runs_beside_pocl", c_example_runs_beside_pocl),
     ("library_serves_many_threads", library_serves_many_threads),
@@ -182,6 +183,18 @@ fn rust_example(it: &Installation) {
 
 fn host_example(it: &Installation) {
     assert_eq!(it.run_example("host", "distance", &[0x0004_0003, 0xFFF4_0005], 2), [5, 13]);
+}
+
+/// The archive's libclc comes before the system's, so damage to it shows.
+fn vulkan_math_comes_from_the_archive(it: &Installation) {
+    let source = in_checkout("tests/cases/vulkan/precise-math.cl");
+    ok(it.command("clang-22").args(["--target=spir64", "-emit-llvm", "-c", "-o", "sine.bc"]).arg(source));
+    let write =
+        || it.command("spivot").args(["write", "sine.bc", "--env=vulkan1.3", "-o", "sine.spv"]).output().unwrap();
+    assert!(write().status.success());
+    assert!(it.path("share/spivot/libclc-licence").is_file());
+    fs::write(it.path("share/spivot/nvptx64--.bc"), "damaged").unwrap();
+    assert!(String::from_utf8_lossy(&write().stderr).contains("share/spivot/nvptx64--.bc"));
 }
 
 /// Running the PTX needs a GPU, so the program that does it is only compiled.

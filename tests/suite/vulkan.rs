@@ -20,7 +20,8 @@ impl Case {
     pub fn run_on_vulkan(&self) -> Result<(), Failure> {
         self.make_folder()?;
         let (module, launch) = (self.folder.join("shader.spv"), self.variant.execution()?);
-        let inputs: Vec<OsString> = if self.kind() == "spvasm" { vec![self.assemble()?.into()] } else { self.inputs()? };
+        let inputs: Vec<OsString> =
+            if self.kind() == "spvasm" { vec![self.assemble()?.into()] } else { self.inputs()? };
         let mut command = spivot("write");
         command.args(inputs).args(self.variant.words("WRITE")).args(["--env", "vulkan1.3", "--max-version", "1.6"]);
         command.args(self.variant.words("VULKAN")).arg("-o").arg(&module);

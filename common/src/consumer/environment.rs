@@ -84,8 +84,9 @@ impl FromStr for OpenCl {
 
     fn from_str(name: &str) -> Result<Self> {
         Self::ALL.into_iter().find(|known| known.name() == name).ok_or_else(|| {
-            let names: Vec<_> = Self::ALL.map(Self::name).into_iter().chain(super::vulkan::VERSIONS.map(|row| row.0)).collect();
-Error::new(ErrorKind::InvalidOption, format!("unknown environment `{name}`"))
+            let names: Vec<_> =
+                Self::ALL.map(Self::name).into_iter().chain(super::vulkan::VERSIONS.map(|row| row.0)).collect();
+            Error::new(ErrorKind::InvalidOption, format!("unknown environment `{name}`"))
                 .with_help(format!("give one of {}", names.join(", ")))
         })
     }

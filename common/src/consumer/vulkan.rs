@@ -160,3 +160,14 @@ impl Vulkan {
             .with_help(format!("pass --features +{name} if the device has it, or choose other kernels with --kernel"))
     }
 }
+
+#[test]
+fn the_page_of_vulkan_is_current() {
+    let names = |wanted| {
+        let features = Feature::ALL.iter().map(|feature| feature.info()).filter(|it| it.is_default == wanted);
+        features.map(|it| format!("`{}`", it.name)).collect::<Vec<_>>().join(", ")
+    };
+    let table =
+        format!("\n| By default | Features |\n|---|---|\n| On | {} |\n| Off | {} |\n", names(true), names(false));
+    crate::generated::check_page("vulkan.md", "common/src/consumer/vulkan.rs", &table);
+}

@@ -20,8 +20,8 @@ use std::ops::Range;
 
 use builder::Builder;
 use fastrand::Rng;
-use spivot_testing::opencl::Runtime;
 pub use host::{for_device, for_host};
+use spivot_testing::opencl::Runtime;
 use types::{Float, Type, Value};
 
 /// How many sets of inputs each program runs on.
@@ -151,7 +151,14 @@ impl Palette {
         // Many wide lanes take long to compile, and show nothing that a few do not.
         let widest = widths[0].max(widths[1]);
         let lanes = if widest > 64 { lanes.min(640 / widest).min(5) } else { lanes };
-        Palette { widths, floats, lanes, vectors: rng.u8(..5) < 2, shuffle_blocks: rng.u8(..3) == 0, has_subnormals: true }
+        Palette {
+            widths,
+            floats,
+            lanes,
+            vectors: rng.u8(..5) < 2,
+            shuffle_blocks: rng.u8(..3) == 0,
+            has_subnormals: true,
+        }
     }
 
     fn simplifications(&self) -> Vec<Palette> {

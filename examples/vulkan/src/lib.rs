@@ -51,7 +51,8 @@ impl Launch {
         let (Some(offset), true) = (place.offset, place.size == Some(bytes.len() as u32)) else {
             return Err(format!("{} bytes do not fit the {place}", bytes.len()).into());
         };
-        let (block, end) = (if place.binding.is_some() { &mut self.uniform } else { &mut self.pushed }, offset as usize + bytes.len());
+        let (block, end) =
+            (if place.binding.is_some() { &mut self.uniform } else { &mut self.pushed }, offset as usize + bytes.len());
         block.resize(block.len().max(end.next_multiple_of(4)), 0);
         block[offset as usize..end].copy_from_slice(bytes);
         Ok(())
@@ -60,7 +61,8 @@ impl Launch {
 
 impl Device {
     pub fn load(&self, module: &[u8]) -> Result<Program<'_>> {
-        let (info, words, mut data) = (spivot::info(module)?, ash::util::read_spv(&mut Cursor::new(module))?, HashMap::new());
+        let (info, words, mut data) =
+            (spivot::info(module)?, ash::util::read_spv(&mut Cursor::new(module))?, HashMap::new());
         for place in &info.resources {
             let content = match place.kind.as_str() {
                 "constants" | "variables" => place.data.clone(),
@@ -70,7 +72,8 @@ impl Device {
             data.insert(place.offset.unwrap_or(0), self.buffer(&content)?);
         }
         // SAFETY: the words are a whole module.
-        let module = unsafe { self.raw.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&words), None)? };
+        let module =
+            unsafe { self.raw.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&words), None)? };
         Ok(Program { device: self, module, info, data, last: None })
     }
 }
@@ -78,7 +81,8 @@ impl Device {
 impl Program<'_> {
     /// Runs a kernel in so many work-groups of one dimension, and waits for it.
     pub fn run(&mut self, name: &str, arguments: &mut [Argument], group_size: u32, groups: u32) -> Result<()> {
-        let kernel = self.info.kernels.iter().find(|kernel| kernel.name == name).ok_or("the module has no such kernel")?;
+        let kernel =
+            self.info.kernels.iter().find(|kernel| kernel.name == name).ok_or("the module has no such kernel")?;
         if kernel.execution_modes.iter().any(|mode| mode.starts_with("SubgroupSize")) {
             return Err("this host cannot choose the size of sub-groups".into());
         }
@@ -97,7 +101,9 @@ impl Program<'_> {
             uniform_binding = uniform_binding.or(place.binding);
             match (place.kind.as_str(), arguments.get(index)) {
                 ("value", Some(Argument::Value(bytes))) => launch.put(place, bytes)?,
-                ("local", Some(&Argument::Local(bytes))) => launch.specialized.push([place.spec_id.unwrap_or(0), bytes]),
+                ("local", Some(&Argument::Local(bytes))) => {
+                    launch.specialized.push([place.spec_id.unwrap_or(0), bytes])
+                }
                 ("buffer", Some(Argument::Buffer(bytes))) => {
                     let buffer = self.device.buffer(bytes)?;
                     launch.put(place, &buffer.address.to_le_bytes())?;
@@ -106,7 +112,8 @@ impl Program<'_> {
                 _ => return Err(format!("argument {index} must be a {}", place.kind).into()),
             }
         }
-        let uniform = uniform_binding.map(|binding| self.device.buffer(&launch.uniform).map(|it| (binding, it))).transpose()?;
+        let uniform =
+            uniform_binding.map(|binding| self.device.buffer(&launch.uniform).map(|it| (binding, it))).transpose()?;
         // SAFETY: the launch has all that the reflection asks for, and its buffers last until the device is done.
         unsafe { self.dispatch(name, &launch, uniform.as_ref(), groups)? };
         for (index, buffer) in buffers {
@@ -117,23 +124,39 @@ impl Program<'_> {
         Ok(())
     }
 
-    unsafe fn dispatch(&mut self, name: &str, launch: &Launch, uniform: Option<&(u32, Buffer)>, groups: u32) -> Result<()> {
+    unsafe fn dispatch(
+        &mut self,
+        name: &str,
+        launch: &Launch,
+        uniform: Option<&(u32, Buffer)>,
+        groups: u32,
+    ) -> Result<()> {
         let (device, raw, kind) = (self.device, &self.device.raw, vk::DescriptorType::UNIFORM_BUFFER);
-        let binding = vk::DescriptorSetLayoutBinding::default().descriptor_type(kind).descriptor_count(1).stage_flags(COMPUTE);
+        let binding =
+            vk::DescriptorSetLayoutBinding::default().descriptor_type(kind).descriptor_count(1).stage_flags(COMPUTE);
         let bindings = Vec::from_iter(uniform.map(|uniform| binding.binding(uniform.0)));
         let ranges = [vk::PushConstantRange::default().stage_flags(COMPUTE).size(launch.pushed.len().max(4) as u32)];
         let sizes = [vk::DescriptorPoolSize::default().ty(kind).descriptor_count(1)];
         // SAFETY: each object is made of valid parts, and is destroyed only after the device is done with it.
         unsafe {
-            let shapes = [raw.create_descriptor_set_layout(&vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings), None)?];
+            let shapes = [raw.create_descriptor_set_layout(
+                &vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings),
+                None,
+            )?];
             let layout = vk::PipelineLayoutCreateInfo::default().set_layouts(&shapes).push_constant_ranges(&ranges);
             let layout = raw.create_pipeline_layout(&layout, None)?;
             let pipeline = self.pipeline(name, &launch.specialized, layout)?;
-            let pool = raw.create_descriptor_pool(&vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes), None)?;
-            let sets = raw.allocate_descriptor_sets(&vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&shapes))?;
+            let pool = raw.create_descriptor_pool(
+                &vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes),
+                None,
+            )?;
+            let sets = raw.allocate_descriptor_sets(
+                &vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&shapes),
+            )?;
             if let Some((binding, buffer)) = uniform {
                 let whole = [vk::DescriptorBufferInfo::default().buffer(buffer.raw).range(vk::WHOLE_SIZE)];
-                let write = vk::WriteDescriptorSet::default().dst_set(sets[0]).dst_binding(*binding).descriptor_type(kind);
+                let write =
+                    vk::WriteDescriptorSet::default().dst_set(sets[0]).dst_binding(*binding).descriptor_type(kind);
                 raw.update_descriptor_sets(&[write.buffer_info(&whole)], &[]);
             }
             device.submit(|commands| {
@@ -152,19 +175,34 @@ impl Program<'_> {
     }
 
     /// Compiles the kernel, unless the last launch has done that. No launch may be running.
-    unsafe fn pipeline(&mut self, name: &str, specialized: &[[u32; 2]], layout: vk::PipelineLayout) -> Result<vk::Pipeline> {
+    unsafe fn pipeline(
+        &mut self,
+        name: &str,
+        specialized: &[[u32; 2]],
+        layout: vk::PipelineLayout,
+    ) -> Result<vk::Pipeline> {
         if let Some(last) = self.last.as_ref().filter(|last| last.0 == name && last.1 == specialized) {
             return Ok(last.2);
         }
-        let entry = |(index, &[constant_id, _]): (u32, &[u32; 2])| vk::SpecializationMapEntry { constant_id, offset: 4 * index, size: 4 };
+        let entry = |(index, &[constant_id, _]): (u32, &[u32; 2])| vk::SpecializationMapEntry {
+            constant_id,
+            offset: 4 * index,
+            size: 4,
+        };
         let entries: Vec<_> = (0..).zip(specialized).map(entry).collect();
         let values: Vec<_> = specialized.iter().flat_map(|[_, value]| value.to_le_bytes()).collect();
-        let (constants, entry_point) = (vk::SpecializationInfo::default().map_entries(&entries).data(&values), CString::new(name)?);
+        let (constants, entry_point) =
+            (vk::SpecializationInfo::default().map_entries(&entries).data(&values), CString::new(name)?);
         let stage = vk::PipelineShaderStageCreateInfo::default().stage(COMPUTE).module(self.module).name(&entry_point);
-        let request = vk::ComputePipelineCreateInfo::default().stage(stage.specialization_info(&constants)).layout(layout);
+        let request =
+            vk::ComputePipelineCreateInfo::default().stage(stage.specialization_info(&constants)).layout(layout);
         // SAFETY: the request names a kernel of the module, and the device is done with the earlier pipeline.
         unsafe {
-            let made = self.device.raw.create_compute_pipelines(vk::PipelineCache::null(), &[request], None).map_err(|it| it.1)?[0];
+            let made = self
+                .device
+                .raw
+                .create_compute_pipelines(vk::PipelineCache::null(), &[request], None)
+                .map_err(|it| it.1)?[0];
             if let Some((.., earlier)) = self.last.replace((name.to_owned(), specialized.to_vec(), made)) {
                 self.device.raw.destroy_pipeline(earlier, None);
             }

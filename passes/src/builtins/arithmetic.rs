@@ -93,7 +93,8 @@ fn bit_field(e: &Emitter<impl Library>, op: Op) -> Value {
     let (ty, bits) = (e.result, u64::from(e.bits(e.result)));
     let everywhere = |index| e.gather(ty, |_| e.resize(e.argument(index), e.scalar(ty)));
     let first = if op == Op::BitFieldInsert { 2 } else { 1 };
-    let (base, offset, count) = (e.argument(0), e.op_with(IntOp::And, everywhere(first), bits - 1), everywhere(first + 1));
+    let (base, offset, count) =
+        (e.argument(0), e.op_with(IntOp::And, everywhere(first), bits - 1), everywhere(first + 1));
     let unused = e.op(IntOp::Sub, e.constant(ty, bits), count);
     let mask = e.select(e.is_set(count), e.op(IntOp::LShr, e.ones(ty), unused), e.constant(ty, 0));
     let field = e.op(IntOp::And, e.op(IntOp::LShr, base, offset), mask);

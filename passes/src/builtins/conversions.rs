@@ -64,7 +64,12 @@ pub fn between_floats(e: &Emitter<impl Library>, x: Value, to: TypeId, rounding:
     })
 }
 
-fn from_integer(e: &Emitter<impl Library>, x: Value, is_signed: bool, rounding: Option<FPRoundingMode>) -> Option<Value> {
+fn from_integer(
+    e: &Emitter<impl Library>,
+    x: Value,
+    is_signed: bool,
+    rounding: Option<FPRoundingMode>,
+) -> Option<Value> {
     let (ty, nearest) = (e.ty(x), e.cast(if is_signed { Cast::SIToFP } else { Cast::UIToFP }, x, e.result));
     let holds_largest = e.bits(ty) - u32::from(is_signed) <= e.float(e.result)?.fraction_bits() + 1;
     Some(directed(e, nearest, rounding.filter(|_| !holds_largest), || {

@@ -6,8 +6,8 @@ use spivot_common::registry::{Kind, Shape};
 use spivot_common::spirv::{FPRoundingMode, MemorySemantics, Op, Scope, StorageClass};
 use spivot_llvm::ir::{Cast, Float, IntOp, TypeId, Value};
 
-use super::conversions::between_floats;
 use super::Library;
+use super::conversions::between_floats;
 use crate::edit::Emitter;
 
 /// Answers a question about a generic pointer. `is_in` tells whether one lies in an address space of SPIR.

@@ -23,7 +23,8 @@ use spivot_common::registry::{Friendly, Instruction as Builtin, Name};
 use spivot_common::spirv::ClOp;
 use spivot_llvm::builder::{AttributeRequest, Builder, FunctionSpec};
 use spivot_llvm::ir::{
-    Attr, Attribute, Convention, Flags, FunctionId, InstId, Instruction, Linkage, Module, Opcode, TypeId, Value, display,
+    Attr, Attribute, Convention, Flags, FunctionId, InstId, Instruction, Linkage, Module, Opcode, TypeId, Value,
+    display,
 };
 
 pub use self::combining::Combining;
@@ -131,8 +132,7 @@ impl<'d, Context: Copy> Definer<'d, Context> {
                 Value::Parameter(parameters.len() as u32 - 1)
             }
         });
-        let e =
-            Emitter::new(b, self.context, arguments.collect(), result);
+        let e = Emitter::new(b, self.context, arguments.collect(), result);
         let (name, signature) = (format!("{PREFIX}{name}"), b.function_type(result, &parameters, false)?);
         let spec = FunctionSpec {
             name: name.as_bytes(),

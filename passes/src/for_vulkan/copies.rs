@@ -90,7 +90,8 @@ impl Copy<'_> {
     /// The offset is a multiple of `grain`.
     fn piece(&self, ty: TypeId, offset: Value, grain: u64) {
         let (e, source) = (self.e, self.e.argument(1));
-        let access = |side: usize| MemoryAccess { align: self.alignments[side].min(grain) as u32, volatile: self.is_volatile };
+        let access =
+            |side: usize| MemoryAccess { align: self.alignments[side].min(grain) as u32, volatile: self.is_volatile };
         let value = if e.ty(source) == TypeId::I8 {
             let lane = e.op_with(IntOp::Mul, e.resize(source, e.scalar(ty)), 0x0101_0101);
             e.gather(ty, |_| lane)

@@ -11,7 +11,8 @@
 use spivot_common::Result;
 use spivot_llvm::analysis::Uses;
 use spivot_llvm::ir::{
-    Cast, Flags, Float, FloatOp, FloatPredicate, Function, InstId, Instruction, IntOp, Module, Opcode, Operation, TypeId, Value,
+    Cast, Flags, Float, FloatOp, FloatPredicate, Function, InstId, Instruction, IntOp, Module, Opcode, Operation,
+    TypeId, Value,
 };
 
 use super::settings::Settings;
@@ -39,11 +40,14 @@ fn change(module: &Module, function: &Function, uses: &Uses, instruction: &Instr
             let is_small = module.integer(right).is_some_and(|it| f32::from_bits(it as u32).abs() < 1e28);
             (bits == 16 || bits == 32 && !is_small).then_some(Change::Divide(left, right))
         }
-        FloatOp::Add | FloatOp::Sub if may_fuse(instruction) => [left, right].iter().enumerate().find_map(|(side, it)| {
-            let (id, product) = it.instruction().map(|id| (id, &function.body[id]))?;
-            let is_fused = product.opcode == Opcode::Float(FloatOp::Mul) && may_fuse(product) && uses[id].len() == 1;
-            is_fused.then_some(Change::Fuse(side, id))
-        }),
+        FloatOp::Add | FloatOp::Sub if may_fuse(instruction) => {
+            [left, right].iter().enumerate().find_map(|(side, it)| {
+                let (id, product) = it.instruction().map(|id| (id, &function.body[id]))?;
+                let is_fused =
+                    product.opcode == Opcode::Float(FloatOp::Mul) && may_fuse(product) && uses[id].len() == 1;
+                is_fused.then_some(Change::Fuse(side, id))
+            })
+        }
         _ => None,
     }
 }
@@ -70,7 +74,9 @@ pub fn run(unit: &mut Unit, _: &Settings) -> Result<()> {
                     let result = match change {
                         Change::Divide(left, right) => quotient(&e, left, right),
                         Change::Narrow(value) => narrowed(&e, value, e.ty(id.into())),
-                        Change::Fuse(side, product) => fused(&e, &b.instruction_at(id), side, &b.instruction_at(product)),
+                        Change::Fuse(side, product) => {
+                            fused(&e, &b.instruction_at(id), side, &b.instruction_at(product))
+                        }
                     };
                     b.replace(id, result);
                 }
@@ -84,7 +90,8 @@ pub fn run(unit: &mut Unit, _: &Settings) -> Result<()> {
 fn quotient(e: &Emitter, left: Value, right: Value) -> Value {
     let ty = e.ty(left);
     if e.bits(ty) == 16 {
-        let [left, right] = [left, right].map(|it| e.cast(Cast::FPExt, it, e.shaped_like(ty, e.b.float_type(Float::Single))));
+        let [left, right] =
+            [left, right].map(|it| e.cast(Cast::FPExt, it, e.shaped_like(ty, e.b.float_type(Float::Single))));
         return e.cast(Cast::FPTrunc, e.op(FloatOp::Div, left, right), ty);
     }
     let is_huge = e.op(FloatPredicate::Ogt, e.apply("fabs", &[right]), e.power_of_two(ty, Some(96)));
@@ -95,7 +102,10 @@ fn quotient(e: &Emitter, left: Value, right: Value) -> Value {
 /// Devices go through a float, and so round twice. That does no harm if an inexact float gets an odd last bit.
 fn narrowed(e: &Emitter, value: Value, to: TypeId) -> Value {
     let single = e.cast(Cast::FPTrunc, value, e.shaped_like(to, e.b.float_type(Float::Single)));
-    let ([back, exact], words) = ([e.cast(Cast::FPExt, single, e.ty(value)), value].map(|it| e.apply("fabs", &[it])), e.integers_like(e.ty(single)));
+    let ([back, exact], words) = (
+        [e.cast(Cast::FPExt, single, e.ty(value)), value].map(|it| e.apply("fabs", &[it])),
+        e.integers_like(e.ty(single)),
+    );
     let truncated = e.op(IntOp::Sub, e.bitcast(single, words), e.resize(e.op(FloatPredicate::Ogt, back, exact), words));
     let odd = e.op(IntOp::Or, truncated, e.resize(e.op(FloatPredicate::One, back, exact), words));
     e.cast(Cast::FPTrunc, e.bitcast(odd, e.ty(single)), to)

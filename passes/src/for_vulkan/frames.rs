@@ -82,7 +82,9 @@ impl Frames {
 /// Gives each private variable of a function, with its size and its alignment.
 fn variables(module: &Module, function: &Function) -> Vec<(Value, u64, u64)> {
     let mut found = Vec::new();
-    for (index, content, alignment) in by_value::parameters(module, function).into_iter().filter(|_| function.is_kernel()) {
+    for (index, content, alignment) in
+        by_value::parameters(module, function).into_iter().filter(|_| function.is_kernel())
+    {
         found.push((Value::Parameter(index as u32), module.types[content].size, alignment));
     }
     for (id, instruction) in function.body.iter() {

@@ -17,7 +17,8 @@ use super::settings::{Libclc, Settings};
 use crate::link::{self, Input, Source};
 use crate::manager::Unit;
 
-const HELP: &str = "install your distribution's libclc, such as Debian's libclc-22, or pass its nvptx64--.bc with --library";
+const HELP: &str =
+    "install your distribution's libclc, such as Debian's libclc-22, or pass its nvptx64--.bc with --library";
 
 pub fn run(unit: &mut Unit, settings: &Settings) -> Result<()> {
     let Some(needed) = first_missing(unit) else { return Ok(()) };
@@ -46,7 +47,9 @@ pub fn run(unit: &mut Unit, settings: &Settings) -> Result<()> {
 fn open(libclc: &Libclc) -> Option<(String, Cow<'_, [u8]>)> {
     match libclc {
         Libclc::Given { name, bytes } => Some((name.clone(), bytes.into())),
-        Libclc::Files(paths) => paths.iter().find_map(|it| Some((it.display().to_string(), std::fs::read(it).ok()?.into()))),
+        Libclc::Files(paths) => {
+            paths.iter().find_map(|it| Some((it.display().to_string(), std::fs::read(it).ok()?.into())))
+        }
     }
 }
 

@@ -7,6 +7,7 @@ mod builtins;
 mod by_value;
 mod copies;
 mod data;
+mod early;
 mod floats;
 mod frames;
 mod intrinsics;
@@ -27,10 +28,10 @@ use spivot_llvm::ir::{FunctionId, Module};
 
 pub use self::builtins::{PRINT_BUFFER_BYTES, print_formats};
 pub use self::data::{Buffer, Data};
+pub use self::early::before_opencl;
 pub use self::frames::Frames;
 pub use self::pointers::{Pointers, Spaces};
 pub use self::primitive::{Primitive, Tag, glsl};
-pub use self::refusals::leave_structors;
 pub use self::settings::{Libclc, Settings};
 pub use self::structure::{Step, Structure};
 use crate::manager::{self, Pass, Selection, Survey, Unit};
@@ -51,7 +52,12 @@ pub fn pass_names() -> impl Iterator<Item = &'static str> {
     PASSES.iter().map(|pass| pass.name)
 }
 
-pub fn prepare(module: Module, settings: &Settings, selection: Selection, warnings: &mut Vec<Warning>) -> Result<Module> {
+pub fn prepare(
+    module: Module,
+    settings: &Settings,
+    selection: Selection,
+    warnings: &mut Vec<Warning>,
+) -> Result<Module> {
     let mut unit = Unit::new(module, settings.threads);
     manager::run(&mut unit, PASSES, settings, selection)?;
     warnings.append(&mut unit.warnings);

@@ -8,7 +8,9 @@ use bitflags::bitflags;
 use spivot_common::conventions::space::{GENERIC, LOCAL, PRIVATE};
 use spivot_llvm::handle;
 use spivot_llvm::handle::{Handle, Lists, Table};
-use spivot_llvm::ir::{Attr, Cast, ConstantId, ConstantKind, Function, FunctionId, Module, Opcode, TypeId, TypeKind, Value};
+use spivot_llvm::ir::{
+    Attr, Cast, ConstantId, ConstantKind, Function, FunctionId, Module, Opcode, TypeId, TypeKind, Value,
+};
 
 bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -136,9 +138,13 @@ impl Search<'_> {
                     self.edges.push((ESCAPED, (own, followed)));
                 }
                 Opcode::Return if !operands.is_empty() => self.flow(id, operands[0], Node(result)),
-                Opcode::Call { .. } if let Some(callee) = module.called_by(instruction).filter(|&it| module.functions[it].is_defined) => {
+                Opcode::Call { .. }
+                    if let Some(callee) =
+                        module.called_by(instruction).filter(|&it| module.functions[it].is_defined) =>
+                {
                     let start = self.pointers.starts[callee].0;
-                    for (index, &argument) in (1..).zip(&operands[1..]).take(module.functions[callee].parameters.len()) {
+                    for (index, &argument) in (1..).zip(&operands[1..]).take(module.functions[callee].parameters.len())
+                    {
                         self.flow(id, argument, Node(start + index));
                     }
                     if !followed.is_empty() {

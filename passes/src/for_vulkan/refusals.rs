@@ -5,8 +5,8 @@
 //! ```
 
 use spivot_common::consumer::vulkan::{FLOAT_MODES, Feature};
+use spivot_common::conventions::Metadata;
 use spivot_common::conventions::space::LOCAL;
-use spivot_common::conventions::{Metadata, SpecialVariable};
 use spivot_common::spirv::ExecutionMode;
 use spivot_common::{Error, Result};
 use spivot_llvm::ir::{ConstantKind, Module, TypeId, TypeKind, Value, display};
@@ -99,25 +99,6 @@ fn check_modes(module: &Module, settings: &Settings) -> Result<()> {
         };
         let kernel = module.metadata_constant(kernel).and_then(|kernel| module.direct_callee(Value::Constant(kernel)));
         return Err(error.in_function(display(kernel.map_or(&[], |kernel| &module.functions[kernel].name))));
-    }
-    Ok(())
-}
-
-/// No driver runs a constructor or a destructor, so the user must choose each as a kernel, for the host to launch. This
-/// takes them off their lists. It runs before the OpenCL module is written, which would join them.
-pub fn leave_structors(module: &mut Module, chosen: &[String]) -> Result<()> {
-    for list in [SpecialVariable::Constructors, SpecialVariable::Destructors] {
-        for function in list.entries(module).filter_map(|entry| module.direct_callee((*entry.get(1)?).into())) {
-            // A plain function gives its name to the kernel that is made of it, and gets a suffix.
-            let name = display(&module.functions[function].name);
-            if !chosen.iter().any(|kernel| name.strip_prefix(kernel).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))) {
-                return Err(Error::unsupported(format!("`{name}` is a constructor or destructor, and Vulkan runs none"))
-                    .with_help("name each one with --kernel, beside the other kernels, and launch it yourself"));
-            }
-        }
-        for variable in module.variables.items_mut().iter_mut().filter(|it| *it.name == *list.name().as_bytes()) {
-            variable.initializer = Some(module.constants.null(&module.types, variable.ty));
-        }
     }
     Ok(())
 }

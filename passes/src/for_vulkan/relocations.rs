@@ -65,12 +65,14 @@ fn store(e: &Emitter, variable: VariableId, offset: u64, value: ConstantId) -> V
     let start = e.b.module_mut().variable_address(variable);
     let (pointer, value) = (e.element(TypeId::I8, start.into(), e.constant(TypeId::I64, offset)), Value::from(value));
     let own = e.b.module().variables[variable].clone();
-    let alignment = own.alignment.max(e.b.module().types[own.ty].alignment).max(4).min(1 << (offset | 8).trailing_zeros());
+    let alignment =
+        own.alignment.max(e.b.module().types[own.ty].alignment).max(4).min(1 << (offset | 8).trailing_zeros());
     if is_constant(&own) {
         return e.built(e.b.store(value, pointer, MemoryAccess { align: alignment as u32, volatile: false }));
     }
     if alignment < 8 || e.bits(e.ty(value)) != 64 || e.lanes(e.ty(value)).is_some() {
-        return e.fail(lacks(&format!("an unaligned or partial address in the initializer of `{}`", display(&own.name))));
+        return e
+            .fail(lacks(&format!("an unaligned or partial address in the initializer of `{}`", display(&own.name))));
     }
     let values = [e.cast(Cast::PtrToInt, value, TypeId::I64), e.constant(TypeId::I64, UNSET_POINTER)];
     atomic(e, Op::AtomicCompareExchange, pointer, Scope::Device, 0, TypeId::I64, &values)

@@ -13,7 +13,10 @@ pub struct Settings {
 
 /// libclc's bitcode for `nvptx64--`, which has the precise math functions.
 pub enum Libclc {
-    Given { name: String, bytes: Vec<u8> },
+    Given {
+        name: String,
+        bytes: Vec<u8>,
+    },
     /// The first of these files that exists is read, if a module needs it.
     Files(Vec<PathBuf>),
 }

@@ -153,7 +153,8 @@ impl Runner {
         let mut printed = Vec::new();
         worker.printed.read_to_end(&mut printed).map_err(|error| error.to_string())?;
         let printed = String::from_utf8_lossy(&printed).into_owned();
-        let reply = if printed.contains("Validation Error") { Err("the validation layer objects".into()) } else { reply };
+        let reply =
+            if printed.contains("Validation Error") { Err("the validation layer objects".into()) } else { reply };
         let outputs = reply.map_err(|failure| format!("on {}: {failure}\n{printed}", self.runtime))?;
         self.worker = Some(worker);
         Ok(Outcome { outputs, printed })

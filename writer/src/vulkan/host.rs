@@ -60,7 +60,13 @@ impl Host {
                 Global::Told(told @ Told::PrintBuffer) => {
                     reflect(w, reflection::PRINT_BUFFER, &[], &[host.add_address(told), 8, PRINT_BUFFER_BYTES], &[]);
                     for (number, (text, sizes)) in (0..).zip(print_formats(&writer.program.module)) {
-                        reflect(w, reflection::PRINT_FORMAT, &[w.number(number), w.text(Op::String, text)], &sizes, &[]);
+                        reflect(
+                            w,
+                            reflection::PRINT_FORMAT,
+                            &[w.number(number), w.text(Op::String, text)],
+                            &sizes,
+                            &[],
+                        );
                     }
                 }
                 Global::Sampler(bits) => {

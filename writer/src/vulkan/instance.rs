@@ -117,7 +117,8 @@ pub struct Writer<'w> {
 
 impl<'w> Writer<'w> {
     pub fn new(program: &'w Program, words: &'w Words) -> Self {
-        let (module, (samplers, is_per_kernel, spec_constants, globals, layouts)) = (&program.module, Default::default());
+        let (module, (samplers, is_per_kernel, spec_constants, globals, layouts)) =
+            (&program.module, Default::default());
         let mut writer = Self {
             program,
             words,
@@ -173,7 +174,9 @@ impl<'w> Writer<'w> {
             }
             (_, Some(Primitive::EachLane(Op::ControlBarrier | Op::MemoryBarrier))) => self.synchronizes = true,
             (_, Some(Primitive::Sampler)) => self.samplers.extend([number()]),
-            (_, Some(Primitive::SpecConstant)) => self.first_free_spec_id = self.first_free_spec_id.max(number().saturating_add(1)),
+            (_, Some(Primitive::SpecConstant)) => {
+                self.first_free_spec_id = self.first_free_spec_id.max(number().saturating_add(1))
+            }
             _ => {}
         }
         false
@@ -196,7 +199,9 @@ impl<'w> Writer<'w> {
             let (class, content) = match global {
                 Global::Told(told) => (StorageClass::Private, w.ty(told.ty())),
                 Global::Builtin(builtin) => (StorageClass::Input, w.vector_type(w.ty(WORD), builtin_lanes(builtin))),
-                Global::Private(_, words) => (StorageClass::Private, w.shared(Op::TypeArray, 0, &[w.ty(WORD), w.number(words)])),
+                Global::Private(_, words) => {
+                    (StorageClass::Private, w.shared(Op::TypeArray, 0, &[w.ty(WORD), w.number(words)]))
+                }
                 Global::Sampler(_) => (StorageClass::UniformConstant, w.shared(Op::TypeSampler, 0, &[])),
             };
             let variable = w.variable(w.new_id(), class, content);

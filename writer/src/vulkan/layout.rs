@@ -38,7 +38,9 @@ impl Layout {
                 _ => (ty, 1),
             };
             if layout.scalars.len() as u64 + count > MOST_SCALARS as u64 {
-                return Err(Error::limit(format!("a value has more than {MOST_SCALARS} scalars, which is the limit on Vulkan")));
+                return Err(Error::limit(format!(
+                    "a value has more than {MOST_SCALARS} scalars, which is the limit on Vulkan"
+                )));
             }
             if let Some(held) = scalar(types, lane) {
                 let stored = if let Scalar::Float(_) = held { held } else { Scalar::Int(8 * types[lane].size as u32) };

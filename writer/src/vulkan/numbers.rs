@@ -107,9 +107,11 @@ impl Words {
             (Source::Result(id), _) => id,
             (Source::Bits(0), Scalar::Bool) => self.shared(Op::ConstantFalse, self.ty(lane.ty), &[]),
             (Source::Bits(_), Scalar::Bool) => self.shared(Op::ConstantTrue, self.ty(lane.ty), &[]),
-            (Source::Bits(bits), ty) => {
-                self.shared(Op::Constant, self.ty(ty), &[bits as u32, (bits >> 32) as u32][..1 + usize::from(ty.bits() > 32)])
-            }
+            (Source::Bits(bits), ty) => self.shared(
+                Op::Constant,
+                self.ty(ty),
+                &[bits as u32, (bits >> 32) as u32][..1 + usize::from(ty.bits() > 32)],
+            ),
         }
     }
 
@@ -130,7 +132,11 @@ impl Words {
     pub fn pack(&self, lanes: &[Lane]) -> Id {
         match lanes {
             &[only] => self.id(only),
-            _ => self.value(Op::CompositeConstruct, self.vector_type(self.ty(lanes[0].ty), lanes.len()), &self.ids(lanes)),
+            _ => self.value(
+                Op::CompositeConstruct,
+                self.vector_type(self.ty(lanes[0].ty), lanes.len()),
+                &self.ids(lanes),
+            ),
         }
     }
 
@@ -197,7 +203,8 @@ impl Words {
         if from == Scalar::Bool {
             return self.select(lane, Lane::constant(to, if extends { u64::MAX } else { 1 }), Lane::constant(to, 0));
         }
-        let (mut whole, unused) = (lane.as_type(from.container()), u64::from(from.container().bits().saturating_sub(from.bits())));
+        let (mut whole, unused) =
+            (lane.as_type(from.container()), u64::from(from.container().bits().saturating_sub(from.bits())));
         if extends && unused != 0 {
             whole = self.with(Op::ShiftRightArithmetic, self.with(Op::ShiftLeftLogical, whole, unused), unused);
         }
@@ -252,9 +259,18 @@ impl Words {
         for start in (0..count as u64).map(|index| index * to) {
             let mut whole = Lane::constant(Scalar::Int(ty.bits()), 0);
             for index in start / from..(start + to).div_ceil(from) {
-                let piece = self.with(Op::ShiftRightLogical, sources[index as usize], start.saturating_sub(index * from));
-                let piece = self.with(Op::ShiftLeftLogical, self.resize(piece, ty.bits(), false), (index * from).saturating_sub(start));
-                whole = self.binary(Op::BitwiseOr, whole, if (index + 1) * from > start + to && from < to { self.cut(piece) } else { piece });
+                let piece =
+                    self.with(Op::ShiftRightLogical, sources[index as usize], start.saturating_sub(index * from));
+                let piece = self.with(
+                    Op::ShiftLeftLogical,
+                    self.resize(piece, ty.bits(), false),
+                    (index * from).saturating_sub(start),
+                );
+                whole = self.binary(
+                    Op::BitwiseOr,
+                    whole,
+                    if (index + 1) * from > start + to && from < to { self.cut(piece) } else { piece },
+                );
             }
             result.push(self.of_bits(whole, ty));
         }
@@ -285,7 +301,9 @@ impl Words {
         match cases {
             [] => Lanes::new(),
             [only] => work(only.1),
-            [first, rest @ ..] => self.either(self.equals(key, first.0), || work(first.1), || self.dispatch(key, rest, work)),
+            [first, rest @ ..] => {
+                self.either(self.equals(key, first.0), || work(first.1), || self.dispatch(key, rest, work))
+            }
         }
     }
 }

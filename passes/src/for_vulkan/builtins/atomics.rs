@@ -11,8 +11,11 @@ use crate::edit::Emitter;
 use crate::for_vulkan::primitive::{Primitive, Tag};
 
 /// What OpenCL calls each kind of memory, and what Vulkan does.
-const MEMORIES: [(M, M); 3] =
-    [(M::WorkgroupMemory, M::WorkgroupMemory), (M::CrossWorkgroupMemory, M::UniformMemory), (M::ImageMemory, M::ImageMemory)];
+const MEMORIES: [(M, M); 3] = [
+    (M::WorkgroupMemory, M::WorkgroupMemory),
+    (M::CrossWorkgroupMemory, M::UniformMemory),
+    (M::ImageMemory, M::ImageMemory),
+];
 const BUFFERS: u32 = M::WorkgroupMemory.0 | M::UniformMemory.0;
 
 /// A kernel runs in one queue, so that scope needs no further feature and serves for the device.
@@ -57,7 +60,15 @@ pub fn barrier(e: &Emitter, group: Scope, scope: Scope, memories: u32) -> Value 
 }
 
 /// Writes one atomic instruction. `values` are its operands after the semantics.
-pub fn atomic(e: &Emitter, op: Op, pointer: Value, scope: Scope, order: u32, result: TypeId, values: &[Value]) -> Value {
+pub fn atomic(
+    e: &Emitter,
+    op: Op,
+    pointer: Value,
+    scope: Scope,
+    order: u32,
+    result: TypeId,
+    values: &[Value],
+) -> Value {
     let own = match op {
         Op::AtomicLoad => part(order, ACQUIRE),
         Op::AtomicStore => part(order, RELEASE),
@@ -122,7 +133,8 @@ impl Access<'_> {
             Kind::Pointer(space::GENERIC) => {
                 let tag = Primitive::TagOf.call(e, TypeId::I32, &[self.pointer]);
                 let is_private = e.op_with(IntPredicate::Eq, tag, Tag::Private as u64);
-                let private = || Self { pointer: e.cast(Cast::AddrSpaceCast, self.pointer, e.b.pointer_type(0)), ..*self };
+                let private =
+                    || Self { pointer: e.cast(Cast::AddrSpaceCast, self.pointer, e.b.pointer_type(0)), ..*self };
                 e.either(is_private, || private().plain(op, ty, &words), || self.shared(op, ty, &words))
             }
             _ => self.shared(op, ty, &words),
@@ -141,7 +153,8 @@ impl Access<'_> {
 
     fn shared(&self, op: Op, ty: TypeId, words: &[Value]) -> Value {
         let (e, bits) = (self.e, self.e.integers_like(ty));
-        let access = |op, order, result, values: &[Value]| atomic(e, op, self.pointer, self.scope, order, result, values);
+        let access =
+            |op, order, result, values: &[Value]| atomic(e, op, self.pointer, self.scope, order, result, values);
         let adds = if e.bits(ty) == 32 { Feature::AtomicAdd32 } else { Feature::AtomicAdd64 };
         let is_global = e.shape(e.ty(self.pointer)).kind == Kind::Pointer(space::GLOBAL);
         match op {
@@ -152,9 +165,10 @@ impl Access<'_> {
             Op::AtomicFAddEXT if is_global && self.device.has(adds) => {
                 e.bitcast(access(op, self.order, ty, &[e.bitcast(words[0], ty)]), bits)
             }
-            Op::AtomicFAddEXT | Op::AtomicFMinEXT | Op::AtomicFMaxEXT => e.retry(access(Op::AtomicLoad, 0, bits, &[]), |guess| {
-                access(Op::AtomicCompareExchange, self.order, bits, &[updated(e, op, ty, guess, words), guess])
-            }),
+            Op::AtomicFAddEXT | Op::AtomicFMinEXT | Op::AtomicFMaxEXT => e
+                .retry(access(Op::AtomicLoad, 0, bits, &[]), |guess| {
+                    access(Op::AtomicCompareExchange, self.order, bits, &[updated(e, op, ty, guess, words), guess])
+                }),
             _ => access(op, self.order, bits, words),
         }
     }

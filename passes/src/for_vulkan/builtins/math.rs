@@ -58,8 +58,7 @@ pub fn instruction(e: &Emitter, op: ClOp, is_approximate: bool) -> Option<Value>
     let rough = rough.filter(|_| e.float(e.result) == Some(Float::Single)).and_then(|name| approximate(e, name));
     rough.or_else(|| simple(e, op)).or_else(|| match op {
         _ if op == ClOp::prefetch || ON_WHOLE_VECTORS.contains(&op) => math::instruction(e, op),
-        // libclc takes a double that is NaN to infinity if the power is large.
-        ClOp::ldexp => Some(e.select(e.op(FloatPredicate::Uno, e.argument(0), e.argument(0)), e.argument(0), lane_by_lane(e, op)?)),
+        ClOp::ldexp => scale(e),
         _ => lane_by_lane(e, op),
     })
 }
@@ -126,6 +125,16 @@ fn simple(e: &Emitter, op: ClOp) -> Option<Value> {
         }
         _ => return None,
     })
+}
+
+/// libclc's `ldexp` of a double overflows on the largest powers, and takes NaN to infinity.
+fn scale(e: &Emitter) -> Option<Value> {
+    const BEYOND_ANY: u64 = 4096;
+    let (x, power) = (e.argument(0), e.argument(1));
+    let [least, most] = [BEYOND_ANY.wrapping_neg(), BEYOND_ANY].map(|bound| e.constant(e.ty(power), bound));
+    let inner = Emitter::new(e.b, (), vec![x, e.apply("smin", &[e.apply("smax", &[power, least]), most])], e.result);
+    let scaled = lane_by_lane(&inner, ClOp::ldexp)?;
+    Some(inner.finish().map_or_else(|error| e.fail(error), |()| e.select(e.op(FloatPredicate::Uno, x, x), x, scaled)))
 }
 
 /// Only libclc's scalar functions are linked. A second result comes through a private variable, since its pointers

@@ -42,7 +42,9 @@ pub fn run(unit: &mut Unit, settings: &Settings) -> Result<()> {
     unit.edit(|b| {
         Definer { b, context: () }.define_all(
             |module, callee| Primitive::of(&module.functions[callee]).is_some(),
-            |e, wanted| code(e, wanted, settings.device).unwrap_or_else(|| e.fail(lacks(&format!("`{}`", wanted.name)))),
+            |e, wanted| {
+                code(e, wanted, settings.device).unwrap_or_else(|| e.fail(lacks(&format!("`{}`", wanted.name))))
+            },
         )
     })
 }

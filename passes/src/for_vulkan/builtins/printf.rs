@@ -81,7 +81,11 @@ fn recorded(e: &Emitter, value: Value, letter: u8) -> Value {
         Kind::Pointer(_) if letter == b's' => add_format(e, value, &[]),
         Kind::Pointer(_) => e.cast(Cast::PtrToInt, value, TypeId::I64),
         Kind::Float(_) if size < 4 => e.cast(Cast::FPExt, value, e.b.float_type(spivot_llvm::ir::Float::Single)),
-        _ if size < 4 => e.resize_as(b"di".contains(&letter), value, e.shaped_like(ty, e.int_type(32 / size.max(1) * e.bits(ty).div_ceil(8)))),
+        _ if size < 4 => e.resize_as(
+            b"di".contains(&letter),
+            value,
+            e.shaped_like(ty, e.int_type(32 / size.max(1) * e.bits(ty).div_ceil(8))),
+        ),
         _ => value,
     }
 }

@@ -34,15 +34,19 @@ pub fn instruction(e: &Emitter, op: Op) -> Option<Value> {
         let operation = Some(GroupOperation(e.known(1)?)).filter(|&it| it <= GroupOperation::ClusteredReduce)?;
         return Some(combined(e, combining, operation, e.argument(2), e.arguments.get(3).copied()));
     }
-    let (word, own) = (|index| e.resize(e.lane(e.argument(index), 0), TypeId::I32), || input(e, BuiltIn::SubgroupLocalInvocationId, 0));
+    let (word, own) = (
+        |index| e.resize(e.lane(e.argument(index), 0), TypeId::I32),
+        || input(e, BuiltIn::SubgroupLocalInvocationId, 0),
+    );
     let from = |lane| shuffle(e, e.argument(1), lane);
     Some(match op {
         _ if ON_BALLOTS.contains(&op) => Primitive::Whole(op).call(e, e.result, &e.arguments),
         Op::GroupAll => call(e, Op::GroupNonUniformAll, e.result, &e.arguments[1..]),
         Op::GroupAny => call(e, Op::GroupNonUniformAny, e.result, &e.arguments[1..]),
-        Op::GroupNonUniformElect | Op::GroupNonUniformAll | Op::GroupNonUniformAny | Op::GroupNonUniformBroadcastFirst => {
-            call(e, op, e.result, &e.arguments[1..])
-        }
+        Op::GroupNonUniformElect
+        | Op::GroupNonUniformAll
+        | Op::GroupNonUniformAny
+        | Op::GroupNonUniformBroadcastFirst => call(e, op, e.result, &e.arguments[1..]),
         Op::GroupNonUniformAllEqual => {
             e.reduce(IntOp::And, call(e, op, e.shaped_like(e.ty(e.argument(1)), TypeId::BOOL), &e.arguments[1..]))
         }
@@ -63,7 +67,13 @@ pub fn instruction(e: &Emitter, op: Op) -> Option<Value> {
 }
 
 /// Reduces or scans a value over the active work-items. A narrow integer is widened for that.
-pub fn combined(e: &Emitter, combining: Combining, operation: GroupOperation, value: Value, cluster: Option<Value>) -> Value {
+pub fn combined(
+    e: &Emitter,
+    combining: Combining,
+    operation: GroupOperation,
+    value: Value,
+    cluster: Option<Value>,
+) -> Value {
     let (op, ty) = (combining.non_uniform, e.ty(value));
     let is_narrow = e.float(ty).is_none() && (2..32).contains(&e.bits(ty));
     let wide = if is_narrow { e.shaped_like(ty, TypeId::I32) } else { ty };

@@ -59,7 +59,8 @@ fn broadcast(e: &Emitter, value: Value, id: Value) -> Value {
 
 /// Joins a value with a range of slots, and waits until all work-items have done so.
 fn gather(e: &Emitter, combining: Combining, first: Value, [start, end]: [Value; 2]) -> Value {
-    let sum = e.fold([start, end, e.i32(1)], first, |index, sum| combining.apply(e, sum, e.load(e.ty(sum), slot(e, index))));
+    let sum =
+        e.fold([start, end, e.i32(1)], first, |index, sum| combining.apply(e, sum, e.load(e.ty(sum), slot(e, index))));
     wait(e);
     sum
 }

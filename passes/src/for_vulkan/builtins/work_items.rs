@@ -48,7 +48,9 @@ pub fn variable(e: &Emitter, builtin: BuiltIn, named_axis: Option<u32>) -> Optio
 fn axis(e: &Emitter, builtin: BuiltIn, index: u32) -> Value {
     let read = |builtin| input(e, builtin, index);
     match builtin {
-        BuiltIn::GlobalInvocationId => e.op(IntOp::Add, axis(e, BuiltIn::GlobalLinearId, index), read(BuiltIn::GlobalOffset)),
+        BuiltIn::GlobalInvocationId => {
+            e.op(IntOp::Add, axis(e, BuiltIn::GlobalLinearId, index), read(BuiltIn::GlobalOffset))
+        }
         BuiltIn::GlobalLinearId => {
             let first = e.op(IntOp::Mul, read(BuiltIn::WorkgroupId), read(BuiltIn::WorkgroupSize));
             e.op(IntOp::Add, first, read(BuiltIn::LocalInvocationId))

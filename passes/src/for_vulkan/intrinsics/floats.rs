@@ -62,7 +62,8 @@ fn saturated(e: &Emitter, x: Value, is_signed: bool) -> Value {
     let (ty, zero) = (e.result, e.constant(e.result, 0));
     let limit = e.power_of_two(e.ty(x), Some(e.bits(ty) as i32 - i32::from(is_signed)));
     let largest = e.op_with(IntOp::LShr, e.ones(ty), is_signed.into());
-    let (cast, floor) = if is_signed { (Cast::FPToSI, e.built(e.b.fneg(limit))) } else { (Cast::FPToUI, e.constant(e.ty(x), 0)) };
+    let (cast, floor) =
+        if is_signed { (Cast::FPToSI, e.built(e.b.fneg(limit))) } else { (Cast::FPToUI, e.constant(e.ty(x), 0)) };
     let below = e.select(e.op(FloatPredicate::Ole, x, floor), e.not(largest), zero);
     let within = e.select(e.op(FloatPredicate::Ogt, x, floor), e.cast(cast, x, ty), below);
     e.select(e.op(FloatPredicate::Oge, x, limit), largest, within)
@@ -70,9 +71,11 @@ fn saturated(e: &Emitter, x: Value, is_signed: bool) -> Value {
 
 /// From its lowest bit, the mask has the two kinds of NaN, and then the classes from minus infinity to infinity.
 fn is_of_class(e: &Emitter, x: Value, float: Float, mask: u32) -> Value {
-    let (bits, sign, normal) = (e.bitcast(x, e.integers_like(e.ty(x))), sign_bit(e, e.ty(x)), 1 << float.fraction_bits());
+    let (bits, sign, normal) =
+        (e.bitcast(x, e.integers_like(e.ty(x))), sign_bit(e, e.ty(x)), 1 << float.fraction_bits());
     let infinity = sign - normal;
-    let within = |value, start, end: u64| e.op_with(IntPredicate::Ult, e.op_with(IntOp::Sub, value, start), end - start);
+    let within =
+        |value, start, end: u64| e.op_with(IntPredicate::Ult, e.op_with(IntOp::Sub, value, start), end - start);
     // The bits of zero, of the subnormal and the normal numbers, of infinity and of both kinds of NaN start at these.
     let starts = [0, 1, normal, infinity, infinity + 1, infinity + normal / 2, sign];
     let mut holds = e.constant(e.result, 0);

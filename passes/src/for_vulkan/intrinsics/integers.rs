@@ -7,8 +7,12 @@ use crate::builtins::arithmetic::high_product;
 use crate::edit::Emitter;
 use crate::for_vulkan::primitive::{Primitive, call_glsl, glsl};
 
-const CHOICES: [(&str, IntPredicate); 4] =
-    [("smin", IntPredicate::Slt), ("smax", IntPredicate::Sgt), ("umin", IntPredicate::Ult), ("umax", IntPredicate::Ugt)];
+const CHOICES: [(&str, IntPredicate); 4] = [
+    ("smin", IntPredicate::Slt),
+    ("smax", IntPredicate::Sgt),
+    ("umin", IntPredicate::Ult),
+    ("umax", IntPredicate::Ugt),
+];
 const REDUCTIONS: [(&str, IntOp); 4] = [
     ("vector.reduce.and", IntOp::And),
     ("vector.reduce.or", IntOp::Or),
@@ -51,10 +55,18 @@ pub fn expand(e: &Emitter, name: &str) -> Option<Value> {
         }
         "ctpop" | "ctlz" | "cttz" => e.resize(count(e, name, x), ty),
         "bitreverse" => {
-            let reverse = |word| e.resize(Primitive::EachLane(Op::BitReverse).call(e, e.ty(word), &[word]), e.shaped_like(ty, TypeId::I64));
+            let reverse = |word| {
+                e.resize(
+                    Primitive::EachLane(Op::BitReverse).call(e, e.ty(word), &[word]),
+                    e.shaped_like(ty, TypeId::I64),
+                )
+            };
             let (low, high) = words(e, x);
             let whole = e.op_with(IntOp::Shl, reverse(low), 32);
-            e.resize(e.op_with(IntOp::LShr, high.map_or(whole, |high| e.op(IntOp::Or, whole, reverse(high))), 64 - bits), ty)
+            e.resize(
+                e.op_with(IntOp::LShr, high.map_or(whole, |high| e.op(IntOp::Or, whole, reverse(high))), 64 - bits),
+                ty,
+            )
         }
         _ => return None,
     })

@@ -19,8 +19,9 @@ use spivot_llvm::ir::{BlockId, Body};
 
 use self::region::{Destination, Region};
 
-/// SPIR-V allows a depth of 1023. From this one on, all blocks of a loop's body go by notes and nest no further.
-const FLAT_DEPTH: usize = 100;
+/// SPIR-V allows a depth of 1023, but lavapipe computes wrongly beyond 80.
+/// From this one on, all blocks of a loop's body go by notes and nest no further.
+const FLAT_DEPTH: usize = 32;
 const MOST_DEPTH: usize = 700;
 
 #[derive(Debug)]
@@ -28,11 +29,17 @@ pub enum Step {
     /// The code of a block, with its terminator only if that leaves the function.
     Block(BlockId),
     /// Gives the phis of a block the values of one edge.
-    Edge { from: BlockId, to: BlockId },
+    Edge {
+        from: BlockId,
+        to: BlockId,
+    },
     /// Notes the block that comes next.
     Note(BlockId),
     /// Runs the arm of the target that a block's terminator chooses, or else of the one that is noted.
-    Choose { by: Option<BlockId>, arms: Vec<(BlockId, Vec<Step>)> },
+    Choose {
+        by: Option<BlockId>,
+        arms: Vec<(BlockId, Vec<Step>)>,
+    },
     /// Runs the steps if one of these blocks is noted.
     Guard(Vec<BlockId>, Vec<Step>),
     Loop(Vec<Step>),
@@ -66,7 +73,9 @@ impl Structure {
 
     /// Tells whether the values of one block are still in scope in another. If not, they must go through variables.
     pub fn sees(&self, user: BlockId, definer: BlockId) -> bool {
-        self.spans[definer].zip(self.spans[user]).is_some_and(|((start, end), (place, _))| (start..end).contains(&place))
+        self.spans[definer]
+            .zip(self.spans[user])
+            .is_some_and(|((start, end), (place, _))| (start..end).contains(&place))
     }
 }
 

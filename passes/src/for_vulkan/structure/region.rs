@@ -42,7 +42,8 @@ pub enum Destination {
 
 impl Region {
     pub fn new(successors: &Edges, blocks: &[BlockId], entries: &[BlockId]) -> Self {
-        let mut places: FxHashMap<_, _> = blocks.iter().enumerate().map(|(index, &block)| (block, (index, false))).collect();
+        let mut places: FxHashMap<_, _> =
+            blocks.iter().enumerate().map(|(index, &block)| (block, (index, false))).collect();
         for entry in entries {
             places.entry(*entry).and_modify(|place| place.1 = true);
         }

@@ -49,7 +49,9 @@ impl Arguments {
             }
         }
         if pushed > room {
-            return Err(Error::limit(format!("the kernel's tables and images need more than {room} bytes of push constants")));
+            return Err(Error::limit(format!(
+                "the kernel's tables and images need more than {room} bytes of push constants"
+            )));
         }
         let function = &module.functions[kernel.function];
         let (all, end, _) = lay_out(module, function, pushed);
@@ -72,17 +74,21 @@ impl Arguments {
             node.and_then(|node| module.metadata_string(*module.tuple(node).get(index)?)).unwrap_or_default()
         };
         for (index, &argument) in self.all.iter().enumerate() {
-            let texts = [Metadata::ArgumentNames, Metadata::ArgumentTypes].map(|kind| w.text(Op::String, listed(kind, index)));
+            let texts =
+                [Metadata::ArgumentNames, Metadata::ArgumentTypes].map(|kind| w.text(Op::String, listed(kind, index)));
             let info = reflect(w, reflection::ARGUMENT_INFO, &texts, &[], &[]);
             let (instruction, numbers) = match (argument, self.uniform) {
                 (Argument::Bytes { offset, size, is_buffer }, None) => {
                     (if is_buffer { reflection::BUFFER_PUSHED } else { reflection::VALUE_PUSHED }, vec![offset, size])
                 }
                 (Argument::Bytes { offset, size, is_buffer }, Some(binding)) => {
-                    let instruction = if is_buffer { reflection::BUFFER_IN_UNIFORM } else { reflection::VALUE_IN_UNIFORM };
+                    let instruction =
+                        if is_buffer { reflection::BUFFER_IN_UNIFORM } else { reflection::VALUE_IN_UNIFORM };
                     (instruction, vec![set, binding, offset, size])
                 }
-                (Argument::Local { index, .. }, _) => (reflection::LOCAL_MEMORY, vec![writer.spec_id(Setting::LocalBytes(index)), 1]),
+                (Argument::Local { index, .. }, _) => {
+                    (reflection::LOCAL_MEMORY, vec![writer.spec_id(Setting::LocalBytes(index)), 1])
+                }
                 (Argument::Descriptor { binding, kind }, _) => (kind, vec![set, binding]),
             };
             reflect(w, instruction, &[kernel, w.number(index as u32)], &numbers, &[info]);
@@ -107,19 +113,23 @@ fn lay_out(module: &Module, function: &Function, start: u32) -> (Vec<Argument>, 
         let attributes = module.attributes[function.attributes].parameter(position);
         all.push(match types.kind(parameter.ty) {
             TypeKind::Target(_) => {
-                let kind = match Image::of(types, parameter.ty).map(|image| (image.dim == Dim::Buffer, image.is_storage)) {
-                    None => reflection::SAMPLER,
-                    Some((false, false)) => reflection::SAMPLED_IMAGE,
-                    Some((false, true)) => reflection::STORAGE_IMAGE,
-                    Some((true, false)) => reflection::UNIFORM_TEXELS,
-                    Some((true, true)) => reflection::STORAGE_TEXELS,
-                };
+                let kind =
+                    match Image::of(types, parameter.ty).map(|image| (image.dim == Dim::Buffer, image.is_storage)) {
+                        None => reflection::SAMPLER,
+                        Some((false, false)) => reflection::SAMPLED_IMAGE,
+                        Some((false, true)) => reflection::STORAGE_IMAGE,
+                        Some((true, false)) => reflection::UNIFORM_TEXELS,
+                        Some((true, true)) => reflection::STORAGE_TEXELS,
+                    };
                 bindings += 1;
                 Argument::Descriptor { binding: bindings - 1, kind }
             }
             TypeKind::Pointer(LOCAL) => {
                 locals += 1;
-                Argument::Local { index: locals - 1, alignment: attributes.number(Attr::Align).unwrap_or(0).clamp(16, 1 << 16) as u32 }
+                Argument::Local {
+                    index: locals - 1,
+                    alignment: attributes.number(Attr::Align).unwrap_or(0).clamp(16, 1 << 16) as u32,
+                }
             }
             _ => {
                 let copied = attributes.ty(Attr::ByVal);

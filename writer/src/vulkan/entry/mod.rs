@@ -38,7 +38,8 @@ struct Block {
 pub fn write(writer: &Writer, host: &Host, kernel: &Kernel) -> Result<()> {
     let (w, function) = (writer.words, &writer.program.module.functions[kernel.function]);
     let interface = kernel.globals.iter().map(|&global| writer.global(global)).collect();
-    let (mut entry, arguments) = (Entry { writer, w, kernel, function, interface }, Arguments::of(writer, host, kernel)?);
+    let (mut entry, arguments) =
+        (Entry { writer, w, kernel, function, interface }, Arguments::of(writer, host, kernel)?);
     let id = w.new_id();
     w.open_function(id, w.void(), &[]);
     let lanes = entry.fetch(&arguments, host.set);
@@ -46,7 +47,8 @@ pub fn write(writer: &Writer, host: &Host, kernel: &Kernel) -> Result<()> {
     w.end_block(Op::Return, &[]);
     w.close_function();
 
-    let (name, interface): (Vec<_>, Vec<_>) = (string_words(&function.name).collect(), entry.interface.iter().copied().collect());
+    let (name, interface): (Vec<_>, Vec<_>) =
+        (string_words(&function.name).collect(), entry.interface.iter().copied().collect());
     w.push(Section::EntryPoints, Op::EntryPoint, &[&[ExecutionModel::GLCompute.0, id], &name, &interface]);
     entry.modes(id);
     arguments.reflect(writer, function, entry.describe(id), host.set);
@@ -57,7 +59,8 @@ impl Entry<'_> {
     /// Stores what the kernel is told, and gives the lanes of its arguments.
     fn fetch(&mut self, arguments: &Arguments, set: u32) -> Vec<Lane> {
         let (w, writer) = (self.w, self.writer);
-        let mut ranges = [arguments.told.iter().map(|(told, &offset)| (offset, told.ty().bits() / 8)).collect(), Vec::new()];
+        let mut ranges =
+            [arguments.told.iter().map(|(told, &offset)| (offset, told.ty().bits() / 8)).collect(), Vec::new()];
         for argument in &arguments.all {
             if let &Argument::Bytes { offset, size, .. } = argument {
                 ranges[usize::from(arguments.uniform.is_some())].push((offset, size));
@@ -120,7 +123,10 @@ impl Entry<'_> {
         if let Some(address) = program.frames.address(self.kernel.function, parameter)
             && let Some((number, length)) = program.frames.array(&program.pointers, self.kernel.function, parameter)
         {
-            let (array, pointer) = (self.writer.global(Global::Private(number, length)), w.pointer_type(StorageClass::Private, w.ty(WORD)));
+            let (array, pointer) = (
+                self.writer.global(Global::Private(number, length)),
+                w.pointer_type(StorageClass::Private, w.ty(WORD)),
+            );
             self.interface.insert(array);
             for (position, &word) in (address as u32 / 4..).zip(words) {
                 w.act(Op::Store, &[w.value(Op::AccessChain, pointer, &[array, w.number(position)]), w.id(word)]);
@@ -132,9 +138,12 @@ impl Entry<'_> {
             let (first, skipped) = (run.offset as usize / 4, run.offset as usize % 4);
             let length = skipped + run.count * run.stored.bits() as usize / 8;
             let own = &words[first..first + length.div_ceil(4)];
-            let pieces = if skipped == 0 { own.into() } else { Lanes::from(&w.regroup(own, Scalar::Int(8), length)[skipped..]) };
+            let pieces =
+                if skipped == 0 { own.into() } else { Lanes::from(&w.regroup(own, Scalar::Int(8), length)[skipped..]) };
             let stored = w.regroup(&pieces, run.stored, run.count);
-            lanes.extend(stored.iter().map(|&lane| if run.held == run.stored { lane } else { w.of_bits(lane, run.held) }));
+            lanes.extend(
+                stored.iter().map(|&lane| if run.held == run.stored { lane } else { w.of_bits(lane, run.held) }),
+            );
         }
         lanes
     }
@@ -146,7 +155,10 @@ impl Entry<'_> {
         w.need(Feature::Ballot);
         let (scope, all) = (w.number(Scope::Subgroup.0), w.id(Lane::constant(Scalar::Bool, 1)));
         let ballot = w.value(Op::GroupNonUniformBallot, w.vector_type(w.ty(WORD), 4), &[scope, all]);
-        Lane::new(WORD, w.value(Op::GroupNonUniformBallotBitCount, w.ty(WORD), &[scope, GroupOperation::Reduce.0, ballot]))
+        Lane::new(
+            WORD,
+            w.value(Op::GroupNonUniformBallotBitCount, w.ty(WORD), &[scope, GroupOperation::Reduce.0, ballot]),
+        )
     }
 
     /// Computes a word when the pipeline is made.
@@ -162,7 +174,11 @@ impl Entry<'_> {
     }
 
     fn rounded_up(&self, bytes: Lane, unit: u32) -> Lane {
-        self.specialized(Op::BitwiseAnd, self.specialized(Op::IAdd, bytes, Lane::word(unit - 1)), Lane::word(!(unit - 1)))
+        self.specialized(
+            Op::BitwiseAnd,
+            self.specialized(Op::IAdd, bytes, Lane::word(unit - 1)),
+            Lane::word(!(unit - 1)),
+        )
     }
 
     fn declare_local_memory(&mut self, bytes: Lane) {
@@ -193,7 +209,8 @@ impl Entry<'_> {
                 }
             }
         }
-        let exchanges = [Feature::Vote, Feature::Arithmetic, Feature::Ballot, Feature::Shuffle].into_iter().any(|it| w.uses(it));
+        let exchanges =
+            [Feature::Vote, Feature::Arithmetic, Feature::Ballot, Feature::Shuffle].into_iter().any(|it| w.uses(it));
         if exchanges && w.device.has(Feature::Reconvergence) {
             w.need(Feature::Reconvergence);
             w.push(Section::Modes, Op::ExecutionMode, &[&[id, ExecutionMode::MaximallyReconvergesKHR.0]]);
@@ -212,12 +229,21 @@ impl Entry<'_> {
             w.need(Feature::SizeControl);
         }
         let mut attributes = Vec::new();
-        for kind in [Metadata::WorkGroupSize, Metadata::SubGroupSize].into_iter().filter(|&kind| !numbers(kind).is_empty()) {
-            attributes.push(format!("{}({})", kind.name(), numbers(kind).iter().map(u32::to_string).collect::<Vec<_>>().join(",")));
+        for kind in
+            [Metadata::WorkGroupSize, Metadata::SubGroupSize].into_iter().filter(|&kind| !numbers(kind).is_empty())
+        {
+            attributes.push(format!(
+                "{}({})",
+                kind.name(),
+                numbers(kind).iter().map(u32::to_string).collect::<Vec<_>>().join(",")
+            ));
         }
-        let flags = if self.kernel.globals.contains(&Global::Told(Told::PrintBuffer)) { reflection::MAY_PRINT } else { 0 };
-        let (name, attributes) = (w.text(Op::String, &function.name), w.text(Op::String, attributes.join(" ").as_bytes()));
-        let kernel = reflect(w, reflection::KERNEL, &[id, name], &[function.parameters.len() as u32, flags], &[attributes]);
+        let flags =
+            if self.kernel.globals.contains(&Global::Told(Told::PrintBuffer)) { reflection::MAY_PRINT } else { 0 };
+        let (name, attributes) =
+            (w.text(Op::String, &function.name), w.text(Op::String, attributes.join(" ").as_bytes()));
+        let kernel =
+            reflect(w, reflection::KERNEL, &[id, name], &[function.parameters.len() as u32, flags], &[attributes]);
         if let size @ [_, _, _] = &numbers(Metadata::WorkGroupSize)[..] {
             reflect(w, reflection::REQUIRED_SIZE, &[kernel], size, &[]);
         }
@@ -228,7 +254,10 @@ impl Entry<'_> {
 impl Block {
     fn words(&self, w: &Words, offset: u32, size: u32) -> Lanes {
         let (first, ty) = (self.offsets.partition_point(|&earlier| earlier < offset) as u32, w.ty(WORD));
-        let pointer = |member| w.value(Op::AccessChain, w.pointer_type(self.class, ty), &[self.variable, w.number(member)]);
-        (first..first + size.div_ceil(4)).map(|member| Lane::new(WORD, w.value(Op::Load, ty, &[pointer(member)]))).collect()
+        let pointer =
+            |member| w.value(Op::AccessChain, w.pointer_type(self.class, ty), &[self.variable, w.number(member)]);
+        (first..first + size.div_ceil(4))
+            .map(|member| Lane::new(WORD, w.value(Op::Load, ty, &[pointer(member)])))
+            .collect()
     }
 }

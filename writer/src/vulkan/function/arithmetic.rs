@@ -2,7 +2,9 @@
 
 use spivot_common::conventions::space::LOCAL;
 use spivot_common::spirv::{Decoration, Op};
-use spivot_llvm::ir::{Cast, Flags, FloatOp, FloatPredicate, Instruction, IntOp, IntPredicate, Operation, TypeId, TypeKind, Value};
+use spivot_llvm::ir::{
+    Cast, Flags, FloatOp, FloatPredicate, Instruction, IntOp, IntPredicate, Operation, TypeId, TypeKind, Value,
+};
 use spivot_passes::for_vulkan::Tag;
 
 use super::Body;
@@ -33,7 +35,9 @@ impl Body<'_> {
                 };
                 pairs(left, right).map(|(x, y)| self.exact(self.w.compute(op, x.ty, &[x, y]), flags)).collect()
             }
-            Operation::FloatNegate(value) => self.lanes(value).iter().map(|&x| self.w.compute(Op::FNegate, x.ty, &[x])).collect(),
+            Operation::FloatNegate(value) => {
+                self.lanes(value).iter().map(|&x| self.w.compute(Op::FNegate, x.ty, &[x])).collect()
+            }
             Operation::IntCompare { predicate, left, right } => {
                 pairs(left, right).map(|(x, y)| self.compare_integers(predicate, x, y)).collect()
             }
@@ -138,7 +142,8 @@ impl Body<'_> {
         for (position, &index) in indices.iter().enumerate() {
             let index = self.lanes(index);
             if position > 0 {
-                let (is_struct, number) = (matches!(types.kind(reached), TypeKind::Struct(_)), index[0].known().unwrap_or(0));
+                let (is_struct, number) =
+                    (matches!(types.kind(reached), TypeKind::Struct(_)), index[0].known().unwrap_or(0));
                 let (member, offset) = types.member(reached, if is_struct { number } else { 0 });
                 (reached, constant) = (member, constant.wrapping_add(offset));
                 if is_struct {

@@ -21,7 +21,10 @@ impl Body<'_> {
             };
             let lanes: Vec<_> = given.iter().flat_map(|&argument| self.lanes(argument)).collect();
             let operands = [&[instance.id], &arguments(w, &lanes)[..]].concat();
-            return w.unpack(w.value(Op::FunctionCall, result_type(self.writer, ty), &operands), &self.writer.layout(ty).scalars);
+            return w.unpack(
+                w.value(Op::FunctionCall, result_type(self.writer, ty), &operands),
+                &self.writer.layout(ty).scalars,
+            );
         };
         let operands = || given.iter().map(|&argument| self.lanes(argument)).collect::<Vec<_>>();
         let number = |index: usize| self.module.integer(given[index]).unwrap_or(0) as u32;
@@ -30,9 +33,12 @@ impl Body<'_> {
                 let result = self.instruction_of_spirv(op, ty, 1, lanes.chunks(1));
                 if op == Op::FmaKHR { one(self.exact(result[0], instruction.flags)) } else { result }
             }),
-            Primitive::Whole(op) => {
-                self.instruction_of_spirv(op, ty, self.writer.layout(ty).scalars.len(), operands().iter().map(|it| &it[..]))
-            }
+            Primitive::Whole(op) => self.instruction_of_spirv(
+                op,
+                ty,
+                self.writer.layout(ty).scalars.len(),
+                operands().iter().map(|it| &it[..]),
+            ),
             Primitive::Glsl(number) => self.each_lane(ty, &operands(), |lanes| {
                 let operands = [&[w.text(Op::ExtInstImport, b"GLSL.std.450"), number], &w.ids(lanes)[..]].concat();
                 let result = Lane::new(lanes[0].ty, w.value(Op::ExtInst, w.ty(lanes[0].ty), &operands));
@@ -63,25 +69,37 @@ impl Body<'_> {
     }
 
     /// Writes an instruction whose result has so many lanes. The grammar tells which operands are literals.
-    fn instruction_of_spirv<'o>(&self, op: Op, ty: TypeId, count: usize, operands: impl Iterator<Item = &'o [Lane]>) -> Lanes {
+    fn instruction_of_spirv<'o>(
+        &self,
+        op: Op,
+        ty: TypeId,
+        count: usize,
+        operands: impl Iterator<Item = &'o [Lane]>,
+    ) -> Lanes {
         let (w, info, scalar) = (self.w, op.info().expect("the passes use known instructions"), self.scalar(ty));
         let is_on_groups = info.name().starts_with("Group");
         let mut words = Vec::new();
         for (spec, lanes) in info.operands().iter().zip(operands) {
             let known = lanes[0].known().unwrap_or(0) as u32;
             match (op, spec.kind) {
-                (_, OperandKind::GroupOperation) if known == GroupOperation::ClusteredReduce.0 => w.need(Feature::Clusters),
+                (_, OperandKind::GroupOperation) if known == GroupOperation::ClusteredReduce.0 => {
+                    w.need(Feature::Clusters)
+                }
                 (Op::ReadClockKHR, _) if known == Scope::Device.0 => w.need(Feature::DeviceClock),
                 (Op::ReadClockKHR, _) => w.need(Feature::SubGroupClock),
                 (Op::FmaKHR, _) => w.need(Feature::for_width(FMA, scalar.bits())),
                 (_, OperandKind::IdScope) if known == Scope::Subgroup.0 => w.need(Feature::SubGroups),
-                _ if is_on_groups && matches!(lanes[0].ty, Scalar::Int(33..) | Scalar::Float(16)) => w.need(Feature::SubGroupTypes),
+                _ if is_on_groups && matches!(lanes[0].ty, Scalar::Int(33..) | Scalar::Float(16)) => {
+                    w.need(Feature::SubGroupTypes)
+                }
                 _ => {}
             }
             words.push(if spec.kind.category() == Category::Id { w.pack(lanes) } else { known });
         }
         let capability = info.needs.capabilities().first().copied().filter(|_| is_on_groups);
-        if let Some(&feature) = Feature::ALL.iter().find(|it| capability.is_some() && it.info().capability == capability) {
+        if let Some(&feature) =
+            Feature::ALL.iter().find(|it| capability.is_some() && it.info().capability == capability)
+        {
             w.need(feature);
         }
         if ty == TypeId::VOID {

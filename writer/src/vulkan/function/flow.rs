@@ -111,10 +111,15 @@ impl Body<'_> {
                 (Op::BranchConditional, vec![w.id(self.lane(condition)), labels[&yes], labels[&no]])
             }
             Some(Operation::Switch { selector, default, cases }) => {
-                let cases = cases.iter().map(|(value, block)| (self.module.integer(value).unwrap_or(0), labels[&block]));
+                let cases =
+                    cases.iter().map(|(value, block)| (self.module.integer(value).unwrap_or(0), labels[&block]));
                 self.switch(w.bits_of(self.lane(selector)), labels[&default], cases.collect())?
             }
-            _ => self.switch(self.noted(), labels[&arms[0].0], arms[1..].iter().map(|arm| (arm.0.0.into(), labels[&arm.0])).collect())?,
+            _ => self.switch(
+                self.noted(),
+                labels[&arms[0].0],
+                arms[1..].iter().map(|arm| (arm.0.0.into(), labels[&arm.0])).collect(),
+            )?,
         };
         w.act(Op::SelectionMerge, &[after, 0]);
         w.end_block(op, &operands);

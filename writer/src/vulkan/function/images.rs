@@ -93,15 +93,20 @@ impl Body<'_> {
                 _ if !seen.insert(value) => {}
                 (Value::Constant(_), ..) => {}
                 (Value::Parameter(index), ..) if self.function.is_kernel() => found.push(index.into()),
-                (.., Some((Primitive::Sampler, &[bits]))) => found.push(LITERAL | self.module.integer(bits).unwrap_or(0)),
+                (.., Some((Primitive::Sampler, &[bits]))) => {
+                    found.push(LITERAL | self.module.integer(bits).unwrap_or(0))
+                }
                 (_, Some(Opcode::Phi | Opcode::Select | Opcode::Freeze), _) => {
-                    pending.extend(instruction.iter().flat_map(|it| &it.operands).filter(|&&it| self.type_of(it) == ty));
+                    pending
+                        .extend(instruction.iter().flat_map(|it| &it.operands).filter(|&&it| self.type_of(it) == ty));
                 }
                 _ => {
                     let parameters = &self.module.functions[self.kernel.function].parameters;
                     found.extend((0..).zip(parameters).filter(|(_, parameter)| parameter.ty == ty).map(|row| row.0));
                     let is_sampler = Image::of(&self.module.types, ty).is_none();
-                    found.extend(self.writer.samplers.iter().filter(|_| is_sampler).map(|&bits| LITERAL | u64::from(bits)));
+                    found.extend(
+                        self.writer.samplers.iter().filter(|_| is_sampler).map(|&bits| LITERAL | u64::from(bits)),
+                    );
                 }
             }
         }
@@ -141,7 +146,8 @@ impl Body<'_> {
             (Dim::Buffer, true) => w.declare(Capability::ImageBuffer),
             _ => {}
         }
-        let (arrayed, multisampled, usage) = (image.is_arrayed.into(), image.is_multisampled.into(), 1 + u32::from(image.is_storage));
+        let (arrayed, multisampled, usage) =
+            (image.is_arrayed.into(), image.is_multisampled.into(), 1 + u32::from(image.is_storage));
         let ty = w.shared(Op::TypeImage, 0, &[self.texel_type(texel), image.dim.0, 0, arrayed, multisampled, usage, 0]);
         Loaded { image, ty, id: self.descriptor(argument, ty) }
     }
@@ -167,11 +173,18 @@ impl Body<'_> {
 
     /// A question about an image must take it for what the accesses do, since its descriptor has one format.
     fn texel_of(&self, argument: u64) -> Texel {
-        let accesses = self.function.body.iter().filter_map(|(id, instruction)| match self.primitive_at(id.into())? {
-            (Primitive::Image { op, is_unsigned }, given) => self.access(op, is_unsigned, instruction.ty, given),
-            _ => None,
-        });
-        *self.texels.get_or_init(|| accesses.flat_map(|(image, texel)| self.handles(image).into_iter().map(move |it| (it.0, texel))).collect())
+        let accesses =
+            self.function.body.iter().filter_map(|(id, instruction)| match self.primitive_at(id.into())? {
+                (Primitive::Image { op, is_unsigned }, given) => self.access(op, is_unsigned, instruction.ty, given),
+                _ => None,
+            });
+        *self
+            .texels
+            .get_or_init(|| {
+                accesses
+                    .flat_map(|(image, texel)| self.handles(image).into_iter().map(move |it| (it.0, texel)))
+                    .collect()
+            })
             .get(&argument)
             .unwrap_or(&Texel::Float)
     }
@@ -179,7 +192,9 @@ impl Body<'_> {
     pub(super) fn image_instruction(&self, op: Op, is_unsigned: bool, ty: TypeId, given: &[Value]) -> Lanes {
         let (w, access) = (self.w, self.access(op, is_unsigned, ty, given));
         let handle = access.map_or(given[0], |(image, _)| image);
-        let Some(image) = Image::of(&self.module.types, self.type_of(handle)) else { return self.refuse(&format!("`{op:?}`"), ty) };
+        let Some(image) = Image::of(&self.module.types, self.type_of(handle)) else {
+            return self.refuse(&format!("`{op:?}`"), ty);
+        };
         if op == Op::SampledImage {
             return self.zeros(ty);
         }
@@ -189,12 +204,16 @@ impl Body<'_> {
             let lanes = match (op, access) {
                 (Op::ImageQueryOrder, _) => told(Told::ChannelOrder(argument as usize), FIRST_ORDER),
                 (Op::ImageQueryFormat, _) => told(Told::ChannelType(argument as usize), FIRST_TYPE),
-                (Op::ImageQuerySize | Op::ImageQuerySizeLod, _) => self.size(load(), given.get(1).map(|&level| self.lane(level))),
+                (Op::ImageQuerySize | Op::ImageQuerySizeLod, _) => {
+                    self.size(load(), given.get(1).map(|&level| self.lane(level)))
+                }
                 (Op::ImageWrite, Some((_, texel))) => self.write(load(), texel, given),
                 (Op::ImageRead, Some((_, texel))) => self.read_texel(load(), texel, given),
                 (Op::ImageSampleExplicitLod, Some((_, texel))) => {
                     let sampler = self.primitive_at(given[0]).map_or(handle, |(_, both)| both[1]);
-                    return self.with_handle(sampler, ty, &|sampler| self.converted(&self.sample(load(), sampler, texel, given), ty));
+                    return self.with_handle(sampler, ty, &|sampler| {
+                        self.converted(&self.sample(load(), sampler, texel, given), ty)
+                    });
                 }
                 (Op::ImageSampleExplicitLod, None) => return self.refuse("a sampled image that is passed on", ty),
                 _ => {
@@ -208,7 +227,13 @@ impl Body<'_> {
 
     /// Gives the first lanes as those of a type.
     fn converted(&self, lanes: &[Lane], ty: TypeId) -> Lanes {
-        self.writer.layout(ty).scalars.iter().zip(lanes.iter().cycle()).map(|(&to, &lane)| self.convert(lane, to)).collect()
+        self.writer
+            .layout(ty)
+            .scalars
+            .iter()
+            .zip(lanes.iter().cycle())
+            .map(|(&to, &lane)| self.convert(lane, to))
+            .collect()
     }
 
     fn convert(&self, lane: Lane, to: Scalar) -> Lane {
@@ -224,16 +249,26 @@ impl Body<'_> {
         w.declare(Capability::ImageQuery);
         let ty = w.vector_type(w.ty(WORD), count);
         let size = match image.has_levels() {
-            true => w.value(Op::ImageQuerySizeLod, ty, &[id, w.id(level.map_or(Lane::word(0), |it| self.convert(it, WORD)))]),
+            true => w.value(
+                Op::ImageQuerySizeLod,
+                ty,
+                &[id, w.id(level.map_or(Lane::word(0), |it| self.convert(it, WORD)))],
+            ),
             false => w.value(Op::ImageQuerySize, ty, &[id]),
         };
         w.unpack(size, &[WORD; 4][..count])
     }
 
     /// Gives the image and the coordinates of a read or a write, and its operands from the mask at this position on.
-    fn texel_operands(&self, Loaded { image, id, .. }: Loaded, given: &[Value], position: usize) -> (Vec<Id>, Vec<u32>) {
+    fn texel_operands(
+        &self,
+        Loaded { image, id, .. }: Loaded,
+        given: &[Value],
+        position: usize,
+    ) -> (Vec<Id>, Vec<u32>) {
         let w = self.w;
-        let coordinates: Lanes = self.lanes(given[1]).iter().take(image.coordinates()).map(|&it| self.convert(it, WORD)).collect();
+        let coordinates: Lanes =
+            self.lanes(given[1]).iter().take(image.coordinates()).map(|&it| self.convert(it, WORD)).collect();
         let mut mask = self.mask(given, position) & (ImageOperands::Lod | ImageOperands::Sample);
         let mut rest: Vec<_> = given.iter().skip(position + 1).map(|&it| self.convert(self.lane(it), WORD)).collect();
         if image.has_levels() && mask.is_empty() {
@@ -261,11 +296,16 @@ impl Body<'_> {
         if loaded.image.is_storage {
             self.w.need(Feature::ImageReads);
         }
-        self.texel(if loaded.image.is_storage { Op::ImageRead } else { Op::ImageFetch }, texel, &[first, optional].concat())
+        self.texel(
+            if loaded.image.is_storage { Op::ImageRead } else { Op::ImageFetch },
+            texel,
+            &[first, optional].concat(),
+        )
     }
 
     fn write(&self, loaded: Loaded, texel: Texel, given: &[Value]) -> Lanes {
-        let (w, scalar, (first, optional)) = (self.w, if texel == Texel::Float { SINGLE } else { WORD }, self.texel_operands(loaded, given, 3));
+        let (w, scalar, (first, optional)) =
+            (self.w, if texel == Texel::Float { SINGLE } else { WORD }, self.texel_operands(loaded, given, 3));
         let lanes: Lanes = self.lanes(given[2]).iter().map(|&lane| self.convert(lane, scalar)).collect();
         let mut value = w.pack(&lanes.iter().copied().cycle().take(4).collect::<Lanes>());
         if texel == Texel::Signed {
@@ -287,7 +327,8 @@ impl Body<'_> {
         }
         // A host that is asked for a sampler's bits binds a normalized one, for all the images that it serves.
         let parameters = &self.module.functions[self.kernel.function].parameters;
-        let is_asked = parameters.iter().filter_map(|it| Image::of(&self.module.types, it.ty)).any(Image::needs_normalized);
+        let is_asked =
+            parameters.iter().filter_map(|it| Image::of(&self.module.types, it.ty)).any(Image::needs_normalized);
         let mask = if is_asked { self.told(Told::SamplerMask(handle as usize)) } else { Lane::word(NORMALIZED) };
         (self.descriptor(handle, ty), w.equals(w.with(Op::BitwiseAnd, mask, NORMALIZED.into()), 0))
     }

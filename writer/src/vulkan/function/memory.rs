@@ -65,7 +65,14 @@ impl Body<'_> {
     }
 
     /// Runs `work` for the memory that the pointer reaches, which its tag tells if there are several.
-    fn reach(&self, pointer: Value, spaces: Spaces, alignment: u64, flags: Flags, work: &dyn Fn(Place) -> Lanes) -> Lanes {
+    fn reach(
+        &self,
+        pointer: Value,
+        spaces: Spaces,
+        alignment: u64,
+        flags: Flags,
+        work: &dyn Fn(Place) -> Lanes,
+    ) -> Lanes {
         let (w, mut cases) = (self.w, SmallVec::<[_; 3]>::new());
         if spaces.contains(Spaces::PRIVATE)
             && let Some((number, words)) = self.program.frames.array(&self.program.pointers, self.id, pointer)
@@ -85,7 +92,11 @@ impl Body<'_> {
             if let (Memory::Private(_, words), 2..) = (memory, cases.len()) {
                 // lavapipe loads from an address that all work-items share even in an arm that none takes. So a private
                 // offset must stay in its array, and a global address must seem to differ between work-items.
-                address = w.select(w.compute(Op::ULessThan, Scalar::Bool, &[address, Lane::word(4 * words)]), address, Lane::word(0));
+                address = w.select(
+                    w.compute(Op::ULessThan, Scalar::Bool, &[address, Lane::word(4 * words)]),
+                    address,
+                    Lane::word(0),
+                );
             } else if memory == Memory::Global && cases.len() > 1 && w.device.has(Feature::SubGroups) {
                 let zero = w.with(Op::ShiftRightLogical, self.input(BuiltIn::SubgroupLocalInvocationId, 0), 31);
                 address = w.binary(Op::IAdd, address, w.resize(zero, 64, false));
@@ -105,7 +116,9 @@ impl Body<'_> {
                     pieces.extend(self.load_pieces(place.at(offset), piece, group.min(count - first)));
                 }
                 let stored = w.regroup(&pieces, run.stored, run.count);
-                lanes.extend(stored.iter().map(|&lane| if run.held == run.stored { lane } else { w.of_bits(lane, run.held) }));
+                lanes.extend(
+                    stored.iter().map(|&lane| if run.held == run.stored { lane } else { w.of_bits(lane, run.held) }),
+                );
             }
             lanes
         })
@@ -116,11 +129,15 @@ impl Body<'_> {
         self.reach(pointer, self.spaces(pointer), 1 << access.alignment_log2, flags, &|place| {
             let mut rest = lanes.iter();
             for run in &layout.runs {
-                let widen = |&lane: &Lane| if run.held == run.stored { lane } else { w.resize(lane, run.stored.bits(), false) };
+                let widen =
+                    |&lane: &Lane| if run.held == run.stored { lane } else { w.resize(lane, run.stored.bits(), false) };
                 let stored: Lanes = rest.by_ref().take(run.count).map(widen).collect();
                 let (piece, count, group) = place.at(run.offset).pieces(run);
                 for (index, pieces) in w.regroup(&stored, piece, count).chunks(group).enumerate() {
-                    self.store_pieces(place.at(run.offset + (index * group) as u64 * u64::from(piece.bits() / 8)), pieces);
+                    self.store_pieces(
+                        place.at(run.offset + (index * group) as u64 * u64::from(piece.bits() / 8)),
+                        pieces,
+                    );
                 }
             }
             Lanes::new()
@@ -156,9 +173,12 @@ impl Body<'_> {
             w.id(w.with(Op::IAdd, first, (place.offset >> shift).wrapping_sub(u64::from(start) >> shift)))
         };
         match place.memory {
-            Memory::Private(array, _) => w.value(Op::AccessChain, w.pointer_type(StorageClass::Private, ty), &[array, index(0)]),
+            Memory::Private(array, _) => {
+                w.value(Op::AccessChain, w.pointer_type(StorageClass::Private, ty), &[array, index(0)])
+            }
             Memory::Local => {
-                let view = *self.kernel.local.borrow_mut().views[usize::from(is_wide)].get_or_insert_with(|| w.new_id());
+                let view =
+                    *self.kernel.local.borrow_mut().views[usize::from(is_wide)].get_or_insert_with(|| w.new_id());
                 let mut path = vec![view, index(LOCAL_START)];
                 if self.writer.has_two_views {
                     path.insert(1, w.number(0));

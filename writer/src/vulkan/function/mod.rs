@@ -144,7 +144,9 @@ fn in_struct(w: &Words, lanes: &[Lane]) -> Id {
 fn struct_type(w: &Words, members: &[Id]) -> Id {
     const MOST_MEMBERS: usize = 16383;
     if members.len() > MOST_MEMBERS {
-        w.fail(Error::limit(format!("a function passes more than {MOST_MEMBERS} scalars, which is the limit on Vulkan")));
+        w.fail(Error::limit(format!(
+            "a function passes more than {MOST_MEMBERS} scalars, which is the limit on Vulkan"
+        )));
     }
     w.shared(Op::TypeStruct, 0, members)
 }

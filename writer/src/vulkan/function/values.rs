@@ -3,8 +3,8 @@
 use spivot_common::Error;
 use spivot_common::spirv::{Op, StorageClass};
 use spivot_llvm::ir::{
-    BlockId, ConstantId, ConstantKind, InstId, Instruction, Opcode, Operation, Path, TypeId, Value, VariableId, data_width,
-    little_endian,
+    BlockId, ConstantId, ConstantKind, InstId, Instruction, Opcode, Operation, Path, TypeId, Value, VariableId,
+    data_width, little_endian,
 };
 
 use super::{Body, Variables};
@@ -27,8 +27,15 @@ impl Body<'_> {
                 self.phis.insert(id, variables(id));
             }
             for (index, operand) in instruction.operands.iter().enumerate() {
-                let Some((used, definer)) = operand.instruction().and_then(|used| Some((used, self.homes[used]?))) else { continue };
-                let from = instruction.operands.get(index + 1).and_then(|it| it.block()).filter(|_| instruction.opcode == Opcode::Phi);
+                let Some((used, definer)) = operand.instruction().and_then(|used| Some((used, self.homes[used]?)))
+                else {
+                    continue;
+                };
+                let from = instruction
+                    .operands
+                    .get(index + 1)
+                    .and_then(|it| it.block())
+                    .filter(|_| instruction.opcode == Opcode::Phi);
                 let is_address = matches!(body[used].opcode, Opcode::Alloca { .. });
                 if !is_address && !self.structure.sees(from.unwrap_or(home), definer) {
                     self.spills.entry(used).or_insert_with(|| variables(used));
@@ -94,7 +101,8 @@ impl Body<'_> {
             ConstantKind::Null | ConstantKind::Undefined { .. } => self.zeros(ty),
             ConstantKind::Aggregate(members) => members.iter().flat_map(|&member| self.constant(member)).collect(),
             ConstantKind::Data(bytes) => {
-                let (lane, width) = (self.scalar(self.module.types.member(ty, 0).0), data_width(&self.module.types, ty));
+                let (lane, width) =
+                    (self.scalar(self.module.types.member(ty, 0).0), data_width(&self.module.types, ty));
                 bytes.chunks(width.unwrap_or(1)).map(|bits| Lane::constant(lane, little_endian(bits))).collect()
             }
             &ConstantKind::Variable(variable) => Lanes::from_slice(&[self.address(variable)]),
@@ -151,7 +159,10 @@ impl Body<'_> {
             Operation::Freeze(value) => self.lanes(value),
             Operation::Select { condition, yes, no } => {
                 let (condition, pairs) = (self.lanes(condition), self.lanes(yes).into_iter().zip(self.lanes(no)));
-                pairs.zip(condition.iter().cycle()).map(|((yes, no), &condition)| w.select(condition, yes, no)).collect()
+                pairs
+                    .zip(condition.iter().cycle())
+                    .map(|((yes, no), &condition)| w.select(condition, yes, no))
+                    .collect()
             }
             Operation::ExtractElement { vector, index } => {
                 let (lanes, index) = (self.lanes(vector), w.resize(self.lane(index), 32, false));
@@ -160,7 +171,10 @@ impl Body<'_> {
             }
             Operation::InsertElement { vector, element, index } => {
                 let (element, index) = (self.lane(element), w.resize(self.lane(index), 32, false));
-                (0..).zip(self.lanes(vector)).map(|(position, old)| w.select(w.equals(index, position), element, old)).collect()
+                (0..)
+                    .zip(self.lanes(vector))
+                    .map(|(position, old)| w.select(w.equals(index, position), element, old))
+                    .collect()
             }
             Operation::Shuffle { left, right, mask } => {
                 let both: Lanes = self.lanes(left).into_iter().chain(self.lanes(right)).collect();
