@@ -203,7 +203,7 @@ pub struct Location {
 impl Location {
     /// Takes `isImplicitCode`, `atomGroup` and `atomRank`. Gives `None` if they are too large.
     pub(crate) fn pack_marks([is_implicit, group, rank]: [u64; 3]) -> Option<u32> {
-        (rank < 8 && group < 1 << 28).then(|| (is_implicit & 1 | rank << 1 | group << 4) as u32)
+        (rank < 8 && group < 1 << 28).then_some((is_implicit & 1 | rank << 1 | group << 4) as u32)
     }
 
     pub(crate) fn unpack_marks(self) -> [u64; 3] {

@@ -151,7 +151,7 @@ impl Printer<'_> {
             let name = if is_named_language { "sourceLanguageName" } else { row.name };
             put!(self, "{}{name}: ", if self.out.len() == start { "" } else { ", " });
             let text = match row.form {
-                _ if is_named_language => Names::LanguageNames.spell(word - NAMED_LANGUAGE),
+                _ if is_named_language => Names::Dwarf6Languages.spell(word - NAMED_LANGUAGE),
                 _ if is_node => {
                     self.reference_in_field(row.form, NodeId(word as u32));
                     continue;

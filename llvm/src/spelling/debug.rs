@@ -15,7 +15,7 @@ pub enum Names {
     Languages,
     Operations,
     /// DWARF 6's names for languages.
-    LanguageNames,
+    Dwarf6Languages,
     Dialects,
     Conventions,
     Checksums,
@@ -72,7 +72,7 @@ impl Names {
                     (0x1005, "LLVM_arg LLVM_extract_bits_sext LLVM_extract_bits_zext"),
                 ],
             ),
-            Self::LanguageNames => (
+            Self::Dwarf6Languages => (
                 "DW_LNAME_",
                 &[
                     (0x01, "Ada BLISS C C_plus_plus Cobol Crystal D Dylan Fortran Go Haskell Java Julia Kotlin"),

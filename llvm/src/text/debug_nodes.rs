@@ -63,13 +63,13 @@ impl Parser<'_, '_> {
                 (Some(row), _) => self.field(&mut record, row)?,
                 (_, Some(traits)) if let Some(&(_, bit)) = OLD_TRAITS.iter().find(|row| row.0 == name) => {
                     record.words[traits.at] =
-                        record.words[traits.at] & !u64::from(bit) | self.boolean()? * u64::from(bit);
+                        record.words[traits.at] & !u64::from(bit) | (self.boolean()? * u64::from(bit));
                 }
                 (_, Some(traits)) if name == "virtuality" => {
                     record.words[traits.at] |= self.named(Names::Virtualities)?
                 }
                 _ if class.kind == Kind::Unit && name == "sourceLanguageName" => {
-                    record.words[1] = self.named(Names::LanguageNames)? | NAMED_LANGUAGE;
+                    record.words[1] = self.named(Names::Dwarf6Languages)? | NAMED_LANGUAGE;
                 }
                 _ => self.skip_field(class, name)?,
             }

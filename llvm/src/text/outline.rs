@@ -81,7 +81,10 @@ impl<'t> Outline<'t> {
                 return true;
             }
             let passed = match cursor.peek() {
-                b'(' | b'[' | b'{' => Ok(cursor.advance(1)),
+                b'(' | b'[' | b'{' => {
+                    cursor.advance(1);
+                    Ok(())
+                }
                 b'%' | b'@' => cursor.key().map(drop),
                 _ => cursor.skip().map(drop),
             };

@@ -9,11 +9,16 @@ int printf(const char *, ...);
 
 __attribute__((noinline)) static const char *name(unsigned number) {
   switch (number) {
-  case 0: return "zero";
-  case 1: return "one";
-  case 2: return "two";
-  case 3: return "four less one";
-  default: return "many";
+  case 0:
+    return "zero";
+  case 1:
+    return "one";
+  case 2:
+    return "two";
+  case 3:
+    return "four less one";
+  default:
+    return "many";
   }
 }
 

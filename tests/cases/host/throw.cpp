@@ -10,7 +10,8 @@ struct Guard {
 };
 
 __attribute__((noinline)) static unsigned next(unsigned x) {
-  if (x > 9) throw x;
+  if (x > 9)
+    throw x;
   return x + 1;
 }
 

@@ -20,7 +20,8 @@ __gpu_kernel void test(__gpu_global unsigned *out, __gpu_global unsigned *in) {
   EXPECT(__gpu_num_blocks(*in) == 2 && __gpu_num_threads(*in) == 4 && __gpu_block_id(*in) == __gpu_block_id_x());
   EXPECT(__builtin_spirv_global_invocation_id(0) == 4 * __gpu_block_id_x() + thread);
   EXPECT(__builtin_spirv_global_size(0) == 8 && __builtin_spirv_global_offset(0) == 0);
-  EXPECT(__builtin_spirv_subgroup_id() < __builtin_spirv_num_subgroups() && lanes <= __builtin_spirv_subgroup_max_size());
+  EXPECT(__builtin_spirv_subgroup_id() < __builtin_spirv_num_subgroups() &&
+         lanes <= __builtin_spirv_subgroup_max_size());
 
   shared[thread] = 10 * thread;
   __gpu_sync_threads();
@@ -54,6 +55,7 @@ __gpu_kernel void test(__gpu_global unsigned *out, __gpu_global unsigned *in) {
 
   __atomic_fetch_or(out, wrong, __ATOMIC_RELAXED);
   __atomic_fetch_add(out + 1, 1, __ATOMIC_RELAXED);
-  if (*in == 0) __gpu_exit();
+  if (*in == 0)
+    __gpu_exit();
   out[2] = 1;
 }
