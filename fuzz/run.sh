@@ -19,7 +19,8 @@ elif [ "$target" = program ]; then
     [ -d target/suite ] || cargo test --test suite
     # The files of one case have names that belong together.
     find target/suite -name '*.bc' -size -8k | sort | while read -r file; do
-        cat "${previous:-$file}" "$file" >"$corpus/seed-$((++count))"
+        count=$((count + 1))
+        cat "${previous:-$file}" "$file" >"$corpus/seed-$count"
         previous=$file
     done
     max_length=16384

@@ -170,7 +170,7 @@ const SHAPES: &[Shape] = &[
             define internal float @half(ptr byval([2 x float]) %pair) {
             %both = call <2 x float> @_Z6vload2mPKf(i64 0, ptr %pair)\n%x = extractelement <2 x float> %both, i32 0
             ret float %x\n}",
-        each: "@g# = addrspace(1) global ptr addrspace(1) @g#",
+        each: "@h# = addrspace(1) global i32 0\n@g# = addrspace(1) global ptr addrspace(1) @h#",
         step: "%c# = icmp eq i32 %x#, #\nbr i1 %c#, label %loop#, label %join#\nloop#:
             %pair# = call <2 x float> @_Z6vload2mPKf(i64 0, ptr %slot)\n%f# = call float @half(ptr byval([2 x float]) %slot)
             %q# = fdiv float 1.0, %f#\n%more# = fcmp olt float %q#, 2.0\nbr i1 %more#, label %loop#, label %join#\njoin#:

@@ -88,7 +88,7 @@ class Info:
     """What a Vulkan host must give every kernel, beside its arguments."""
 
 
-def _as_placement(fields: dict[str, Any]) -> Any:  # noqa: ANN401
+def _as_placement(fields: dict[str, Any]) -> Any:
     return Placement(**fields | {"data": bytes.fromhex(fields["data"])}) if "spec_id" in fields else fields
 
 

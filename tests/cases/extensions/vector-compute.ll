@@ -17,6 +17,7 @@ target triple = "spir64-unknown-unknown"
 @state = addrspace(1) global i32 0 #0
 
 define spir_kernel void @test(i32 "VCArgumentIOKind"="0" %kind) "VCFunction" "VCSLMSize"="256" "VCFloatControl"="144" {
+  store i32 %kind, ptr addrspace(1) @state
   ret void
 }
 
