@@ -1,5 +1,5 @@
 #!/bin/bash
-# Seeds a fuzz target's corpus and runs it. Needs cargo-fuzz (`cargo install cargo-fuzz`).
+# Seeds a fuzz target's corpus and runs it. Needs cargo-fuzz (`cargo install --locked cargo-fuzz`).
 # Usage: fuzz/run.sh bitcode|module|names|options|program|text [SECONDS] [FOLDER OF MORE SEEDS...]
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -19,7 +19,7 @@ elif [ "$target" = program ]; then
     [ -d target/suite ] || cargo test --test suite
     # The files of one case have names that belong together.
     find target/suite -name '*.bc' -size -8k | sort | while read -r file; do
-        count=$((count + 1))
+        count=$((${count:-0} + 1))
         cat "${previous:-$file}" "$file" >"$corpus/seed-$count"
         previous=$file
     done
