@@ -2,6 +2,7 @@
 # Builds the program and the libraries for Windows and for Arm, and shows under Wine and QEMU that the programs write
 # and read the suite's cases to the same bytes as this machine's. For macOS it only checks that the code compiles.
 # Run the tests first, since they leave the compiled cases in target/suite.
+# QEMU needs more than a second for a case, so Arm gets every fifth, or with --all every one.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 scripts/setup.sh systems
@@ -19,11 +20,12 @@ export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-target}/systems PYO3_NO_PYTHON=1
 export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc
 flags=(--locked --profile unoptimized)
 
-# Prints a line for each case, with a digest of its module and of what reading that gives. All goes through pipes.
+# Takes the cases' paths as input, and prints a line for each with a digest of its module and of what reading that gives.
+# All goes through pipes.
 digests() {
   local file module
   module=$(mktemp -p "$work")
-  for file in "${cases[@]}"; do
+  while read -r file; do
     if "$@" write - -o - --ext=+all <"$file" >"$module" 2>/dev/null; then
       echo "$file $(cksum <"$module") $("$@" read - -o - <"$module" 2>/dev/null | cksum)"
     else
@@ -42,13 +44,16 @@ mkdir "$WINEPREFIX"
 wineserver --persistent
 wine wineboot --init 2>/dev/null
 
-mapfile -t cases < <(find tests/cases -name '*.ll' && find target/suite -name input.bc -not -path '*/for-gpus/*')
-digests "$work/native" >"$work/native.txt"
+find tests/cases target/suite \( -name for-gpus -o -name on-vulkan \) -prune \
+  -o \( -path 'tests/*.ll' -o -name input.bc \) -print | sort >"$work/cases"
+[[ ${1:-} == --all ]] && sample=p || sample='1~5p'
+digests "$work/native" <"$work/cases" >"$work/native.txt"
 grep -q 'input.bc [0-9]' "$work/native.txt" || { echo "error: target/suite has no compiled case" >&2 && exit 1; }
-digests qemu-aarch64 -L /usr/aarch64-linux-gnu "$CARGO_TARGET_DIR/aarch64-unknown-linux-gnu/unoptimized/spivot" >"$work/arm.txt" &
-digests wine "$work/windows/bin/spivot.exe" >"$work/windows.txt"
+arm=(qemu-aarch64 -L /usr/aarch64-linux-gnu "$CARGO_TARGET_DIR/aarch64-unknown-linux-gnu/unoptimized/spivot")
+sed -n "$sample" "$work/cases" | digests "${arm[@]}" >"$work/arm.txt" &
+digests wine "$work/windows/bin/spivot.exe" <"$work/cases" >"$work/windows.txt"
 wait $!
-diff "$work/native.txt" "$work/arm.txt"
+sed -n "$sample" "$work/native.txt" | diff - "$work/arm.txt"
 diff "$work/native.txt" "$work/windows.txt"
 
 # The copy takes Khronos's command line, and the second run replaces the file of the first.
@@ -58,4 +63,4 @@ for _ in 1 2; do (cd "$work" && LC_ALL=C.UTF-8 wine windows/bin/llvm-spirv.exe g
 
 CC=clang-22 AR=llvm-ar-22 cargo check "${flags[@]}" --target aarch64-apple-darwin \
   -p spivot -p spivot-capi -p spivot-python
-echo "Windows and Arm give the same bytes as this machine for ${#cases[@]} cases"
+echo "Windows gives this machine's bytes for $(wc -l <"$work/windows.txt") cases, and Arm for $(wc -l <"$work/arm.txt")"
