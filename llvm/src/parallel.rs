@@ -33,10 +33,11 @@ pub fn threads_for(instructions: usize, most: usize) -> usize {
 }
 
 /// Lowers `most` for work in which each thread needs its own copy of tables with so many entries. The copies then
-/// take only a small part of the memory that the instructions do. A second thread is always allowed.
+/// take only a small part of the memory that the instructions do.
 pub fn threads_with_copies(instructions: usize, entries: usize, most: usize) -> usize {
     const INSTRUCTIONS_PER_ENTRY: usize = 4;
-    threads_for(instructions, most).min(2.max(1 + instructions / (INSTRUCTIONS_PER_ENTRY * entries).max(1)))
+    let share = (INSTRUCTIONS_PER_ENTRY * entries).max(1);
+    threads_for(instructions, most).min(1 + (instructions + share / 2) / share)
 }
 
 /// Cuts the items into a run of neighbours for each thread that they deserve, all of about the same size.

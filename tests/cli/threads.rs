@@ -2,8 +2,10 @@
 
 use crate::{Sandbox, assert_has};
 
-/// OpenCL C whose functions each bring types, constants, metadata and builtins of their own.
+/// OpenCL C whose functions each bring types, constants, metadata and builtins of their own. They have enough code to
+/// be worth a thread's copy of those.
 fn many_functions() -> String {
+    let code = "out[1] += out[2] * out[3];".repeat(12);
     let function = |n: usize| {
         format!(
             "struct S{n} {{ char tag[{n} + 1]; float4 value; }};
@@ -11,7 +13,7 @@ fn many_functions() -> String {
             __attribute__((noinline)) float f{n}(global struct S{n} *s, int i) {{ return sin(s[i].value.y) * {n}.5f; }}
             kernel void k{n}(global struct S{n} *s, global float *out, read_only image2d_t image, sampler_t how) {{
               _Pragma(\"nounroll\") for (int i = 0; i < get_global_id(0); i++) out[i] += f{n}(s, table{n}[i]);
-              out[{n}] = read_imagef(image, how, (int2)({n}, 1)).x;
+              out[{n}] = read_imagef(image, how, (int2)({n}, 1)).x; {code}
             }}\n"
         )
     };

@@ -8,6 +8,10 @@
 ; ON-IR: @pinned = global <16 x i32> zeroinitializer
 ; ON-IR: call {{.*}}@llvm.genx.vstore.v16i32.p0({{.*}}, ptr @pinned)
 ; ON-IR: "VCByteOffset"="192" "VCGlobalVariable" "VCVolatile"
+; The variable stays in registers where the environment has no generic pointers, too.
+; OLD-WRITE: --env=opencl1.2 --ext=+SPV_INTEL_vector_compute --allow-unknown-intrinsics=llvm.genx.
+; OLD-VALIDATOR: {{[Ss]}}torage class
+; OLD-SPV: %pinned = OpVariable %_ptr_Function_v16uint Private
 ; OFF-WRITE: --allow-unknown-intrinsics=llvm.genx.
 ; OFF-ERROR: `pinned`, a variable in registers, needs the extension SPV_INTEL_vector_compute
 target triple = "spir64-unknown-unknown"

@@ -5,6 +5,7 @@ use spivot_common::registry::{Friendly, Instruction as Builtin, Meaning, Name};
 use spivot_common::spirv::{Op, StorageClass};
 use spivot_llvm::analysis::Effect;
 use spivot_llvm::handle::Table;
+use spivot_llvm::intrinsics::Intrinsic;
 use spivot_llvm::ir::{Function, FunctionId, Instruction, Module};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -70,6 +71,8 @@ fn of_declaration(module: &Module, function: &Function) -> Callee {
             Effect::Lifetime | Effect::Hint | Effect::Traps => Some(Callee::Harmless),
             Effect::Passes | Effect::Moves if has_pointer && result.is_some() => Some(Callee::Passes),
             Effect::Computes | Effect::Passes => Some(Callee::Computes),
+            // Another target's intrinsic becomes an import, whose other overloads nobody here knows.
+            Effect::Unknown if Intrinsic::named(&function.name).is_none() => Some(Callee::Fixed),
             _ => None,
         }
     } else if Meaning::of(function).is_none() {
