@@ -23,6 +23,8 @@ pub fn prepare_for(input_bytes: usize) {
     const LARGEST_BLOCK: libc::c_int = 32 << 20;
     /// More threads than this would wait for each other if they shared the one heap that has huge pages.
     const FEW_THREADS: usize = 4;
+    /// A further heap reserves 64 MB, which is a sixteenth of this.
+    const LIMIT_PER_HEAP: u64 = 1 << 30;
 
     spivot::state_stack(limit_of(libc::RLIMIT_STACK));
     if input_bytes < LARGE_INPUT {
@@ -30,9 +32,11 @@ pub fn prepare_for(input_bytes: usize) {
     }
     // SAFETY: neither block is used, and advice changes no memory.
     unsafe {
-        // Under a limit, address space that is only reserved would be missing elsewhere. A thread's own heap is such.
-        if [libc::RLIMIT_AS, libc::RLIMIT_DATA].into_iter().any(|it| limit_of(it) != libc::RLIM64_INFINITY) {
-            libc::mallopt(libc::M_ARENA_MAX, 1);
+        // Under a limit, address space that is only reserved would be missing elsewhere. A thread's own heap is such,
+        // so only a generous limit allows one.
+        let limit = limit_of(libc::RLIMIT_AS).min(limit_of(libc::RLIMIT_DATA));
+        if limit != libc::RLIM64_INFINITY {
+            libc::mallopt(libc::M_ARENA_MAX, 1 + (limit / LIMIT_PER_HEAP).min(64) as libc::c_int);
             return;
         }
         libc::mallopt(libc::M_TOP_PAD, RESERVE);
