@@ -90,32 +90,25 @@ fn a_damaged_module_gives_an_error_or_valid_ir() {
     check_all(assembled.chain(written), |module, random| Some(check_module(&damage_module(module, random).unwrap())));
 }
 
+/// Remangles and writes one file of IR, and says whether it was accepted. Its module must then be valid.
+fn check_ir(ir: &[u8], scratch: &std::path::Path) -> bool {
+    check_remangling(ir);
+    let Some(module) = check_program(&[ir]) else { return false };
+    fs::write(scratch, module).unwrap();
+    validate(scratch).unwrap();
+    true
+}
+
 #[test]
 fn damaged_bitcode_gives_an_error_or_a_valid_module() {
     let scratch = tempfile::NamedTempFile::new().unwrap();
-    let scratch = scratch.path();
-    check_all(bitcode_cases(), |bitcode, random| {
-        let damaged = damage_bitcode(bitcode, random)?;
-        check_remangling(&damaged);
-        let Some(module) = check_program(&[&damaged]) else { return Some(false) };
-        fs::write(scratch, module).unwrap();
-        validate(scratch).unwrap();
-        Some(true)
-    });
+    check_all(bitcode_cases(), |bitcode, random| Some(check_ir(&damage_bitcode(bitcode, random)?, scratch.path())));
 }
 
 #[test]
 fn damaged_text_gives_an_error_or_a_valid_module() {
     let scratch = tempfile::NamedTempFile::new().unwrap();
-    let scratch = scratch.path();
-    check_all(cases("ll"), |text, random| {
-        let damaged = damage_tokens(text.as_bytes(), random);
-        check_remangling(&damaged);
-        let Some(module) = check_program(&[&damaged]) else { return Some(false) };
-        fs::write(scratch, module).unwrap();
-        validate(scratch).unwrap();
-        Some(true)
-    });
+    check_all(cases("ll"), |text, random| Some(check_ir(&damage_tokens(text.as_bytes(), random), scratch.path())));
 }
 
 #[test]
