@@ -94,12 +94,23 @@ impl<H: Handle, T> Table<H, T> {
         Self(vec![item; length], PhantomData)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, item: T) -> H {
         self.0.push(item);
         H::from_index(self.0.len() - 1)
     }
 
+    /// Makes room first, so that a large item is built in its place and not copied there.
+    #[inline(always)]
+    pub fn push_with(&mut self, make: impl FnOnce() -> T) -> H {
+        while self.0.len() == self.0.capacity() {
+            std::hint::cold_path();
+            self.0.reserve(1);
+        }
+        self.push(make())
+    }
+
+    #[inline]
     pub fn len(&self) -> usize {
         self.0.len()
     }
@@ -164,14 +175,14 @@ impl<H: Handle, T> Table<H, T> {
 impl<H: Handle, T> Index<H> for Table<H, T> {
     type Output = T;
 
-    #[inline]
+    #[inline(always)]
     fn index(&self, handle: H) -> &T {
         &self.0[handle.index()]
     }
 }
 
 impl<H: Handle, T> IndexMut<H> for Table<H, T> {
-    #[inline]
+    #[inline(always)]
     fn index_mut(&mut self, handle: H) -> &mut T {
         &mut self.0[handle.index()]
     }

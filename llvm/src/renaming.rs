@@ -74,7 +74,7 @@ impl Renaming {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn instruction(&self, instruction: &mut Instruction) {
         self.types.rename(&mut instruction.ty);
         match &mut instruction.opcode {
@@ -87,6 +87,7 @@ impl Renaming {
                 self.nodes.rename(variable);
                 self.nodes.rename(expression);
             }
+            _ if self.scopes.is_empty() => {}
             opcode => {
                 if let Some(access) = opcode.access_mut() {
                     access.scope = self.scopes.get(usize::from(access.scope)).copied().unwrap_or(access.scope);
@@ -98,7 +99,7 @@ impl Renaming {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn value(&self, value: &mut Value) {
         match value {
             Value::Constant(constant) => self.constants.rename(constant),

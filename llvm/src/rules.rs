@@ -26,12 +26,16 @@ impl ResultType {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn find(self, types: &Types) -> Option<TypeId> {
-        if let Self::Known(ty) = self { Some(ty) } else { types.find(&self.kind()) }
+        if let Self::Known(ty) = self { Some(ty) } else { self.look_up(types) }
     }
 
-    #[inline]
+    fn look_up(self, types: &Types) -> Option<TypeId> {
+        types.find(&self.kind())
+    }
+
+    #[inline(always)]
     pub fn intern(self, types: &mut Types) -> TypeId {
         if let Self::Known(ty) = self { ty } else { types.intern(self.kind()) }
     }
@@ -56,13 +60,17 @@ const ADDRESS: Rule =
 const PATH: Rule = "the indexes must lead through the composite";
 pub const CALL: Rule = "the arguments must match the parameters of a function that can be called";
 
-#[inline]
+#[inline(always)]
 fn require(holds: bool, rule: Rule) -> Result<(), Rule> {
-    if holds { Ok(()) } else { Err(rule) }
+    if holds {
+        return Ok(());
+    }
+    std::hint::cold_path();
+    Err(rule)
 }
 
 impl Rules<'_> {
-    #[inline]
+    #[inline(always)]
     fn is_int(self, ty: TypeId) -> bool {
         matches!(self.types.scalar_kind(ty), TypeKind::Int(_))
     }
@@ -72,11 +80,12 @@ impl Rules<'_> {
         matches!(self.types.scalar_kind(ty), TypeKind::Float(_))
     }
 
+    #[inline(always)]
     fn is_pointers(self, ty: TypeId) -> bool {
         matches!(self.types.scalar_kind(ty), TypeKind::Pointer(_))
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_pointer(self, ty: TypeId) -> bool {
         self.types.space(ty).is_some()
     }
@@ -91,7 +100,9 @@ impl Rules<'_> {
 
     /// Checks the operands, which have the types `given`. `stated` is the result's type where the operands do not
     /// tell it: for a cast, a load, a phi, an `alloca` or a `va_arg`.
-    #[inline]
+    ///
+    /// It is always inlined, so that a caller which knows the opcode is left with only that rule.
+    #[inline(always)]
     pub fn check(
         self,
         opcode: Opcode,
@@ -228,7 +239,7 @@ impl Rules<'_> {
         require(holds, rule).map(|()| ResultType::Known(ty))
     }
 
-    #[inline]
+    #[inline(always)]
     fn check_access(
         self,
         access: Access,
@@ -237,7 +248,7 @@ impl Rules<'_> {
         forbidden: [Ordering; 2],
     ) -> Result<(), Rule> {
         require(self.is_pointer(pointer) && self.types.is_sized(moved), MEMORY)?;
-        require(!forbidden.contains(&access.ordering), ATOMIC)?;
+        require(access.ordering != forbidden[0] && access.ordering != forbidden[1], ATOMIC)?;
         let bits = || u64::from(self.types.scalar_bits(moved)) * u64::from(self.types.lanes(moved).unwrap_or(1));
         require(access.ordering == Ordering::NotAtomic || bits() >= 8 && bits().is_power_of_two(), ATOMIC)
     }
@@ -265,8 +276,19 @@ impl Rules<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn check_address(self, source: TypeId, operands: &[Value], given: &[TypeId]) -> Result<ResultType, Rule> {
+        // Most addresses have one index, which cannot lead astray.
+        if let &[base, TypeId::I32 | TypeId::I64] = given
+            && self.is_pointer(base)
+            && self.types.is_sized(source)
+        {
+            return Ok(ResultType::Known(base));
+        }
+        self.check_path(source, operands, given)
+    }
+
+    fn check_path(self, source: TypeId, operands: &[Value], given: &[TypeId]) -> Result<ResultType, Rule> {
         let types = self.types;
         require(self.is_pointers(given[0]) && types.is_sized(source), ADDRESS)?;
         let (mut lanes, mut reached) = (types.lanes(given[0]), source);

@@ -2,9 +2,10 @@
 
 use crate::handle::Table;
 use crate::ir::{
-    Attribute, AttributesId, ConstantId, ConstantKind, FunctionId, Instruction, Module, Opcode, TypeId, Value,
+    Attribute, AttributesId, ConstantId, ConstantKind, Function, FunctionId, Instruction, Module, Opcode, TypeId, Value,
 };
 use crate::metadata::NodeId;
+use crate::parallel;
 
 pub struct Usage {
     pub types: Table<TypeId, bool>,
@@ -15,30 +16,29 @@ pub struct Usage {
     pending_nodes: Vec<NodeId>,
 }
 
+fn unite(marks: &mut [bool], others: &[bool]) {
+    for (mark, other) in marks.iter_mut().zip(others) {
+        *mark |= other;
+    }
+}
+
 impl Usage {
-    pub fn of(module: &Module) -> Self {
-        let mut usage = Self {
+    fn nothing(module: &Module) -> Self {
+        Self {
             types: Table::filled(false, module.types.all().len()),
             constants: Table::filled(false, module.constants.len()),
             functions: Table::filled(false, module.functions.len()),
             attributes: Table::filled(false, module.attributes.len()),
             nodes: vec![false; module.metadata.bound()],
             pending_nodes: Vec::new(),
-        };
+        }
+    }
+
+    /// Uses at most so many threads; 0 stands for all cores.
+    pub fn of(module: &Module, threads: usize) -> Self {
+        let mut usage = Self::of_bodies(module, threads);
         for (id, function) in module.functions.iter() {
             usage.functions[id] = !function.is_on_demand;
-            let body = &function.body;
-            for instruction in body.all().iter() {
-                usage.instruction(instruction);
-            }
-            for &value in body.extras.iter().flat_map(|extra| &extra.values) {
-                usage.operand(value);
-            }
-            let attachments = function.attachments.iter().chain(body.attachments.iter().map(|row| &row.1));
-            let scopes = body.locations.iter().flat_map(|location| [location.scope, location.inlined_at]);
-            for node in attachments.map(|it| it.node).chain(scopes).chain([function.subprogram]) {
-                usage.node(node);
-            }
         }
         for (_, variable) in module.variables.iter() {
             (usage.types[variable.ty], usage.attributes[variable.attributes]) = (true, true);
@@ -59,13 +59,52 @@ impl Usage {
         usage
     }
 
+    fn of_bodies(module: &Module, threads: usize) -> Self {
+        // Each run has a byte for every constant and node.
+        let (count, entries) = (module.instruction_count(), (module.constants.len() + module.metadata.bound()) / 16);
+        let threads = parallel::threads_with_copies(count, entries, parallel::threads_for_a_glance(count, threads));
+        let size = |function: &Function| function.body.instructions.len();
+        let mut parts = parallel::map_runs(module.functions.items(), size, threads, |run| {
+            let mut part = Self::nothing(module);
+            for function in run {
+                part.function(function);
+            }
+            part
+        });
+        let mut usage = parts.pop().unwrap_or_else(|| Self::nothing(module));
+        for part in parts {
+            unite(usage.types.items_mut(), part.types.items());
+            unite(usage.constants.items_mut(), part.constants.items());
+            unite(usage.attributes.items_mut(), part.attributes.items());
+            for node in part.pending_nodes {
+                usage.node(node);
+            }
+        }
+        usage
+    }
+
+    fn function(&mut self, function: &Function) {
+        let body = &function.body;
+        for instruction in body.all() {
+            self.instruction(instruction);
+        }
+        for &value in body.extras.iter().flat_map(|extra| &extra.values) {
+            self.operand(value);
+        }
+        let attachments = function.attachments.iter().chain(body.attachments.iter().map(|row| &row.1));
+        let scopes = body.locations.iter().flat_map(|location| [location.scope, location.inlined_at]);
+        for node in attachments.map(|it| it.node).chain(scopes).chain([function.subprogram]) {
+            self.node(node);
+        }
+    }
+
     fn node(&mut self, node: NodeId) {
         if !node.is_none() && !std::mem::replace(&mut self.nodes[node.index()], true) {
             self.pending_nodes.push(node);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn instruction(&mut self, instruction: &Instruction) {
         self.types[instruction.ty] = true;
         match instruction.opcode {
@@ -84,7 +123,7 @@ impl Usage {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn operand(&mut self, operand: Value) {
         match operand {
             Value::Constant(constant) => self.constants[constant] = true,

@@ -2,7 +2,6 @@
 
 mod compare;
 mod files;
-mod heap;
 mod info;
 mod khronos;
 mod manual;
@@ -103,6 +102,7 @@ enum Command {
 
 /// Returns the exit status.
 pub fn run(args: Vec<OsString>) -> i32 {
+    memory::prepare();
     signals::ignore_broken_pipes();
     let result = match &args[..] {
         [program, args @ ..] if khronos::is_named_so(program) => khronos::run(release::in_name(program), args),

@@ -8,8 +8,8 @@ use spivot::flags::{ReadFlags, WriteFlags};
 use spivot::{Input, Translation};
 use spivot_common::spirv::binary::Binary;
 
+use super::files;
 use super::report::{Failure, Spellings, input_name, respell, say};
-use super::{files, heap};
 
 #[derive(Args)]
 pub struct Job {
@@ -36,7 +36,6 @@ struct Loaded {
 
 fn load(paths: &[PathBuf]) -> Result<Loaded, Failure> {
     let start = Instant::now();
-    heap::prepare_for(paths.iter().map(|path| path.metadata().map_or(0, |file| file.len() as usize)).sum());
     let contents = paths.iter().map(|path| files::read(path)).collect::<Result<_, _>>()?;
     Ok(Loaded { contents, took: start.elapsed(), start })
 }

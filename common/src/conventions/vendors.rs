@@ -3,6 +3,8 @@
 //! Any decoration or mode can be given by its number, in `!spirv.Decorations` and its kin. These are the ones that
 //! have a name as well. The grammar tells their operands.
 
+use spivot_llvm::ir::{Module, Variable};
+
 use crate::spirv::{Decoration, ExecutionMode};
 
 /// The attribute of a call that bounds its error, in units of the last place.
@@ -35,7 +37,12 @@ pub const HOST_ACCESSES: &[[u32; 2]] = &[[0, 1], [1, 2], [2, 3], [3, 0]];
 pub const PRIMARY_SUB_GROUP_SIZE: u32 = u32::MAX;
 
 /// The attribute of a variable that each hardware thread of explicit SIMD code has for itself, if it is private.
-pub const REGISTER_ATTRIBUTE: &str = "VCGlobalVariable";
+const REGISTER_ATTRIBUTE: &str = "VCGlobalVariable";
+
+/// Whether a variable has that attribute.
+pub fn asks_for_registers(module: &Module, variable: &Variable) -> bool {
+    module.attributes[variable.attributes].own.text(REGISTER_ATTRIBUTE).is_some()
+}
 
 /// The attribute of such a variable that stands for `Volatile`.
 pub const VOLATILE_ATTRIBUTE: &str = "VCVolatile";

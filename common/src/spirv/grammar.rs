@@ -165,7 +165,7 @@ impl Op {
     }
 
     /// Whether it has a result type, and whether a result. An unknown opcode has neither.
-    #[inline]
+    #[inline(always)]
     pub fn results(self) -> (bool, bool) {
         RESULTS_OF_OPCODE.get(usize::from(self.0)).copied().unwrap_or_default()
     }
@@ -236,7 +236,8 @@ impl ExtendedSet {
     }
 }
 
-const OPCODE_LIMIT: usize = INSTRUCTIONS[INSTRUCTIONS.len() - 1].op.0 as usize + 1;
+/// One more than the highest opcode.
+pub const OPCODE_LIMIT: usize = INSTRUCTIONS[INSTRUCTIONS.len() - 1].op.0 as usize + 1;
 
 static ROW_OF_OPCODE: [u16; OPCODE_LIMIT] = {
     let mut rows = [u16::MAX; OPCODE_LIMIT];

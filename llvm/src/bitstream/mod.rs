@@ -2,10 +2,11 @@
 
 mod bits;
 mod read;
+mod record;
 mod write;
 
-pub use bits::Record;
 pub use read::{Abbreviations, Block, Entry};
+pub use record::Record;
 pub use write::Writer;
 
 const END_BLOCK: u64 = 0;

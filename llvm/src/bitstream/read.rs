@@ -4,20 +4,14 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::bits::{Bits, Record, Scalar, Tail, cut_short};
+use super::bits::{Bits, Scalar, cut_short};
+use super::record::{Abbreviation, Record};
 use super::{DEFINE_ABBREVIATION, END_BLOCK, ENTER_BLOCK, Encoding, FIRST_ABBREVIATION, UNABBREVIATED};
 use crate::{Error, Result};
 
 /// Literals take no bits, so a longer abbreviation would let a small file hold huge records.
 const MAX_ABBREVIATION_PARTS: u64 = 128;
 const SET_BLOCK_ID: u32 = 1;
-
-#[derive(Clone)]
-struct Abbreviation {
-    code: Scalar,
-    fields: Box<[Scalar]>,
-    tail: Tail,
-}
 
 /// The abbreviations that a BLOCKINFO block gives to all blocks of each id.
 #[derive(Default)]
@@ -70,32 +64,51 @@ impl<'b> Block<'b> {
     }
 
     /// Reads the next record into `record`, or steps over the next block and gives it.
-    #[inline]
+    #[inline(always)]
     pub fn next(&mut self, known: &Abbreviations, record: &mut Record<'b>) -> Result<Entry<'b>> {
+        if self.next_usual_record(record) { Ok(Entry::Record) } else { self.next_of_any_kind(known, record) }
+    }
+
+    /// Reads the next entry if it is a whole record of numbers that fits. Otherwise it gives false, and does not move.
+    #[inline(never)]
+    fn next_usual_record(&mut self, record: &mut Record<'b>) -> bool {
+        let mut window = self.bits.window();
+        let Some(abbreviation) = self.abbreviation(window.number(&Scalar::fixed(self.width))) else { return false };
+        let is_read = abbreviation.has_only_numbers() && abbreviation.read_numbers(&mut window, record).is_ok();
+        if !is_read || window.position() > self.bits.end {
+            std::hint::cold_path();
+            return false;
+        }
+        self.bits.position = window.position();
+        true
+    }
+
+    #[cold]
+    fn next_of_any_kind(&mut self, known: &Abbreviations, record: &mut Record<'b>) -> Result<Entry<'b>> {
         loop {
-            // The copy stays in registers.
-            let mut bits = self.bits;
-            let id = bits.fixed(self.width);
-            self.bits.position = bits.position;
-            match id {
-                _ if bits.position > bits.end => return Err(cut_short()),
+            match self.bits.fixed(self.width) {
+                _ if self.bits.position > self.bits.end => return Err(cut_short()),
                 END_BLOCK => return Ok(Entry::End),
                 ENTER_BLOCK => return self.inner_block(known).map(Entry::Block),
-                DEFINE_ABBREVIATION => {
-                    self.define_abbreviation()?;
-                    continue;
-                }
-                UNABBREVIATED => {
-                    bits.record(Scalar::SIX_BIT_CHUNKS, &[], Tail::Array(Scalar::SIX_BIT_CHUNKS), record)?
-                }
+                DEFINE_ABBREVIATION => self.define_abbreviation()?,
                 id => {
-                    let Abbreviation { code, fields, tail } = self.abbreviation((id - FIRST_ABBREVIATION) as usize)?;
-                    bits.record(*code, fields, *tail, record)?;
+                    let (mut bits, undefined) = (self.bits, "a record has an abbreviation that is not defined");
+                    self.abbreviation(id).ok_or_else(|| Error::malformed(undefined))?.read(&mut bits, record)?;
+                    self.bits = bits;
+                    return Ok(Entry::Record);
                 }
             }
-            self.bits.position = bits.position;
-            return if bits.position > bits.end { Err(cut_short()) } else { Ok(Entry::Record) };
         }
+    }
+
+    /// Gives `None` for an id that starts no record.
+    #[inline(always)]
+    fn abbreviation(&self, id: u64) -> Option<&Abbreviation> {
+        let Some(index) = id.checked_sub(FIRST_ABBREVIATION) else {
+            return (id == UNABBREVIATED).then(Abbreviation::unabbreviated);
+        };
+        let shared = self.shared.as_deref().unwrap_or_default();
+        shared.get(index as usize).or_else(|| self.own.get(index as usize - shared.len()))
     }
 
     /// Calls `visit` with each remaining record of a block that holds no other block of any meaning.
@@ -131,13 +144,6 @@ impl<'b> Block<'b> {
         Ok(Self { id, bits, width: width as u32, shared, own: Vec::new() })
     }
 
-    #[inline]
-    fn abbreviation(&self, index: usize) -> Result<&Abbreviation> {
-        let shared = self.shared.as_deref().unwrap_or_default();
-        let found = shared.get(index).or_else(|| self.own.get(index - shared.len()));
-        found.ok_or_else(|| Error::malformed("a record has an abbreviation that is not defined"))
-    }
-
     fn define_abbreviation(&mut self) -> Result<()> {
         use Encoding::*;
         let malformed = || Error::malformed("an abbreviation is malformed");
@@ -154,16 +160,7 @@ impl<'b> Block<'b> {
             Err(kind) => [Array, Char6, Blob].get((kind as usize).wrapping_sub(3)).copied(),
         };
         let parts: Vec<_> = (0..count.ok_or_else(malformed)?).map(part).collect::<Option<_>>().ok_or_else(malformed)?;
-        let (scalars, tail) = match &parts[..] {
-            [scalars @ .., Array, element @ (Fixed(_) | Variable(_) | Char6)] => {
-                (scalars, Tail::Array(Scalar::new(*element).ok_or_else(malformed)?))
-            }
-            [scalars @ .., Blob] => (scalars, Tail::Blob),
-            scalars => (scalars, Tail::Nothing),
-        };
-        let mut scalars = scalars.iter().map(|&part| Scalar::new(part));
-        let (code, fields) = scalars.next().flatten().zip(scalars.collect()).ok_or_else(malformed)?;
-        self.own.push(Abbreviation { code, fields, tail });
+        self.own.push(Abbreviation::new(parts).ok_or_else(malformed)?);
         Ok(())
     }
 

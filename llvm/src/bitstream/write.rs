@@ -5,11 +5,39 @@ use super::{DEFINE_ABBREVIATION, END_BLOCK, ENTER_BLOCK, Encoding, UNABBREVIATED
 /// Writes the content of one block.
 pub struct Writer {
     bytes: Vec<u8>,
-    /// Fewer than 32 bits that are not in `bytes` yet, and how many.
-    pending: u64,
-    count: u32,
+    pending: Pending,
     /// The width in bits of an abbreviation's number.
     width: u32,
+}
+
+/// Fewer than 64 bits that are not among the bytes yet. A copy of it stays in registers while a record is written.
+#[derive(Clone, Copy, Default)]
+struct Pending {
+    bits: u64,
+    count: u32,
+}
+
+impl Pending {
+    #[inline(always)]
+    fn fixed(&mut self, bytes: &mut Vec<u8>, value: u64, width: u32) {
+        self.bits |= value << self.count;
+        self.count += width;
+        if self.count >= u64::BITS {
+            bytes.extend_from_slice(&self.bits.to_le_bytes());
+            self.count -= u64::BITS;
+            self.bits = value >> (width - self.count);
+        }
+    }
+
+    #[inline(always)]
+    fn variable(&mut self, bytes: &mut Vec<u8>, mut value: u64, width: u32) {
+        let continues = 1 << (width - 1);
+        while value >= continues {
+            self.fixed(bytes, value & (continues - 1) | continues, width);
+            value >>= width - 1;
+        }
+        self.fixed(bytes, value, width);
+    }
 }
 
 impl Writer {
@@ -18,42 +46,41 @@ impl Writer {
     }
 
     pub fn with_capacity(width: u32, bytes: usize) -> Self {
-        Self { bytes: Vec::with_capacity(bytes), pending: 0, count: 0, width }
+        Self { bytes: Vec::with_capacity(bytes), pending: Pending::default(), width }
     }
 
     /// Writes a field of at most 32 bits.
-    #[inline(always)]
     pub fn fixed(&mut self, value: u64, width: u32) {
-        self.pending |= value << self.count;
-        self.count += width;
-        if self.count >= 32 {
-            self.bytes.extend_from_slice(&(self.pending as u32).to_le_bytes());
-            (self.pending, self.count) = (self.pending >> 32, self.count - 32);
-        }
+        self.pending.fixed(&mut self.bytes, value, width);
     }
 
-    #[inline(always)]
-    pub fn variable(&mut self, mut value: u64, width: u32) {
-        let continues = 1 << (width - 1);
-        while value >= continues {
-            self.fixed(value & (continues - 1) | continues, width);
-            value >>= width - 1;
-        }
-        self.fixed(value, width);
+    pub fn variable(&mut self, value: u64, width: u32) {
+        self.pending.variable(&mut self.bytes, value, width);
     }
 
+    /// Pads the bits to whole words, which leaves none pending.
     fn align(&mut self) {
-        self.fixed(0, self.count.wrapping_neg() % 32);
+        let Pending { bits, count } = std::mem::take(&mut self.pending);
+        self.bytes.extend_from_slice(&bits.to_le_bytes()[..count.next_multiple_of(32) as usize / 8]);
     }
 
-    #[inline]
-    pub fn record(&mut self, code: u32, fields: &[u64]) {
-        self.fixed(UNABBREVIATED, self.width);
-        self.variable(code.into(), 6);
-        self.variable(fields.len() as u64, 6);
-        for &field in fields.iter() {
-            self.variable(field, 6);
+    /// Writes the number of an abbreviation, and then two lists of numbers in chunks of 6 bits.
+    #[inline(always)]
+    fn numbers(&mut self, id: u64, leading: &[u64], fields: &[u64]) {
+        let (mut pending, bytes) = (self.pending, &mut self.bytes);
+        pending.fixed(bytes, id, self.width);
+        for &number in leading {
+            pending.variable(bytes, number, 6);
         }
+        for &number in fields {
+            pending.variable(bytes, number, 6);
+        }
+        self.pending = pending;
+    }
+
+    #[inline(never)]
+    pub fn record(&mut self, code: u32, fields: &[u64]) {
+        self.numbers(UNABBREVIATED, &[code.into(), fields.len() as u64], fields);
     }
 
     /// A record of some numbers and then some characters.
@@ -62,12 +89,9 @@ impl Writer {
     }
 
     /// Writes a record whose abbreviation is a literal code, then fields in chunks of 6 bits, and perhaps a blob.
-    #[inline]
+    #[inline(always)]
     pub fn abbreviated(&mut self, id: u64, fields: &[u64]) {
-        self.fixed(id, self.width);
-        for &field in fields.iter() {
-            self.variable(field, 6);
-        }
+        self.numbers(id, &[], fields);
     }
 
     /// The end of a record whose abbreviation has a blob.
@@ -109,7 +133,7 @@ impl Writer {
         self.variable(id.into(), 8);
         self.variable(content.width.into(), 4);
         self.align();
-        self.fixed(content.bytes.len() as u64 / 4, 32);
+        self.bytes.extend_from_slice(&((content.bytes.len() / 4) as u32).to_le_bytes());
         self.bytes.extend_from_slice(&content.bytes);
     }
 

@@ -1,9 +1,10 @@
 //! Joins what two threads have added to copies of one builder.
 
 use super::Builder;
-use crate::handle::Handle;
-use crate::ir::{ConstantId, ConstantKind, Function, Module, Value, Variable};
+use crate::handle::{Handle, Table};
+use crate::ir::{Body, ConstantId, ConstantKind, Function, FunctionId, Module, Value, Variable};
 use crate::metadata::{Kind, Node, NodeId};
+use crate::parallel;
 use crate::renaming::{Added, Renaming};
 
 /// How long the tables of the module were when it was copied.
@@ -26,11 +27,31 @@ impl Builder {
         }
     }
 
-    /// Takes the bodies that a copy has made since it was a copy, with all that they need.
+    /// Takes the bodies that copies have made since they were copies, with all that they need.
     ///
-    /// The copy may have added declarations and variables, but no named struct, and must have changed no other global.
-    /// What both have added under one name, with the same type and content, stays one.
-    pub fn absorb(&self, copy: Self, at: ForkPoint) {
+    /// A copy may have added declarations and variables, but no named struct, and must have changed no other global.
+    /// What several have added under one name, with the same type and content, stays one.
+    pub fn absorb(&self, copies: Vec<Self>, at: ForkPoint, most_threads: usize) {
+        let (mut renamings, mut origins) = (Vec::new(), Table::default());
+        for copy in copies {
+            let (renaming, defined) = self.absorb_one(copy, at);
+            for function in defined {
+                *origins.grown(function) = Some(renamings.len());
+            }
+            renamings.push(renaming);
+        }
+        let threads = parallel::threads_for_a_glance(self.module().instruction_count(), most_threads);
+        let functions = &mut self.state().module.functions;
+        let taken = functions.items_mut().iter_mut().zip(origins.items());
+        let bodies = taken.filter_map(|(function, &origin)| Some((&mut function.body, &renamings[origin?])));
+        parallel::map(bodies, threads, |(body, renaming): (&mut Body, &Renaming)| {
+            renaming.body(body);
+            body.attachments.sort_by_key(|&(position, attachment)| (position, attachment.kind));
+        });
+    }
+
+    /// Gives the functions that the copy has defined, whose bodies are yet to be renamed.
+    fn absorb_one(&self, copy: Self, at: ForkPoint) -> (Renaming, Vec<FunctionId>) {
         let copy = copy.0.into_inner();
         let (mut module, wanted_names) = (copy.module, copy.wanted_names);
         let mut renaming = Renaming {
@@ -58,15 +79,15 @@ impl Builder {
             let new = self.absorb_node(&module, id, &renaming);
             renaming.nodes.handles.push(new);
         }
-        let functions = &mut self.state().module.functions;
-        for (ours, theirs) in functions.items_mut().iter_mut().zip(module.functions.items_mut()) {
+        let (functions, mut defined) = (&mut self.state().module.functions, Vec::new());
+        for ((id, ours), theirs) in functions.iter_mut().zip(module.functions.items_mut()) {
             if theirs.is_defined && !ours.is_defined {
-                renaming.body(&mut theirs.body);
-                theirs.body.attachments.sort_by_key(|&(position, attachment)| (position, attachment.kind));
                 (ours.body, ours.is_defined) = (std::mem::take(&mut theirs.body), true);
                 ours.subprogram = renaming.nodes.renamed(theirs.subprogram);
+                defined.push(id);
             }
         }
+        (renaming, defined)
     }
 
     fn absorb_constant(&self, from: &Module, id: ConstantId, name: &[u8], renaming: &Renaming) -> ConstantId {

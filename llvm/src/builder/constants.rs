@@ -80,7 +80,13 @@ impl Builder {
     }
 
     pub fn const_i32(&self, value: u32) -> Value {
-        Value::Constant(self.scalar(TypeId::I32, &[value.into()]))
+        // Lanes and members are numbered by the same few over and over.
+        let known = self.state().small_numbers.get(value as usize).copied().flatten();
+        let constant = known.unwrap_or_else(|| self.scalar(TypeId::I32, &[value.into()]));
+        if let Some(slot) = self.state().small_numbers.get_mut(value as usize) {
+            *slot = Some(constant);
+        }
+        Value::Constant(constant)
     }
 
     /// The integer or float with these bits, truncated or zero-extended; a splat for a vector type.

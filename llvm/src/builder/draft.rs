@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Builder, Built, require};
-use crate::handle::{Handle, Table};
+use crate::handle::{Handle, Span, Table};
 use crate::ir::{BlockId, Body, Cast, ConstantKind, FunctionId, InstId, Instruction, Opcode, Operation, Value};
 use crate::metadata::Location;
 
@@ -66,19 +66,30 @@ impl Draft {
             && self.previous().is_none_or(|last| !last.opcode.is_terminator())
     }
 
-    #[inline]
+    #[inline(always)]
     fn links_mut(&mut self, block: BlockId, id: InstId) -> &mut Links {
         if id == NONE { &mut self.ends[block] } else { &mut self.links[id] }
     }
 
-    #[inline]
     pub fn insert(&mut self, instruction: Instruction) -> InstId {
-        let (Position { block, before, location }, new) = (self.cursor, self.links.next_handle());
+        self.insert_with(|| instruction)
+    }
+
+    #[inline(always)]
+    pub fn insert_with(&mut self, make: impl FnOnce() -> Instruction) -> InstId {
+        let location = self.cursor.location;
+        self.link_next();
+        self.body.instructions.push_with(|| Instruction { location, ..make() })
+    }
+
+    /// Gives the instruction that comes next its place at the cursor.
+    #[inline(never)]
+    fn link_next(&mut self) {
+        let (Position { block, before, .. }, new) = (self.cursor, self.links.next_handle());
         let previous = std::mem::replace(&mut self.links_mut(block, before).previous, new);
         self.links_mut(block, previous).next = new;
         self.links.push(Links { previous, next: before });
         self.owners.push(block);
-        self.body.instructions.push(Instruction { location, ..instruction })
     }
 
     pub fn move_before(&mut self, id: InstId) {
@@ -155,6 +166,22 @@ impl Draft {
         Self { body, ..draft }
     }
 
+    /// Gives the spans of the blocks, if all instructions were made in their final order and none was erased.
+    fn spans_if_in_order(&self) -> Option<Table<BlockId, Span<InstId>>> {
+        let (mut spans, mut start) = (Table::default(), 0);
+        spans.reserve(self.ends.len());
+        for ends in self.ends.items() {
+            let (_, inner) = self.links.items().get(start..=ends.previous.index())?.split_last()?;
+            let mut pairs = inner.iter().zip(start + 1..);
+            if ends.next.index() != start || !pairs.all(|(links, next)| links.next.index() == next) {
+                return None;
+            }
+            spans.push(Span::new(start..ends.previous.index() + 1));
+            start = ends.previous.index() + 1;
+        }
+        (start == self.links.len()).then_some(spans)
+    }
+
     fn finish(mut self) -> Body {
         if !self.replacements.is_empty() {
             self.apply_replacements();
@@ -164,15 +191,22 @@ impl Draft {
             for &id in &self.provisional {
                 is_dropped[id] = true;
             }
-            for user in self.body.all().iter().filter(|instruction| !instruction.opcode.is_debug_record()) {
-                for used in user.operands.iter().filter_map(|operand| operand.instruction()) {
-                    is_dropped[used] = false;
+            for user in self.body.all() {
+                for &operand in &user.operands {
+                    if let (Value::Instruction(used), false) = (operand, user.opcode.is_debug_record()) {
+                        is_dropped[used] = false;
+                    }
                 }
             }
         }
         let mut body = std::mem::take(&mut self.body);
-        let is_kept = |&id: &InstId| is_dropped.get(id) != Some(&true);
-        body.rearrange(self.ends.handles().map(|block| self.instructions_of(block).filter(is_kept)));
+        match self.spans_if_in_order().filter(|_| !is_dropped.items().contains(&true)) {
+            Some(spans) => body.blocks = spans,
+            None => {
+                let is_kept = |&id: &InstId| is_dropped.get(id) != Some(&true);
+                body.rearrange(self.ends.handles().map(|block| self.instructions_of(block).filter(is_kept)));
+            }
+        }
         // Of several attachments of one kind, the last stays.
         body.attachments.reverse();
         body.attachments.sort_by_key(|&(owner, attachment)| (owner, attachment.kind));

@@ -19,23 +19,51 @@ pub struct MemoryAccess {
 }
 
 impl State {
-    #[inline]
+    #[inline(never)]
     fn add(&mut self, opcode: Opcode, stated: TypeId, operands: &[Value], flags: Flags) -> Built<Value> {
-        let given: SmallVec<[_; 8]> = operands.iter().map(|&operand| self.type_of(operand)).collect();
+        let mut given = std::mem::take(&mut self.operand_types);
+        given.clear();
+        given.extend(operands.iter().map(|&operand| self.type_of(operand)));
+        let added = self.add_typed(opcode, stated, operands, &given, flags);
+        self.operand_types = given;
+        added
+    }
+
+    /// It is always inlined, so that a caller which knows the opcode is left with only the rule for that.
+    #[inline(always)]
+    fn add_typed(
+        &mut self,
+        opcode: Opcode,
+        stated: TypeId,
+        operands: &[Value],
+        given: &[TypeId],
+        flags: Flags,
+    ) -> Built<Value> {
         let module = &mut self.module;
-        let returned = self.open.map_or(TypeId::VOID, |function| module.functions[function].result);
+        let returned = match (opcode, self.open) {
+            (Opcode::Return, Some(function)) => module.functions[function].result,
+            _ => TypeId::VOID,
+        };
         let rules = Rules { types: &module.types, constants: &module.constants, returned };
-        let ty = rules.check(opcode, stated, operands, &given).map_err(IllTyped)?.intern(&mut module.types);
-        let instruction = Instruction { flags, ..Instruction::new(opcode, ty, operands) };
+        let ty = rules.check(opcode, stated, operands, given).map_err(IllTyped)?.intern(&mut module.types);
         if self.draft.is_in_block() {
-            return Ok(self.draft.insert(instruction).into());
+            return Ok(self
+                .draft
+                .insert_with(|| Instruction { flags, ..Instruction::new(opcode, ty, operands) })
+                .into());
         }
-        let constant = Folder { types: &module.types, constants: &mut module.constants }.constant(instruction);
+        self.evaluate(opcode, ty, operands, flags)
+    }
+
+    #[cold]
+    fn evaluate(&mut self, opcode: Opcode, ty: TypeId, operands: &[Value], flags: Flags) -> Built<Value> {
+        let mut folder = Folder { types: &self.module.types, constants: &mut self.module.constants };
+        let constant = folder.constant(Instruction { flags, ..Instruction::new(opcode, ty, operands) });
         constant.map(Value::Constant).ok_or(IllTyped("LLVM has no constant for this operation"))
     }
 
     /// The given alignment, or the type's own for 0.
-    #[inline]
+    #[inline(always)]
     fn access(&self, ty: TypeId, align: u32) -> Built<Access> {
         require(align & align.wrapping_sub(1) == 0, "an alignment must be a power of two")?;
         Ok(Access::plain(if align == 0 { self.module.types[ty].alignment.max(1) } else { align.into() }))
@@ -59,7 +87,14 @@ impl Builder {
     /// Arithmetic or a comparison.
     #[inline]
     pub fn binary(&self, op: impl Into<Opcode>, left: Value, right: Value) -> Built<Value> {
-        self.add(op.into(), TypeId::VOID, &[left, right])
+        self.add_binary(op.into(), left, right)
+    }
+
+    #[inline(never)]
+    fn add_binary(&self, opcode: Opcode, left: Value, right: Value) -> Built<Value> {
+        let state = &mut *self.state();
+        let given = [state.type_of(left), state.type_of(right)];
+        state.add_typed(opcode, TypeId::VOID, &[left, right], &given, Flags::empty())
     }
 
     pub fn fneg(&self, operand: Value) -> Built<Value> {
@@ -79,11 +114,22 @@ impl Builder {
         self.add(Opcode::Select, TypeId::VOID, &[condition, yes, no])
     }
 
-    #[inline]
+    /// `operands` are the base and then the indices.
+    pub fn element_pointer(&self, source: TypeId, operands: &[Value], in_bounds: bool) -> Built<Value> {
+        let (state, opcode) = (&mut *self.state(), Opcode::ElementPointer { source });
+        let flags = if in_bounds { Flags::IN_BOUNDS } else { Flags::empty() };
+        match *operands {
+            [base, index] => {
+                let given = [state.type_of(base), state.type_of(index)];
+                state.add_typed(opcode, TypeId::VOID, &[base, index], &given, flags)
+            }
+            _ => state.add(opcode, TypeId::VOID, operands, flags),
+        }
+    }
+
     pub fn gep(&self, source: TypeId, base: Value, indices: &[Value], in_bounds: bool) -> Built<Value> {
         let operands: SmallVec<[_; 8]> = [base].into_iter().chain(indices.iter().copied()).collect();
-        let flags = if in_bounds { Flags::IN_BOUNDS } else { Flags::empty() };
-        self.state().add(Opcode::ElementPointer { source }, TypeId::VOID, &operands, flags)
+        self.element_pointer(source, &operands, in_bounds)
     }
 
     /// Allocates in the data layout's address space for variables. An alignment of 0 is the type's own.
@@ -93,18 +139,17 @@ impl Builder {
         self.add(Opcode::Alloca { content, alignment_log2 }, self.pointer_type(space), &[count])
     }
 
-    #[inline]
     pub fn load(&self, ty: TypeId, pointer: Value, how: MemoryAccess) -> Built<Value> {
-        let mut state = self.state();
-        let access = state.access(ty, how.align)?;
-        state.add(Opcode::Load(access), ty, &[pointer], how.flags())
+        let state = &mut *self.state();
+        let (access, given) = (state.access(ty, how.align)?, [state.type_of(pointer)]);
+        state.add_typed(Opcode::Load(access), ty, &[pointer], &given, how.flags())
     }
 
-    #[inline]
     pub fn store(&self, value: Value, pointer: Value, how: MemoryAccess) -> Built<Value> {
-        let mut state = self.state();
-        let access = state.access(state.type_of(value), how.align)?;
-        state.add(Opcode::Store(access), TypeId::VOID, &[value, pointer], how.flags())
+        let state = &mut *self.state();
+        let given = [state.type_of(value), state.type_of(pointer)];
+        let access = state.access(given[0], how.align)?;
+        state.add_typed(Opcode::Store(access), TypeId::VOID, &[value, pointer], &given, how.flags())
     }
 
     /// Calls a function or inline assembly, with the callee's calling convention and attributes.
@@ -132,7 +177,8 @@ impl Builder {
             )
         });
         require(!convention.is_kernel(), rules::CALL)?;
-        let operands: SmallVec<[_; 8]> = [callee].into_iter().chain(arguments.iter().copied()).collect();
+        let mut operands = SmallVec::<[_; 8]>::from_elem(callee, 1);
+        operands.extend_from_slice(arguments);
         self.add(Opcode::Call { signature, attributes, convention }, TypeId::VOID, &operands)
     }
 

@@ -67,6 +67,10 @@ struct State {
     struct_names: UniqueNames<()>,
     attribute_lists: FxHashMap<Attributes, AttributesId>,
     metadata: metadata::Known,
+    /// The lowest `i32`s, as far as they were asked for.
+    small_numbers: [Option<ConstantId>; 16],
+    /// Room for the types of a request's operands.
+    operand_types: Vec<TypeId>,
 }
 
 impl Builder {
@@ -93,22 +97,26 @@ impl Builder {
         RefMut::map(self.0.borrow_mut(), |state| &mut state.module)
     }
 
-    #[inline]
+    #[inline(always)]
     fn state(&self) -> RefMut<'_, State> {
         self.0.borrow_mut()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn type_of(&self, value: Value) -> TypeId {
         self.0.borrow().type_of(value)
     }
 }
 
 impl State {
-    #[inline]
+    #[inline(always)]
     fn type_of(&self, value: Value) -> TypeId {
+        if let Value::Instruction(position) = value { self.draft.body[position].ty } else { self.type_of_other(value) }
+    }
+
+    #[inline(never)]
+    fn type_of_other(&self, value: Value) -> TypeId {
         match (value, self.open) {
-            (Value::Instruction(position), _) => self.draft.body[position].ty,
             (Value::Constant(constant), _) => self.module.constants[constant].ty,
             (_, Some(function)) => self.module.type_in(&self.module.functions[function], value),
             (_, None) => TypeId::VOID,

@@ -94,13 +94,18 @@ impl Constants {
 
     /// Interns a constant that is already in its canonical form.
     pub fn intern(&mut self, ty: TypeId, kind: ConstantKind) -> ConstantId {
-        let depth = kind.parts().map(|part| self[part].depth + 1).max().unwrap_or(0);
+        let has_parts = matches!(kind, ConstantKind::Aggregate(_) | ConstantKind::Expression(_));
+        let depth = if has_parts { kind.parts().map(|part| self[part].depth + 1).max().unwrap_or(0) } else { 0 };
         ConstantId::from_index(self.0.insert_full(Constant { ty, kind, depth }).0)
     }
 
     /// A scalar integer or float with these bits, truncated or extended with zeros.
     pub fn number(&mut self, types: &Types, ty: TypeId, limbs: &[u64]) -> ConstantId {
         let bits = types.scalar_bits(ty);
+        if (1..=64).contains(&bits) {
+            let number = limbs.first().map_or(0, |low| low & u64::MAX >> (64 - bits));
+            return self.intern(ty, ConstantKind::Bits(Limbs::from_buf_and_len([number, 0], 1)));
+        }
         let mut own: Limbs = smallvec![0; bits.div_ceil(64) as usize];
         for (own, &given) in own.iter_mut().zip(limbs) {
             *own = given;

@@ -121,7 +121,7 @@ impl Flags {
     const IN_LOWEST_BIT: Self = Self::EXACT.union(Self::DISJOINT).union(Self::SAME_SIGN).union(Self::NON_NEGATIVE);
 
     /// Decodes the field that the record of an arithmetic operation, a cast, a comparison or an address has for flags.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn from_bitcode(opcode: Opcode, bits: u64) -> Self {
         if bits == 0 {
             return Self::empty();

@@ -177,12 +177,10 @@ impl Body {
         if moved.iter().all(|(old, &new)| old == new) {
             return;
         }
-        let follow = |value: &mut Value| match value {
-            Value::Instruction(id) => {
-                *id = moved[*id];
-                *id != GONE
-            }
-            _ => true,
+        let follow = |value: &mut Value| {
+            let Value::Instruction(id) = value else { return true };
+            *id = moved[*id];
+            *id != GONE
         };
         for instruction in self.instructions.items_mut() {
             if !instruction.operands.iter_mut().all(follow) {

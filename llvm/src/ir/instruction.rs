@@ -78,9 +78,15 @@ pub struct Instruction {
 }
 
 impl Instruction {
-    #[inline]
+    #[inline(always)]
     pub fn new(opcode: Opcode, ty: TypeId, operands: &[Value]) -> Self {
-        Self { opcode, ty, flags: Flags::empty(), location: 0, operands: Operands::from_slice(operands) }
+        // This spares the usual few operands a call of `memcpy`.
+        let at = |index: usize| operands.get(index).copied().unwrap_or(Value::Parameter(0));
+        let operands = match operands.len() {
+            count @ ..=3 => Operands::from_buf_and_len([at(0), at(1), at(2)], count),
+            _ => Operands::from_vec(operands.to_vec()),
+        };
+        Self { opcode, ty, flags: Flags::empty(), location: 0, operands }
     }
 
     /// Gives the blocks that a terminator leads to, one for each edge.

@@ -186,7 +186,7 @@ impl Default for Types {
 impl std::ops::Index<TypeId> for Types {
     type Output = Type;
 
-    #[inline]
+    #[inline(always)]
     fn index(&self, ty: TypeId) -> &Type {
         &self.table[ty]
     }
@@ -331,12 +331,12 @@ impl Types {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn kind(&self, ty: TypeId) -> &TypeKind {
         &self.table[ty].kind
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_sized(&self, ty: TypeId) -> bool {
         self.table[ty].alignment != 0
     }
@@ -348,7 +348,7 @@ impl Types {
     }
 
     /// The type of a vector's lanes; any other type is its own.
-    #[inline]
+    #[inline(always)]
     pub fn scalar(&self, ty: TypeId) -> TypeId {
         match *self.kind(ty) {
             TypeKind::Vector(element, _) => element,
@@ -356,13 +356,13 @@ impl Types {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn scalar_kind(&self, ty: TypeId) -> &TypeKind {
         self.kind(self.scalar(ty))
     }
 
     /// The number of a vector's lanes, or `None` for another type.
-    #[inline]
+    #[inline(always)]
     pub fn lanes(&self, ty: TypeId) -> Option<u32> {
         match *self.kind(ty) {
             TypeKind::Vector(_, lanes) => Some(lanes),
@@ -371,7 +371,7 @@ impl Types {
     }
 
     /// The address space of a pointer, or `None` for another type.
-    #[inline]
+    #[inline(always)]
     pub fn space(&self, ty: TypeId) -> Option<u32> {
         match *self.kind(ty) {
             TypeKind::Pointer(space) => Some(space),

@@ -89,7 +89,7 @@ impl Detail {
     }
 
     /// Gives those flags of an instruction that are kept.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn flags(self, types: &Types, opcode: Opcode, flags: Flags) -> Flags {
         let is_variadic = |signature: TypeId| types.signature(signature).is_some_and(|it| it.2);
         match opcode {

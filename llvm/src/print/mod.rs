@@ -47,7 +47,7 @@ struct Printer<'m> {
 }
 
 pub fn print(module: &Module, release: Release) -> String {
-    let usage = Usage::of(module);
+    let usage = Usage::of(module, 1);
     let mut printer = Printer {
         module,
         release,

@@ -38,6 +38,7 @@ pub fn load<'t>(
     threads: usize,
 ) -> Result<()> {
     let size = |body: &Unparsed| (body.extent.end - body.extent.start) / BYTES_PER_INSTRUCTION;
+    let threads = parallel::threads_for(bodies.iter().map(size).sum(), threads);
     let (runs, budget) = (parallel::even_runs(bodies, size, threads), tables.budget);
     let Some(others) = runs.len().checked_sub(1) else { return Ok(()) };
     // The first run adds to the module's own types, and the others to copies.

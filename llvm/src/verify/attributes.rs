@@ -25,6 +25,9 @@ pub fn check(
 }
 
 fn check_pairs(set: &AttributeSet) -> Result<(), String> {
+    if set.all().len() < 2 {
+        return Ok(());
+    }
     let present = set.all().iter().map_while(Attribute::kind).fold(0u128, |all, kind| all | 1 << kind as u32);
     let has = |kind: Attr| present >> kind as u32 & 1 != 0;
     match EXCLUSIVE_ATTRIBUTES.iter().find(|&&(first, second)| has(first) && has(second)) {

@@ -5,10 +5,11 @@ use smallvec::SmallVec;
 
 use super::{Typing, attributes};
 use crate::analysis::{Dominators, Edges};
-use crate::handle::Span;
+use crate::handle::Table;
 use crate::intrinsics::Intrinsic;
 use crate::ir::{
-    AttributesId, BlockId, Body, Call, ConstantKind, Function, InstId, Instruction, Module, Opcode, TypeId, Value,
+    AttributesId, BlockId, Body, Call, ConstantId, ConstantKind, Function, InstId, Instruction, Module, Opcode, TypeId,
+    Value,
 };
 use crate::rules::Rules;
 
@@ -18,15 +19,18 @@ struct Checker<'m> {
     body: &'m Body,
     /// Says of each function of the module which intrinsic it is.
     intrinsics: &'m [Option<(Intrinsic, bool)>],
+    is_intrinsic: &'m Table<ConstantId, bool>,
     predecessors: Edges,
     dominators: Dominators,
-    checked_attributes: FxHashSet<(AttributesId, TypeId)>,
+    /// The attributes and the signature of each call so far.
+    seen_calls: FxHashSet<(AttributesId, TypeId)>,
 }
 
 pub fn check(
     module: &Module,
     function: &Function,
     intrinsics: &[Option<(Intrinsic, bool)>],
+    is_intrinsic: &Table<ConstantId, bool>,
     typing: Typing,
 ) -> Result<(), String> {
     let body = &function.body;
@@ -41,59 +45,63 @@ pub fn check(
     }
     let predecessors = body.predecessor_lists();
     let dominators = Dominators::new(&body.successor_lists(), &predecessors);
-    let checked_attributes = FxHashSet::default();
-    let mut checker = Checker { module, function, body, intrinsics, predecessors, dominators, checked_attributes };
+    let seen_calls = FxHashSet::default();
+    let mut checker =
+        Checker { module, function, body, intrinsics, is_intrinsic, predecessors, dominators, seen_calls };
     blocks.try_for_each(|block| checker.check_block(block, typing))
 }
 
 impl Checker<'_> {
     fn check_block(&mut self, block: BlockId, typing: Typing) -> Result<(), String> {
-        let (body, mut may_be_phi) = (self.body, true);
-        let span = body.blocks[block];
+        let (body, span) = (self.body, self.body.blocks[block]);
+        let located = |instruction: &Instruction, rule: &str| format!("in `{}`, {rule}", instruction.opcode.keyword());
+        // The first block dominates all others, and defines most of what they use from outside.
+        let entry_end = body.blocks[BlockId::ENTRY].end.min(span.start);
+        let after_phis = InstId(span.start.0 + body.phis(block).count() as u32);
         for (id, instruction) in body.iter_block(block) {
-            let located = |rule: &str| format!("in `{}`, {rule}", instruction.opcode.keyword());
             if typing == Typing::Checked {
-                self.check_type(instruction).map_err(located)?;
+                self.check_type(instruction).map_err(|rule| located(instruction, rule))?;
             }
-            may_be_phi &= matches!(instruction.opcode, Opcode::Phi);
+            let mut operands = &instruction.operands[..];
             match instruction.opcode {
-                Opcode::Phi if may_be_phi => self.check_phi(block, instruction).map_err(located)?,
-                Opcode::Phi => return Err(located("a phi must come first in its block")),
-                Opcode::DebugRecord { .. } => {}
+                Opcode::Phi if id < after_phis => {
+                    self.check_phi(block, instruction).map_err(|rule| located(instruction, rule))?;
+                    continue;
+                }
+                Opcode::Phi => return Err(located(instruction, "a phi must come first in its block")),
+                Opcode::DebugRecord { .. } => continue,
                 opcode if opcode.is_terminator() && id != span.last() => {
-                    return Err(located("a terminator stands inside a block"));
+                    return Err(located(instruction, "a terminator stands inside a block"));
                 }
-                opcode => {
-                    for (index, &operand) in instruction.operands.iter().enumerate() {
-                        let is_callee = || index == 0 && matches!(opcode, Opcode::Call { .. });
-                        match operand {
-                            Value::Instruction(used)
-                                if !(Span { end: id, ..span }).contains(used) && !self.dominates(used, block) =>
-                            {
-                                return Err(located("an operand is not defined on every path to its use"));
-                            }
-                            Value::Constant(it) if super::is_intrinsic(self.module, it) && !is_callee() => {
-                                return Err(located(super::NO_ADDRESS));
-                            }
-                            _ => {}
-                        }
+                // A callee may be an intrinsic.
+                Opcode::Call { .. } if let [Value::Constant(_), arguments @ ..] = operands => operands = arguments,
+                _ => {}
+            }
+            for &operand in operands {
+                if let Value::Instruction(used) = operand {
+                    let is_near = used < entry_end || (span.start..id).contains(&used);
+                    if !is_near && !self.dominates(used, block) {
+                        return Err(located(instruction, "an operand is not defined on every path to its use"));
                     }
-                    if let Some(call) = instruction.as_call() {
-                        self.check_call(call, instruction.ty)?;
-                    }
+                } else if matches!(operand, Value::Constant(it) if self.is_intrinsic[it]) {
+                    return Err(located(instruction, super::NO_ADDRESS));
                 }
+            }
+            if let Some(call) = instruction.as_call() {
+                self.check_call(call, instruction.ty)?;
             }
         }
         Ok(())
     }
 
     /// Tells whether an instruction runs before another block does.
-    #[inline]
+    #[inline(never)]
     fn dominates(&self, id: InstId, block: BlockId) -> bool {
-        let own = if id < self.body.blocks[BlockId::ENTRY].end { BlockId::ENTRY } else { self.body.block_of(id) };
+        let own = self.body.block_of(id);
         own != block && self.dominators.dominates(own, block) || !self.dominators.is_reachable(block)
     }
 
+    #[inline(never)]
     fn check_type(&self, instruction: &Instruction) -> Result<(), &'static str> {
         let (module, function) = (self.module, self.function);
         let given: SmallVec<[_; 8]> =
@@ -105,6 +113,7 @@ impl Checker<'_> {
         }
     }
 
+    #[inline(never)]
     fn check_phi(&self, block: BlockId, phi: &Instruction) -> Result<(), &'static str> {
         let edge = |pair: &[Value]| if let &[value, Value::Block(from)] = pair { Some((from, value)) } else { None };
         let mut edges: SmallVec<[_; 4]> = phi.operands.chunks(2).filter_map(edge).collect();
@@ -122,9 +131,13 @@ impl Checker<'_> {
         if edges.iter().all(is_available) { Ok(()) } else { Err("a value is not defined on every path to its edge") }
     }
 
+    #[inline(never)]
     fn check_call(&mut self, call: Call, result: TypeId) -> Result<(), String> {
         let (module, Call { signature, attributes, arguments, .. }) = (self.module, call);
         let callee = module.direct_callee(call.callee).filter(|&callee| module.functions[callee].is_intrinsic());
+        // A signature that is not variadic gives the types of all arguments, which the attributes must suit.
+        let is_variadic = module.types.signature(signature).is_some_and(|it| it.2);
+        let is_repeated = !is_variadic && !self.seen_calls.insert((attributes, signature));
         let holds = match (callee, module.constant(call.callee)) {
             (Some(callee), _) => {
                 module.functions[callee].signature == signature
@@ -142,9 +155,7 @@ impl Checker<'_> {
             let name = callee.map(|callee| format!(" of `{}`", crate::ir::display(&module.functions[callee].name)));
             return Err(format!("a call{} has arguments that its callee cannot take", name.unwrap_or_default()));
         }
-        let is_variadic = module.types.signature(signature).is_some_and(|it| it.2);
-        if attributes == AttributesId::NONE || !is_variadic && !self.checked_attributes.insert((attributes, signature))
-        {
+        if attributes == AttributesId::NONE || is_repeated {
             return Ok(());
         }
         attributes::check(module, attributes, result, arguments.iter().map(|&it| module.type_in(self.function, it)))

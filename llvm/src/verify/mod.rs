@@ -6,8 +6,9 @@ mod debug;
 
 use rustc_hash::FxHashSet;
 
+use crate::handle::Table;
 use crate::intrinsics::Intrinsic;
-use crate::ir::{ConstantId, ConstantKind, Function, Linkage, Module, TypeId, TypeKind, Variable, display};
+use crate::ir::{Constant, ConstantId, ConstantKind, Function, Linkage, Module, TypeId, TypeKind, Variable, display};
 use crate::{Error, Result, parallel};
 
 /// The verdict on a module whose code is valid.
@@ -37,16 +38,18 @@ pub fn verify(module: &Module, typing: Typing, threads: usize) -> Result<Verifie
     });
     let intrinsics: Vec<_> = intrinsics.collect::<Result<_>>()?;
 
+    let is_intrinsic: Table<ConstantId, bool> =
+        module.constants.iter().map(|(_, it)| is_intrinsic(module, it)).collect();
     let mut held = module.constants.iter().flat_map(|(_, constant)| constant.kind.parts());
     let mut initializers = module.variables.items().iter().filter_map(|variable| variable.initializer);
-    if held.any(|part| is_intrinsic(module, part)) || initializers.any(|content| is_intrinsic(module, content)) {
+    if held.any(|part| is_intrinsic[part]) || initializers.any(|content| is_intrinsic[content]) {
         return Err(Error::invalid(NO_ADDRESS));
     }
     let scopes = debug::Scopes::of(module);
-    let threads = parallel::threads_for(module.instruction_count(), threads);
+    let threads = parallel::threads_for_a_glance(module.instruction_count(), threads);
     let definitions = module.functions.items().iter().filter(|function| function.is_defined);
     let verdicts = parallel::map(definitions, threads, |function| {
-        let checked = body::check(module, function, &intrinsics, typing);
+        let checked = body::check(module, function, &intrinsics, &is_intrinsic, typing);
         checked.map_err(|rule| Error::invalid(rule).in_function(&function.name))?;
         Ok(scopes.as_ref().ok().and_then(|scopes| scopes.check_function(module, function).err()))
     });
@@ -56,9 +59,8 @@ pub fn verify(module: &Module, typing: Typing, threads: usize) -> Result<Verifie
 
 const NO_ADDRESS: &str = "an intrinsic has no address, and can only be called";
 
-#[inline]
-fn is_intrinsic(module: &Module, constant: ConstantId) -> bool {
-    matches!(module.constants[constant].kind, ConstantKind::Function(function) if module.functions[function].is_intrinsic())
+fn is_intrinsic(module: &Module, constant: &Constant) -> bool {
+    matches!(constant.kind, ConstantKind::Function(function) if module.functions[function].is_intrinsic())
 }
 
 fn check_names(module: &Module) -> Result<()> {

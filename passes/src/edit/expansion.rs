@@ -3,7 +3,7 @@
 use spivot_common::{Error, Result};
 use spivot_llvm::builder::Builder;
 use spivot_llvm::handle::Table;
-use spivot_llvm::ir::{self, Convention, Function, FunctionId, Linkage, Module, TypeId, Value};
+use spivot_llvm::ir::{self, Convention, Function, FunctionId, InstId, Linkage, Module, TypeId, Value};
 
 use super::{Emitter, callee_at};
 use crate::manager::{Unit, locate};
@@ -114,4 +114,30 @@ impl<Context> Emitter<'_, Context> {
         let node = if let &[only] = module.tuple(node) { only } else { node };
         ir::display(module.metadata_string(node).unwrap_or_default()).into_owned()
     }
+}
+
+/// Calls `change` on each direct call of the declarations that `is_wanted` picks. It goes through a function from the
+/// back, which is the cheap way to split blocks.
+pub fn change_calls(
+    unit: &mut Unit,
+    is_wanted: impl Fn(&Module, &Function) -> bool,
+    change: impl Fn(&Builder, InstId) -> Result<()>,
+) -> Result<()> {
+    let callers = unit.survey().callers_of(unit.module(), |function| is_wanted(unit.module(), function));
+    if callers.is_empty() {
+        return Ok(());
+    }
+    unit.edit(|b| {
+        for caller in callers {
+            b.edit(caller, |instructions| -> Result<()> {
+                for id in instructions.iter().rev() {
+                    if callee_at(b, id).is_some_and(|callee| is_wanted(&b.module(), &b.module().functions[callee])) {
+                        change(b, id)?;
+                    }
+                }
+                Ok(())
+            })?;
+        }
+        Ok(())
+    })
 }

@@ -13,7 +13,7 @@ use spivot_llvm::analysis::Effect;
 use spivot_llvm::ir::{Function, Module};
 
 use super::settings::Settings;
-use crate::edit::callee_at;
+use crate::edit::change_calls;
 use crate::manager::Unit;
 
 /// How a call that ends the program is written.
@@ -44,22 +44,9 @@ pub fn run(unit: &mut Unit, settings: &Settings) -> Result<()> {
     }
     let aborts =
         |module: &Module, function: &Function| ending_of(module, function, &settings.target) == Some(Ending::Abort);
-    let functions = unit.survey().callers_of(unit.module(), |function| aborts(unit.module(), function));
-    if functions.is_empty() {
-        return Ok(());
-    }
-    unit.edit(|b| {
-        for function in functions {
-            b.edit(function, |instructions| -> Result<()> {
-                for id in instructions.iter().rev() {
-                    if callee_at(b, id).is_some_and(|callee| aborts(&b.module(), &b.module().functions[callee])) {
-                        b.split_after(id)?;
-                        b.unreachable()?;
-                    }
-                }
-                Ok(())
-            })?;
-        }
+    change_calls(unit, aborts, |b, call| {
+        b.split_after(call)?;
+        b.unreachable()?;
         Ok(())
     })
 }

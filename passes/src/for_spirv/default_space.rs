@@ -10,7 +10,7 @@
 //! ```
 
 use spivot_common::conventions::space::{GENERIC, INPUT, PRIVATE};
-use spivot_common::conventions::vendors::REGISTER_ATTRIBUTE;
+use spivot_common::conventions::vendors::asks_for_registers;
 use spivot_common::registry::builtin_of;
 use spivot_llvm::analysis::{Dominators, Effect};
 use spivot_llvm::handle::Table;
@@ -80,7 +80,7 @@ impl<'m> Search<'m> {
             let (own, demand) = match &constant.kind {
                 &ConstantKind::Variable(id) => {
                     let variable = &module.variables[id];
-                    let is_in_registers = module.attributes[variable.attributes].own.text(REGISTER_ATTRIBUTE).is_some();
+                    let is_in_registers = asks_for_registers(module, variable);
                     let is_moved = variable.space == PRIVATE
                         && variable.linkage != Linkage::Appending
                         && (variable.is_constant || !is_in_registers)

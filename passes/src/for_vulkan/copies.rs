@@ -13,7 +13,7 @@ use spivot_llvm::builder::{Builder, MemoryAccess};
 use spivot_llvm::ir::{Attr, Flags, Function, InstId, IntOp, Module, TypeId, Value};
 
 use super::settings::Settings;
-use crate::edit::{Emitter, callee_at};
+use crate::edit::{Emitter, change_calls};
 use crate::manager::Unit;
 
 /// Constant offsets let a driver keep private memory in registers, so a copy up to this size is no loop.
@@ -26,24 +26,7 @@ fn is_copy(module: &Module, function: &Function) -> bool {
 }
 
 pub fn run(unit: &mut Unit, _: &Settings) -> Result<()> {
-    let functions = unit.survey().callers_of(unit.module(), |function| is_copy(unit.module(), function));
-    if functions.is_empty() {
-        return Ok(());
-    }
-    unit.edit(|b| {
-        for function in functions {
-            b.edit(function, |instructions| -> Result<()> {
-                // Going from the back is the cheap way to split blocks.
-                for id in instructions.iter().rev() {
-                    if callee_at(b, id).is_some_and(|callee| is_copy(&b.module(), &b.module().functions[callee])) {
-                        replace(b, id)?;
-                    }
-                }
-                Ok(())
-            })?;
-        }
-        Ok(())
-    })
+    change_calls(unit, is_copy, replace)
 }
 
 fn replace(b: &Builder, id: InstId) -> Result<()> {

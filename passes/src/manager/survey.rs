@@ -87,6 +87,7 @@ impl Survey {
         }
         let functions: Vec<_> = module.functions.iter().collect();
         let size = |(_, function): &(FunctionId, &Function)| function.body.instructions.len();
+        let threads = parallel::threads_for_a_glance(module.instruction_count(), threads);
         let parts = parallel::map_runs(&functions, size, threads, |run| {
             let mut part = Part { module, holds_function: &holds_function, found: Vec::new(), calls: Vec::new() };
             for &(id, function) in run {

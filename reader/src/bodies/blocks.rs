@@ -43,27 +43,39 @@ impl<'a> FunctionReader<'_, 'a> {
             debug.enter_function(self.builder, span.header.id, function);
         }
         for block in std::mem::take(&mut self.body.dominators.order) {
-            self.body.current = block;
-            self.builder.move_to_end(block);
-            if let Some(debug) = &mut debug {
-                debug.enter_block(self.builder);
-            }
-            for inst in self.layout.instructions(blocks[block.index()]) {
-                if !self.body.dominators.is_reachable(block) {
-                    self.forgive_early_uses(&inst);
-                }
-                if !self.module.is_debug_instruction(&inst) {
-                    self.translate_instruction(&inst).map_err(|error| inst.locate(error))?;
-                } else if let Some(debug) = &mut debug {
-                    debug.instruction(self, &inst);
-                }
-            }
+            self.translate_block(block, blocks[block.index()], debug.as_deref_mut())?;
         }
         self.complete_phis()?;
         crate::builtins::leave_function(self)?;
         self.attach_loop_hints();
         std::mem::take(&mut self.decoration_lists).attach(self.builder);
         self.builder.close_function();
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn translate_block(
+        &mut self,
+        block: BlockId,
+        span: BlockSpan,
+        mut debug: Option<&mut DebugReader<'a>>,
+    ) -> Result<()> {
+        self.body.current = block;
+        self.builder.move_to_end(block);
+        if let Some(debug) = &mut debug {
+            debug.enter_block(self.builder);
+        }
+        let is_reachable = self.body.dominators.is_reachable(block);
+        for inst in self.layout.instructions(span) {
+            if !is_reachable {
+                self.forgive_early_uses(&inst);
+            }
+            if !self.module.is_debug_instruction(&inst) {
+                self.translate_instruction(&inst).map_err(|error| inst.locate(error))?;
+            } else if let Some(debug) = &mut debug {
+                debug.instruction(self, &inst);
+            }
+        }
         Ok(())
     }
 

@@ -1,6 +1,6 @@
 //! Translates the bodies of functions side by side.
 //!
-//! Each thread works on a copy of the module, and takes a run of neighbouring functions. [`Builder::absorb`] joins the
+//! Each run of neighbouring functions is translated in its own copy of the module. [`Builder::absorb`] joins the
 //! copies in order, which gives what one thread would have made.
 
 mod blocks;
@@ -28,25 +28,20 @@ impl<'a> Worker<'a> {
 
     pub fn translate_bodies(&mut self, layout: &'a Layout<'a>, options: &'a Options) -> Result<()> {
         let size = |span: &FunctionSpan| span.slots.len();
-        let entries = layout.globals.len() + layout.functions.len();
-        let threads =
-            parallel::threads_with_copies(layout.functions.iter().map(size).sum(), 2 * entries, options.threads);
-        let mut runs = parallel::even_runs(&layout.functions, size, threads);
-        if runs.len() > 1 && self.depends_on_order(layout, options) {
-            runs.clear();
-        }
-        if runs.len() <= 1 {
-            return self.translate_run(layout, options, &layout.functions);
+        let entries = 2 * (layout.globals.len() + layout.functions.len());
+        let mut threads = parallel::threads_for(layout.functions.iter().map(size).sum(), options.threads);
+        if threads > 1 && self.depends_on_order(layout, options) {
+            threads = 1;
         }
         let (fork, budget) = (self.builder.fork_point(), self.state.budget.left());
-        let mut others = vec![self.clone(); runs.len() - 1];
-        let jobs = std::iter::once(&mut *self).chain(&mut others).zip(&runs);
-        for outcome in parallel::map(jobs, runs.len(), |(worker, run)| worker.translate_run(layout, options, run)) {
-            outcome?;
-        }
+        let others = parallel::fold_runs(self, &layout.functions, size, entries, threads, |worker, span, _| {
+            let module = ModuleReader { layout, options, builder: &worker.builder, state: &mut worker.state };
+            instructions::reader(module, span.slots.clone()).translate_body(span, worker.debug.as_mut())
+        })?;
+        let mut builders = Vec::new();
         for Self { builder, mut state, .. } in others {
             self.state.budget.spend(budget - state.budget.left())?;
-            self.builder.absorb(builder, fork);
+            builders.push(builder);
             self.state.needs_verifier |= state.needs_verifier;
             self.state.has_stand_ins |= state.has_stand_ins;
             for warning in state.warnings {
@@ -54,6 +49,7 @@ impl<'a> Worker<'a> {
             }
             self.state.read_builtins.append(&mut state.read_builtins);
         }
+        self.builder.absorb(builders, fork, threads);
         Ok(())
     }
 
@@ -63,13 +59,5 @@ impl<'a> Worker<'a> {
         options.mangling == Mangling::None
             || self.debug.as_ref().is_some_and(DebugReader::has_only_lines)
             || may_decorate_globals(layout)
-    }
-
-    fn translate_run(&mut self, layout: &'a Layout<'a>, options: &'a Options, run: &[FunctionSpan<'a>]) -> Result<()> {
-        for span in run {
-            let module = ModuleReader { layout, options, builder: &self.builder, state: &mut self.state };
-            instructions::reader(module, span.slots.clone()).translate_body(span, self.debug.as_mut())?;
-        }
-        Ok(())
     }
 }

@@ -30,7 +30,7 @@ pub fn claims_variable<'a>(reader: &mut ModuleReader<'_, 'a>, variable: &Instruc
 }
 
 /// Has the first look at every instruction in a function, and says whether it has translated it.
-#[inline]
+#[inline(always)]
 pub fn intercept<'a>(reader: &mut FunctionReader<'_, 'a>, inst: &Instruction<'a>) -> Result<bool> {
     match (inst.op, inst.operands) {
         (Op::Load | Op::CompositeExtract | Op::VectorExtractDynamic | Op::Bitcast, &[base, ..])

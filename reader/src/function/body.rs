@@ -40,6 +40,12 @@ impl<'a> Body<'a> {
         block == 0 || (block.wrapping_sub(self.first) as usize) < self.blocks.len()
     }
 
+    /// Whether the block, by the layout's number, is one of the two that the present one always [sees](Self::sees).
+    #[inline(always)]
+    pub fn is_first_or_current(&self, block: u32) -> bool {
+        block != 0 && (block == self.first + self.current.0 || block == self.first)
+    }
+
     /// Whether what that block has defined so far may be used in the present one.
     #[inline]
     pub fn sees(&self, block: u32) -> bool {

@@ -64,7 +64,7 @@ impl<'m, 'a> FunctionReader<'m, 'a> {
     }
 
     /// Gives what an id has become. An id of another function is empty.
-    #[inline]
+    #[inline(always)]
     pub fn slot(&self, id: Id) -> Slot {
         match self.layout.entry(id) {
             entry if entry.block == 0 => self.module.global_slot(id),
@@ -86,8 +86,19 @@ impl<'m, 'a> FunctionReader<'m, 'a> {
     }
 
     /// The value of an operand, which must be available at the present place.
-    #[inline]
+    #[inline(always)]
     pub fn value(&mut self, id: Id) -> Result<Value> {
+        let entry = self.layout.entry(id);
+        if self.body.is_first_or_current(entry.block)
+            && let Some(&Slot::Value(value)) = self.slots.get(entry.slot.wrapping_sub(self.first_slot) as usize)
+        {
+            return Ok(value);
+        }
+        self.distant_value(id)
+    }
+
+    #[inline(never)]
+    fn distant_value(&mut self, id: Id) -> Result<Value> {
         match self.slot(id) {
             Slot::Value(value) | Slot::Compound { value, .. } if self.body.sees(self.layout.entry(id).block) => {
                 Ok(value)
@@ -98,7 +109,11 @@ impl<'m, 'a> FunctionReader<'m, 'a> {
     }
 
     pub fn values(&mut self, ids: &[Id]) -> Result<Values> {
-        ids.iter().map(|&id| self.value(id)).collect()
+        let mut values = Values::new();
+        for &id in ids {
+            values.push(self.value(id)?);
+        }
+        Ok(values)
     }
 
     /// The value of a global, or of an id in the present function that has been translated, wherever it lies.
@@ -107,8 +122,23 @@ impl<'m, 'a> FunctionReader<'m, 'a> {
     }
 
     /// Makes a new LLVM instruction the result of `inst`: checks its type, names it and applies its decorations.
-    #[inline]
+    #[inline(never)]
     pub fn define(&mut self, inst: &Instruction<'a>, value: Value) -> Result<()> {
+        let (ty, entry) = (self.builder.type_of(value), self.layout.entry(inst.id));
+        // Most results are plain ones of the present function, and need only their slot.
+        if !entry.has_notes()
+            && entry.block != 0
+            && self.module.is_type(inst.ty, ty)
+            && let Some(slot @ Slot::Empty) = self.slots.get_mut(entry.slot.wrapping_sub(self.first_slot) as usize)
+        {
+            *slot = if ty == TypeId::VOID { Slot::Nothing } else { Slot::Value(value) };
+            return Ok(());
+        }
+        self.define_fully(inst, value)
+    }
+
+    #[inline(never)]
+    fn define_fully(&mut self, inst: &Instruction<'a>, value: Value) -> Result<()> {
         if !self.bind(inst, value)? {
             return Ok(());
         }
@@ -131,6 +161,7 @@ impl<'m, 'a> FunctionReader<'m, 'a> {
         self.set_slot(inst.id, Slot::Lazy);
     }
 
+    #[inline(always)]
     pub fn is_lazy(&self, id: Id) -> bool {
         matches!(self.slot(id), Slot::Lazy)
     }
@@ -162,6 +193,7 @@ impl<'m, 'a> FunctionReader<'m, 'a> {
         self.carry_decorations(id, value)
     }
 
+    #[cold]
     fn compute_lazy(&mut self, id: Id) -> Result<Value> {
         if let Some(&value) = self.body.computed.get(&id) {
             return Ok(value);

@@ -68,8 +68,7 @@ impl<'a> FunctionReader<'_, 'a> {
         let mut parameters = vec![Vec::new(); arguments.len()];
         for ((attributes, &id), is_indirect) in parameters.iter_mut().zip(arguments).zip(indirection(constraints)) {
             if is_indirect {
-                attributes
-                    .push(Attribute::Type(Attr::ElementType, self.module.pointee(self.module.type_of(id)?)?.llvm));
+                attributes.push(Attribute::Type(Attr::ElementType, self.module.pointee_of(id)?.llvm));
             }
         }
         b.add_attributes(call, &AttributeRequest { parameters, ..AttributeRequest::default() });

@@ -24,7 +24,6 @@ struct MemoryOperands {
 
 impl MemoryOperands {
     /// Takes the first set, if there is any, from the words.
-    #[inline]
     fn take(words: &mut &[u32]) -> Result<Self> {
         let mut operands = Self::default();
         let Some(&mask) = words.split_off_first() else { return Ok(operands) };
@@ -45,42 +44,55 @@ impl MemoryOperands {
 }
 
 impl<'a> FunctionReader<'_, 'a> {
-    #[inline]
+    #[inline(never)]
     pub(super) fn load(&mut self, inst: &Instruction<'a>) -> Result<()> {
-        let ([pointer], mut rest) = inst.split()?;
+        let ([pointer], rest) = inst.split()?;
         if self.is_lazy(pointer)
             && let Some(handle) = self.module.constant_handle(&self.module.definition(pointer)?)
         {
             let handle = self.value(handle)?;
             return self.define_alias(inst, handle);
         }
-        let operands = self.memory_operands(pointer, &mut rest)?;
-        let load = self.builder.load(self.module.llvm_type(inst.ty)?, self.value(pointer)?, operands.access)?;
-        self.describe_access(load, &operands)?;
+        let (access, rare) = self.memory_operands(pointer, rest)?;
+        let load = self.builder.load(self.module.llvm_type(inst.ty)?, self.value(pointer)?, access)?;
+        if let Some(operands) = rare {
+            self.describe_access(load, &operands)?;
+        }
         self.define(inst, load)
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn store(&mut self, inst: &Instruction<'a>) -> Result<()> {
-        let ([pointer, object], mut rest) = inst.split()?;
-        let operands = self.memory_operands(pointer, &mut rest)?;
-        let store = self.builder.store(self.value(object)?, self.value(pointer)?, operands.access)?;
-        self.describe_access(store, &operands)
+        let ([pointer, object], rest) = inst.split()?;
+        let (access, rare) = self.memory_operands(pointer, rest)?;
+        let store = self.builder.store(self.value(object)?, self.value(pointer)?, access)?;
+        rare.map_or(Ok(()), |operands| self.describe_access(store, &operands))
     }
 
-    /// Adds what the declarations say of the memory. An access that states no alignment has that of its pointer's
-    /// decoration, none in a packed struct, and else its type's.
-    #[inline]
-    fn memory_operands(&mut self, pointer: Id, words: &mut &[u32]) -> Result<MemoryOperands> {
-        let mut operands = MemoryOperands::take(words)?;
-        if operands.access.align == 0 {
-            operands.access.align = self.module.alignment(pointer)?.max(self.layout.is_packed(pointer).into());
+    /// Gives how a load or a store reaches memory, with what the declarations say of that. It gives all operands too,
+    /// unless they are the usual alignment alone.
+    #[inline(always)]
+    fn memory_operands(
+        &mut self,
+        pointer: Id,
+        mut words: &[u32],
+    ) -> Result<(builder::MemoryAccess, Option<MemoryOperands>)> {
+        let volatile = self.layout.is_volatile(pointer);
+        if let &[mask, align @ 1..=u32::MAX] = words
+            && MemoryAccess(mask) == MemoryAccess::Aligned
+        {
+            return Ok((builder::MemoryAccess { align, volatile }, None));
         }
-        operands.access.volatile |= self.layout.is_volatile(pointer);
-        Ok(operands)
+        let operands = MemoryOperands::take(&mut words)?;
+        // An access that states no alignment has that of its pointer's decoration, none in a packed struct, and else
+        // its type's.
+        let align = match operands.access.align {
+            0 => self.module.alignment(pointer)?.max(self.layout.is_packed(pointer).into()),
+            stated => stated,
+        };
+        Ok((builder::MemoryAccess { align, volatile: volatile || operands.access.volatile }, Some(operands)))
     }
 
-    #[inline]
     fn describe_access(&mut self, access: Value, operands: &MemoryOperands) -> Result<()> {
         if operands.nontemporal {
             self.builder.attach(access, Metadata::Nontemporal, self.builder.md_numbers(&[1]));
@@ -103,10 +115,7 @@ impl<'a> FunctionReader<'_, 'a> {
             self.value(size)?
         } else {
             // One of the pointers may be untyped.
-            let ty = self
-                .module
-                .pointee(self.module.type_of(target)?)
-                .or_else(|_| self.module.pointee(self.module.type_of(source)?))?;
+            let ty = self.module.pointee(self.module.type_of(target)?).or_else(|_| self.module.pointee_of(source))?;
             b.const_bits(self.module.size_type(), self.module.size_of(ty)?)?
         };
         let to = MemoryOperands::take(&mut rest)?;
@@ -188,6 +197,7 @@ impl<'a> FunctionReader<'_, 'a> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn access_chain(&mut self, inst: &Instruction<'a>) -> Result<()> {
         let b = self.builder;
         let (untyped, has_element, in_bounds) = match inst.op {
@@ -205,14 +215,16 @@ impl<'a> FunctionReader<'_, 'a> {
             (self.module.ty(ty)?, base, ids)
         } else {
             let ([base], ids) = inst.split()?;
-            (self.module.pointee(self.module.type_of(base)?)?, base, ids)
+            (self.module.pointee_of(base)?, base, ids)
         };
         let base = self.value(base)?;
-        let mut indices = Values::new();
-        indices.push(match has_element.then(|| ids.split_off_first()).flatten() {
+        let first = match has_element.then(|| ids.split_off_first()).flatten() {
             Some(&element) => self.value(element)?,
             None => b.const_i32(0),
-        });
+        };
+        let mut operands = Values::new();
+        operands.push(base);
+        operands.push(first);
         let (mut ty, mut field) = (source, None);
         for &id in ids {
             let mut index = self.value(id)?;
@@ -233,11 +245,11 @@ impl<'a> FunctionReader<'_, 'a> {
                 TypeKind::CooperativeMatrix { .. } => return self.call_builtin(inst),
                 _ => return Err(not_a(ty.id, "composite type")),
             };
-            indices.push(index);
+            operands.push(index);
         }
         // What has no size is stepped through in bytes, as C compilers do for `void *`.
         let has_size = !matches!(source.kind, TypeKind::Void | TypeKind::Opaque { .. } | TypeKind::Function { .. });
-        let address = b.gep(if has_size { source.llvm } else { TypeId::I8 }, base, &indices, in_bounds)?;
+        let address = b.element_pointer(if has_size { source.llvm } else { TypeId::I8 }, &operands, in_bounds)?;
         self.define(inst, address)?;
         field
             .filter(|_| self.body.is_open())

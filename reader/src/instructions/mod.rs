@@ -31,7 +31,7 @@ pub fn reader<'m, 'a>(module: ModuleReader<'m, 'a>, slots: Range<u32>) -> Functi
 
 impl<'a> FunctionReader<'_, 'a> {
     /// Any but a debug instruction.
-    #[inline]
+    #[inline(always)]
     pub fn translate_instruction(&mut self, inst: &Instruction<'a>) -> Result<()> {
         if builtins::intercept(self, inst)? {
             return Ok(());
@@ -39,6 +39,14 @@ impl<'a> FunctionReader<'_, 'a> {
         match inst.op {
             Op::Load => self.load(inst),
             Op::Store => self.store(inst),
+            Op::InBoundsPtrAccessChain if !self.module.state.types.has_matrices => self.access_chain(inst),
+            _ => self.translate_rarer(inst),
+        }
+    }
+
+    #[inline(never)]
+    fn translate_rarer(&mut self, inst: &Instruction<'a>) -> Result<()> {
+        match inst.op {
             Op::Variable | Op::UntypedVariableKHR => self.local_variable(inst),
             Op::VariableLengthArrayINTEL | Op::UntypedVariableLengthArrayINTEL => self.variable_length_array(inst),
             Op::CopyMemory | Op::CopyMemorySized => self.copy_memory(inst),

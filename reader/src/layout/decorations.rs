@@ -33,7 +33,7 @@ impl<'a> Layout<'a> {
     /// Those of the id and then those of its members, each in the module's order. One may be repeated.
     #[inline]
     pub fn decorations(&self, id: Id) -> &[Decorated<'a>] {
-        let (start, end) = self.entry(id).decorations;
+        let (start, end) = self.notes(id).decorations;
         &self.decorations[start as usize..end as usize]
     }
 
@@ -60,8 +60,8 @@ impl<'a> Layout<'a> {
             let own = run.partition_point(|decorated| decorated.member.is_none());
             let is_struct = || self.definition(run[0].target).is_ok_and(|inst| inst.op == Op::TypeStruct);
             let searched = if own < run.len() && is_struct() { own } else { run.len() };
-            let entry = limits::DECORATIONS.check(searched as u64).and_then(|()| self.entry_mut(run[0].target));
-            entry.map_err(|error| binary.instruction_at(run[0].offset).locate(error))?.decorations = (start, end);
+            let notes = limits::DECORATIONS.check(searched as u64).and_then(|()| self.notes_mut(run[0].target));
+            notes.map_err(|error| binary.instruction_at(run[0].offset).locate(error))?.decorations = (start, end);
             start = end;
         }
         self.decorations = all;

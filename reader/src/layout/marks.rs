@@ -56,7 +56,7 @@ impl Flow {
 }
 
 impl<'a> Layout<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn is_volatile(&self, pointer: Id) -> bool {
         self.marks.volatile.get_or_init(|| self.follow(Decoration::Volatile)).contains(&pointer)
     }

@@ -7,7 +7,8 @@ mod scan;
 
 use std::ops::Range;
 
-use spivot_common::spirv::binary::{Binary, Id, Instruction};
+use rustc_hash::FxHashMap;
+use spivot_common::spirv::binary::{Binary, Id, Instruction, Instructions};
 use spivot_common::spirv::{AddressingModel, Capability, Op, limits};
 use spivot_common::{Error, Result};
 
@@ -30,16 +31,18 @@ pub struct Layout<'a> {
     pub blocks: Vec<BlockSpan>,
     /// One more than the highest [`Entry::slot`] outside functions.
     pub global_slots: u32,
-    /// Each id's position in `entries`. Untouched pages cost nothing, so sparse ids are cheap.
-    rows: Vec<u32>,
-    /// The first stands for every id that the module never mentions.
+    /// The entries of the lowest ids, which are all those of a usual module.
     entries: Vec<Entry>,
+    /// The entries of ids that lie so far out that a table up to them would be mostly empty.
+    sparse_entries: FxHashMap<Id, Entry>,
+    /// The first stands for every id that has none.
+    notes: Vec<Notes>,
     decorations: Vec<Decorated<'a>>,
     marks: marks::Marks,
 }
 
 /// Offsets are in words, and 0 where there is no such instruction.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Entry {
     pub offset: u32,
     pub ty: Id,
@@ -48,8 +51,26 @@ pub struct Entry {
     pub block: u32,
     /// A dense number among the results outside functions, or among those inside.
     pub slot: u32,
+    /// A position in `notes`.
+    notes: u32,
+}
+
+impl Entry {
+    const UNMENTIONED: Self = Self { offset: 0, ty: 0, block: 0, slot: 0, notes: 0 };
+
+    /// Whether the id has a name or a decoration.
+    #[inline(always)]
+    pub fn has_notes(&self) -> bool {
+        self.notes != 0
+    }
+}
+
+/// What other instructions say about an id.
+#[derive(Clone, Copy, Default)]
+struct Notes {
     /// Its offset, and its length in bytes.
     name: (u32, u32),
+    /// Where they start and end in `decorations`.
     decorations: (u32, u32),
 }
 
@@ -81,15 +102,19 @@ pub fn is_terminator(op: Op) -> bool {
 }
 
 impl<'a> Layout<'a> {
-    /// A dense number for the id; 0 if the module never mentions it.
-    #[inline]
-    fn row(&self, id: Id) -> usize {
-        self.rows.get(id as usize).map_or(0, |&row| row as usize)
+    #[inline(always)]
+    pub fn entry(&self, id: Id) -> &Entry {
+        if let Some(entry) = self.entries.get(id as usize) { entry } else { self.sparse_entry(id) }
+    }
+
+    #[cold]
+    fn sparse_entry(&self, id: Id) -> &Entry {
+        self.sparse_entries.get(&id).unwrap_or(&Entry::UNMENTIONED)
     }
 
     #[inline]
-    pub fn entry(&self, id: Id) -> &Entry {
-        &self.entries[self.row(id)]
+    fn notes(&self, id: Id) -> &Notes {
+        &self.notes[self.entry(id).notes as usize]
     }
 
     pub fn definition(&self, id: Id) -> Result<Instruction<'a>> {
@@ -102,7 +127,7 @@ impl<'a> Layout<'a> {
     /// What `OpName` calls the id, unless that is empty.
     #[inline]
     pub fn name(&self, id: Id) -> Option<&'a [u8]> {
-        let (offset, length) = self.entry(id).name;
+        let (offset, length) = self.notes(id).name;
         (length > 0).then(|| self.binary.bytes_at(offset, length as usize))
     }
 
@@ -119,8 +144,8 @@ impl<'a> Layout<'a> {
     }
 
     /// A block's instructions after its label, up to and with its terminator.
-    pub fn instructions(&self, block: BlockSpan) -> impl Iterator<Item = Instruction<'a>> + use<'a> {
-        self.binary.instructions_from(block.start).take_while(move |inst| inst.offset <= block.terminator)
+    pub fn instructions(&self, block: BlockSpan) -> Instructions<'a> {
+        self.binary.instructions_from(block.start).through(block.terminator)
     }
 
     /// The operand words of an instruction together with those of the instructions that continue it.
@@ -137,17 +162,36 @@ impl<'a> Layout<'a> {
         words
     }
 
+    #[inline(always)]
     fn entry_mut(&mut self, id: Id) -> Result<&mut Entry> {
-        let bound = self.binary.bound();
-        let row = match self.rows.get_mut(id as usize) {
-            Some(row) if id != 0 => row,
-            None if id < bound => return Err(limits::ID.exceeded()),
-            _ => return Err(Error::invalid(format!("%{id} is not between 0 and the header's id bound of {bound}"))),
-        };
-        if *row == 0 {
-            *row = self.entries.len() as u32;
-            self.entries.push(Entry::default());
+        if (1..self.entries.len()).contains(&(id as usize)) {
+            return Ok(&mut self.entries[id as usize]);
         }
-        Ok(&mut self.entries[*row as usize])
+        self.sparse_entry_mut(id)
+    }
+
+    #[cold]
+    fn sparse_entry_mut(&mut self, id: Id) -> Result<&mut Entry> {
+        let bound = self.binary.bound();
+        if !(1..bound).contains(&id) {
+            return Err(Error::invalid(format!("%{id} is not between 0 and the header's id bound of {bound}")));
+        }
+        if u64::from(id) > limits::ID.most && id as usize >= self.binary.words().len() {
+            return Err(limits::ID.exceeded());
+        }
+        Ok(self.sparse_entries.entry(id).or_insert(Entry::UNMENTIONED))
+    }
+
+    fn notes_mut(&mut self, id: Id) -> Result<&mut Notes> {
+        let next = self.notes.len() as u32;
+        let entry = self.entry_mut(id)?;
+        if !entry.has_notes() {
+            entry.notes = next;
+        }
+        let position = entry.notes;
+        if position == next {
+            self.notes.push(Notes::default());
+        }
+        Ok(&mut self.notes[position as usize])
     }
 }

@@ -1,10 +1,10 @@
 //! The one pass over all words.
 
-use spivot_common::spirv::binary::{Binary, Id, Instruction};
-use spivot_common::spirv::{AddressingModel, Capability, ExecutionModel, MemoryModel, Op, Version, limits};
+use spivot_common::spirv::binary::{Binary, Id, Instruction, Instructions};
+use spivot_common::spirv::{AddressingModel, Capability, ExecutionModel, MemoryModel, Op, Version};
 use spivot_common::{Error, Result};
 
-use super::{BlockSpan, Entry, FunctionSpan, Layout, is_terminator};
+use super::{BlockSpan, Entry, FunctionSpan, Layout, Notes, is_terminator};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Within {
@@ -30,10 +30,8 @@ impl<'a> Layout<'a> {
             let known = format!("{} to {}", Version::V1_0, Version::LATEST);
             return Err(Error::unsupported(format!("the module is SPIR-V {version}, but only {known} can be read")));
         }
-        let words = binary.words().len();
-        let id_count = (binary.bound() as usize).min(words.max(limits::ID.most as usize + 1));
-        let mut entries = Vec::with_capacity(id_count.min(words / 2) + 1);
-        entries.push(Entry::default());
+        // An instruction that defines an id has at least two words.
+        let dense_ids = (binary.bound() as usize).min(binary.words().len() / 2);
         let layout = Layout {
             binary,
             addressing: AddressingModel::Physical64,
@@ -47,8 +45,9 @@ impl<'a> Layout<'a> {
             blocks: Vec::new(),
             // The first stands for every id that has no definition.
             global_slots: 1,
-            rows: vec![0; id_count],
-            entries,
+            entries: vec![Entry::UNMENTIONED; dense_ids],
+            sparse_entries: Default::default(),
+            notes: vec![Notes::default()],
             decorations: Vec::new(),
             marks: Default::default(),
         };
@@ -60,35 +59,39 @@ impl<'a> Layout<'a> {
             annotations: vec![],
             callees: vec![],
         };
-        for inst in binary.instructions() {
+        let mut rest = binary.instructions();
+        while let Some(inst) = rest.next() {
             scanner.visit(&inst).map_err(|error| inst.locate(error))?;
+            if scanner.place == Within::Block {
+                rest = scanner.scan_block(rest)?;
+            }
         }
         scanner.finish()
     }
 }
 
 impl<'a> Scanner<'a> {
-    #[inline]
+    /// Notes the result of an instruction, if it has one. `block` is what [`Entry::block`] gets.
+    #[inline(always)]
+    fn define(&mut self, inst: &Instruction<'a>, block: usize) -> Result<()> {
+        if inst.id == 0 && !inst.op.results().1 {
+            return Ok(());
+        }
+        let slots = if block == 0 { &mut self.layout.global_slots } else { &mut self.local_slots };
+        let slot = std::mem::replace(slots, *slots + 1);
+        let entry = self.layout.entry_mut(inst.id)?;
+        if entry.offset != 0 {
+            return Err(defined_again(inst.id, entry.offset));
+        }
+        (entry.offset, entry.ty, entry.block, entry.slot) = (inst.offset, inst.ty, block as u32, slot);
+        Ok(())
+    }
+
+    /// Visits an instruction that is in no block.
     fn visit(&mut self, inst: &Instruction<'a>) -> Result<()> {
-        if inst.id != 0 || inst.op.info().is_some_and(|info| info.has_result) {
-            let block = match self.place {
-                Within::Module => 0,
-                Within::Function => self.layout.blocks.len() + 1,
-                Within::Block => self.layout.blocks.len(),
-            };
-            let slots = if block == 0 { &mut self.layout.global_slots } else { &mut self.local_slots };
-            let slot = std::mem::replace(slots, *slots + 1);
-            let entry = self.layout.entry_mut(inst.id)?;
-            if entry.offset != 0 {
-                return Err(Error::invalid(format!("%{} is already defined at word {}", inst.id, entry.offset)));
-            }
-            (entry.offset, entry.ty, entry.block, entry.slot) = (inst.offset, inst.ty, block as u32, slot);
-        }
-        match self.place {
-            Within::Module => self.visit_in_module(inst),
-            Within::Function => self.visit_between_blocks(inst),
-            Within::Block => self.visit_in_block(inst),
-        }
+        let is_in_module = self.place == Within::Module;
+        self.define(inst, if is_in_module { 0 } else { self.layout.blocks.len() + 1 })?;
+        if is_in_module { self.visit_in_module(inst) } else { self.visit_between_blocks(inst) }
     }
 
     fn visit_in_module(&mut self, inst: &Instruction<'a>) -> Result<()> {
@@ -118,7 +121,7 @@ impl<'a> Scanner<'a> {
             },
             Op::ExecutionMode | Op::ExecutionModeId => layout.execution_modes.push(*inst),
             Op::Source | Op::SourceContinued | Op::SourceExtension | Op::String => layout.sources.push(*inst),
-            Op::Name => layout.entry_mut(inst.operand(0)?)?.name = (inst.offset + 2, inst.string(1)?.0.len() as u32),
+            Op::Name => layout.notes_mut(inst.operand(0)?)?.name = (inst.offset + 2, inst.string(1)?.0.len() as u32),
             Op::Decorate | Op::DecorateId | Op::DecorateString | Op::GroupDecorate => self.annotations.push(*inst),
             Op::MemberDecorate | Op::MemberDecorateString | Op::GroupMemberDecorate => self.annotations.push(*inst),
             Op::ExtInst | Op::ExtInstWithForwardRefsKHR => layout.extended.push(*inst),
@@ -150,20 +153,28 @@ impl<'a> Scanner<'a> {
         Ok(())
     }
 
-    #[inline]
-    fn visit_in_block(&mut self, inst: &Instruction<'a>) -> Result<()> {
-        match inst.op {
-            Op::FunctionCall => self.callees.push(inst.operand(0)?),
-            op if is_terminator(op) => {
-                self.layout.blocks.last_mut().expect("a block is open").terminator = inst.offset;
-                self.place = Within::Function;
+    /// Scans up to and with the terminator, and gives what follows.
+    #[inline(never)]
+    fn scan_block(&mut self, mut rest: Instructions<'a>) -> Result<Instructions<'a>> {
+        let (binary, block) = (self.layout.binary, self.layout.blocks.len());
+        for inst in rest.by_ref() {
+            // Only an error needs the instruction in memory, so it is decoded again for that.
+            let located = move |error| binary.instruction_at(inst.offset).locate(error);
+            self.define(&inst, block).map_err(located)?;
+            match inst.op {
+                Op::FunctionCall => self.callees.push(binary.instruction_at(inst.offset).operand(0)?),
+                op if is_terminator(op) => {
+                    self.layout.blocks[block - 1].terminator = inst.offset;
+                    self.place = Within::Function;
+                    break;
+                }
+                Op::Label | Op::Function | Op::FunctionParameter | Op::FunctionEnd => {
+                    return Err(located(Error::invalid("the block before this instruction has no terminator")));
+                }
+                _ => {}
             }
-            Op::Label | Op::Function | Op::FunctionParameter | Op::FunctionEnd => {
-                return Err(Error::invalid("the block before this instruction has no terminator"));
-            }
-            _ => {}
         }
-        Ok(())
+        Ok(rest)
     }
 
     fn finish(self) -> Result<Layout<'a>> {
@@ -185,6 +196,11 @@ impl<'a> Scanner<'a> {
         layout.index_decorations(&self.annotations)?;
         Ok(layout)
     }
+}
+
+#[cold]
+fn defined_again(id: Id, offset: u32) -> Error {
+    Error::invalid(format!("%{id} is already defined at word {offset}"))
 }
 
 fn shader(evidence: String) -> Error {

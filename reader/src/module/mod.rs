@@ -142,7 +142,7 @@ impl<'a> ModuleReader<'_, 'a> {
     }
 
     /// Gives what a module-level id has become. An id in a function is empty.
-    #[inline]
+    #[inline(always)]
     pub fn global_slot(&self, id: Id) -> Slot {
         let entry = self.layout.entry(id);
         if entry.block == 0 { self.state.slots[entry.slot as usize] } else { Slot::Empty }
@@ -159,7 +159,7 @@ impl<'a> ModuleReader<'_, 'a> {
     }
 
     /// Whether it is a line, or an instruction of a debug or non-semantic set.
-    #[inline]
+    #[inline(always)]
     pub fn is_debug_instruction(&self, inst: &Instruction) -> bool {
         match (inst.op, inst.operands) {
             (Op::ExtInst | Op::ExtInstWithForwardRefsKHR, &[set, ..]) => {

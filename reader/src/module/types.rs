@@ -92,7 +92,7 @@ impl TypeKind<'_> {
 }
 
 impl<'a> ModuleReader<'_, 'a> {
-    #[inline]
+    #[inline(always)]
     fn type_info(&self, id: Id) -> Result<&TypeInfo<'a>> {
         match self.global_slot(id) {
             Slot::Type(index) => Ok(&self.state.types.table[index as usize]),
@@ -109,6 +109,23 @@ impl<'a> ModuleReader<'_, 'a> {
     #[inline]
     pub fn llvm_type(&self, id: Id) -> Result<TypeId> {
         self.type_info(id).map(|info| info.llvm)
+    }
+
+    /// Whether the id declares a type that has become this one.
+    #[inline(always)]
+    pub fn is_type(&self, id: Id, llvm: TypeId) -> bool {
+        matches!(self.global_slot(id), Slot::Type(index) if self.state.types.table[index as usize].llvm == llvm)
+    }
+
+    /// Gives what the value with this id points to.
+    #[inline]
+    pub fn pointee_of(&self, value: Id) -> Result<TypeInfo<'a>> {
+        if let Slot::Type(index) = self.global_slot(self.layout.entry(value).ty)
+            && let TypeKind::Pointer { pointee: Some(pointee), .. } = self.state.types.table[index as usize].kind
+        {
+            return self.type_info(pointee).copied();
+        }
+        self.pointee(self.type_of(value)?)
     }
 
     /// The type of the value with this id.

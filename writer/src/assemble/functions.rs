@@ -10,12 +10,14 @@ use spivot_llvm::ir;
 use super::Cursor;
 use crate::code::{Function, Id, Operand, Operands, Type, pseudo};
 use crate::debug::DebugWriter;
-use crate::emitter::{Emitter, Routine, Section, Words};
+use crate::emitter::{Emitter, Overview, Section, Words};
 
 /// A function with a body, of which [`Section::Definitions`] holds only the words around the ordinary instructions.
 pub struct Definition {
     /// Its position in `code.functions`.
-    function: usize,
+    pub function: usize,
+    /// Those of its [`Overview`].
+    pub leads: Vec<(Id, Op)>,
     /// The part of the section `Definitions` that holds what is written of it already.
     written: Range<usize>,
     /// Where words of the section stand in the body.
@@ -44,11 +46,14 @@ fn is_written_early(op: Op) -> bool {
 
 impl<'a> Emitter<'a> {
     pub(super) fn emit_functions(&mut self, debug: &mut Option<DebugWriter<'a>>) -> Result<Vec<Definition>> {
-        let routines = self.routines();
+        let overviews = self.overviews();
         let functions = std::mem::take(&mut self.code.functions);
         let mut definitions = Vec::new();
-        for (position, function) in functions.iter().enumerate().filter(|(_, function)| !function.body.is_empty()) {
-            let definition = self.emit_definition(position, function, &routines[position], debug.as_mut());
+        for (position, (function, overview)) in functions.iter().zip(overviews).enumerate() {
+            if function.body.is_empty() {
+                continue;
+            }
+            let definition = self.emit_definition(position, function, overview, debug.as_mut());
             definitions.push(definition.map_err(|error| match function.source {
                 Some(source) => error.in_function(ir::display(&self.module.functions[source].name)),
                 None => error,
@@ -79,9 +84,9 @@ impl<'a> Emitter<'a> {
 
     fn emit_definition(
         &mut self,
-        position: usize,
+        index: usize,
         function: &Function,
-        routines: &[Routine],
+        Overview { routines, leads }: Overview,
         mut debug: Option<&mut DebugWriter<'a>>,
     ) -> Result<Definition> {
         let written = |this: &Self| this.sections()[Section::Definitions as usize].len();
@@ -93,10 +98,10 @@ impl<'a> Emitter<'a> {
             debug = None;
         }
         let (mut breaks, mut deferred_words, mut end) = (Vec::new(), 0, start);
-        for (position, &id) in function.body.iter().enumerate() {
-            let routine = routines.get(position).copied().unwrap_or(Routine::NONE);
+        let mut position = 0;
+        while let Some(&id) = function.body.get(position) {
             deferred_words +=
-                self.emit_instruction(id, routine, debug.as_deref_mut()).map_err(|error| match function.source {
+                self.emit_instruction(id, debug.as_deref_mut()).map_err(|error| match function.source {
                     Some(source) => self.code[id].place.locate(error, self.module, &self.module.functions[source]),
                     None => error,
                 })?;
@@ -104,19 +109,20 @@ impl<'a> Emitter<'a> {
                 end = written(self);
                 breaks.push(Break { position, end });
             }
+            position += 1;
+            if debug.is_none() {
+                let (count, words) = self.number_routines(&function.body[position..], &routines[position..]);
+                (position, deferred_words) = (position + count, deferred_words + words);
+            }
         }
         self.write(Section::Definitions, Op::FunctionEnd, &[])?;
-        Ok(Definition { function: position, written: start..written(self), breaks, deferred_words })
+        Ok(Definition { function: index, leads, written: start..written(self), breaks, deferred_words })
     }
 
     /// Returns the number of words that are left to [`Self::write_definition`].
-    #[inline]
-    fn emit_instruction(&mut self, id: Id, routine: Routine, debug: Option<&mut DebugWriter<'a>>) -> Result<usize> {
+    fn emit_instruction(&mut self, id: Id, debug: Option<&mut DebugWriter<'a>>) -> Result<usize> {
         if let Some(debug) = debug {
             debug.before_instruction(self, id)?;
-        }
-        if let Some(length) = self.number_routine(id, routine) {
-            return Ok(length);
         }
         match self.code[id].op {
             Op::LoopMerge => self.emit_loop_merge(id).map(|()| 0),
@@ -131,12 +137,22 @@ impl<'a> Emitter<'a> {
         let last = Break { position: body.len(), end: definition.written.end };
         let (mut position, mut start) = (0, definition.written.start);
         for next in definition.breaks.iter().chain([&last]) {
-            for &id in body[position..next.position].iter().filter(|&&id| !is_written_early(self.code[id].op)) {
-                self.encode(id, |word| out.push(word));
-            }
+            out = self.write_instructions(&body[position..next.position], out);
             out.extend(&section[start..next.end]);
             (position, start) = (next.position, next.end);
         }
+    }
+
+    /// It takes the cursor and gives it back, so that the cursor stays in registers.
+    #[inline(never)]
+    fn write_instructions<'w>(&self, ids: &[Id], mut out: Cursor<'w>) -> Cursor<'w> {
+        for &id in ids {
+            if !is_written_early(self.code[id].op) {
+                let length = self.encode(id, out.0);
+                out.0 = &mut out.0[length..];
+            }
+        }
+        out
     }
 
     /// Gives an error the place of the instruction that starts so many words into a definition.
@@ -153,7 +169,7 @@ impl<'a> Emitter<'a> {
             if let Some(source) = function.source.filter(|_| written + deferred == word) {
                 return self.code[id].place.locate(error, self.module, &self.module.functions[source]);
             }
-            self.encode(id, |_| deferred += 1);
+            deferred += self.length_of(id);
         }
         error
     }

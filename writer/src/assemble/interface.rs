@@ -7,8 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spivot_common::Result;
 use spivot_common::spirv::{ExecutionModel, Op, StorageClass, Version};
 
-use crate::code::{Code, Id, pseudo};
-use crate::emitter::{Emitter, Section, with_text};
+use super::functions::Definition;
+use crate::code::{Code, Id};
+use crate::emitter::{Emitter, Section, is_lead, with_text};
 
 /// Bounds the work on summaries, for each instruction of the module. Beyond that, each entry point walks for itself.
 const ALLOWANCE_PER_INSTRUCTION: usize = 64;
@@ -25,31 +26,26 @@ struct Reach<'c> {
 }
 
 impl<'c> Reach<'c> {
-    fn new(code: &'c Code, lists_all: bool, threads: usize) -> Self {
-        let referenced = code.map_functions(threads, |function| {
-            let may_refer = |&&id: &&Id| match code[id].op {
-                pseudo::DEBUG_RECORD => false,
-                op => lists_all || op == Op::Load || op == Op::FunctionCall || op >= Op::EnqueueKernel,
-            };
-            let mut globals = Vec::new();
-            for &id in function.body.iter().filter(may_refer) {
-                globals.extend(leads(code, id));
-            }
-            globals.sort_unstable();
-            globals.dedup();
-            (function.id, globals)
+    fn new(code: &'c Code, definitions: &[Definition], lists_all: bool) -> Self {
+        let may_refer = |op: Op| lists_all || op == Op::Load || op == Op::FunctionCall || op >= Op::EnqueueKernel;
+        let referenced = definitions.iter().map(|definition| {
+            let leads = definition.leads.iter().filter(|&&(_, op)| may_refer(op));
+            (code.functions[definition.function].id, leads.map(|&(lead, _)| lead).collect())
         });
         Self {
             code,
             lists_all,
-            referenced: referenced.into_iter().collect(),
+            referenced: referenced.collect(),
             summaries: FxHashMap::default(),
             allowance: ALLOWANCE_PER_INSTRUCTION * code.len(),
         }
     }
 
     fn successors(&self, id: Id) -> impl Iterator<Item = Id> {
-        leads(self.code, id).chain(self.referenced.get(&id).into_iter().flatten().copied())
+        self.code
+            .uses(id)
+            .filter(|&used| is_lead(self.code, used))
+            .chain(self.referenced.get(&id).into_iter().flatten().copied())
     }
 
     fn is_listed(&self, id: Id) -> bool {
@@ -111,14 +107,9 @@ impl<'c> Reach<'c> {
     }
 }
 
-/// The operands through which an instruction may reach a variable.
-fn leads(code: &Code, id: Id) -> impl Iterator<Item = Id> {
-    code.uses(id).filter(|&used| code[used].is_global && !code.is_plain_constant(used))
-}
-
 impl Emitter<'_> {
-    pub(super) fn emit_entry_points(&mut self) -> Result<()> {
-        let mut reach = Reach::new(self.code, self.needs.version() >= Version::V1_4, self.options.threads);
+    pub(super) fn emit_entry_points(&mut self, definitions: &[Definition]) -> Result<()> {
+        let mut reach = Reach::new(self.code, definitions, self.needs.version() >= Version::V1_4);
         let mut entry_points = Vec::new();
         for (entry_point, name) in &self.code.entry_points {
             let mut interface: Vec<_> =

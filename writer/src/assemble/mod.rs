@@ -69,7 +69,7 @@ impl<'a> Emitter<'a> {
         }
         self.needs.settle()?;
         self.emit_decorations(true)?;
-        self.emit_entry_points()?;
+        self.emit_entry_points(&definitions)?;
         self.emit_names()?;
         let addressing = if self.module.types.pointer_bits == 32 {
             AddressingModel::Physical32
@@ -99,7 +99,7 @@ impl<'a> Emitter<'a> {
         }
         let jobs: Vec<_> =
             definitions.iter().map(|definition| (definition, out.split_off(definition.words()))).collect();
-        let threads = parallel::threads_for(self.code.len(), self.options.threads);
+        let threads = parallel::threads_for_a_glance(self.code.len(), self.options.threads);
         parallel::map(jobs, threads, |(definition, out)| self.write_definition(definition, out));
         out.extend(&sections[Section::Trailing as usize]);
         words.into_flattened()
@@ -112,11 +112,6 @@ struct Cursor<'w>(&'w mut [[u8; 4]]);
 impl Cursor<'_> {
     fn split_off(&mut self, words: usize) -> Self {
         Self(self.0.split_off_mut(..words).expect("the words were counted"))
-    }
-
-    #[inline]
-    fn push(&mut self, word: u32) {
-        *self.0.split_off_first_mut().expect("the words were counted") = word.to_le_bytes();
     }
 
     fn extend(&mut self, words: &[u32]) {

@@ -26,13 +26,13 @@ impl Builder<'_> {
 
     /// Each thread checks its own part against the whole budget, and the joined code is checked again. So the verdict
     /// does not depend on the number of threads.
-    #[inline]
+    #[inline(always)]
     pub fn check_budget(&self) -> Result<()> {
         self.afford(self.code.len() - self.budget.start)
     }
 
     /// Refuses, before the work is done, one operation that would take more than the whole budget.
-    #[inline]
+    #[inline(always)]
     pub fn afford(&self, instructions: usize) -> Result<()> {
         if instructions <= self.budget.instructions { Ok(()) } else { Err(over(self.budget)) }
     }

@@ -21,6 +21,7 @@ impl MemoryOptions {
         Self { alignment: 1 << (self.alignment | bytes).trailing_zeros(), ..self }
     }
 
+    #[inline(always)]
     pub fn operands(self) -> [Operand; 2] {
         let mask = self.access | MemoryAccess::Aligned;
         [Operand::Enum(OperandKind::MemoryAccess, mask.0), Operand::Literal(self.alignment.min(1 << 31) as u32)]
@@ -43,12 +44,12 @@ impl Builder<'_> {
     /// Loads a value of a type that SPIR-V has, with one instruction.
     pub fn load_direct(&mut self, ty: Ty, pointer: Id, options: MemoryOptions) -> Id {
         let [mask, alignment] = options.operands();
-        self.emit(Op::Load, ty, &[pointer.into(), mask, alignment])
+        self.emit_in_body(Op::Load, ty, &[pointer.into(), mask, alignment])
     }
 
     pub fn store_direct(&mut self, pointer: Id, value: Id, options: MemoryOptions) {
         let [mask, alignment] = options.operands();
-        self.emit(Op::Store, Ty::VOID, &[pointer.into(), value.into(), mask, alignment]);
+        self.emit_in_body(Op::Store, Ty::VOID, &[pointer.into(), value.into(), mask, alignment]);
     }
 
     pub fn call_with_output(&mut self, op: ClOp, value: Id, output: Ty) -> [Id; 2] {

@@ -91,38 +91,49 @@ impl<'t> Builder<'t> {
     }
 
     /// An instruction without a result has the type `Ty::VOID`.
-    #[inline]
+    #[inline(never)]
     pub fn emit(&mut self, op: Op, ty: Ty, operands: &[Operand]) -> Id {
         if self.in_initializer {
             return self.code.intern(op, ty, operands);
         }
+        self.emit_in_body(op, ty, operands)
+    }
+
+    /// It is always inlined, so that the commonest instructions get their few operands without a call.
+    #[inline(always)]
+    fn emit_in_body(&mut self, op: Op, ty: Ty, operands: &[Operand]) -> Id {
         let id = self.code.create(op, ty, operands);
         self.body.push(id);
         id
     }
 
     /// An instruction whose operands are all ids.
-    #[inline]
+    #[inline(never)]
     pub fn op(&mut self, op: Op, ty: Ty, operands: &[Id]) -> Id {
         self.emit_with_ids(op, ty, &[], operands)
     }
 
     /// An instruction whose operands are `leading` and then `ids`.
-    #[inline]
+    #[inline(always)]
     fn emit_with_ids(&mut self, op: Op, ty: Ty, leading: &[Operand], ids: &[Id]) -> Id {
-        let ids = ids.iter().map(|&id| Operand::Id(id));
         if self.in_initializer {
-            return self.code.intern(op, ty, &leading.iter().copied().chain(ids).collect::<Operands>());
+            return self.intern_with_ids(op, ty, leading, ids);
         }
-        let id = self.emit(op, ty, leading);
-        self.code.extend_newest(ids);
+        let id = self.emit_in_body(op, ty, leading);
+        self.code.extend_newest(ids.iter().map(|&id| Operand::Id(id)));
         id
+    }
+
+    #[cold]
+    fn intern_with_ids(&mut self, op: Op, ty: Ty, leading: &[Operand], ids: &[Id]) -> Id {
+        let operands: Operands = leading.iter().copied().chain(ids.iter().map(|&id| id.into())).collect();
+        self.code.intern(op, ty, &operands)
     }
 
     /// An instruction whose result has the type of its first operand.
     #[inline]
     pub fn binary(&mut self, op: Op, left: Id, right: Id) -> Id {
-        self.emit(op, self.ty(left), &[left.into(), right.into()])
+        self.op(op, self.ty(left), &[left, right])
     }
 
     /// An instruction with a boolean result for each lane of its operands.
@@ -141,9 +152,7 @@ impl<'t> Builder<'t> {
     }
 
     pub fn opencl(&mut self, op: ClOp, ty: Ty, operands: &[Id]) -> Id {
-        let operands: Operands =
-            [Operand::Literal(op.0)].into_iter().chain(operands.iter().map(|&id| id.into())).collect();
-        self.emit(pseudo::OPENCL, ty, &operands)
+        self.emit_with_ids(pseudo::OPENCL, ty, &[Operand::Literal(op.0)], operands)
     }
 
     /// Of scalars and vectors; nothing where the type is right already.

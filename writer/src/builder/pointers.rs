@@ -29,6 +29,7 @@ impl Builder<'_> {
         Int::scalar(self.pointer_bits)
     }
 
+    #[inline(always)]
     pub fn storage_of(&self, pointer: Id) -> StorageClass {
         self.code.types.storage(self.code.ty(pointer)).expect("the value is a pointer")
     }
@@ -92,6 +93,7 @@ impl Builder<'_> {
     }
 
     /// A store to constant memory can never run, and may not appear.
+    #[inline(always)]
     pub fn writable(&mut self, pointer: Id) -> Id {
         if self.storage_of(pointer) != StorageClass::UniformConstant {
             return pointer;

@@ -1,8 +1,8 @@
 //! Joins what two threads have added to copies of the same code.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spivot_common::spirv::Op;
 use spivot_llvm::handle::{Handle, Table};
+use spivot_llvm::parallel;
 
 use super::{Code, Decorate, Function, Id, Inst, Operand, Operands, Symbol, Ty, Type, Types};
 
@@ -11,6 +11,7 @@ use super::{Code, Decorate, Function, Id, Inst, Operand, Operands, Symbol, Ty, T
 pub struct ForkPoint {
     insts: usize,
     operands: usize,
+    globals: usize,
     types: usize,
     functions: usize,
     roots: usize,
@@ -20,6 +21,15 @@ pub struct ForkPoint {
     fixed_pointees: usize,
 }
 
+impl ForkPoint {
+    pub fn instructions(&self) -> usize {
+        self.insts
+    }
+}
+
+/// Stands for a new id that is not known yet.
+const PENDING: Id = Id(u32::MAX);
+
 /// What the instructions and the types that a copy has added are called in the original.
 struct Renaming {
     at: ForkPoint,
@@ -28,14 +38,14 @@ struct Renaming {
 }
 
 impl Renaming {
-    #[inline]
+    #[inline(always)]
     fn id(&self, id: Id) -> Id {
         id.index().checked_sub(self.at.insts).map_or(id, |added| self.ids[added])
     }
 
     #[inline(always)]
     fn ty(&mut self, ty: Ty, from: &Types, to: &mut Types) -> Ty {
-        self.types[ty].unwrap_or_else(|| self.new_type(ty, from, to))
+        if let Some(known) = self.types[ty] { known } else { self.new_type(ty, from, to) }
     }
 
     #[cold]
@@ -74,6 +84,7 @@ impl Code {
         ForkPoint {
             insts: self.insts.len(),
             operands: self.operands.len(),
+            globals: self.globals.len(),
             types: self.types.len(),
             functions: self.functions.len(),
             roots: self.roots.len(),
@@ -85,10 +96,10 @@ impl Code {
     }
 
     /// Adds what a copy has gained since it was made. A type, a constant or a symbol that both have gained stays one.
-    pub fn absorb(&mut self, mut copy: Code, at: ForkPoint) {
-        let mut renaming = self.absorb_instructions(&copy, at);
+    pub fn absorb(&mut self, mut copy: Code, at: ForkPoint, most_threads: usize) {
+        let mut renaming = self.absorb_instructions(&mut copy, at, most_threads);
         for (position, mut function) in std::mem::take(&mut copy.functions).into_iter().enumerate() {
-            for id in function.parameters.iter_mut().chain(&mut function.body) {
+            for id in &mut function.parameters {
                 *id = renaming.id(*id);
             }
             function.id = renaming.id(function.id);
@@ -116,60 +127,84 @@ impl Code {
         }
     }
 
-    fn absorb_instructions(&mut self, copy: &Code, at: ForkPoint) -> Renaming {
-        let added = (at.insts as u32..copy.len() as u32).map(Id);
+    /// Also renames the instructions in the copy's bodies.
+    fn absorb_instructions(&mut self, copy: &mut Code, at: ForkPoint, most_threads: usize) -> Renaming {
         let mut types = Table::filled(None, copy.types.len());
         for shared in (0..at.types).map(Ty::from_index) {
             types[shared] = Some(shared);
         }
-        let mut renaming = Renaming { at, ids: Vec::with_capacity(added.len()), types };
+        let mut renaming = Renaming { at, ids: vec![PENDING; copy.len() - at.insts], types };
+        let new_globals = self.absorb_globals(copy, &mut renaming);
+        let types: Table<Ty, Ty> = (0..copy.types.len())
+            .map(|index| renaming.ty(Ty::from_index(index), &copy.types, &mut self.types))
+            .collect();
+        // All other instructions and all operands keep their order.
+        let (first, shift) = (self.insts.next_handle(), (self.operands.len() - at.operands) as u32);
+        for id in new_globals {
+            self.insts[id].start += shift;
+        }
+        for (id, new) in renaming.ids.iter_mut().filter(|id| **id == PENDING).zip(first.0..) {
+            *id = Id(new);
+        }
+        let copy_instructions = || {
+            let added = copy.insts.items()[at.insts..].iter().zip(&renaming.ids);
+            for (&inst, _) in added.filter(|&(_, &new)| new >= first) {
+                self.insts.push(Inst { ty: types[inst.ty], start: inst.start + shift, ..inst });
+            }
+            for function in &mut copy.functions {
+                for id in &mut function.body {
+                    *id = renaming.id(*id);
+                }
+            }
+        };
+        let copy_operands = || {
+            self.operands.extend(copy.operands[at.operands..].iter().map(|&operand| match operand {
+                Operand::Id(id) => Operand::Id(renaming.id(id)),
+                Operand::Type(ty) => Operand::Type(types[ty]),
+                _ => operand,
+            }))
+        };
+        let threads = parallel::threads_for_a_glance(renaming.ids.len(), most_threads);
+        parallel::both(threads, copy_instructions, copy_operands);
+        renaming
+    }
+
+    /// Gives new ids to what may exist already: the globals, and the parameters of imports. Returns the globals that it
+    /// has added without their operands.
+    fn absorb_globals(&mut self, copy: &Code, renaming: &mut Renaming) -> Vec<Id> {
+        let at = renaming.at;
         let symbols: FxHashMap<Id, Symbol> = copy.symbols.iter().map(|(&symbol, &id)| (id, symbol)).collect();
         let interned: FxHashSet<Id> = copy.interned.values().copied().collect();
-        let parameters = self.parameters_of_shared_imports(copy, &symbols, at);
-        let (first_operand, mut operands) = (self.operands.len(), Operands::new());
-        self.operands.extend_from_slice(&copy.operands[at.operands..]);
-        let (copied, shift) = (first_operand..self.operands.len(), (first_operand - at.operands) as u32);
-        for id in added {
+        for (theirs, ours) in self.parameters_of_shared_imports(copy, &symbols, at) {
+            renaming.ids[theirs.index() - at.insts] = ours;
+        }
+        let (mut added, mut operands) = (Vec::new(), Operands::new());
+        for &id in &copy.globals[at.globals..] {
             let inst = Inst { ty: renaming.ty(copy.ty(id), &copy.types, &mut self.types), ..copy[id] };
-            let inst = Inst { start: inst.start + shift, ..inst };
-            if !inst.is_global && inst.op != Op::FunctionParameter {
-                renaming.ids.push(self.insts.push(inst));
-                continue;
-            }
             let symbol = symbols.get(&id).map(|&symbol| match symbol {
                 Symbol::Specialization { number, default } => {
                     Symbol::Specialization { number, default: renaming.id(default) }
                 }
                 symbol => symbol,
             });
-            let known = if inst.op == Op::FunctionParameter {
-                parameters.get(&id).copied()
-            } else {
-                symbol.and_then(|it| self.symbol(it))
-            };
-            let new = if let Some(known) = known {
+            let new = if let Some(known) = symbol.and_then(|it| self.symbol(it)) {
                 known
-            } else if inst.is_global && interned.contains(&id) {
+            } else if interned.contains(&id) {
                 operands.clear();
                 operands.extend(copy.operands(id).iter().map(|&it| renaming.operand(it, &copy.types, &mut self.types)));
                 self.intern(inst.op, inst.ty, &operands)
             } else {
                 let new = self.insts.push(inst);
-                if inst.is_global {
-                    self.globals.push(new);
-                }
+                self.globals.push(new);
+                added.push(new);
                 new
             };
             if let Some(symbol) = symbol {
                 self.symbols.insert(symbol, new);
             }
-            renaming.ids.push(new);
+            renaming.ids[id.index() - at.insts] = new;
         }
-        // An operand may name a later instruction, so all but those of interned constants are renamed last.
-        for operand in &mut self.operands[copied] {
-            *operand = renaming.operand(*operand, &copy.types, &mut self.types);
-        }
-        renaming
+        added
     }
 
     /// Pairs the parameters of the imports that both have declared.
@@ -178,7 +213,7 @@ impl Code {
         copy: &Code,
         symbols: &FxHashMap<Id, Symbol>,
         at: ForkPoint,
-    ) -> FxHashMap<Id, Id> {
+    ) -> Vec<(Id, Id)> {
         let pairs = |theirs: &Function| {
             let ours = self.function(self.symbol(*symbols.get(&theirs.id)?)?);
             Some(theirs.parameters.clone().into_iter().zip(ours.parameters.iter().copied()))

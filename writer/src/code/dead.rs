@@ -11,13 +11,16 @@ impl Code {
             return;
         }
         let mut reached = vec![false; self.len() - first.index()];
-        let is_root = |&id: &Id| !self[id].is_glue && self[id].op != pseudo::DEBUG_RECORD;
-        let mut pending: Vec<Id> = body.iter().copied().filter(is_root).collect();
-        while let Some(id) = pending.pop() {
-            for used in self.uses(id).filter(|&used| used >= first && self[used].is_glue) {
-                if !std::mem::replace(&mut reached[used.index() - first.index()], true) {
-                    pending.push(used);
+        let mut pending = Vec::new();
+        for &root in body.iter().filter(|&&id| !self[id].is_glue && self[id].op != pseudo::DEBUG_RECORD) {
+            let mut next = Some(root);
+            while let Some(id) = next {
+                for used in self.uses(id).filter(|&used| used >= first && self[used].is_glue) {
+                    if !std::mem::replace(&mut reached[used.index() - first.index()], true) {
+                        pending.push(used);
+                    }
                 }
+                next = pending.pop();
             }
         }
         body.retain(|&id| !self[id].is_glue || reached[id.index() - first.index()]);

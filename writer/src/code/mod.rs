@@ -16,9 +16,9 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spivot_common::consumer::Extension;
 use spivot_common::spirv::{BuiltIn, Capability, Decoration, ExecutionMode, Op, OperandKind, SourceLanguage, Version};
+use spivot_llvm::handle;
 use spivot_llvm::handle::Table;
 use spivot_llvm::ir::{FunctionId, Module, Name, VariableId};
-use spivot_llvm::{handle, parallel};
 pub use types::{TYPED_BYTES, Ty, Type, Types};
 
 handle!(
@@ -160,14 +160,14 @@ pub struct Code {
 impl std::ops::Index<Id> for Code {
     type Output = Inst;
 
-    #[inline]
+    #[inline(always)]
     fn index(&self, id: Id) -> &Inst {
         &self.insts[id]
     }
 }
 
 impl std::ops::IndexMut<Id> for Code {
-    #[inline]
+    #[inline(always)]
     fn index_mut(&mut self, id: Id) -> &mut Inst {
         &mut self.insts[id]
     }
@@ -204,15 +204,6 @@ impl Code {
         &self.functions[self.function_positions[&id]]
     }
 
-    /// Calls `work` on each function, on several threads if the code is large.
-    pub fn map_functions<T: Send>(&self, threads: usize, work: impl Fn(&Function) -> T + Sync) -> Vec<T> {
-        let each = |run: &[Function]| run.iter().map(&work).collect::<Vec<_>>();
-        parallel::map_runs(&self.functions, |function| function.body.len(), threads, each)
-            .into_iter()
-            .flatten()
-            .collect()
-    }
-
     pub fn set_body(&mut self, function: Id, body: Vec<Id>) {
         self.functions[self.function_positions[&function]].body = body;
     }
@@ -222,12 +213,12 @@ impl Code {
         self.functions.push(function);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn ty(&self, id: Id) -> Ty {
         self.insts[id].ty
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn operands(&self, id: Id) -> &[Operand] {
         let Inst { start, length, .. } = self.insts[id];
         &self.operands[start as usize..][..length as usize]
@@ -257,7 +248,7 @@ impl Code {
     }
 
     /// The type that a variable holds, that an access chain starts from, or that `POINTER_TO` names.
-    #[inline]
+    #[inline(always)]
     pub fn type_operand(&self, id: Id) -> Ty {
         let found =
             self.operands(id).iter().find_map(|operand| if let &Operand::Type(ty) = operand { Some(ty) } else { None });
@@ -265,10 +256,19 @@ impl Code {
     }
 
     /// The type at the end of an access chain.
-    #[inline]
+    #[inline(always)]
     pub fn reached(&self, chain: Id) -> Ty {
-        let member = |ty, index| self.types.member(ty, self.known_bits(index).unwrap_or(0) as u32);
-        self.uses(chain).skip(2).fold(self.type_operand(chain), member)
+        let mut ty = self.type_operand(chain);
+        // The type, the base and the first index come before those that lead into the type.
+        for &index in self.operands(chain).iter().skip(3) {
+            ty = match (&self.types[ty], index) {
+                (Type::Struct { members, .. }, Operand::Id(index)) => {
+                    members[self.known_bits(index).unwrap_or(0) as usize]
+                }
+                _ => self.types.member(ty, 0),
+            };
+        }
+        ty
     }
 
     pub fn set_operands(&mut self, id: Id, operands: &[Operand]) {
@@ -277,7 +277,7 @@ impl Code {
     }
 
     /// An instruction that is in no block yet.
-    #[inline]
+    #[inline(always)]
     pub fn create(&mut self, op: Op, ty: Ty, operands: &[Operand]) -> Id {
         let (start, length) = (self.operands.len() as u32, operands.len() as u32);
         self.operands.extend_from_slice(operands);
@@ -285,7 +285,7 @@ impl Code {
     }
 
     /// Adds operands to the instruction that was created last.
-    #[inline]
+    #[inline(always)]
     pub fn extend_newest(&mut self, operands: impl ExactSizeIterator<Item = Operand>) {
         self.insts.items_mut().last_mut().expect("an instruction was created").length += operands.len() as u32;
         self.operands.extend(operands);

@@ -85,7 +85,7 @@ impl Default for Types {
 impl std::ops::Index<Ty> for Types {
     type Output = Type;
 
-    #[inline]
+    #[inline(always)]
     fn index(&self, ty: Ty) -> &Type {
         &self.all[ty]
     }
@@ -217,7 +217,7 @@ impl Types {
     }
 
     /// The storage class of a pointer, or `None` for another type.
-    #[inline]
+    #[inline(always)]
     pub fn storage(&self, ty: Ty) -> Option<StorageClass> {
         match self[ty] {
             Type::Pointer(storage, _) => Some(storage),

@@ -1,5 +1,6 @@
 //! The words of one instruction.
 
+use smallvec::SmallVec;
 use spivot_common::Result;
 use spivot_common::spirv::{Capability, Op, StorageClass};
 
@@ -9,6 +10,7 @@ use crate::code::{Id, Inst, Operand, Ty, Type, pseudo};
 const OPENCL_STD: &str = "OpenCL.std";
 
 /// How an instruction of the code is laid out in SPIR-V.
+#[derive(Clone, Copy)]
 pub(super) struct Form {
     pub op: Op,
     pub has_type: bool,
@@ -16,30 +18,47 @@ pub(super) struct Form {
     /// Whether a word that is no operand in the code follows the result: an instruction set or a storage class.
     has_prefix: bool,
     /// Typed pointers make the first operand of a variable or an access chain needless.
-    pub skipped: usize,
+    pub skipped: u8,
+    /// How many words come before the operands.
+    head: u8,
 }
 
 impl Form {
-    #[inline]
+    /// `is_untyped` tells whether the result is an untyped pointer.
+    #[inline(never)]
+    fn new(own: Op, is_untyped: bool) -> Self {
+        let (op, skipped) = match own {
+            pseudo::OPENCL => (Op::ExtInst, 0),
+            Op::Variable if is_untyped => (Op::UntypedVariableKHR, 0),
+            Op::PtrAccessChain if is_untyped => (Op::UntypedPtrAccessChainKHR, 0),
+            Op::InBoundsPtrAccessChain if is_untyped => (Op::UntypedInBoundsPtrAccessChainKHR, 0),
+            Op::Variable | Op::PtrAccessChain | Op::InBoundsPtrAccessChain => (own, 1),
+            op => (op, 0),
+        };
+        let ((has_type, has_result), has_prefix) = (op.results(), matches!(own, pseudo::OPENCL | Op::Variable));
+        let head = 1 + u8::from(has_type) + u8::from(has_result) + u8::from(has_prefix);
+        Self { op, has_type, has_result, has_prefix, skipped, head }
+    }
+
+    /// Gives the forms of the opcodes that bodies mostly consist of, where those do not depend on the result's type.
+    pub fn usual(has_untyped_pointers: bool) -> Vec<Self> {
+        let count = if has_untyped_pointers { 0 } else { Op::Unreachable.0 + 1 };
+        (0..count).map(|op| Self::new(Op(op), false)).collect()
+    }
+
+    #[inline(always)]
     pub fn length(&self, operands: usize) -> usize {
-        1 + usize::from(self.has_type) + usize::from(self.has_result) + usize::from(self.has_prefix) + operands
-            - self.skipped
+        usize::from(self.head) + operands - usize::from(self.skipped)
     }
 }
 
 impl Emitter<'_> {
     #[inline(always)]
     pub(super) fn form(&self, inst: &Inst) -> Form {
-        let (op, skipped) = match inst.op {
-            pseudo::OPENCL => (Op::ExtInst, 0),
-            Op::Variable if self.is_untyped_pointer(inst.ty) => (Op::UntypedVariableKHR, 0),
-            Op::PtrAccessChain if self.is_untyped_pointer(inst.ty) => (Op::UntypedPtrAccessChainKHR, 0),
-            Op::InBoundsPtrAccessChain if self.is_untyped_pointer(inst.ty) => (Op::UntypedInBoundsPtrAccessChainKHR, 0),
-            Op::Variable | Op::PtrAccessChain | Op::InBoundsPtrAccessChain => (inst.op, 1),
-            op => (op, 0),
-        };
-        let (has_type, has_result) = op.results();
-        Form { op, has_type, has_result, has_prefix: matches!(inst.op, pseudo::OPENCL | Op::Variable), skipped }
+        match self.usual_forms.get(usize::from(inst.op.0)) {
+            Some(&form) => form,
+            None => Form::new(inst.op, self.is_untyped_pointer(inst.ty)),
+        }
     }
 
     /// Numbers an instruction and all that it uses, and notes what it needs. Returns its length in words.
@@ -58,7 +77,7 @@ impl Emitter<'_> {
             self.most_cases = self.most_cases.max(self.code.uses(id).count() - 2);
         }
         let count = self.code.operands(id).len();
-        for position in form.skipped..count {
+        for position in form.skipped.into()..count {
             self.operand(self.code.operands(id)[position])?;
         }
         if form.has_result && self.number(id).is_none() {
@@ -69,42 +88,61 @@ impl Emitter<'_> {
         first_word(form.op, length).map(|_| length)
     }
 
-    /// Gives each word of an instruction that has been numbered.
-    #[inline]
-    pub fn encode(&self, id: Id, mut push: impl FnMut(u32)) {
+    /// Writes an instruction that has been numbered to the start of `out`. Gives its length in words.
+    #[inline(always)]
+    pub fn encode(&self, id: Id, out: &mut [[u8; 4]]) -> usize {
         let (inst, operands) = (&self.code[id], self.code.operands(id));
         let form = self.form(inst);
-        push((form.length(operands.len()) as u32) << 16 | u32::from(form.op.0));
+        let length = form.length(operands.len());
+        let (head, tail) = out[..length].split_at_mut(form.head.into());
+        head[0] = ((length as u32) << 16 | u32::from(form.op.0)).to_le_bytes();
         if form.has_type {
-            push(self.type_numbers[inst.ty]);
+            head[1] = self.type_numbers[inst.ty].to_le_bytes();
         }
         if form.has_result {
-            push(self.numbers[id]);
+            head[1 + usize::from(form.has_type)] = self.numbers[id].to_le_bytes();
         }
         if form.has_prefix {
-            let set = || self.instruction_sets.iter().find(|row| row.0 == OPENCL_STD).map_or(0, |row| row.1);
-            push(match self.code.types.storage(inst.ty).filter(|_| inst.op == Op::Variable) {
-                // Intel's dialect for a variable in registers: its address is an ordinary private pointer.
-                Some(StorageClass::Function) if inst.is_global => StorageClass::Private.0,
-                Some(storage) => storage.0,
-                None => set(),
-            });
+            head[head.len() - 1] = self.prefix(inst).to_le_bytes();
         }
-        for &operand in &operands[form.skipped..] {
-            push(match operand {
-                Operand::Id(id) => self.numbers[id],
-                Operand::Type(ty) => self.type_numbers[ty],
-                Operand::Literal(word) | Operand::Enum(_, word) => word,
-            });
+        for (word, &operand) in tail.iter_mut().zip(&operands[form.skipped.into()..]) {
+            *word = self.word_of(operand).to_le_bytes();
+        }
+        length
+    }
+
+    /// Gives the length in words that [`Self::encode`] would.
+    pub fn length_of(&self, id: Id) -> usize {
+        self.form(&self.code[id]).length(self.code.operands(id).len())
+    }
+
+    #[inline(always)]
+    fn word_of(&self, operand: Operand) -> u32 {
+        match operand {
+            Operand::Id(id) => self.numbers[id],
+            Operand::Type(ty) => self.type_numbers[ty],
+            Operand::Literal(word) | Operand::Enum(_, word) => word,
+        }
+    }
+
+    /// Gives the instruction set or the storage class that follows an instruction's result.
+    #[inline(never)]
+    fn prefix(&self, inst: &Inst) -> u32 {
+        match self.code.types.storage(inst.ty).filter(|_| inst.op == Op::Variable) {
+            // Intel's dialect for a variable in registers: its address is an ordinary private pointer.
+            Some(StorageClass::Function) if inst.is_global => StorageClass::Private.0,
+            Some(storage) => storage.0,
+            None => self.instruction_sets.iter().find(|row| row.0 == OPENCL_STD).map_or(0, |row| row.1),
         }
     }
 
     /// Numbers an instruction, and gives its opcode and the words that follow it.
     pub fn words_of(&mut self, id: Id) -> Result<(Op, Words)> {
-        let mut words = Words::with_capacity(self.number_instruction(id)?);
-        self.encode(id, |word| words.push(word));
-        Ok((Op(words.remove(0) as u16), words))
+        let mut words = SmallVec::<[[u8; 4]; 16]>::from_elem([0; 4], self.number_instruction(id)?);
+        self.encode(id, &mut words);
+        Ok((Op(u32::from_le_bytes(words[0]) as u16), words[1..].iter().map(|&word| u32::from_le_bytes(word)).collect()))
     }
+
     /// Records what an instruction needs beyond what the grammar lists for it.
     #[inline]
     fn value_needs(&mut self, id: Id) -> Result<()> {

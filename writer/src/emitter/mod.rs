@@ -16,7 +16,7 @@ use spivot_common::{Error, Result};
 use spivot_llvm::handle::Table;
 use spivot_llvm::ir;
 
-pub use self::routine::Routine;
+pub use self::routine::{Overview, is_lead};
 use crate::Options;
 use crate::code::{Code, Id, Operand, Ty, Type, string_words};
 
@@ -55,6 +55,8 @@ pub struct Emitter<'a> {
     instruction_sets: Vec<(&'static str, u32)>,
     bound: u32,
     untyped_pointers: bool,
+    /// By their opcodes.
+    usual_forms: Vec<instructions::Form>,
     /// The version that hints may count on, and the lowest that a dropped one needed.
     pub assumed_version: Version,
     pub missed_version: Option<Version>,
@@ -75,6 +77,7 @@ impl<'a> Emitter<'a> {
             instruction_sets: Vec::new(),
             bound: 1,
             untyped_pointers: options.has_untyped_pointers(),
+            usual_forms: instructions::Form::usual(options.has_untyped_pointers()),
             assumed_version,
             missed_version: None,
             most_cases: 0,
@@ -91,7 +94,7 @@ impl<'a> Emitter<'a> {
         &self.sections
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_untyped_pointer(&self, ty: Ty) -> bool {
         self.untyped_pointers && matches!(self.code.types[ty], Type::Pointer(_, Ty::U8))
     }

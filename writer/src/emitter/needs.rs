@@ -34,7 +34,7 @@ impl<'a> Needs<'a> {
             capabilities: BTreeSet::from([Capability::Addresses, Capability::Kernel]),
             choices: Vec::new(),
             extensions: BTreeMap::new(),
-            seen_ops: vec![false; grammar::INSTRUCTIONS.last().map_or(0, |last| usize::from(last.op.0) + 1)],
+            seen_ops: vec![false; grammar::OPCODE_LIMIT],
             seen_enumerants: FxHashSet::default(),
             last_enumerant: None,
         }

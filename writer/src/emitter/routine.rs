@@ -3,12 +3,13 @@
 //! That pass writes each type and constant where it is first used, and notes what each opcode and enumerant needs. An
 //! instruction is *routine* if earlier ones have used all that it does. Then only its result is left to number.
 
+use spivot_common::spirv::grammar::OPCODE_LIMIT;
 use spivot_common::spirv::{InstructionClass, Op, OperandKind};
 use spivot_llvm::handle::Table;
 use spivot_llvm::parallel;
 
 use super::Emitter;
-use crate::code::{Function, Id, Operand, Ty, pseudo};
+use crate::code::{Code, Function, Id, Operand, Ty, pseudo};
 
 #[derive(Clone, Copy)]
 pub struct Routine {
@@ -17,71 +18,134 @@ pub struct Routine {
     has_result: bool,
 }
 
-impl Routine {
-    pub const NONE: Self = Self { length: 0, has_result: false };
+/// What one look at a function's body tells.
+pub struct Overview {
+    /// One for each position of the body.
+    pub routines: Vec<Routine>,
+    /// Each operand that [`is_lead`], with each opcode that has it.
+    pub leads: Vec<(Id, Op)>,
+}
+
+/// Whether an operand is a variable, or may reach one.
+pub fn is_lead(code: &Code, id: Id) -> bool {
+    code[id].is_global && !code.is_plain_constant(id)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Acquaintance {
+    New,
+    Seen,
+    SeenLead,
 }
 
 /// What the instructions of a run of functions have used so far.
 struct Seen {
-    ids: Table<Id, bool>,
+    ids: Table<Id, Acquaintance>,
     result_types: Table<Ty, bool>,
     /// Only those whose needs do not depend on their operands.
     ops: Vec<bool>,
     last_enumerant: Option<(OperandKind, u32)>,
+    /// Those of the present function.
+    leads: Vec<(Id, Op)>,
+}
+
+impl Seen {
+    /// Takes note of an operand that is new or a lead. Tells whether it was seen before.
+    #[cold]
+    fn meet(&mut self, code: &Code, operand: Operand, op: Op) -> bool {
+        if let Operand::Enum(kind, value) = operand {
+            self.last_enumerant = Some((kind, value));
+        }
+        let Operand::Id(used) = operand else { return false };
+        let is_known = self.ids[used] != Acquaintance::New;
+        if is_known || is_lead(code, used) {
+            self.ids[used] = Acquaintance::SeenLead;
+            if self.leads.last() != Some(&(used, op)) {
+                self.leads.push((used, op));
+            }
+        } else {
+            self.ids[used] = Acquaintance::Seen;
+        }
+        is_known
+    }
 }
 
 impl Emitter<'_> {
-    /// A list for each function, by the positions of its body. Without threads, the search would cost more than it
-    /// saves, and the lists are empty.
-    pub fn routines(&self) -> Vec<Vec<Routine>> {
+    /// Gives one for each function.
+    pub fn overviews(&self) -> Vec<Overview> {
         let (code, size) = (&*self.code, |function: &Function| function.body.len());
-        if parallel::threads_for(code.len(), self.options.threads) == 1 {
-            return vec![Vec::new(); code.functions.len()];
-        }
-        // Each thread has a byte for every instruction of the module.
-        let threads = parallel::threads_with_copies(code.len(), code.len() / 64, self.options.threads);
+        // Each run has a byte for every instruction of the module.
+        let threads = parallel::threads_for_a_glance(code.len(), self.options.threads);
+        let threads = parallel::threads_with_copies(code.len(), code.len() / 64, threads);
         let runs = parallel::map_runs(&code.functions, size, threads, |run| {
-            let (ids, result_types) = (Table::filled(false, code.len()), Table::filled(false, code.types.len()));
-            let mut seen = Seen { ids, result_types, ops: vec![false; 1 << u16::BITS], last_enumerant: None };
-            let of_body = |function: &Function| function.body.iter().map(|&id| self.routine(id, &mut seen)).collect();
-            run.iter().map(of_body).collect::<Vec<_>>()
+            let mut seen = Seen {
+                ids: Table::filled(Acquaintance::New, code.len()),
+                result_types: Table::filled(false, code.types.len()),
+                ops: vec![false; OPCODE_LIMIT],
+                last_enumerant: None,
+                leads: Vec::new(),
+            };
+            run.iter().map(|function| self.overview(function, &mut seen)).collect::<Vec<_>>()
         });
         runs.into_iter().flatten().collect()
     }
 
-    #[inline]
+    #[inline(never)]
+    fn overview(&self, function: &Function, seen: &mut Seen) -> Overview {
+        let mut routines = vec![Routine { length: 0, has_result: false }; function.body.len()];
+        for (routine, &id) in routines.iter_mut().zip(&function.body) {
+            if !matches!(self.code[id].op, pseudo::DEBUG_RECORD | Op::LoopMerge) {
+                *routine = self.routine(id, seen);
+            }
+        }
+        let mut leads = std::mem::take(&mut seen.leads);
+        leads.sort_unstable();
+        leads.dedup();
+        Overview { routines, leads }
+    }
+
+    #[inline(always)]
     fn routine(&self, id: Id, seen: &mut Seen) -> Routine {
         let (inst, operands) = (&self.code[id], self.code.operands(id));
-        if inst.op == pseudo::DEBUG_RECORD || inst.op == Op::LoopMerge {
-            return Routine::NONE;
-        }
         let form = self.form(inst);
-        let mut is_routine = seen.ops[usize::from(form.op.0)];
-        if !is_routine {
-            seen.ops[usize::from(form.op.0)] = !form.op.is_of(InstructionClass::Atomic);
+        let mut is_routine = seen.ops.get(usize::from(form.op.0)) == Some(&true);
+        if !is_routine && let Some(is_seen) = seen.ops.get_mut(usize::from(form.op.0)) {
+            *is_seen = !form.op.is_of(InstructionClass::Atomic);
         }
         if form.has_type {
             is_routine &= std::mem::replace(&mut seen.result_types[inst.ty], true);
         }
-        for &operand in &operands[form.skipped..] {
-            is_routine &= match operand {
-                Operand::Id(used) => std::mem::replace(&mut seen.ids[used], true),
-                Operand::Literal(_) => true,
-                Operand::Enum(kind, value) => seen.last_enumerant.replace((kind, value)) == Some((kind, value)),
-                Operand::Type(_) => false,
-            };
+        for &operand in &operands[form.skipped.into()..] {
+            match operand {
+                Operand::Id(used) if seen.ids[used] == Acquaintance::Seen => {}
+                Operand::Literal(_) => {}
+                Operand::Enum(kind, value) if seen.last_enumerant == Some((kind, value)) => {}
+                _ => is_routine &= seen.meet(self.code, operand, inst.op),
+            }
         }
-        seen.ids[id] = form.has_result;
+        if form.has_result {
+            seen.ids[id] = Acquaintance::Seen;
+        }
         let length = u8::try_from(form.length(operands.len())).ok().filter(|_| is_routine);
         Routine { length: length.unwrap_or(0), has_result: form.has_result }
     }
 
-    /// Gives the length of a routine instruction, whose result then has a number.
-    #[inline]
-    pub fn number_routine(&mut self, id: Id, routine: Routine) -> Option<usize> {
-        if routine.length != 0 && routine.has_result && self.number(id).is_none() {
-            self.assign(id);
+    /// Numbers the results of the routine instructions that a part of a body starts with. Gives how many they are, and
+    /// their length in words.
+    #[inline(never)]
+    pub fn number_routines(&mut self, ids: &[Id], routines: &[Routine]) -> (usize, usize) {
+        let (mut count, mut words, mut bound) = (0, 0, self.bound);
+        for (&id, routine) in ids.iter().zip(routines) {
+            if routine.length == 0 {
+                break;
+            }
+            (count, words) = (count + 1, words + usize::from(routine.length));
+            if routine.has_result && self.numbers[id] == 0 {
+                self.numbers[id] = bound;
+                bound += 1;
+            }
         }
-        (routine.length != 0).then_some(routine.length.into())
+        self.bound = bound;
+        (count, words)
     }
 }

@@ -8,6 +8,7 @@ use crate::builder::Int;
 use crate::code::{Id, Ids, Ty};
 
 impl FunctionLowerer<'_, '_> {
+    #[inline(never)]
     pub fn element_pointer(
         &mut self,
         source: TypeId,
@@ -17,38 +18,57 @@ impl FunctionLowerer<'_, '_> {
         in_bounds: bool,
     ) -> Result<Id> {
         if self.module.types.lanes(ty).is_some() {
-            let operands = [&[base], indices].concat();
-            return self
-                .lanewise(ty, &operands, |this, ids, _| this.index(source, ids[0], indices, &ids[1..], in_bounds));
+            return self.element_pointers(source, ty, base, indices, in_bounds);
         }
-        let (base, mut ids) = (self.pointer(base)?, Ids::new());
+        let (base, mut steps) = (self.pointer(base)?, Ids::new());
         for &index in indices {
-            ids.push(self.pointer(index)?);
+            steps.push(self.pointer(index)?);
         }
-        self.index(source, base, indices, &ids, in_bounds)
+        self.index(source, base, indices, &mut steps, in_bounds)
     }
 
-    /// An access chain where SPIR-V's type has the members of LLVM's, else an offset in bytes.
-    fn index(&mut self, source: TypeId, base: Id, indices: &[Value], ids: &[Id], in_bounds: bool) -> Result<Id> {
-        let mut is_indexable = true;
-        let mut steps = Ids::new();
-        let mut reached = source;
-        for (depth, (&index, &id)) in indices.iter().zip(ids).enumerate() {
-            let int = self.int_of(self.type_of(index), 1);
-            steps.push(if int.is_standard() { id } else { self.builder.signed_size(int, id) });
+    /// Lowers one whose result is a vector.
+    #[cold]
+    fn element_pointers(
+        &mut self,
+        source: TypeId,
+        ty: TypeId,
+        base: Value,
+        indices: &[Value],
+        in_bounds: bool,
+    ) -> Result<Id> {
+        self.lanewise(ty, &[&[base], indices].concat(), |this, ids, _| {
+            this.index(source, ids[0], indices, &mut Ids::from_slice(&ids[1..]), in_bounds)
+        })
+    }
+
+    /// Gives an access chain where SPIR-V's type has the members of LLVM's, and else an offset in bytes. `steps` are
+    /// what the indices have become.
+    #[inline(always)]
+    fn index(&mut self, source: TypeId, base: Id, indices: &[Value], steps: &mut [Id], in_bounds: bool) -> Result<Id> {
+        let (mut reached, mut is_indexable) = (source, true);
+        for (depth, (&index, step)) in indices.iter().zip(&mut *steps).enumerate() {
+            let (id, ty) = (*step, self.type_of(index));
+            if !matches!(ty, TypeId::I32 | TypeId::I64) && !self.int_of(ty, 1).is_standard() {
+                *step = self.builder.signed_size(self.int_of(ty, 1), id);
+            }
             if depth > 0 {
                 is_indexable &= self.representation(reached)?.is_indexable;
                 reached = self.module.types.member(reached, self.builder.code.known_bits(id).unwrap_or(0)).0;
             }
         }
         if steps.is_empty() {
-            return Ok(base);
+            Ok(base)
+        } else if is_indexable {
+            let pointee = self.representation(source)?.memory;
+            Ok(self.builder.access_chain(pointee, base, steps, in_bounds))
+        } else {
+            Ok(self.offset_in_bytes(source, base, steps, in_bounds))
         }
-        if is_indexable {
-            let pointee = self.memory_type(source)?;
-            return Ok(self.builder.access_chain(pointee, base, &steps, in_bounds));
-        }
+    }
 
+    #[cold]
+    fn offset_in_bytes(&mut self, source: TypeId, base: Id, steps: &[Id], in_bounds: bool) -> Id {
         let size = self.builder.size_int();
         let (mut known, mut variable) = (0u64, None);
         let mut reached = source;
@@ -75,6 +95,6 @@ impl FunctionLowerer<'_, '_> {
             Some(variable) => self.builder.int_op_with(IntOp::Add, size, variable, known as i64),
             None => self.builder.int_constant(size, known as i64),
         };
-        Ok(self.builder.access_chain(Ty::U8, base, &[offset], in_bounds))
+        self.builder.access_chain(Ty::U8, base, &[offset], in_bounds)
     }
 }

@@ -39,7 +39,7 @@ impl FunctionLowerer<'_, '_> {
     }
 
     /// The binding of an instruction whose result points into a builtin variable.
-    #[inline]
+    #[inline(always)]
     pub fn bind_builtin_address(&mut self, instruction: &ir::Instruction) -> Option<Binding> {
         let address = self.state.has_builtin_globals.then(|| self.derived_builtin_address(instruction))??;
         self.function.builtin_addresses.push(address);

@@ -18,7 +18,7 @@ const SHARED_DEPTH: u32 = 3;
 
 impl FunctionLowerer<'_, '_> {
     /// In a function, a constant expression becomes instructions in each block that uses it.
-    #[inline]
+    #[inline(always)]
     pub fn constant(&mut self, constant: ConstantId) -> Result<Id> {
         match self.state.constants[constant] {
             Some(known) if self.builder.in_initializer || self.builder.code.is_plain_constant(known) => Ok(known),
@@ -26,6 +26,7 @@ impl FunctionLowerer<'_, '_> {
         }
     }
 
+    #[inline(never)]
     fn new_constant(&mut self, constant: ConstantId) -> Result<Id> {
         let module = self.module;
         let ir::Constant { ty, depth, .. } = module.constants[constant];

@@ -10,7 +10,6 @@ use crate::code::Id;
 
 impl FunctionLowerer<'_, '_> {
     /// An instruction without effects, or a constant expression.
-    #[inline]
     pub fn lower_expression(&mut self, instruction: &ir::Instruction) -> Result<Id> {
         let ty = instruction.ty;
         match instruction.operation() {

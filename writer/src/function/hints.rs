@@ -12,11 +12,15 @@ use crate::code::Id;
 
 impl FunctionLowerer<'_, '_> {
     /// Metadata on the instruction that is being lowered.
-    #[inline]
+    #[inline(always)]
     pub fn current_attachment(&self, kind: impl AsRef<str>) -> Option<NodeId> {
         if !self.current().flags.contains(Flags::HAS_METADATA) {
             return None;
         }
+        self.find_attachment(kind.as_ref())
+    }
+
+    fn find_attachment(&self, kind: &str) -> Option<NodeId> {
         self.module.attached(self.source().body.attachments_of(self.function.position), kind)
     }
 

@@ -15,6 +15,7 @@ const MAX_SPLIT_BYTES: u64 = 1 << 16;
 
 impl FunctionLowerer<'_, '_> {
     /// The memory operands of the instruction that is being lowered.
+    #[inline(always)]
     pub fn memory_options(&self, alignment: u64) -> MemoryOptions {
         let flags = self.current().flags;
         let mut options = MemoryOptions::aligned(alignment);
@@ -85,11 +86,18 @@ impl FunctionLowerer<'_, '_> {
         })
     }
 
+    #[inline(always)]
     pub fn load(&mut self, ty: TypeId, pointer: Id, options: MemoryOptions) -> Result<Id> {
         let representation = self.representation(ty)?;
         if representation.is_regular {
             return Ok(self.builder.load_direct(representation.value, pointer, options));
         }
+        self.load_in_pieces(ty, pointer, options)
+    }
+
+    #[cold]
+    fn load_in_pieces(&mut self, ty: TypeId, pointer: Id, options: MemoryOptions) -> Result<Id> {
+        let whole = self.value_type(ty)?;
         if self.is_moved_by_member(ty)? {
             let mut members = Ids::new();
             for index in 0..self.module.types.member_count(ty) {
@@ -99,7 +107,7 @@ impl FunctionLowerer<'_, '_> {
             }
             return match self.module.types.lanes(ty) {
                 Some(_) => self.join_lanes(&members, ty),
-                None => Ok(self.builder.compose(representation.value, &members)),
+                None => Ok(self.builder.compose(whole, &members)),
             };
         }
         let word = self.word_of(ty);
@@ -118,11 +126,19 @@ impl FunctionLowerer<'_, '_> {
         self.value_from_words(&words, ty)
     }
 
+    #[inline(always)]
     pub fn store(&mut self, ty: TypeId, pointer: Id, value: Id, options: MemoryOptions) -> Result<()> {
         let pointer = self.builder.writable(pointer);
-        if self.representation(ty)?.is_regular {
-            self.builder.store_direct(pointer, value, options);
-        } else if self.is_moved_by_member(ty)? {
+        if !self.representation(ty)?.is_regular {
+            return self.store_in_pieces(ty, pointer, value, options);
+        }
+        self.builder.store_direct(pointer, value, options);
+        Ok(())
+    }
+
+    #[cold]
+    fn store_in_pieces(&mut self, ty: TypeId, pointer: Id, value: Id, options: MemoryOptions) -> Result<()> {
+        if self.is_moved_by_member(ty)? {
             let members = if self.module.types.lanes(ty).is_some() {
                 self.lanes_of(value, ty)
             } else {

@@ -76,6 +76,12 @@ pub enum Binding {
     BuiltinAddress(u32),
 }
 
+#[cold]
+fn mismatched_storage(from: StorageClass, to: StorageClass) -> Error {
+    Error::unsupported(format!("a pointer into {from:?} storage is used as one into {to:?} storage"))
+        .with_help("put the variable in address space 1 (global), and pass generic pointers")
+}
+
 impl<'m, 'a> FunctionLowerer<'m, 'a> {
     pub fn new(globals: ModuleLowerer<'m, 'a>) -> Self {
         let ModuleLowerer { module, options, builder, state, within } = globals;
@@ -83,13 +89,13 @@ impl<'m, 'a> FunctionLowerer<'m, 'a> {
     }
 
     /// For declaring what the function needs outside itself.
-    #[inline]
+    #[inline(always)]
     pub fn globals(&mut self) -> ModuleLowerer<'_, 'a> {
         let (module, options, within) = (self.module, self.options, self.function.source);
         ModuleLowerer { module, options, builder: self.builder, state: self.state, within }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn representation(&mut self, ty: TypeId) -> Result<Representation> {
         self.globals().representation(ty)
     }
@@ -132,6 +138,7 @@ impl<'m, 'a> FunctionLowerer<'m, 'a> {
     }
 
     /// The instruction that is being lowered.
+    #[inline(always)]
     pub fn current(&self) -> &'a ir::Instruction {
         &self.source().body[self.function.position]
     }
@@ -148,13 +155,14 @@ impl<'m, 'a> FunctionLowerer<'m, 'a> {
     #[inline]
     pub fn type_of(&self, value: Value) -> TypeId {
         match value {
+            Value::Instruction(position) => self.source().body[position].ty,
             Value::Constant(constant) => self.module.constants[constant].ty,
             _ => self.module.type_in(self.source(), value),
         }
     }
 
     /// A value, with the type that `value_type` gives its LLVM type.
-    #[inline]
+    #[inline(never)]
     pub fn value(&mut self, value: Value) -> Result<Id> {
         let id = self.pointer(value)?;
         if self.builder.code.types.storage(self.builder.ty(id)).is_none() {
@@ -177,6 +185,7 @@ impl<'m, 'a> FunctionLowerer<'m, 'a> {
         self.lower_operand(value)
     }
 
+    #[inline(never)]
     fn lower_operand(&mut self, value: Value) -> Result<Id> {
         match value {
             Value::Parameter(index) => Ok(self.function.parameters[index as usize]),
@@ -226,8 +235,7 @@ impl<'m, 'a> FunctionLowerer<'m, 'a> {
         if from == to || from == StorageClass::Generic || to == StorageClass::Generic {
             return Ok(self.builder.cast_pointer(value, ty));
         }
-        Err(Error::unsupported(format!("a pointer into {from:?} storage is used as one into {to:?} storage"))
-            .with_help("put the variable in address space 1 (global), and pass generic pointers"))
+        Err(mismatched_storage(from, to))
     }
 
     /// Of the call that is being lowered.

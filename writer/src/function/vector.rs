@@ -1,6 +1,5 @@
 //! Vectors of any length and element, and the members of aggregates.
 
-use smallvec::SmallVec;
 use spivot_common::Result;
 use spivot_common::spirv::Op;
 use spivot_llvm::ir::{Path, TypeId, UNDEFINED_LANE, Value};
@@ -11,6 +10,9 @@ use crate::code::{Id, Ids, Operand, Operands};
 
 /// Putting a longer vector together for each lane that is inserted would take quadratic time.
 const MAX_RECOMPOSED_LANES: u64 = 32;
+
+/// It takes the operands and their number of lanes, and gives `N` results.
+type LaneOperation<'o, Lowerer, const N: usize> = dyn FnMut(&mut Lowerer, &[Id], u32) -> Result<[Id; N]> + 'o;
 
 impl FunctionLowerer<'_, '_> {
     /// A scalar is its own only lane.
@@ -50,22 +52,49 @@ impl FunctionLowerer<'_, '_> {
         &mut self,
         results: [TypeId; N],
         operands: &[Value],
-        mut whole_vectors: bool,
+        whole_vectors: bool,
         mut operation: impl FnMut(&mut Self, &[Id], u32) -> Result<[Id; N]>,
     ) -> Result<[Id; N]> {
-        let ids = self.values(operands)?;
-        self.value_type(results[0])?;
-        let Some(count) = self.module.types.lanes(results[0]) else { return operation(self, &ids, 1) };
-        let operand_types: SmallVec<[TypeId; 4]> = operands.iter().map(|&operand| self.type_of(operand)).collect();
-        for &ty in operand_types.iter().chain(&results) {
+        let mut ids = Ids::new();
+        if let Some(count) = self.whole_lanes(&results, operands, whole_vectors, &mut ids)? {
+            return operation(self, &ids, count);
+        }
+        self.lane_by_lane(results, operands, &ids, &mut operation)
+    }
+
+    /// Lowers the operands into `ids`. Gives their number of lanes if one operation can take them whole.
+    #[inline(never)]
+    fn whole_lanes(
+        &mut self,
+        results: &[TypeId],
+        operands: &[Value],
+        mut whole_vectors: bool,
+        ids: &mut Ids,
+    ) -> Result<Option<u32>> {
+        for &operand in operands {
+            ids.push(self.value(operand)?);
+        }
+        self.representation(results[0])?;
+        let Some(count) = self.module.types.lanes(results[0]) else { return Ok(Some(1)) };
+        for position in 0..operands.len() + results.len() {
+            let ty = operands.get(position).map_or_else(|| results[position - operands.len()], |&it| self.type_of(it));
             // No operation is needed on vectors of more than 64-bit lanes, even where they exist.
             whole_vectors &= self.module.types.lanes(ty).is_none()
                 || self.is_native_vector(ty)? && self.module.types.scalar_bits(ty) <= 64;
         }
-        if whole_vectors {
-            return operation(self, &ids, count);
-        }
-        let split: Vec<Ids> = ids.iter().zip(operand_types).map(|(&id, ty)| self.lanes_of(id, ty)).collect();
+        Ok(whole_vectors.then_some(count))
+    }
+
+    #[cold]
+    fn lane_by_lane<const N: usize>(
+        &mut self,
+        results: [TypeId; N],
+        operands: &[Value],
+        ids: &[Id],
+        operation: &mut LaneOperation<'_, Self, N>,
+    ) -> Result<[Id; N]> {
+        let count = self.module.types.member_count(results[0]);
+        let split: Vec<Ids> = ids.iter().zip(operands).map(|(&id, &it)| self.lanes_of(id, self.type_of(it))).collect();
         let mut lanes = results.map(|_| Ids::new());
         for index in 0..count as usize {
             self.builder.check_budget()?;

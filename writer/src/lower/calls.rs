@@ -30,6 +30,7 @@ enum Callee {
 }
 
 /// What each function has turned out to be at its first call.
+#[derive(Clone, Default)]
 pub struct Callees(Table<FunctionId, Option<Callee>>);
 
 impl Callees {
@@ -122,19 +123,21 @@ impl<'a> FunctionLowerer<'_, 'a> {
             return Err(undefined_names(&[(&function.name, &place)]));
         }
         let callee = self.globals().function_id(id)?;
-        let lowered = SmallVec::<[Id; 16]>::from_slice(&self.builder.code.function(callee).parameters);
+        // Each argument takes the place of its parameter.
         let mut operands = SmallVec::<[Id; 16]>::from_elem(callee, 1);
-        for (index, parameter) in function.parameters.iter().enumerate() {
-            let ty = self.builder.ty(lowered[index]);
-            operands.push(match arguments.get(index) {
-                Some(&argument) => {
-                    let value = self.pointer(argument)?;
-                    let value =
-                        self.private_copy(value, self.module.attributes[function.attributes].parameter(index), ty)?;
-                    self.pass(value, self.type_of(argument), parameter.ty, ty, id)?
-                }
-                None => self.builder.code.undef(ty),
-            });
+        operands.extend_from_slice(&self.builder.code.function(callee).parameters);
+        for (index, (operand, parameter)) in operands[1..].iter_mut().zip(&function.parameters).enumerate() {
+            let ty = self.builder.ty(*operand);
+            let Some(&argument) = arguments.get(index) else {
+                *operand = self.builder.code.undef(ty);
+                continue;
+            };
+            *operand = self.pointer(argument)?;
+            if self.builder.ty(*operand) != ty {
+                let attributes = self.module.attributes[function.attributes].parameter(index);
+                let value = self.private_copy(*operand, attributes, ty)?;
+                *operand = self.pass(value, self.type_of(argument), parameter.ty, ty, id)?;
+            }
         }
         let value = self.builder.op(Op::FunctionCall, self.builder.ty(callee), &operands);
         match self.value_type(result)? {

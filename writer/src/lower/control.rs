@@ -8,7 +8,7 @@ use spivot_llvm::ir::{BlockId, Body, Flags, FunctionId, InstId, IntPredicate, Op
 
 use super::calls::Callees;
 use crate::builder::{Int, LIMB_BITS};
-use crate::code::{Id, Operand, Operands, Ty, literal_words};
+use crate::code::{Id, Operand, Operands, Place, Ty, literal_words};
 use crate::function::{Binding, FunctionLowerer, block_order};
 
 /// A value that a phi takes from some block.
@@ -29,7 +29,7 @@ fn outgoing_values(body: &Body, order: &[BlockId]) -> Table<BlockId, Vec<Outgoin
     outgoing
 }
 
-impl FunctionLowerer<'_, '_> {
+impl<'a> FunctionLowerer<'_, 'a> {
     pub(super) fn lower_body(&mut self, id: FunctionId, callees: &mut Callees) -> Result<()> {
         let (source, lowered) = (&self.source().body, self.globals().function_id(id)?);
         self.function.labels = source.blocks.handles().map(|_| self.builder.code.label()).collect();
@@ -42,24 +42,10 @@ impl FunctionLowerer<'_, '_> {
         let mut incoming = Vec::new();
         for &block in &order {
             self.builder.start_block(self.function.labels[block]);
-            let terminator = source.blocks[block].last();
-            for (position, instruction) in source.iter_block(block) {
-                (self.function.position, self.builder.code.place) =
-                    (position, crate::code::Place(instruction.location));
-                if instruction.opcode.is_debug_record() {
-                    self.lower_debug_record(instruction);
-                } else if position != terminator {
-                    let start = self.builder.body.len();
-                    self.function.bindings[position] = self.lower_instruction(instruction, callees)?;
-                    self.builder.check_budget()?;
-                    if instruction.flags.contains(Flags::HAS_METADATA) {
-                        self.extend_instruction(start)?;
-                    }
-                }
-            }
+            self.lower_block(source, block, callees)?;
             let values = outgoing[block].iter().map(|&(phi, value)| Ok((phi, self.value(value)?)));
             let values: Vec<_> = values.collect::<Result<_>>()?;
-            self.lower_terminator(&source[terminator])?;
+            self.lower_terminator(&source[source.blocks[block].last()])?;
             self.note_loop_hint(block);
             incoming.extend(values.into_iter().map(|(phi, value)| (phi, value, self.builder.current_block())));
         }
@@ -72,12 +58,33 @@ impl FunctionLowerer<'_, '_> {
         body.append(&mut self.builder.variables);
         body.extend(builtin_loads.into_iter().map(|(_, load)| load));
         body.append(&mut self.function.prologue);
-        body.extend(self.builder.body.drain(..).skip(1));
+        body.extend_from_slice(&self.builder.body[1..]);
+        self.builder.body.clear();
         std::mem::take(&mut self.function.readback).apply(self.builder, &mut body);
         super::sampled_images::place(&mut self.builder.code, &mut body)?;
         self.builder.code.remove_unused_glue(&mut body, entry);
         self.place_loop_hints(&mut body);
         self.builder.code.set_body(lowered, body);
+        Ok(())
+    }
+
+    /// Lowers all but the terminator, and stops with that as the present instruction.
+    #[inline(never)]
+    fn lower_block(&mut self, source: &'a Body, block: BlockId, callees: &mut Callees) -> Result<()> {
+        let terminator = source.blocks[block].last();
+        for (position, instruction) in source.iter_block(block) {
+            (self.function.position, self.builder.code.place) = (position, Place(instruction.location));
+            if instruction.opcode.is_debug_record() {
+                self.lower_debug_record(instruction);
+            } else if position != terminator {
+                let start = self.builder.body.len();
+                self.function.bindings[position] = self.lower_instruction(instruction, callees)?;
+                self.builder.check_budget()?;
+                if instruction.flags.contains(Flags::HAS_METADATA) {
+                    self.extend_instruction(start)?;
+                }
+            }
+        }
         Ok(())
     }
 

@@ -3,14 +3,15 @@
 use spivot_common::Result;
 use spivot_common::spirv::Op;
 use spivot_llvm::ir;
-use spivot_llvm::ir::{Operation, Ordering};
+use spivot_llvm::ir::{Access, Flags, Opcode, Operation, Ordering, TypeId, Value};
 
 use super::calls::Callees;
-use crate::code::pseudo;
+use crate::code::{Id, pseudo};
 use crate::function::{Binding, FunctionLowerer};
 
 impl<'a> FunctionLowerer<'_, 'a> {
-    #[inline]
+    /// This part has the instructions that unoptimised code mostly consists of, and is small enough to be inlined.
+    #[inline(always)]
     pub(super) fn lower_instruction(
         &mut self,
         instruction: &'a ir::Instruction,
@@ -20,6 +21,47 @@ impl<'a> FunctionLowerer<'_, 'a> {
         if let Some(binding) = self.bind_builtin_address(instruction) {
             return Ok(Some(binding));
         }
+        let result = match (instruction.opcode, &instruction.operands[..]) {
+            (Opcode::Load(access), &[pointer]) => self.lower_load(ty, pointer, access)?,
+            (Opcode::Store(access), &[value, pointer]) => {
+                return self.lower_store(value, pointer, access).map(|()| None);
+            }
+            (Opcode::ElementPointer { source }, &[base, ref indices @ ..]) => {
+                self.element_pointer(source, ty, base, indices, instruction.flags.contains(Flags::IN_BOUNDS))?
+            }
+            _ => return Ok(self.lower_rarer(instruction, callees)?.map(Binding::Id)),
+        };
+        Ok(Some(Binding::Id(result)))
+    }
+
+    #[inline(always)]
+    fn lower_load(&mut self, ty: TypeId, pointer: Value, access: Access) -> Result<Id> {
+        if let Some(address) = self.builtin_address(pointer)
+            && let Some(value) = self.load_builtin_at(address, ty)?
+        {
+            return Ok(value);
+        }
+        if access.ordering != Ordering::NotAtomic {
+            return self.lower_atomic_load(ty, pointer, access);
+        }
+        let pointer = self.pointer(pointer)?;
+        self.load(ty, pointer, self.memory_options(1 << access.alignment_log2))
+    }
+
+    #[inline(always)]
+    fn lower_store(&mut self, value: Value, pointer: Value, access: Access) -> Result<()> {
+        let (stored, value) = (self.type_of(value), self.value(value)?);
+        if access.ordering != Ordering::NotAtomic {
+            let at = self.atomic_site(pointer, access)?;
+            return self.builder.atomic_store(at, value);
+        }
+        let pointer = self.pointer(pointer)?;
+        self.store(stored, pointer, value, self.memory_options(1 << access.alignment_log2))
+    }
+
+    #[inline(never)]
+    fn lower_rarer(&mut self, instruction: &'a ir::Instruction, callees: &mut Callees) -> Result<Option<Id>> {
+        let ty = instruction.ty;
         let result = match instruction.operation() {
             Operation::Phi(_) => {
                 let ty = self.value_type(ty)?;
@@ -36,29 +78,6 @@ impl<'a> FunctionLowerer<'_, 'a> {
                 result
             }
             Operation::Alloca { content, count, alignment } => self.allocate(content, count, alignment)?,
-            Operation::Load { pointer, access } => {
-                if let Some(address) = self.builtin_address(pointer)
-                    && let Some(value) = self.load_builtin_at(address, ty)?
-                {
-                    value
-                } else if access.ordering == Ordering::NotAtomic {
-                    let pointer = self.pointer(pointer)?;
-                    self.load(ty, pointer, self.memory_options(1 << access.alignment_log2))?
-                } else {
-                    self.lower_atomic_load(ty, pointer, access)?
-                }
-            }
-            Operation::Store { pointer, value, access } => {
-                let (stored, value) = (self.type_of(value), self.value(value)?);
-                if access.ordering == Ordering::NotAtomic {
-                    let pointer = self.pointer(pointer)?;
-                    self.store(stored, pointer, value, self.memory_options(1 << access.alignment_log2))?;
-                } else {
-                    let at = self.atomic_site(pointer, access)?;
-                    self.builder.atomic_store(at, value)?;
-                }
-                return Ok(None);
-            }
             Operation::Fence(access) => {
                 self.fence(access);
                 return Ok(None);
@@ -76,6 +95,6 @@ impl<'a> FunctionLowerer<'_, 'a> {
                 result
             }
         };
-        Ok(Some(Binding::Id(result)))
+        Ok(Some(result))
     }
 }

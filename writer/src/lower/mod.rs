@@ -1,7 +1,7 @@
 //! Turns an LLVM module into [`Code`]: first its variables and the declarations of its functions, then the bodies, then
 //! the kernels.
 //!
-//! Bodies are lowered side by side. Each thread works on a copy of the code, and takes a run of neighbouring functions.
+//! Bodies are lowered side by side. Each run of neighbouring functions is lowered into its own copy of the code.
 //! [`Code::absorb`] joins the copies in order, which gives what one thread would have made.
 
 mod aliasing;
@@ -29,7 +29,7 @@ pub fn lower(prepared: &Prepared, options: &Options, warnings: &mut Vec<Warning>
     let Prepared { module, survey, default_space, .. } = prepared;
     let builder = Builder::new(&options.target, module.types.pointer_bits);
     let state = ModuleState::new(module, *default_space, crate::module::FastMath::of(module, survey, &options.target));
-    let mut worker = Worker { module, options, builder, state };
+    let mut worker = Worker { module, options, builder, state, callees: Callees::new(module) };
     worker.lower_module(survey)?;
     warnings.extend(worker.state.warnings.into_list());
     Ok(worker.builder.finish())
@@ -42,6 +42,7 @@ struct Worker<'a> {
     options: &'a Options,
     builder: Builder<'a>,
     state: ModuleState,
+    callees: Callees,
 }
 
 impl<'a> Worker<'a> {
@@ -70,21 +71,20 @@ impl<'a> Worker<'a> {
         let (module, fork) = (self.module, self.builder.code.fork_point());
         let size = |&id: &FunctionId| module.functions[id].body.instructions.len();
         let entries = self.builder.code.len() + module.constants.len() / 8;
-        let threads = parallel::threads_with_copies(module.instruction_count(), entries, self.options.threads);
-        let runs = parallel::even_runs(functions, size, threads);
-        let mut others: Vec<_> = runs.iter().skip(1).map(|_| self.clone()).collect();
-        self.builder.code.reserve_for(module.instruction_count());
-        // Reserved by one thread, the copies lie next to each other, and the output later fits where they were.
-        for (other, run) in others.iter_mut().zip(runs.iter().skip(1)) {
-            other.builder.code.reserve_for(run.iter().map(size).sum());
-        }
-        let workers = std::iter::once(&mut *self).chain(&mut others);
-        let outcomes = parallel::map(workers.zip(&runs), runs.len(), |(worker, run)| worker.lower_bodies(run));
-        let mut outcomes = outcomes.into_iter();
-        outcomes.next().unwrap_or(Ok(()))?;
-        for (other, outcome) in others.into_iter().zip(outcomes) {
-            outcome?;
-            self.builder.code.absorb(other.builder.finish(), fork);
+        let (first, threads) = (functions.first().copied(), self.options.threads);
+        let others = parallel::fold_runs(self, functions, size, entries, threads, |worker, &function, left| {
+            if worker.builder.code.len() == fork.instructions() {
+                // The first run's code takes in all others in the end.
+                worker.builder.code.reserve_for(if Some(function) == first {
+                    module.instruction_count()
+                } else {
+                    left
+                });
+            }
+            worker.lower_body(function)
+        })?;
+        for other in others {
+            self.builder.code.absorb(other.builder.finish(), fork, threads);
             for warning in other.state.warnings.into_list() {
                 self.state.warnings.add(warning);
             }
@@ -92,12 +92,11 @@ impl<'a> Worker<'a> {
         Ok(())
     }
 
-    fn lower_bodies(&mut self, functions: &[FunctionId]) -> Result<()> {
-        let mut callees = Callees::new(self.module);
-        for &function in functions {
-            let mut lowerer = FunctionLowerer::new(self.globals(Some(function)));
-            lowerer.lower_body(function, &mut callees).map_err(|error| lowerer.globals().locate(error))?;
-        }
+    fn lower_body(&mut self, function: FunctionId) -> Result<()> {
+        let mut callees = std::mem::take(&mut self.callees);
+        let mut lowerer = FunctionLowerer::new(self.globals(Some(function)));
+        lowerer.lower_body(function, &mut callees).map_err(|error| lowerer.globals().locate(error))?;
+        self.callees = callees;
         Ok(())
     }
 }

@@ -15,8 +15,12 @@ pub(super) fn place(code: &mut Code, body: &mut Vec<Id>) -> Result<()> {
     if !code.types.has_sampled_images() {
         return Ok(());
     }
-    for id in std::mem::take(body) {
+    for id in std::mem::replace(body, Vec::with_capacity(body.len() + body.len() / 8)) {
         let op = code[id].op;
+        if op != Op::Phi && !code.uses(id).any(|used| code[used].op == Op::SampledImage) {
+            body.push(id);
+            continue;
+        }
         if op == Op::Phi && is_sampled_image(code, id) {
             return Err(Error::unsupported("SPIR-V cannot choose between sampled images")
                 .with_help("choose the image and the sampler, and combine them after that"));

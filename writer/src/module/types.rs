@@ -36,7 +36,7 @@ impl Representation {
 }
 
 impl ModuleLowerer<'_, '_> {
-    #[inline]
+    #[inline(always)]
     pub fn value_type(&mut self, ty: TypeId) -> Result<Ty> {
         Ok(self.representation(ty)?.value)
     }

@@ -3,7 +3,7 @@
 use spivot_common::consumer::{Extension, needs_extension};
 use spivot_common::conventions::attributes::MERGED_LINKAGES;
 use spivot_common::conventions::space;
-use spivot_common::conventions::vendors::{REGISTER_ATTRIBUTE, amd};
+use spivot_common::conventions::vendors::{amd, asks_for_registers};
 use spivot_common::registry::{Variable, VariableType};
 use spivot_common::spirv::{BuiltIn, Decoration, LinkageType, Op, OperandKind, StorageClass};
 use spivot_common::{Error, Result};
@@ -57,7 +57,7 @@ impl ModuleLowerer<'_, '_> {
 
     /// Whether each thread of explicit SIMD code has its own copy of a private variable.
     fn is_in_registers(&self, variable: &ir::Variable) -> Result<bool> {
-        let is_marked = self.module.attributes[variable.attributes].own.text(REGISTER_ATTRIBUTE).is_some();
+        let is_marked = asks_for_registers(self.module, variable);
         match (is_marked && !variable.is_constant, Extension::SPV_INTEL_vector_compute) {
             (true, extension) if !self.allows(extension) => {
                 Err(needs_extension(&format!("`{}`, a variable in registers,", ir::display(&variable.name)), extension))

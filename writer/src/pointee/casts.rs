@@ -4,13 +4,13 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spivot_common::spirv::Op;
+use spivot_llvm::parallel;
 
-use super::demands::{self, Demand, Signatures, is_polymorphic};
+use super::demands::{self, Demand, is_polymorphic};
 use crate::code::{Code, Function, Id, Ids, Operand, Ty, Type, pseudo};
 
 struct Caster<'a> {
     code: &'a mut Code,
-    signatures: &'a Signatures,
     untyped: bool,
     /// The function that is being worked on, if any. `casts` and `placed` belong to it.
     function: Option<Id>,
@@ -19,10 +19,9 @@ struct Caster<'a> {
     placed: FxHashMap<Option<Id>, Ids>,
 }
 
-pub fn insert(code: &mut Code, signatures: &Signatures, untyped: bool, threads: usize) {
-    let suspects = code.map_functions(threads, |function| suspects(code, signatures, untyped, function));
-    let mut caster =
-        Caster { code, signatures, untyped, function: None, casts: Default::default(), placed: Default::default() };
+pub fn insert(code: &mut Code, untyped: bool, threads: usize) {
+    let suspects = parallel::map(&code.functions, threads, |function| suspects(code, untyped, function));
+    let mut caster = Caster { code, untyped, function: None, casts: Default::default(), placed: Default::default() };
     for id in caster.code.globals().to_vec() {
         caster.satisfy(id);
     }
@@ -34,7 +33,7 @@ pub fn insert(code: &mut Code, signatures: &Signatures, untyped: bool, threads: 
 }
 
 /// The instructions of a body that may need a cast or use a view. Most have just the pointers that they demand.
-fn suspects(code: &Code, signatures: &Signatures, untyped: bool, function: &Function) -> Vec<Id> {
+fn suspects(code: &Code, untyped: bool, function: &Function) -> Vec<Id> {
     let mut suspects = Vec::new();
     for (position, &id) in function.body.iter().enumerate() {
         if code[id].op == pseudo::POINTER_TO {
@@ -42,14 +41,20 @@ fn suspects(code: &Code, signatures: &Signatures, untyped: bool, function: &Func
             break;
         }
         let mut is_suspect = false;
-        demands::for_each(code, signatures, Some(function.id), id, |position, demand| {
-            let demanded = match demand {
-                Demand::Exactly(ty) | Demand::Accesses(ty) => ty,
-                Demand::Like(other) => pointee(code, other),
-                Demand::Holds(value) => code.ty(value),
-            };
-            is_suspect |= untyped || pointee(code, code.id_operand(id, position)) != demanded;
-        });
+        demands::for_each(
+            code,
+            Some(function.id),
+            id,
+            #[inline(always)]
+            |_, pointer, demand| {
+                let demanded = match demand {
+                    Demand::Exactly(ty) | Demand::Accesses(ty) => ty,
+                    Demand::Like(other) => pointee(code, other),
+                    Demand::Holds(value) => code.ty(value),
+                };
+                is_suspect |= untyped || pointee(code, pointer) != demanded;
+            },
+        );
         if is_suspect {
             suspects.push(id);
         }
@@ -57,7 +62,7 @@ fn suspects(code: &Code, signatures: &Signatures, untyped: bool, function: &Func
     suspects
 }
 
-#[inline]
+#[inline(always)]
 fn pointee(code: &Code, pointer: Id) -> Ty {
     match code.types[code.ty(pointer)] {
         Type::Pointer(_, pointee) => pointee,
@@ -117,9 +122,7 @@ impl Caster<'_> {
 
     fn satisfy(&mut self, id: Id) {
         let mut all = SmallVec::<[(usize, Demand); 4]>::new();
-        demands::for_each(self.code, self.signatures, self.function, id, |position, demand| {
-            all.push((position, demand))
-        });
+        demands::for_each(self.code, self.function, id, |position, _, demand| all.push((position, demand)));
         for (position, demand) in all {
             let pointer = self.code.id_operand(id, position);
             let pointee = match demand {

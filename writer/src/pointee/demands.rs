@@ -1,6 +1,5 @@
 //! What each instruction demands of its pointer operands.
 
-use rustc_hash::FxHashMap;
 use spivot_common::spirv::Op;
 
 use crate::code::{Code, Id, Operand, Ty, Type, pseudo};
@@ -17,19 +16,7 @@ pub enum Demand {
     Like(Id),
 }
 
-/// Each function's parameters, by its `OpFunction`.
-pub struct Signatures(FxHashMap<Id, Vec<Id>>);
-
-impl Signatures {
-    pub fn of(code: &Code) -> Self {
-        Self(code.functions.iter().map(|function| (function.id, function.parameters.clone())).collect())
-    }
-
-    pub fn parameters(&self, function: Id) -> &[Id] {
-        &self.0[&function]
-    }
-}
-
+#[inline(always)]
 pub fn is_pointer(code: &Code, id: Id) -> bool {
     code.types.storage(code.ty(id)).is_some()
 }
@@ -48,15 +35,33 @@ fn signature_of(code: &Code, callee: Id) -> Ty {
     }
 }
 
-/// Calls `demand` with the position of each operand that has one. `function` is the one that holds the instruction.
-#[inline]
-pub fn for_each(
-    code: &Code,
-    signatures: &Signatures,
-    function: Option<Id>,
-    id: Id,
-    mut demand: impl FnMut(usize, Demand),
-) {
+/// Whether it is one of the usual instructions on numbers and vectors, which demand nothing.
+#[inline(always)]
+fn only_computes(op: Op) -> bool {
+    matches!(op, pseudo::OPENCL | Op::VectorShuffle | Op::CompositeExtract)
+        || (Op::ConvertFToU..=Op::FConvert).contains(&op)
+        || (Op::SNegate..=Op::LogicalNot).contains(&op)
+        || (Op::IEqual..=Op::Not).contains(&op)
+}
+
+/// Calls `demand` with the position and the id of each operand that has one. `function` is the one that holds the
+/// instruction.
+#[inline(always)]
+pub fn for_each(code: &Code, function: Option<Id>, id: Id, mut demand: impl FnMut(usize, Id, Demand)) {
+    match (code[id].op, code.operands(id)) {
+        (Op::Load, &[Operand::Id(pointer), ..]) => demand(0, pointer, Demand::Holds(id)),
+        (Op::Store, &[Operand::Id(pointer), Operand::Id(value), ..]) => demand(0, pointer, Demand::Holds(value)),
+        (Op::PtrAccessChain | Op::InBoundsPtrAccessChain, &[Operand::Type(source), Operand::Id(base), ..]) => {
+            let steps_over_pointers = code.types.storage(source).is_some();
+            demand(1, base, if steps_over_pointers { Demand::Like(id) } else { Demand::Accesses(source) });
+        }
+        (op, _) if only_computes(op) => {}
+        _ => of_rarer(code, function, id, |position, it| demand(position, code.id_operand(id, position), it)),
+    }
+}
+
+#[inline(never)]
+fn of_rarer(code: &Code, function: Option<Id>, id: Id, mut demand: impl FnMut(usize, Demand)) {
     let operand = |position| code.id_operand(id, position);
     let pointers = || {
         let is_pointer = |operand: &Operand| matches!(*operand, Operand::Id(used) if is_pointer(code, used));
@@ -67,17 +72,13 @@ pub fn for_each(
             .map(|(position, _)| position)
     };
     match code[id].op {
-        Op::Store | Op::PredicatedStoreINTEL => demand(0, Demand::Holds(operand(1))),
+        Op::PredicatedStoreINTEL => demand(0, Demand::Holds(operand(1))),
         Op::AtomicStore => demand(0, Demand::Holds(operand(3))),
         Op::AtomicFlagTestAndSet | Op::AtomicFlagClear => demand(0, Demand::Accesses(Ty::U32)),
-        Op::Load | Op::PredicatedLoadINTEL | Op::AtomicFAddEXT | Op::AtomicFMinEXT | Op::AtomicFMaxEXT => {
+        Op::PredicatedLoadINTEL | Op::AtomicFAddEXT | Op::AtomicFMinEXT | Op::AtomicFMaxEXT => {
             demand(0, Demand::Holds(id))
         }
         op if (Op::AtomicLoad..=Op::AtomicXor).contains(&op) => demand(0, Demand::Holds(id)),
-        Op::PtrAccessChain | Op::InBoundsPtrAccessChain => match code.type_operand(id) {
-            source if code.types.storage(source).is_some() => demand(1, Demand::Like(id)),
-            source => demand(1, Demand::Accesses(source)),
-        },
         pseudo::POINTER_TO => demand(0, Demand::Exactly(code.type_operand(id))),
         Op::Phi
         | Op::Select
@@ -97,10 +98,11 @@ pub fn for_each(
         }
         Op::PtrEqual | Op::PtrNotEqual | Op::PtrDiff | Op::CopyMemory => demand(1, Demand::Like(operand(0))),
         Op::FunctionCall => {
-            let parameters = signatures.parameters(operand(0));
-            pointers()
-                .skip_while(|&position| position == 0)
-                .for_each(|position| demand(position, Demand::Like(parameters[position - 1])));
+            let mut parameters = None;
+            for position in pointers().skip_while(|&position| position == 0) {
+                let parameters = parameters.get_or_insert_with(|| &code.function(operand(0)).parameters);
+                demand(position, Demand::Like(parameters[position - 1]));
+            }
         }
         Op::ReturnValue => {
             pointers().zip(function).for_each(|(position, function)| demand(position, Demand::Like(function)))

@@ -5,7 +5,7 @@ use spivot_common::spirv::{Op, StorageClass};
 use spivot_llvm::handle::Table;
 use spivot_llvm::parallel;
 
-use super::demands::{self, Demand, Signatures, is_pointer, is_polymorphic};
+use super::demands::{self, Demand, is_pointer, is_polymorphic};
 use crate::code::{Code, Function, Id, Operand, Ty, Type, pseudo};
 
 /// Deeper pointers to pointers point to bytes, which also ends cycles.
@@ -46,20 +46,23 @@ struct Inference {
     function_pointers: Vec<Id>,
 }
 
-pub fn infer(code: &mut Code, signatures: &Signatures, untyped: bool, threads: usize) {
-    let mut inference = Inference { terms: Table::filled(Term::Absent, code.len()), function_pointers: Vec::new() };
+pub fn infer(code: &mut Code, untyped: bool, threads: usize) {
+    // Pointers in memory get further nodes.
+    let mut terms = Vec::with_capacity(code.len() + code.len() / 8);
+    terms.resize(code.len(), Term::Absent);
+    let mut inference = Inference { terms: terms.into(), function_pointers: Vec::new() };
     inference.sow(code, untyped, threads);
     for &(pointer, pointee) in &code.fixed_pointees {
         inference.terms[pointer] = inference.term_of(code, if untyped { super::typed(pointee) } else { pointee });
     }
     if !untyped {
-        inference.gather(code, signatures, threads);
+        inference.gather(code, threads);
     }
-    inference.apply(code, signatures);
+    inference.apply(code);
 }
 
 /// What an instruction itself says that it points to. `None` for the address of a function, whose type comes last.
-#[inline]
+#[inline(always)]
 fn seed_of(code: &Code, id: Id, untyped: bool) -> Option<Seed> {
     let term = |term| Some(Seed::Term(term));
     let (content, is_open) = match code[id].op {
@@ -87,13 +90,14 @@ fn seed_of(code: &Code, id: Id, untyped: bool) -> Option<Seed> {
 impl Inference {
     /// Gives each instruction its first term. The few that need further nodes get theirs last.
     fn sow(&mut self, code: &Code, untyped: bool, threads: usize) {
-        let threads = parallel::threads_for(code.len(), threads);
-        let share = code.len().div_ceil(threads).max(1);
-        let shares = (0..).step_by(share).zip(self.terms.items_mut().chunks_mut(share));
+        let share = code.len().div_ceil(parallel::RUNS_PER_THREAD * threads).max(1);
+        let shares = (0u32..).step_by(share).zip(self.terms.items_mut().chunks_mut(share));
         let postponed = parallel::map(shares, threads, |(first, terms)| {
             let mut postponed = Vec::new();
-            for (id, term) in (first..).map(Id).zip(terms) {
+            for (index, term) in terms.iter_mut().enumerate() {
+                let id = Id(first + index as u32);
                 match seed_of(code, id, untyped) {
+                    Some(Seed::Term(Term::Absent)) => {}
                     Some(Seed::Term(known)) => *term = known,
                     seed => postponed.push((id, seed)),
                 }
@@ -108,7 +112,7 @@ impl Inference {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn term_from(&mut self, code: &Code, seed: &Seed) -> Term {
         match *seed {
             Seed::Term(term) => term,
@@ -127,20 +131,22 @@ impl Inference {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn has_node(&self, id: Id) -> bool {
         !matches!(self.terms[id], Term::Absent)
     }
 
-    fn gather(&mut self, code: &Code, signatures: &Signatures, threads: usize) {
+    fn gather(&mut self, code: &Code, threads: usize) {
         // By the order of the source's functions, in which lowering has made their blocks.
         let mut functions: Vec<_> = code.functions.iter().collect();
         functions.sort_by_key(|function| function.body.first());
         let size = |function: &&Function| function.body.len();
-        let evidence = parallel::map_runs(&functions, size, threads, |run| self.evidence_in(run, code, signatures));
-        for &(node, ref seed) in evidence.iter().flat_map(|evidence| &evidence.accesses) {
-            let term = self.term_from(code, seed);
-            self.constrain(node, term, MAX_INDIRECTION);
+        let evidence = parallel::map_runs(&functions, size, threads, |run| self.evidence_in(run, code));
+        for part in &evidence {
+            for &(node, ref seed) in &part.accesses {
+                let term = self.term_from(code, seed);
+                self.constrain(node, term, MAX_INDIRECTION);
+            }
         }
         for &(pointer, pointee) in &code.pointee_hints {
             if self.has_node(pointer) {
@@ -153,32 +159,49 @@ impl Inference {
         }
     }
 
-    fn evidence_in(&self, functions: &[&Function], code: &Code, signatures: &Signatures) -> Evidence {
+    fn evidence_in(&self, functions: &[&Function], code: &Code) -> Evidence {
         let mut evidence = Evidence::default();
+        evidence.accesses.reserve(functions.iter().map(|function| function.body.len() / 2).sum());
         for function in functions {
             for &id in &function.body {
-                demands::for_each(code, signatures, Some(function.id), id, |position, demand| {
-                    let node = code.id_operand(id, position);
-                    let seed = match (self.terms[node], demand) {
-                        (Term::Absent, _) | (_, Demand::Accesses(Ty::U8)) => return,
-                        (_, Demand::Like(other)) => {
-                            return evidence.alike.extend(self.has_node(other).then_some((node, other)));
-                        }
-                        (Term::Known(_), _) => return,
-                        (_, Demand::Accesses(ty) | Demand::Exactly(ty)) => Seed::Exactly(ty),
-                        (_, Demand::Holds(value)) => match code.types.storage(code.ty(value)) {
-                            None => Seed::Term(Term::Known(code.ty(value))),
-                            Some(storage) if self.has_node(value) => Seed::Term(Term::Pointer(storage, value)),
-                            Some(storage) => Seed::OpenPointer(storage),
-                        },
-                    };
-                    evidence.accesses.push((node, seed));
-                });
+                demands::for_each(
+                    code,
+                    Some(function.id),
+                    id,
+                    #[inline(always)]
+                    |_, node, demand| self.note(code, node, demand, &mut evidence),
+                );
             }
         }
         evidence
     }
 
+    /// Adds what a demand says about the pointee of `node`, unless that is known already.
+    #[inline(always)]
+    fn note(&self, code: &Code, node: Node, demand: Demand, evidence: &mut Evidence) {
+        let seed = match (self.terms[node], demand) {
+            (Term::Absent, _) | (_, Demand::Accesses(Ty::U8)) => return,
+            (_, Demand::Like(other)) => {
+                if self.has_node(other) {
+                    evidence.alike.push((node, other));
+                }
+                return;
+            }
+            (Term::Known(_), _) => return,
+            (_, Demand::Accesses(ty) | Demand::Exactly(ty)) => match code.types.storage(ty) {
+                None => Seed::Term(Term::Known(ty)),
+                Some(_) => Seed::Exactly(ty),
+            },
+            (_, Demand::Holds(value)) => match code.types.storage(code.ty(value)) {
+                None => Seed::Term(Term::Known(code.ty(value))),
+                Some(storage) if self.has_node(value) => Seed::Term(Term::Pointer(storage, value)),
+                Some(storage) => Seed::OpenPointer(storage),
+            },
+        };
+        evidence.accesses.push((node, seed));
+    }
+
+    #[inline(always)]
     fn root(&mut self, mut node: Node) -> Node {
         while let Term::Same(parent) = self.terms[node] {
             if let Term::Same(grandparent) = self.terms[parent] {
@@ -190,6 +213,7 @@ impl Inference {
     }
 
     /// Tells whether the node now is the term. If not, nothing has changed.
+    #[inline(always)]
     fn constrain(&mut self, node: Node, term: Term, depth: u32) -> bool {
         let node = self.root(node);
         match (self.terms[node], term) {
@@ -208,6 +232,10 @@ impl Inference {
 
     fn unify(&mut self, left: Node, right: Node, depth: u32) -> bool {
         let (left, right) = (self.root(left), self.root(right));
+        if left != right && matches!(self.terms[right], Term::Unknown) {
+            self.terms[right] = Term::Same(left);
+            return true;
+        }
         let agree = left == right || self.constrain(left, self.terms[right], depth);
         let (left, right) = (self.root(left), self.root(right));
         if agree && left != right {
@@ -230,13 +258,17 @@ impl Inference {
         }
     }
 
-    fn apply(&mut self, code: &mut Code, signatures: &Signatures) {
+    fn apply(&mut self, code: &mut Code) {
         for id in (0..code.len() as u32).map(Id) {
-            let pointee = match self.terms[id] {
-                Term::Absent => continue,
-                Term::Known(pointee) => pointee,
-                _ => self.resolve(code, id, MAX_INDIRECTION),
-            };
+            if !self.has_node(id) {
+                continue;
+            }
+            let root = self.root(id);
+            if let Term::Known(pointee) = self.terms[root] {
+                point_to(code, id, pointee);
+                continue;
+            }
+            let pointee = self.resolve(code, root, MAX_INDIRECTION);
             point_to(code, id, pointee);
             let names_pointer =
                 |operand: &Operand| matches!(*operand, Operand::Type(ty) if code.types.storage(ty).is_some());
@@ -246,7 +278,7 @@ impl Inference {
         }
         for &id in &self.function_pointers {
             let function = code.id_operand(id, 0);
-            let types = [function].iter().chain(signatures.parameters(function)).map(|&one| code.ty(one)).collect();
+            let types = [function].iter().chain(&code.function(function).parameters).map(|&one| code.ty(one)).collect();
             let signature = code.types.intern(Type::Function(types));
             point_to(code, id, signature);
         }

@@ -8,6 +8,8 @@ mod casts;
 mod demands;
 mod infer;
 
+use spivot_llvm::parallel;
+
 use crate::code::{Code, TYPED_BYTES, Ty};
 
 fn typed(pointee: Ty) -> Ty {
@@ -15,7 +17,7 @@ fn typed(pointee: Ty) -> Ty {
 }
 
 pub fn assign(code: &mut Code, untyped: bool, threads: usize) {
-    let signatures = demands::Signatures::of(code);
-    infer::infer(code, &signatures, untyped, threads);
-    casts::insert(code, &signatures, untyped, threads);
+    let threads = parallel::threads_for_a_glance(code.len(), threads);
+    infer::infer(code, untyped, threads);
+    casts::insert(code, untyped, threads);
 }

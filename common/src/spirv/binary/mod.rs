@@ -114,10 +114,17 @@ impl<'a> Binary<'a> {
     }
 }
 
+impl Instructions<'_> {
+    /// Ends after the instruction at this offset.
+    pub fn through(self, last: u32) -> Self {
+        Self { words: &self.words[..last as usize + (self.words[last as usize] >> 16) as usize], ..self }
+    }
+}
+
 impl<'a> Iterator for Instructions<'a> {
     type Item = Instruction<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Instruction<'a>> {
         let first = *self.words.get(self.offset)?;
         let (op, offset) = (Op(first as u16), self.offset);
@@ -139,7 +146,7 @@ impl<'a> Instruction<'a> {
     }
 
     /// The first `N` operand words, and the rest.
-    #[inline]
+    #[inline(always)]
     pub fn split<const N: usize>(&self) -> Result<([u32; N], &'a [u32])> {
         self.operands.split_first_chunk().map(|(first, rest)| (*first, rest)).ok_or_else(|| self.too_short())
     }
@@ -182,7 +189,7 @@ pub fn split_string(words: &[u32]) -> Result<(&[u8], &[u32])> {
     Ok((&bytes[..length], &words[length / 4 + 1..]))
 }
 
-#[inline]
+#[inline(always)]
 fn leading_ids(op: Op) -> usize {
     let (has_type, has_result) = op.results();
     usize::from(has_type) + usize::from(has_result)

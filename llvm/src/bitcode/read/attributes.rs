@@ -48,7 +48,7 @@ impl Decoder<'_> {
             }
             attribute::LIST => {
                 let mut list = Attributes::default();
-                for number in &record.fields {
+                for number in record.fields.iter() {
                     let (place, set) =
                         self.attribute_groups.get(number).ok_or_else(|| missing("a group of attributes"))?;
                     let slot = match *place {

@@ -3,17 +3,16 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use smallvec::SmallVec;
-
 use super::super::codes::{block, instruction as code, metadata, name};
 use super::constants::Pending;
 use super::metadata::Scope;
+use super::operands::{Gathered, Typed};
 use super::{Decoder, missing};
 use crate::bitstream::{Block, Entry, Record};
 use crate::handle::Span;
 use crate::ir::{
     Attachment, BlockId, Body, ConstantId, Extra, Flags, Function, FunctionId, InstId, Instruction, Name, Opcode,
-    Operands, TypeId, Types, Value, display,
+    TypeId, Types, Value, display,
 };
 use crate::loading::operations::drop_landing_pads;
 use crate::metadata::{Link, Location, NodeId};
@@ -56,18 +55,16 @@ pub struct BodyDecoder<'d, 't, 'b> {
     pub metadata: Scope,
     pub block_count: u64,
     /// The parameters, the constants and the results so far. Their numbers follow those of the module's values.
-    pub locals: Vec<(Value, TypeId)>,
-    /// The operands of the instruction that is being decoded, and their types.
-    pub operands: Operands,
-    pub operand_types: SmallVec<[TypeId; 8]>,
+    pub locals: Vec<Typed>,
+    pub first_local: usize,
     /// The numbers of values that were used before their definitions, with the types that those uses gave them.
     pub forward: Vec<(u32, Option<TypeId>)>,
     /// The position of each instruction by its number, which debug records do not have. Empty while they are equal.
     positions: Vec<u32>,
     /// The position of the instruction that was decoded last.
     pub last: Option<usize>,
-    /// Where its operand bundles are among the body's extras.
-    bundles_of_last: Range<usize>,
+    /// Where the body's extras have the operand bundles of the last call that had any.
+    last_bundles: Range<usize>,
     /// The operand bundles of the call that comes next.
     pub bundles: Vec<(Name, Vec<Value>)>,
     /// Where the `invoke` that is being decoded goes on.
@@ -124,12 +121,11 @@ impl<'b> Decoder<'b> {
             metadata: prelude.metadata,
             block_count: prelude.block_count,
             locals,
-            operands: Operands::new(),
-            operand_types: SmallVec::new(),
+            first_local: self.values.slots.len(),
             forward: Vec::new(),
             positions: Vec::new(),
             last: None,
-            bundles_of_last: 0..0,
+            last_bundles: 0..0,
             bundles: Vec::new(),
             continuation: None,
             unwinds: false,
@@ -143,11 +139,13 @@ impl<'b> Decoder<'b> {
 
 impl<'b> BodyDecoder<'_, '_, 'b> {
     fn run(mut self, mut block: Block<'b>) -> Result<Option<DecodedBody>> {
-        let mut record = Record::default();
+        let (known, mut record, mut operands) = (&self.decoder.abbreviations, Record::default(), Gathered::default());
         loop {
             let start = block.byte();
-            let is_decoded = match block.next(&self.decoder.abbreviations, &mut record) {
-                Ok(Entry::Record) => self.record(&record).map_err(|error| self.with_source(error, &mut block)),
+            let is_decoded = match block.next(known, &mut record) {
+                Ok(Entry::Record) => {
+                    self.record(&record, &mut operands).map_err(|error| self.with_source(error, &mut block))
+                }
                 Ok(Entry::Block(inner)) => self.inner_block(inner).map(|()| true),
                 Ok(Entry::End) => return self.finish().map(Some).map_err(|error| error.at_byte(start)),
                 Err(error) => Err(error),
@@ -188,8 +186,8 @@ impl<'b> BodyDecoder<'_, '_, 'b> {
     }
 
     /// Decodes one record. Gives false if it needs a type that the module lacks.
-    #[inline]
-    fn record(&mut self, record: &Record) -> Result<bool> {
+    #[inline(always)]
+    fn record(&mut self, record: &Record, operands: &mut Gathered) -> Result<bool> {
         match record.code {
             code::LOCATION => {
                 self.last_location = self.add_location(self.location(record)?);
@@ -199,10 +197,7 @@ impl<'b> BodyDecoder<'_, '_, 'b> {
             code::DEBUG_VALUE..=code::DEBUG_DECLARE_VALUE => self.debug_record(record)?,
             code::OPERAND_BUNDLE if self.decoder.detail.is_everything() => self.bundle(record)?,
             code::OPERAND_BUNDLE | code::BLOCK_ADDRESS_USERS => {}
-            _ => match self.instruction(record)? {
-                Some(instruction) => self.append(instruction),
-                None => return Ok(false),
-            },
+            _ => return self.instruction(record, operands),
         }
         Ok(true)
     }
@@ -224,36 +219,38 @@ impl<'b> BodyDecoder<'_, '_, 'b> {
         body.blocks.push(Span { start, end: body.instructions.next_handle() });
     }
 
-    #[inline]
-    fn append(&mut self, mut instruction: Instruction) {
+    #[inline(always)]
+    pub(super) fn append(&mut self, opcode: Opcode, ty: TypeId, flags: Flags, operands: &[Value]) {
         if self.is_terminated {
+            std::hint::cold_path();
             self.end_block();
         }
-        self.is_terminated = instruction.opcode.is_terminator();
-        let position = self.decoded.body.instructions.len();
-        let is_call = matches!(instruction.opcode, Opcode::Call { .. });
-        if is_call && matches!(instruction.operands.get(1), Some(Value::Metadata(_))) {
-            self.upgrade_debug_call(&mut instruction, position);
-        }
-        if instruction.ty != TypeId::VOID {
-            self.locals.push((Value::Instruction(InstId(position as u32)), instruction.ty));
+        self.is_terminated = opcode.is_terminator();
+        let instruction = || Instruction { flags, ..Instruction::new(opcode, ty, operands) };
+        let id = self.decoded.body.instructions.push_with(instruction);
+        if ty != TypeId::VOID {
+            self.locals.push((id.into(), ty));
         }
         if !self.positions.is_empty() {
-            self.positions.push(position as u32);
+            self.positions.push(id.0);
         }
-        self.last = Some(position);
-        self.decoded.body.instructions.push(instruction);
-        self.bundles_of_last = 0..0;
-        if is_call && (self.continuation.is_some() || !self.bundles.is_empty()) {
-            self.complete_call(InstId(position as u32));
-        }
+        self.last = Some(id.0 as usize);
     }
 
-    /// Gives a call its operand bundles, and one that was an `invoke` its branch.
-    #[cold]
-    fn complete_call(&mut self, owner: InstId) {
+    /// Turns the call that was appended last into a debug record if it is one. Gives any other its operand bundles, and
+    /// one that was an `invoke` its branch.
+    pub(super) fn complete_call(&mut self) {
+        let owner = InstId(self.decoded.body.instructions.len() as u32 - 1);
+        if let Some(Value::Metadata(_)) = self.decoded.body[owner].operands.get(1) {
+            let mut call = self.decoded.body[owner].clone();
+            self.upgrade_debug_call(&mut call, owner.0 as usize);
+            self.decoded.body[owner] = call;
+        }
+        if self.continuation.is_none() && self.bundles.is_empty() {
+            return;
+        }
         let extras = &mut self.decoded.body.extras;
-        self.bundles_of_last = extras.len()..extras.len() + self.bundles.len();
+        self.last_bundles = extras.len()..extras.len() + self.bundles.len();
         extras.extend(self.bundles.drain(..).map(|(tag, values)| Extra { owner, tag, values }));
         if let Some(next) = self.continuation.take() {
             self.list_positions();
@@ -278,8 +275,11 @@ impl<'b> BodyDecoder<'_, '_, 'b> {
         {
             local.0 = moved.into();
         }
-        for extra in &mut body.extras[self.bundles_of_last.clone()] {
-            extra.owner = moved;
+        let bundles = &mut body.extras[self.last_bundles.clone()];
+        if bundles.first().is_some_and(|first| first.owner.0 as usize == last) {
+            for bundle in bundles {
+                bundle.owner = moved;
+            }
         }
         body.instructions.as_vec().insert(last, instruction);
         if let Some(position) = self.positions.last_mut() {

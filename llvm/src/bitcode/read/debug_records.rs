@@ -9,7 +9,7 @@ use crate::metadata::NodeId;
 use crate::{Error, Result};
 
 impl BodyDecoder<'_, '_, '_> {
-    /// Turns the call that will stand at this position into a record, if it calls `llvm.dbg.*`.
+    /// Turns the call that stands at this position into a record, if it calls `llvm.dbg.*`.
     pub(super) fn upgrade_debug_call(&mut self, call: &mut Instruction, position: usize) {
         let (module, detail) = (&self.decoder.module, self.decoder.detail);
         let name = module.direct_callee(call.operands[0]).map(|callee| &*module.functions[callee].name);

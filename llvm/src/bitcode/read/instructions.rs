@@ -1,260 +1,215 @@
 //! The record of each instruction.
+//!
+//! Each of the commonest instructions has a function of its own, into which [`BodyDecoder::add`] is inlined. What is
+//! left of the type rules there is only the rule of that instruction.
 
 use super::super::codes::{
     ALLOCA_HAS_TYPE, ALLOCA_IS_SPECIAL, CALL_HAS_FAST_MATH, CALL_HAS_TYPE, ELEMENTWISE, TAIL_BITS, instruction as code,
 };
-use super::body::{BodyDecoder, FORWARD};
+use super::body::BodyDecoder;
+use super::missing;
 use super::opcodes::{binary_opcode, cast_opcode, compare_opcode};
-use super::{alignment_log2, missing};
-use crate::bitstream::Record;
-use crate::bitstream::unrotate_sign;
-use crate::ir::{
-    Access, AtomicOp, AttributesId, BlockId, Convention, Flags, InstId, Instruction, Opcode, Ordering, TypeId,
-    TypeKind, Value,
-};
+use super::operands::{Fields, Gathered};
+use crate::bitstream::{Record, unrotate_sign};
+use crate::ir::{Access, AtomicOp, AttributesId, Convention, Flags, Opcode, TypeId, TypeKind, Value};
 use crate::loading::operations::excuse;
-use crate::rules::Rules;
+use crate::rules::{ResultType, Rules};
 use crate::{Error, Result};
 
-/// The fields of a record that are still to be read.
-struct Fields<'r>(&'r [u64]);
+/// What a record says besides its operands.
+#[derive(Clone, Copy)]
+struct Head {
+    opcode: Opcode,
+    /// The result's type, where the operands do not tell it.
+    stated: TypeId,
+    flags: Flags,
+}
 
-impl Fields<'_> {
-    #[inline]
-    fn next(&mut self) -> Result<u64> {
-        self.0.split_off_first().copied().ok_or_else(|| Error::malformed("an instruction is cut short"))
+impl Head {
+    #[inline(always)]
+    fn new(opcode: Opcode, flags: Flags) -> Self {
+        Self { opcode, stated: TypeId::VOID, flags }
     }
 
-    #[inline]
-    fn optional(&mut self) -> u64 {
-        self.0.split_off_first().map_or(0, |&field| field)
-    }
-
-    #[inline]
-    fn flag(&mut self, flag: Flags) -> Result<Flags> {
-        Ok(if self.next()? & 1 != 0 { flag } else { Flags::empty() })
-    }
-
-    /// Reads the flags of an operation, which a record leaves out if there are none.
-    #[inline]
-    fn flags(&mut self, opcode: Opcode) -> Flags {
-        Flags::from_bitcode(opcode, self.optional())
-    }
-
-    fn fast_math(&mut self) -> Flags {
-        self.flags(Opcode::FloatNegate)
-    }
-
-    fn ordering(&mut self) -> Result<Ordering> {
-        self.next().and_then(|code| Ordering::from_code(code).ok_or_else(|| Error::unknown("an ordering", code)))
+    fn plain(opcode: Opcode) -> Self {
+        Self::new(opcode, Flags::empty())
     }
 }
 
 impl BodyDecoder<'_, '_, '_> {
-    /// Turns an operand's distance from the next result into the number of its value.
-    #[inline]
-    pub(super) fn relative(&self, distance: u64) -> u32 {
-        ((self.decoder.values.slots.len() + self.locals.len()) as u32).wrapping_sub(distance as u32)
-    }
-
-    #[inline]
-    pub(super) fn known(&self, number: u64) -> Option<(Value, TypeId)> {
-        match number.checked_sub(self.decoder.values.slots.len() as u64) {
-            Some(local) => self.locals.get(local as usize).copied(),
-            None => self
-                .decoder
-                .values
-                .constant(number)
-                .map(|it| (Value::Constant(it), self.decoder.module.constants[it].ty)),
+    /// Decodes an instruction and appends it. Gives false if the module lacks the type of its result.
+    #[inline(always)]
+    pub(super) fn instruction(&mut self, record: &Record, operands: &mut Gathered) -> Result<bool> {
+        let fields = Fields(&record.fields);
+        match record.code {
+            code::LOAD => self.load::<false>(fields),
+            code::STORE => self.store::<false>(fields),
+            code::GEP => self.element_pointer(fields, operands),
+            code::BINARY => self.binary(fields),
+            code::CAST => self.cast(fields),
+            code::ATOMIC_LOAD => self.load::<true>(fields),
+            code::ATOMIC_STORE => self.store::<true>(fields),
+            code::RESUME | code::LANDING_PAD..=code::CATCH_SWITCH => self.unwinding(record.code, fields).map(|()| true),
+            code => self.rarer(code, fields, operands),
         }
     }
 
-    pub(super) fn later(&mut self, number: u32, ty: Option<TypeId>) -> Value {
-        self.forward.push((number, ty));
-        Value::Instruction(InstId(number | FORWARD))
-    }
-
-    #[inline]
-    fn push(&mut self, value: Value, ty: TypeId) -> TypeId {
-        self.operands.push(value);
-        self.operand_types.push(ty);
-        ty
-    }
-
-    /// Adds the operand with this number, which must have this type.
-    #[inline]
-    fn push_number(&mut self, number: u32, ty: TypeId) {
-        let (value, ty) = self.known(number.into()).unwrap_or_else(|| (self.later(number, Some(ty)), ty));
-        self.push(value, ty);
-    }
-
-    #[inline]
-    fn value(&mut self, fields: &mut Fields, ty: TypeId) -> Result<()> {
-        fields.next().map(|distance| self.push_number(self.relative(distance), ty))
-    }
-
-    /// An operand whose type follows it if it comes later. Gives its type.
+    /// Checks an instruction and appends it. `rest` is what its record has left.
     #[inline(always)]
-    fn typed_value(&mut self, fields: &mut Fields) -> Result<TypeId> {
-        let number = self.relative(fields.next()?);
-        let (value, ty) = match self.known(number.into()) {
-            Some(known) => known,
-            None => self.ty(fields).map(|ty| (self.later(number, Some(ty)), ty))?,
+    fn add(&mut self, head: Head, operands: &[Value], given: &[TypeId], rest: Fields) -> Result<bool> {
+        let (Head { opcode, stated, flags }, types) = (head, &**self.types);
+        if !rest.0.is_empty() {
+            return Err(too_long(opcode));
+        }
+        let rules = Rules { types, constants: &self.decoder.module.constants, returned: self.function.result };
+        let result = match rules.check(opcode, stated, operands, given) {
+            Ok(result) => result,
+            Err(rule) => excuse(types, opcode, stated, given, rule, self.decoder.types.has_bytes)?,
         };
-        Ok(self.push(value, ty))
+        let flags = self.decoder.detail.flags(types, opcode, flags);
+        let Some(ty) = result.find(types).or_else(|| self.new_type(result)) else { return Ok(false) };
+        self.append(opcode, ty, flags, operands);
+        Ok(true)
     }
 
-    #[inline]
-    fn ty(&self, fields: &mut Fields) -> Result<TypeId> {
-        self.decoder.types.get(fields.next()?)
+    #[cold]
+    fn new_type(&mut self, result: ResultType) -> Option<TypeId> {
+        self.may_add_types.then(|| result.intern(self.types.to_mut()))
     }
 
-    fn block(&self, number: u64) -> Result<BlockId> {
-        u32::try_from(number).ok().filter(|_| number < self.block_count).map(BlockId).ok_or_else(|| missing("a block"))
+    /// Reads what the records of loads and stores end with.
+    #[inline(always)]
+    fn access(&self, fields: &mut Fields, ty: TypeId, is_atomic: bool) -> Result<(Access, Flags)> {
+        let (access, flags) = (self.aligned(fields.next()?, ty)?, fields.flag(Flags::VOLATILE)?);
+        Ok((if is_atomic { self.ordered(access, fields)? } else { access }, flags))
     }
 
-    fn target(&mut self, number: u64) -> Result<()> {
-        self.push(Value::Block(self.block(number)?), TypeId::LABEL);
+    #[inline(never)]
+    fn load<const IS_ATOMIC: bool>(&mut self, mut fields: Fields) -> Result<bool> {
+        let ((pointer, pointer_type), stated) = (self.typed_value(&mut fields)?, self.ty(&mut fields)?);
+        let (access, flags) = self.access(&mut fields, stated, IS_ATOMIC)?;
+        self.add(Head { opcode: Opcode::Load(access), stated, flags }, &[pointer], &[pointer_type], fields)
+    }
+
+    #[inline(never)]
+    fn store<const IS_ATOMIC: bool>(&mut self, mut fields: Fields) -> Result<bool> {
+        let ((pointer, pointer_type), (value, ty)) = (self.typed_value(&mut fields)?, self.typed_value(&mut fields)?);
+        let (access, flags) = self.access(&mut fields, ty, IS_ATOMIC)?;
+        self.add(Head::new(Opcode::Store(access), flags), &[value, pointer], &[ty, pointer_type], fields)
+    }
+
+    #[inline(never)]
+    fn binary(&mut self, mut fields: Fields) -> Result<bool> {
+        let (left, ty) = self.typed_value(&mut fields)?;
+        let (right, right_type) = self.value(&mut fields, ty)?;
+        let opcode = binary_opcode(self.types, fields.next()?, ty)?;
+        self.add(Head::new(opcode, fields.flags(opcode)), &[left, right], &[ty, right_type], fields)
+    }
+
+    #[inline(never)]
+    fn cast(&mut self, mut fields: Fields) -> Result<bool> {
+        let ((value, from), stated) = (self.typed_value(&mut fields)?, self.ty(&mut fields)?);
+        let (opcode, mark) = cast_opcode(self.types, fields.next()?, from, stated)?;
+        self.add(Head { opcode, stated, flags: mark | fields.flags(opcode) }, &[value], &[from], fields)
+    }
+
+    #[inline(never)]
+    fn element_pointer(&mut self, mut fields: Fields, operands: &mut Gathered) -> Result<bool> {
+        let (bits, opcode) = (fields.next()?, Opcode::ElementPointer { source: self.ty(&mut fields)? });
+        operands.clear();
+        while !fields.0.is_empty() {
+            operands.push(self.typed_value(&mut fields)?);
+        }
+        self.add(Head::new(opcode, Flags::from_bitcode(opcode, bits)), &operands.values, &operands.types, fields)
+    }
+
+    #[inline(never)]
+    fn rarer(&mut self, record: u32, mut fields: Fields, operands: &mut Gathered) -> Result<bool> {
+        operands.clear();
+        let head = match record {
+            code::CALL => self.call(&mut fields, operands),
+            code::INVOKE => self.invoke(&mut fields, operands),
+            code::ALLOCA => self.alloca(&mut fields, operands),
+            code::RETURN | code::UNREACHABLE | code::BRANCH | code::SWITCH => {
+                self.terminator(record, &mut fields, operands).map(Head::plain)
+            }
+            code::FENCE | code::COMPARE_EXCHANGE | code::READ_MODIFY_WRITE => {
+                self.atomic(record, &mut fields, operands)
+            }
+            _ => self.computation(record, &mut fields, operands),
+        }?;
+        let is_added = self.add(head, &operands.values, &operands.types, fields)?;
+        if is_added && matches!(head.opcode, Opcode::Call { .. }) {
+            self.complete_call();
+        }
+        Ok(is_added)
+    }
+
+    /// Reads an operand that brings its type, adds it to the list and gives the type.
+    fn gather_typed(&mut self, fields: &mut Fields, operands: &mut Gathered) -> Result<TypeId> {
+        Ok(operands.push(self.typed_value(fields)?))
+    }
+
+    /// Reads an operand of this type, and adds it to the list.
+    fn gather(&mut self, fields: &mut Fields, ty: TypeId, operands: &mut Gathered) -> Result<()> {
+        operands.push(self.value(fields, ty)?);
         Ok(())
     }
 
-    /// An access that states no alignment has that of its type.
-    #[inline]
-    fn aligned(&self, field: u64, ty: TypeId) -> Result<Access> {
-        Ok(Access::plain(alignment_log2(field)?.map_or(self.types[ty].alignment.max(1), |log2| 1 << log2)))
-    }
-
-    /// Reads an ordering and a scope.
-    fn ordered(&self, access: Access, fields: &mut Fields) -> Result<Access> {
-        let (ordering, scope) = (fields.ordering()?, fields.next()?);
-        let scope =
-            u8::try_from(scope).ok().filter(|&scope| usize::from(scope) < self.decoder.module.sync_scopes.len());
-        Ok(Access { ordering, scope: scope.ok_or_else(|| missing("a scope"))?, ..access })
-    }
-
-    /// Decodes an instruction. Gives `None` if the module lacks the type of its result.
-    #[inline]
-    pub(super) fn instruction(&mut self, record: &Record) -> Result<Option<Instruction>> {
-        self.operand_types.clear();
-        let (fields, mut stated, mut flags) = (&mut Fields(&record.fields), TypeId::VOID, Flags::empty());
-        let opcode = match record.code {
-            code::LOAD | code::ATOMIC_LOAD => {
-                self.typed_value(fields)?;
-                stated = self.ty(fields)?;
-                let access = self.aligned(fields.next()?, stated)?;
-                flags = fields.flag(Flags::VOLATILE)?;
-                Opcode::Load(if record.code == code::LOAD { access } else { self.ordered(access, fields)? })
-            }
-            code::STORE | code::ATOMIC_STORE => {
-                self.typed_value(fields)?;
-                let ty = self.typed_value(fields)?;
-                self.reorder(|operands| operands.swap(0, 1), |types| types.swap(0, 1));
-                let access = self.aligned(fields.next()?, ty)?;
-                flags = fields.flag(Flags::VOLATILE)?;
-                Opcode::Store(if record.code == code::STORE { access } else { self.ordered(access, fields)? })
-            }
-            code::BINARY => {
-                let ty = self.typed_value(fields)?;
-                self.value(fields, ty)?;
-                let opcode = binary_opcode(self.types, fields.next()?, ty)?;
-                flags = fields.flags(opcode);
-                opcode
-            }
-            code::CAST => {
-                let from = self.typed_value(fields)?;
-                stated = self.ty(fields)?;
-                let (opcode, mark) = cast_opcode(self.types, fields.next()?, from, stated)?;
-                flags = mark | fields.flags(opcode);
-                opcode
-            }
-            code::GEP => {
-                let (bits, opcode) = (fields.next()?, Opcode::ElementPointer { source: self.ty(fields)? });
-                flags = Flags::from_bitcode(opcode, bits);
-                while !fields.0.is_empty() {
-                    self.typed_value(fields)?;
-                }
-                opcode
-            }
-            code::CALL => self.call(fields, &mut flags)?,
-            code::ALLOCA => self.alloca(fields, &mut stated)?,
-            code::RESUME | code::LANDING_PAD..=code::CATCH_SWITCH => {
-                return self.unwinding(record.code, fields).map(Some);
-            }
-            _ => self.rarer(record.code, fields, &mut stated, &mut flags)?,
-        };
-        if !fields.0.is_empty() {
-            return Err(Error::malformed(format!("`{}` has more fields than it should", opcode.keyword())));
-        }
-
-        let rules =
-            Rules { types: self.types, constants: &self.decoder.module.constants, returned: self.function.result };
-        let result = rules.check(opcode, stated, &self.operands, &self.operand_types);
-        let result = result.or_else(|rule| {
-            excuse(self.types, opcode, stated, &self.operand_types, rule, self.decoder.types.has_bytes)
-        })?;
-        let flags = self.decoder.detail.flags(self.types, opcode, flags);
-        let ty = result.find(self.types).or_else(|| self.may_add_types.then(|| result.intern(self.types.to_mut())));
-        Ok(ty.map(|ty| Instruction { opcode, ty, flags, location: 0, operands: std::mem::take(&mut self.operands) }))
-    }
-
-    #[inline]
-    fn reorder(&mut self, operands: impl FnOnce(&mut [Value]), types: impl FnOnce(&mut [TypeId])) {
-        operands(&mut self.operands);
-        types(&mut self.operand_types);
-    }
-
-    fn call(&mut self, fields: &mut Fields, flags: &mut Flags) -> Result<Opcode> {
+    fn call(&mut self, fields: &mut Fields, operands: &mut Gathered) -> Result<Head> {
         let (attributes, bits) = (self.decoder.attribute_list(fields.next()?)?, fields.next()?);
-        if bits & CALL_HAS_FAST_MATH != 0 {
-            *flags = fields.fast_math();
-        }
+        let mut flags = if bits & CALL_HAS_FAST_MATH != 0 { fields.fast_math() } else { Flags::empty() };
         if let Some(&(tail, _)) = TAIL_BITS.iter().find(|row| bits & row.1 == row.1) {
-            *flags |= tail;
+            flags |= tail;
         }
-        self.callee_and_arguments(fields, attributes, bits >> 1, bits & CALL_HAS_TYPE != 0)
+        let opcode = self.callee_and_arguments(fields, operands, attributes, bits >> 1, bits & CALL_HAS_TYPE != 0)?;
+        Ok(Head::new(opcode, flags))
     }
 
-    fn invoke(&mut self, fields: &mut Fields) -> Result<Opcode> {
+    fn invoke(&mut self, fields: &mut Fields, operands: &mut Gathered) -> Result<Head> {
         const HAS_TYPE: u64 = 1 << 13;
         self.decoder.detail.omit_exceptions()?;
         let (attributes, bits) = (self.decoder.attribute_list(fields.next()?)?, fields.next()?);
         let (normal, _) = (self.block(fields.next()?)?, fields.next()?);
         (self.continuation, self.unwinds) = (Some(normal), true);
-        self.callee_and_arguments(fields, attributes, bits, bits & HAS_TYPE != 0)
+        self.callee_and_arguments(fields, operands, attributes, bits, bits & HAS_TYPE != 0).map(Head::plain)
     }
 
-    /// Gives what stands for an instruction that only an exception reaches, until its block is removed.
-    fn unwinding(&mut self, record: u32, fields: &mut Fields) -> Result<Instruction> {
+    /// Appends what stands for an instruction that only an exception reaches, until its block is removed.
+    #[cold]
+    fn unwinding(&mut self, record: u32, mut fields: Fields) -> Result<()> {
         self.decoder.detail.omit_exceptions()?;
         self.unwinds = true;
         let token = || self.types.find(&TypeKind::Token).ok_or_else(|| missing("a token"));
-        Ok(match record {
-            code::LANDING_PAD => Instruction::new(Opcode::Phi, self.ty(fields)?, &[]),
-            code::CATCH_PAD | code::CLEANUP_PAD => Instruction::new(Opcode::Phi, token()?, &[]),
-            code::CATCH_SWITCH => Instruction::new(Opcode::Unreachable, token()?, &[]),
-            _ => Instruction::new(Opcode::Unreachable, TypeId::VOID, &[]),
-        })
+        let (opcode, ty) = match record {
+            code::LANDING_PAD => (Opcode::Phi, self.ty(&mut fields)?),
+            code::CATCH_PAD | code::CLEANUP_PAD => (Opcode::Phi, token()?),
+            code::CATCH_SWITCH => (Opcode::Unreachable, token()?),
+            _ => (Opcode::Unreachable, TypeId::VOID),
+        };
+        self.append(opcode, ty, Flags::empty(), &[]);
+        Ok(())
     }
 
     /// Decodes an operand bundle of the call that follows.
     pub(super) fn bundle(&mut self, record: &Record) -> Result<()> {
         const IS_METADATA: u64 = 0x8000_0000;
-        let fields = &mut Fields(&record.fields);
+        let (fields, mut operands) = (&mut Fields(&record.fields), Gathered::default());
         let tag = self.decoder.bundle_tags.get(fields.next()? as usize).ok_or_else(|| missing("a bundle's tag"))?;
         while let Some(&next) = fields.0.first() {
             if next == IS_METADATA {
                 return Err(self.decoder.detail.lacks("metadata in an operand bundle"));
             }
-            self.typed_value(fields)?;
+            self.gather_typed(fields, &mut operands)?;
         }
-        self.bundles.push((tag.clone(), std::mem::take(&mut self.operands).into_vec()));
+        self.bundles.push((tag.clone(), operands.values));
         Ok(())
     }
 
-    #[inline]
     fn callee_and_arguments(
         &mut self,
         fields: &mut Fields,
+        operands: &mut Gathered,
         attributes: AttributesId,
         convention: u64,
         has_type: bool,
@@ -262,24 +217,22 @@ impl BodyDecoder<'_, '_, '_> {
         let signature = self.ty(fields)?;
         let declared = self.decoder.module.types.signature(signature).filter(|_| has_type);
         let (_, parameters, _) = declared.ok_or_else(|| Error::malformed("a call has no function type"))?;
-        self.typed_value(fields)?;
+        self.gather_typed(fields, operands)?;
         for &ty in parameters {
-            if ty == TypeId::METADATA {
-                let node = self.metadata.node(self.relative(fields.next()?).into())?;
-                self.push(Value::Metadata(node), ty);
-            } else {
-                self.value(fields, ty)?;
-            }
+            operands.push(match ty {
+                TypeId::METADATA => (Value::Metadata(self.metadata.node(self.relative(fields.next()?).into())?), ty),
+                _ => self.value(fields, ty)?,
+            });
         }
         while !fields.0.is_empty() {
-            self.typed_value(fields)?;
+            self.gather_typed(fields, operands)?;
         }
         Ok(Opcode::Call { signature, attributes, convention: Convention(convention as u16 & Convention::LAST.0) })
     }
 
-    fn alloca(&mut self, fields: &mut Fields, stated: &mut TypeId) -> Result<Opcode> {
+    fn alloca(&mut self, fields: &mut Fields, operands: &mut Gathered) -> Result<Head> {
         let (content, count_type) = (self.ty(fields)?, self.ty(fields)?);
-        self.push_number(fields.next()? as u32, count_type);
+        operands.push(self.numbered(fields.next()? as u32, count_type));
         let bits = fields.next()?;
         if bits & ALLOCA_HAS_TYPE == 0 {
             return Err(Error::malformed("an `alloca` does not state its type"));
@@ -287,119 +240,117 @@ impl BodyDecoder<'_, '_, '_> {
         if bits & ALLOCA_IS_SPECIAL != 0 {
             self.decoder.detail.omit("an `alloca` with `inalloca` or `swifterror`")?;
         }
-        let space = fields.next().map_or(self.types.layout().alloca_space, |space| space as u32);
-        let pointer = TypeKind::Pointer(space);
-        *stated = self.types.find(&pointer).ok_or_else(|| missing("an address space"))?;
+        let space = fields.0.split_off_first().map_or(self.types.layout().alloca_space, |&space| space as u32);
+        let stated = self.types.find(&TypeKind::Pointer(space)).ok_or_else(|| missing("an address space"))?;
         let alignment_log2 = self.aligned(bits & 31 | (bits >> 8 & 7) << 5, content)?.alignment_log2;
-        Ok(Opcode::Alloca { content, alignment_log2 })
+        Ok(Head { stated, ..Head::plain(Opcode::Alloca { content, alignment_log2 }) })
     }
 
-    fn rarer(&mut self, record: u32, fields: &mut Fields, stated: &mut TypeId, flags: &mut Flags) -> Result<Opcode> {
+    fn computation(&mut self, record: u32, fields: &mut Fields, operands: &mut Gathered) -> Result<Head> {
         Ok(match record {
-            code::RETURN | code::UNREACHABLE | code::BRANCH | code::SWITCH => self.terminator(record, fields)?,
-            code::FENCE | code::COMPARE_EXCHANGE | code::READ_MODIFY_WRITE => self.atomic(record, fields, flags)?,
             code::PHI => {
-                *stated = self.ty(fields)?;
+                let stated = self.ty(fields)?;
                 while fields.0.len() >= 2 {
-                    self.push_number(self.relative(unrotate_sign(fields.next()?)), *stated);
-                    self.target(fields.next()?)?;
+                    operands.push(self.numbered(self.relative(unrotate_sign(fields.next()?)), stated));
+                    operands.push(self.target(fields.next()?)?);
                 }
-                *flags = fields.fast_math();
-                Opcode::Phi
+                Head { opcode: Opcode::Phi, stated, flags: fields.fast_math() }
             }
             code::COMPARE => {
-                let ty = self.typed_value(fields)?;
-                self.value(fields, ty)?;
+                let ty = self.gather_typed(fields, operands)?;
+                self.gather(fields, ty, operands)?;
                 let opcode = compare_opcode(fields.next()?)?;
-                *flags = fields.flags(opcode);
-                opcode
+                Head::new(opcode, fields.flags(opcode))
             }
             code::SELECT => {
-                let ty = self.typed_value(fields)?;
-                self.value(fields, ty)?;
-                self.typed_value(fields)?;
-                self.reorder(|operands| operands.rotate_right(1), |types| types.rotate_right(1));
-                *flags = fields.fast_math();
-                Opcode::Select
+                let ty = self.gather_typed(fields, operands)?;
+                self.gather(fields, ty, operands)?;
+                self.gather_typed(fields, operands)?;
+                operands.values.rotate_right(1);
+                operands.types.rotate_right(1);
+                Head::new(Opcode::Select, fields.fast_math())
             }
             code::EXTRACT_ELEMENT => {
-                self.typed_value(fields)?;
-                self.typed_value(fields)?;
-                Opcode::ExtractElement
+                self.gather_typed(fields, operands)?;
+                self.gather_typed(fields, operands)?;
+                Head::plain(Opcode::ExtractElement)
             }
             code::INSERT_ELEMENT | code::SHUFFLE => {
-                let (vector, is_shuffle) = (self.typed_value(fields)?, record == code::SHUFFLE);
-                self.value(fields, if is_shuffle { vector } else { self.types.scalar(vector) })?;
-                self.typed_value(fields)?;
-                if is_shuffle { Opcode::Shuffle } else { Opcode::InsertElement }
+                let (vector, is_shuffle) = (self.gather_typed(fields, operands)?, record == code::SHUFFLE);
+                self.gather(fields, if is_shuffle { vector } else { self.types.scalar(vector) }, operands)?;
+                self.gather_typed(fields, operands)?;
+                Head::plain(if is_shuffle { Opcode::Shuffle } else { Opcode::InsertElement })
             }
             code::EXTRACT_VALUE | code::INSERT_VALUE => {
-                self.typed_value(fields)?;
+                self.gather_typed(fields, operands)?;
                 if record == code::INSERT_VALUE {
-                    self.typed_value(fields)?;
+                    self.gather_typed(fields, operands)?;
                 }
                 for &index in std::mem::take(&mut fields.0) {
-                    self.push(Value::Index(index.try_into().unwrap_or(u32::MAX)), TypeId::VOID);
+                    operands.push((Value::Index(index.try_into().unwrap_or(u32::MAX)), TypeId::VOID));
                 }
-                if record == code::INSERT_VALUE { Opcode::InsertValue } else { Opcode::ExtractValue }
+                Head::plain(if record == code::INSERT_VALUE { Opcode::InsertValue } else { Opcode::ExtractValue })
             }
             code::UNARY => {
-                self.typed_value(fields)?;
+                self.gather_typed(fields, operands)?;
                 if let operation @ 1.. = fields.next()? {
                     return Err(Error::unknown("an operation", operation));
                 }
-                *flags = fields.fast_math();
-                Opcode::FloatNegate
+                Head::new(Opcode::FloatNegate, fields.fast_math())
             }
-            code::FREEZE => self.typed_value(fields).map(|_| Opcode::Freeze)?,
+            code::FREEZE => self.gather_typed(fields, operands).map(|_| Head::plain(Opcode::Freeze))?,
             code::VA_ARG => {
                 let list = self.ty(fields)?;
-                self.value(fields, list)?;
-                *stated = self.ty(fields)?;
-                Opcode::VariadicArgument
+                self.gather(fields, list, operands)?;
+                Head { stated: self.ty(fields)?, ..Head::plain(Opcode::VariadicArgument) }
             }
-            code::INVOKE => self.invoke(fields)?,
             code::INDIRECT_BRANCH | code::CALL_BRANCH => return Err(self.decoder.detail.lacks_computed_goto()),
             _ => return Err(Error::unknown("an instruction", record.into())),
         })
     }
 
-    fn terminator(&mut self, record: u32, fields: &mut Fields) -> Result<Opcode> {
+    fn terminator(&mut self, record: u32, fields: &mut Fields, operands: &mut Gathered) -> Result<Opcode> {
         Ok(match (record, fields.0.len()) {
             (code::UNREACHABLE, _) => Opcode::Unreachable,
             (code::RETURN, 0) => Opcode::Return,
-            (code::RETURN, _) => self.typed_value(fields).map(|_| Opcode::Return)?,
-            (code::BRANCH, 1) => self.target(fields.next()?).map(|()| Opcode::Branch)?,
+            (code::RETURN, _) => self.gather_typed(fields, operands).map(|_| Opcode::Return)?,
+            (code::BRANCH, 1) => {
+                operands.push(self.target(fields.next()?)?);
+                Opcode::Branch
+            }
             (code::BRANCH, _) => {
                 let targets = [fields.next()?, fields.next()?];
-                self.value(fields, TypeId::BOOL)?;
-                targets.into_iter().try_for_each(|target| self.target(target)).map(|()| Opcode::Branch)?
+                self.gather(fields, TypeId::BOOL, operands)?;
+                for target in targets {
+                    operands.push(self.target(target)?);
+                }
+                Opcode::Branch
             }
             _ => {
                 let ty = self.ty(fields)?;
-                self.value(fields, ty)?;
-                self.target(fields.next()?)?;
+                self.gather(fields, ty, operands)?;
+                operands.push(self.target(fields.next()?)?);
                 while !fields.0.is_empty() {
-                    self.push_number(fields.next()? as u32, ty);
-                    self.target(fields.next()?)?;
+                    operands.push(self.numbered(fields.next()? as u32, ty));
+                    operands.push(self.target(fields.next()?)?);
                 }
                 Opcode::Switch
             }
         })
     }
 
-    fn atomic(&mut self, record: u32, fields: &mut Fields, flags: &mut Flags) -> Result<Opcode> {
+    fn atomic(&mut self, record: u32, fields: &mut Fields, operands: &mut Gathered) -> Result<Head> {
         if record == code::FENCE {
-            return self.ordered(Access::plain(1), fields).map(Opcode::Fence);
+            return Ok(Head::plain(Opcode::Fence(self.ordered(Access::plain(1), fields)?)));
         }
-        self.typed_value(fields)?;
-        let ty = self.typed_value(fields)?;
+        self.gather_typed(fields, operands)?;
+        let ty = self.gather_typed(fields, operands)?;
         let operation = if record == code::COMPARE_EXCHANGE {
-            self.value(fields, ty).map(|()| None)
+            self.gather(fields, ty, operands).map(|()| None)
         } else {
             fields.next().map(Some)
         }?;
-        *flags = fields.flag(Flags::VOLATILE)?;
+        let mut flags = fields.flag(Flags::VOLATILE)?;
         let ordered = self.ordered(Access::plain(1), fields)?;
         let mut failure = None;
         if operation.is_none() {
@@ -408,12 +359,18 @@ impl BodyDecoder<'_, '_, '_> {
         }
         flags.set(Flags::ELEMENTWISE, operation.unwrap_or(0) & ELEMENTWISE != 0);
         let access = Access { alignment_log2: self.aligned(fields.optional(), ty)?.alignment_log2, ..ordered };
-        Ok(match (failure, operation.unwrap_or(0) & !ELEMENTWISE) {
+        let opcode = match (failure, operation.unwrap_or(0) & !ELEMENTWISE) {
             (Some(failure), _) => Opcode::CompareExchange { access, failure },
             (None, code) => Opcode::ReadModifyWrite(
                 access,
                 AtomicOp::from_code(code).ok_or_else(|| Error::unknown("an `atomicrmw`", code))?,
             ),
-        })
+        };
+        Ok(Head::new(opcode, flags))
     }
+}
+
+#[cold]
+fn too_long(opcode: Opcode) -> Error {
+    Error::malformed(format!("`{}` has more fields than it should", opcode.keyword()))
 }

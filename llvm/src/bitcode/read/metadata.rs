@@ -131,11 +131,11 @@ impl<'b> Decoder<'b> {
             }
             code::NAMED_NODE => {
                 let name = waiting.name.take().ok_or_else(|| Error::malformed("named metadata has no name"))?;
-                waiting.named.push((name, record.fields.clone()));
+                waiting.named.push((name, record.fields.to_vec()));
                 return Ok(());
             }
             code::GLOBAL_ATTACHMENT => {
-                waiting.attachments.push(record.fields.clone());
+                waiting.attachments.push(record.fields.to_vec());
                 return Ok(());
             }
             code::KIND => return self.metadata_kind(record),

@@ -13,6 +13,7 @@ mod globals;
 mod instructions;
 mod metadata;
 mod opcodes;
+mod operands;
 mod types;
 
 use std::borrow::Cow;
@@ -229,7 +230,7 @@ impl<'b> Decoder<'b> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn numbered<T: Copy>(table: &[T], number: u64, what: &str) -> Result<T> {
     usize::try_from(number).ok().and_then(|index| table.get(index)).copied().ok_or_else(|| missing(what))
 }
@@ -240,7 +241,7 @@ fn missing(what: &str) -> Error {
 }
 
 /// An alignment is stored as one more than its logarithm, or as 0 for none.
-#[inline]
+#[inline(always)]
 fn alignment_log2(field: u64) -> Result<Option<u8>> {
     if field > 33 { Err(Error::malformed("an alignment is too large")) } else { Ok((field as u8).checked_sub(1)) }
 }

@@ -20,7 +20,7 @@ pub struct TypeTable {
 }
 
 impl TypeTable {
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, number: u64) -> Result<TypeId> {
         numbered(&self.ids, number, "a type")
     }

@@ -42,6 +42,14 @@ pub fn abbreviations() -> Writer {
     out
 }
 
+fn aligned(access: Access) -> u64 {
+    u64::from(access.alignment_log2) + 1
+}
+
+fn ordered(access: Access) -> [u64; 2] {
+    [access.ordering as u64, access.scope.into()]
+}
+
 struct BodyEncoder<'e> {
     encoder: &'e Encoder<'e>,
     function: &'e Function,
@@ -59,20 +67,25 @@ struct BodyEncoder<'e> {
 impl Encoder<'_> {
     pub(super) fn function_block(&self, function: &Function) -> Writer {
         let (body, first) = (&function.body, self.value_count + function.parameters.len() as u32);
-        let number =
-            |next: &mut u32, it: &Instruction| Some(std::mem::replace(next, *next + u32::from(it.ty != TypeId::VOID)));
+        let (mut next, mut has_debug_records) = (first, false);
+        let number = |it: &Instruction| {
+            has_debug_records |= it.opcode.is_debug_record();
+            let own = next;
+            next += u32::from(it.ty != TypeId::VOID);
+            own
+        };
         let mut encoder = BodyEncoder {
             encoder: self,
             function,
             out: Writer::with_capacity(BODY_WIDTH, 6 * body.instructions.len()),
             fields: Vec::new(),
-            numbers: body.all().iter().scan(first, number).collect(),
+            numbers: body.all().iter().map(number).collect(),
             next: first,
             last_location: 0,
             record_nodes: Vec::new(),
         };
         encoder.out.record(code::BLOCK_COUNT, &[body.blocks.len() as u64]);
-        if !body.locations.is_empty() || body.all().iter().any(|it| it.opcode.is_debug_record()) {
+        if !body.locations.is_empty() || has_debug_records {
             encoder.local_metadata();
         }
         encoder.instructions();
@@ -87,8 +100,12 @@ impl BodyEncoder<'_> {
         self.encoder.release.has(Feature::DebugRecords)
     }
 
-    #[inline]
+    #[inline(always)]
     fn number(&self, value: Value) -> u32 {
+        if let Value::Instruction(id) = value { self.numbers[id] } else { self.any_number(value) }
+    }
+
+    fn any_number(&self, value: Value) -> u32 {
         match value {
             Value::Instruction(id) => self.numbers[id],
             Value::Constant(constant) => self.encoder.constants[constant],
@@ -103,17 +120,18 @@ impl BodyEncoder<'_> {
     }
 
     /// Adds an operand, as its distance from the next result.
-    #[inline]
+    #[inline(always)]
     fn value(&mut self, value: Value) {
         self.fields.push(self.next.wrapping_sub(self.number(value)).into());
     }
 
     /// Adds an operand, and also its type if the operand is defined later.
-    #[inline]
+    #[inline(always)]
     fn typed(&mut self, value: Value) {
         let number = self.number(value);
         self.fields.push(self.next.wrapping_sub(number).into());
         if number >= self.next {
+            std::hint::cold_path();
             self.fields.push(self.type_of(value));
         }
     }
@@ -124,7 +142,8 @@ impl BodyEncoder<'_> {
         }
     }
 
-    #[inline]
+    /// It is always inlined, so that the search for the abbreviation is left only with those of the caller's code.
+    #[inline(always)]
     fn flush(&mut self, code: u32) {
         match ABBREVIATED.iter().position(|&row| row == (code, self.fields.len())) {
             Some(index) => self.out.abbreviated(FIRST_ABBREVIATION + index as u64, &self.fields),
@@ -176,8 +195,7 @@ impl BodyEncoder<'_> {
             if !self.function.body.extras.is_empty() {
                 self.bundles(InstId::from_index(position));
             }
-            let code = self.instruction(instruction);
-            self.flush(code);
+            self.instruction(instruction);
             self.next += u32::from(instruction.ty != TypeId::VOID);
             if instruction.location != 0 {
                 self.location(instruction);
@@ -227,31 +245,53 @@ impl BodyEncoder<'_> {
         self.flush(special.map_or(code::DEBUG_VALUE, |row| row.1));
     }
 
-    /// Gathers the fields, and gives the code.
-    #[inline]
-    fn instruction(&mut self, instruction: &Instruction) -> u32 {
+    #[inline(always)]
+    fn instruction(&mut self, instruction: &Instruction) {
+        let flags = instruction.flags;
+        let flag_bits = |opcode| Some(flags.to_bitcode(opcode)).filter(|&bits| bits != 0);
+        match (instruction.opcode, &instruction.operands[..]) {
+            (Opcode::Load(access), &[pointer]) => {
+                self.typed(pointer);
+                self.fields.push(self.encoder.ty(instruction.ty));
+                self.flush_access(access, flags, [code::LOAD, code::ATOMIC_LOAD]);
+            }
+            (Opcode::Store(access), &[value, pointer]) => {
+                self.typed(pointer);
+                self.typed(value);
+                self.flush_access(access, flags, [code::STORE, code::ATOMIC_STORE]);
+            }
+            (opcode @ Opcode::ElementPointer { source }, operands) => {
+                let known = if self.encoder.release.has(Feature::GepFlags) { u64::MAX } else { 1 };
+                self.fields.extend_from_slice(&[flags.to_bitcode(opcode) & known, self.encoder.ty(source)]);
+                for &operand in operands {
+                    self.typed(operand);
+                }
+                self.flush(code::GEP);
+            }
+            (opcode, _) => {
+                let code = self.gather(instruction, flag_bits(opcode));
+                self.flush(code);
+            }
+        }
+    }
+
+    /// Ends the record of a load or a store, whose codes are given for a plain and for an atomic one.
+    #[inline(always)]
+    fn flush_access(&mut self, access: Access, flags: Flags, [plain, atomic]: [u32; 2]) {
+        self.fields.extend_from_slice(&[aligned(access), flags.contains(Flags::VOLATILE).into()]);
+        if access.ordering == Ordering::NotAtomic {
+            return self.flush(plain);
+        }
+        self.fields.extend(ordered(access));
+        self.flush(atomic);
+    }
+
+    /// Gathers the fields of an instruction that is no load, store or address, and gives its code.
+    #[inline(never)]
+    fn gather(&mut self, instruction: &Instruction, flag_bits: Option<u64>) -> u32 {
         let (encoder, flags) = (self.encoder, instruction.flags);
         let (ty, volatile) = (encoder.ty(instruction.ty), u64::from(flags.contains(Flags::VOLATILE)));
-        let aligned = |access: Access| u64::from(access.alignment_log2) + 1;
-        let ordered = |access: Access| [access.ordering as u64, access.scope.into()];
-        let flag_bits = Some(flags.to_bitcode(instruction.opcode)).filter(|&bits| bits != 0);
         match (instruction.opcode, &instruction.operands[..]) {
-            (Opcode::Load(access), &[pointer]) | (Opcode::Store(access), &[_, pointer]) => {
-                self.typed(pointer);
-                let codes = if let [value, _] = instruction.operands[..] {
-                    self.typed(value);
-                    [code::STORE, code::ATOMIC_STORE]
-                } else {
-                    self.fields.push(ty);
-                    [code::LOAD, code::ATOMIC_LOAD]
-                };
-                self.fields.extend([aligned(access), volatile]);
-                if access.ordering == Ordering::NotAtomic {
-                    return codes[0];
-                }
-                self.fields.extend(ordered(access));
-                codes[1]
-            }
             (Opcode::Int(op), &[left, right]) => {
                 self.pair(left, right, op as u64, flag_bits);
                 code::BINARY
@@ -272,14 +312,6 @@ impl BodyEncoder<'_> {
                 self.typed(value);
                 self.fields.extend([ty, cast_code(cast, flags)].into_iter().chain(flag_bits));
                 code::CAST
-            }
-            (Opcode::ElementPointer { source }, operands) => {
-                let known = if encoder.release.has(Feature::GepFlags) { u64::MAX } else { 1 };
-                self.fields.extend([flag_bits.unwrap_or(0) & known, encoder.ty(source)]);
-                for &operand in operands.iter() {
-                    self.typed(operand);
-                }
-                code::GEP
             }
             (Opcode::Call { signature, attributes, convention }, &[callee, ref arguments @ ..]) => {
                 let tail = TAIL_BITS.iter().find(|row| flags.contains(row.0)).map_or(0, |row| row.1);

@@ -50,7 +50,7 @@ pub fn encode(module: &Module, release: Release, threads: usize) -> Vec<u8> {
     let mut encoder = Encoder {
         module,
         release,
-        usage: Usage::of(module),
+        usage: Usage::of(module, threads),
         types: Table::filled(0, module.types.all().len()),
         functions: Table::filled(0, module.functions.len()),
         constants: Table::filled(0, module.constants.len()),

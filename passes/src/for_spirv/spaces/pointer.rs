@@ -3,7 +3,7 @@
 use spivot_common::Error;
 use spivot_common::consumer::{Environment, Feature};
 use spivot_common::conventions::space::{self, CONSTANT, GENERIC, GLOBAL, LOCAL, PRIVATE};
-use spivot_common::conventions::vendors::REGISTER_ATTRIBUTE;
+use spivot_common::conventions::vendors::asks_for_registers;
 use spivot_common::registry::builtin_of;
 use spivot_llvm::handle;
 use spivot_llvm::ir::{Attr, Function, Module, Variable, VariableId};
@@ -137,7 +137,7 @@ impl Rules {
                 self.home(variable.space)
             }
             _ if variable.is_constant && !self.has_global_variables() => only(CONSTANT),
-            PRIVATE if module.attributes[variable.attributes].own.text(REGISTER_ATTRIBUTE).is_some() => only(PRIVATE),
+            PRIVATE if asks_for_registers(module, variable) => only(PRIVATE),
             _ if self.assumes_no_writes && is_written_only_here(variable) => only(CONSTANT),
             // Lowering moves it to global memory, and makes the pointers to it generic.
             PRIVATE if self.has_generic() => only(PRIVATE),

@@ -3,10 +3,27 @@
 
 #![allow(unsafe_code)]
 
-use std::alloc::{GlobalAlloc, Layout, System};
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod heap;
+
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+use std::alloc::System as Heap;
+use std::alloc::{GlobalAlloc, Layout};
 use std::io::Write;
 
-/// It is the system's allocator, but reports a failure where Rust would abort.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+use self::heap::Heap;
+
+/// Sets up the heap, and tells the library how much stack there is. The main thread calls this first.
+pub fn prepare() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        heap::prepare();
+        spivot::state_stack(heap::limit_of(libc::RLIMIT_STACK));
+    }
+}
+
+/// It reports a failure where Rust would abort.
 struct Reporting;
 
 #[global_allocator]
@@ -25,24 +42,25 @@ fn granted(block: *mut u8) -> *mut u8 {
 }
 
 // Copies of these at every call would make the program larger, and so slower to start.
-// SAFETY: each passes its arguments on to the system's allocator.
+// SAFETY: each passes its arguments on to the heap.
 unsafe impl GlobalAlloc for Reporting {
     #[inline(never)]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        granted(unsafe { System.alloc(layout) })
+        granted(unsafe { Heap.alloc(layout) })
     }
 
     #[inline(never)]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        granted(unsafe { System.alloc_zeroed(layout) })
+        granted(unsafe { Heap.alloc_zeroed(layout) })
     }
 
     #[inline(never)]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        granted(unsafe { System.realloc(block, layout, size) })
+        granted(unsafe { Heap.realloc(block, layout, size) })
     }
 
+    #[inline(never)]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        unsafe { System.dealloc(block, layout) }
+        unsafe { Heap.dealloc(block, layout) }
     }
 }
