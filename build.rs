@@ -1,11 +1,11 @@
-//! Links the program statically on x86-64 Linux, which saves a sixth of a typical run.
-//!
-//! Rust's own way, `-C target-feature=+crt-static`, would reach every crate of a build, and macros and shared libraries
-//! cannot have it. So the linker gets a folder in which the names of the shared libraries stand for the static ones.
+//! Links the program on x86-64 Linux so that it starts quickly. `docs/performance.md` has the figures.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
+
+/// The functions that a typical run calls. `scripts/list_usual_functions.py` writes the file.
+const USUAL_FUNCTIONS: &str = "src/cli/usual_functions.txt";
 
 /// Each library that Rust asks for, and the archives that take its place.
 const STAND_INS: [(&str, &str); 7] = [
@@ -20,10 +20,34 @@ const STAND_INS: [(&str, &str); 7] = [
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
-    if !is_plain_build() || !has_static_libc() {
-        return Ok(());
-    }
+    println!("cargo::rerun-if-changed={USUAL_FUNCTIONS}");
     let folder = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default());
+    if is_plain_build() && has_static_libc() {
+        link_statically(&folder)?;
+    }
+    if is_plain_build() && env::var("PROFILE").as_deref() == Ok("release") {
+        put_usual_functions_together(&folder)?;
+    }
+    Ok(())
+}
+
+/// The system maps a program's code in pieces of 64 kB as it is reached, and this halves their number. A name that the
+/// program no longer has does no harm.
+fn put_usual_functions_together(folder: &Path) -> io::Result<()> {
+    let mut script = String::from("SECTIONS { .text.usual : {\n");
+    for name in fs::read_to_string(USUAL_FUNCTIONS)?.lines() {
+        // A hash follows each name.
+        script += &format!("*(.text.{name}17h* .text.unlikely.{name}17h*)\n");
+    }
+    let path = folder.join("usual.ld");
+    fs::write(&path, script + "} } INSERT BEFORE .text;\n")?;
+    println!("cargo::rustc-link-arg-bins=-T{}", path.display());
+    Ok(())
+}
+
+/// Rust's own way, `-C target-feature=+crt-static`, would reach every crate of a build, and macros and shared libraries
+/// cannot have it. So the linker gets a folder in which the names of the shared libraries stand for the static ones.
+fn link_statically(folder: &Path) -> io::Result<()> {
     for (name, archives) in STAND_INS {
         fs::write(folder.join(format!("lib{name}.so")), format!("GROUP({archives})\n"))?;
     }

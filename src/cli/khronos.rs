@@ -62,7 +62,7 @@ const DEBUG_FORMATS: &[(&str, DebugInfo)] = &[
 ///
 /// Flags take one dash or two. A switch may have a value: --spirv-preserve-auxdata=false.
 /// An argument @FILE stands for the arguments in that file.
-#[derive(Parser)]
+#[derive(Parser, Default)]
 #[command(name = "llvm-spirv", args_override_self = true, mut_args = llvm_switch)]
 #[command(args = WITHOUT_EFFECT.iter().map(|name| llvm_switch(Arg::new(name).long(name).action(ArgAction::SetTrue).hide(true))))]
 pub struct Flags {
@@ -187,7 +187,10 @@ pub fn is_named_so(program: &OsStr) -> bool {
 
 /// `named_release` is the number in the program's name.
 pub fn run(named_release: Option<u32>, args: &[OsString]) -> Result<(), Failure> {
-    let Some(flags) = super::parse::<Flags>(with_two_dashes(&response_files::expanded(args)?)?)? else { return Ok(()) };
+    let args = with_two_dashes(&response_files::expanded(args)?)?;
+    let Some(flags) = Flags::usual(&args[1..]).map_or_else(|| super::parse(args), |it| Ok(Some(it)))? else {
+        return Ok(());
+    };
     flags.run(named_release).map_err(|Failure(text)| Failure(report::respell(text, SPELLINGS)))
 }
 
@@ -220,6 +223,34 @@ fn with_two_dashes(args: &[OsString]) -> Result<Vec<OsString>, Failure> {
 }
 
 impl Flags {
+    /// Parses the few flags that compilers' drivers pass, and gives `None` for any other command line. Setting clap up
+    /// would take a twentieth of a typical run.
+    fn usual(args: &[OsString]) -> Option<Self> {
+        let mut flags = Self {
+            spirv_debug_info_version: DebugInfo::OpenCl100,
+            spirv_target_env: Builtins::OpenCl12,
+            spirv_replace_fmuladd_with_ocl_mad: true,
+            ..Self::default()
+        };
+        let mut args = args.iter();
+        while let Some(arg) = args.next() {
+            let text = arg.to_str().filter(|text| !text.is_empty())?;
+            match text.split_once('=').unwrap_or((text, "")) {
+                _ if !text.starts_with('-') || text == "-" => flags.inputs.push(arg.into()),
+                _ if text == "-r" => flags.reverse = true,
+                _ if text == "-o" => {
+                    flags.output = Some(args.next().filter(|it| !it.is_empty() && *it != "--")?.into())
+                }
+                (_, "") => return None,
+                ("--spirv-ext", list) => flags.spirv_ext.push(list.to_owned()),
+                ("--spirv-max-version", version) => flags.spirv_max_version = Some(version.to_owned()),
+                ("--spirv-target-env", name) => flags.spirv_target_env = TARGET_ENVS.iter().find(|it| it.0 == name)?.1,
+                _ => return None,
+            }
+        }
+        (!flags.inputs.is_empty()).then_some(flags)
+    }
+
     fn run(self, named_release: Option<u32>) -> Result<(), Failure> {
         let release = || release::chosen(self.llvm, named_release);
         if self.version {

@@ -83,8 +83,9 @@ impl Generic {
             Class::Bool => "bool",
             Class::Any => "any",
         };
-        let widths = if self.widths.is_empty() { String::new() } else { format!("{}-bit ", list(self.widths)) };
-        match self.lanes {
+        let [widths, lanes] = [self.widths, self.lanes].map(|sizes| sizes.listed().collect::<Vec<_>>());
+        let widths = if widths.is_empty() { String::new() } else { format!("{}-bit ", list(&widths)) };
+        match &lanes[..] {
             [] => format!("{widths}{class}"),
             [1] => format!("scalar {widths}{class}"),
             lanes => format!("{widths}{class} x {}", list(lanes)),

@@ -66,9 +66,12 @@ enum Preference {
 }
 
 pub(super) fn rows_named(identifier: &str) -> impl Iterator<Item = (&'static Row, NameParts)> {
-    // Few rows start with the identifier's first letter, or with a placeholder.
+    // Few rows start and end as the identifier does, or with a placeholder.
+    let (first, last) = (identifier.as_bytes().first(), identifier.as_bytes().last());
     let may_fit = move |row: &&Row| {
-        row.name.as_bytes().first().is_some_and(|first| *first == b'{' || identifier.as_bytes().first() == Some(first))
+        let name = row.name.as_bytes();
+        name.first().is_some_and(|own| *own == b'{' || Some(own) == first)
+            && name.last().is_some_and(|own| *own == b'}' || Some(own) == last)
     };
     rows::named().filter(may_fit).filter_map(move |row| Some((row, NameParts::of(row.name, identifier)?)))
 }

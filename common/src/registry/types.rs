@@ -21,23 +21,52 @@ pub enum Class {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Generic {
     pub class: Class,
-    /// The widths that are allowed. An empty list allows any.
-    pub widths: &'static [u32],
-    /// The numbers of lanes that are allowed. An empty list allows any.
-    pub lanes: &'static [u32],
+    pub widths: Sizes,
+    /// The numbers of lanes that are allowed.
+    pub lanes: Sizes,
+}
+
+/// The widths or the numbers of lanes that are allowed. An empty set allows any.
+///
+/// It has a bit for each of `Sizes::KNOWN`. A list would be an address, which the loader must rewrite in every row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sizes(u8);
+
+impl Sizes {
+    const KNOWN: [u32; 8] = [1, 2, 3, 4, 8, 16, 32, 64];
+
+    const fn of(mut sizes: &[u32]) -> Self {
+        let (mut bits, mut position) = (0, 0);
+        while let [size, rest @ ..] = sizes {
+            while Self::KNOWN[position] != *size {
+                position += 1;
+            }
+            (bits, sizes) = (bits | 1 << position, rest);
+        }
+        Self(bits)
+    }
+
+    pub fn listed(self) -> impl Iterator<Item = u32> {
+        Self::KNOWN.into_iter().enumerate().filter(move |(position, _)| self.0 >> position & 1 != 0).map(|row| row.1)
+    }
+
+    fn allow(self, size: Option<u32>) -> bool {
+        self.0 == 0 || self.listed().any(|listed| Some(listed) == size)
+    }
 }
 
 impl Generic {
     pub const fn of(class: Class) -> Self {
-        Self { class, widths: &[], lanes: &[] }
+        Self { class, widths: Sizes(0), lanes: Sizes(0) }
     }
 
-    pub const fn widths(self, widths: &'static [u32]) -> Self {
-        Self { widths, ..self }
+    /// This and the next take their numbers in rising order.
+    pub const fn widths(self, widths: &[u32]) -> Self {
+        Self { widths: Sizes::of(widths), ..self }
     }
 
-    pub const fn lanes(self, lanes: &'static [u32]) -> Self {
-        Self { lanes, ..self }
+    pub const fn lanes(self, lanes: &[u32]) -> Self {
+        Self { lanes: Sizes::of(lanes), ..self }
     }
 
     pub const fn scalar(self) -> Self {
@@ -52,9 +81,7 @@ impl Generic {
             Class::Bool => shape.kind == Kind::Bool,
             Class::Any => shape.kind != Kind::Void,
         };
-        let listed =
-            |list: &[u32], value: Option<u32>| list.is_empty() || value.is_some_and(|value| list.contains(&value));
-        in_class && listed(self.widths, shape.kind.width()) && listed(self.lanes, Some(shape.lanes))
+        in_class && self.widths.allow(shape.kind.width()) && self.lanes.allow(Some(shape.lanes))
     }
 }
 

@@ -166,8 +166,8 @@ impl Op {
 
     /// Whether it has a result type, and whether a result. An unknown opcode has neither.
     #[inline(always)]
-    pub fn results(self) -> (bool, bool) {
-        RESULTS_OF_OPCODE.get(usize::from(self.0)).copied().unwrap_or_default()
+    pub const fn results(self) -> (bool, bool) {
+        if (self.0 as usize) < OPCODE_LIMIT { RESULTS_OF_OPCODE[self.0 as usize] } else { (false, false) }
     }
 
     #[inline]

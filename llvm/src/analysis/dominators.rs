@@ -9,18 +9,27 @@ const NONE: u32 = u32::MAX;
 pub type Edges = Lists<BlockId, BlockId>;
 
 impl Body {
-    fn edges(&self) -> impl Iterator<Item = (BlockId, BlockId)> + Clone {
-        self.blocks.handles().flat_map(|from| self.successors(from).map(move |to| (from, to)))
+    /// Lists each edge as its start and its end, in the order of the blocks.
+    pub(crate) fn edges(&self) -> Vec<(BlockId, BlockId)> {
+        let mut edges = Vec::with_capacity(2 * self.blocks.len());
+        for from in self.blocks.handles() {
+            for &operand in self.block(from).last().map_or(&[][..], |last| &last.operands) {
+                if let Some(to) = operand.block() {
+                    edges.push((from, to));
+                }
+            }
+        }
+        edges
     }
 
     /// Every branch must lead to a block of the body.
     pub fn successor_lists(&self) -> Edges {
-        Edges::new(self.blocks.len(), self.edges())
+        Edges::new(self.blocks.len(), self.edges().iter().copied())
     }
 
     /// Each list is sorted. Every branch must lead to a block of the body.
     pub fn predecessor_lists(&self) -> Edges {
-        Edges::new(self.blocks.len(), self.edges().map(|(from, to)| (to, from)))
+        Edges::new(self.blocks.len(), self.edges().iter().map(|&(from, to)| (to, from)))
     }
 }
 

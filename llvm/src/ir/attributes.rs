@@ -302,7 +302,12 @@ impl AttributeSet {
 
     /// The value of a string attribute.
     pub fn text(&self, key: &str) -> Option<&[u8]> {
-        let found = self.all().binary_search_by(|one| one.key().cmp(&(3, key.as_bytes()))).ok()?;
+        // Those that are strings come last.
+        let order = |one: &Attribute| match one {
+            Attribute::Text(own, _) => (**own).cmp(key.as_bytes()),
+            _ => std::cmp::Ordering::Less,
+        };
+        let found = self.all().binary_search_by(order).ok()?;
         if let Attribute::Text(_, value) = &self.all()[found] { Some(value) } else { None }
     }
 

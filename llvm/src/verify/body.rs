@@ -22,8 +22,8 @@ struct Checker<'m> {
     is_intrinsic: &'m Table<ConstantId, bool>,
     predecessors: Edges,
     dominators: Dominators,
-    /// The attributes and the signature of each call so far.
-    seen_calls: FxHashSet<(AttributesId, TypeId)>,
+    /// The attributes and the signature of each call so far, and whether it is of an intrinsic.
+    seen_calls: FxHashSet<(AttributesId, TypeId, bool)>,
 }
 
 pub fn check(
@@ -40,11 +40,12 @@ pub fn check(
         return Err("a block has no terminator".to_owned());
     }
     let is_no_target = |block| block == BlockId::ENTRY || body.blocks.get(block).is_none();
-    if blocks.clone().flat_map(|block| body.successors(block)).any(is_no_target) {
+    let edges = body.edges();
+    if edges.iter().any(|&(_, to)| is_no_target(to)) {
         return Err("a branch leads to the function's first block, or to none of its blocks".to_owned());
     }
-    let predecessors = body.predecessor_lists();
-    let dominators = Dominators::new(&body.successor_lists(), &predecessors);
+    let predecessors = Edges::new(body.blocks.len(), edges.iter().map(|&(from, to)| (to, from)));
+    let dominators = Dominators::new(&Edges::new(body.blocks.len(), edges.iter().copied()), &predecessors);
     let seen_calls = FxHashSet::default();
     let mut checker =
         Checker { module, function, body, intrinsics, is_intrinsic, predecessors, dominators, seen_calls };
@@ -135,9 +136,9 @@ impl Checker<'_> {
     fn check_call(&mut self, call: Call, result: TypeId) -> Result<(), String> {
         let (module, Call { signature, attributes, arguments, .. }) = (self.module, call);
         let callee = module.direct_callee(call.callee).filter(|&callee| module.functions[callee].is_intrinsic());
-        // A signature that is not variadic gives the types of all arguments, which the attributes must suit.
+        // A signature that is not variadic gives the types of all arguments, so its second call needs fewer checks.
         let is_variadic = module.types.signature(signature).is_some_and(|it| it.2);
-        let is_repeated = !is_variadic && !self.seen_calls.insert((attributes, signature));
+        let is_repeated = !is_variadic && !self.seen_calls.insert((attributes, signature, callee.is_some()));
         let holds = match (callee, module.constant(call.callee)) {
             (Some(callee), _) => {
                 module.functions[callee].signature == signature
@@ -146,6 +147,7 @@ impl Checker<'_> {
                     })
             }
             (None, Some(ConstantKind::Asm(assembly))) if assembly.signature != signature => false,
+            _ if is_repeated => true,
             _ => {
                 (result == TypeId::VOID || module.types.is_data(result))
                     && arguments.iter().all(|&argument| module.types.is_data(module.type_in(self.function, argument)))

@@ -256,7 +256,6 @@ impl Code {
     }
 
     /// The type at the end of an access chain.
-    #[inline(always)]
     pub fn reached(&self, chain: Id) -> Ty {
         let mut ty = self.type_operand(chain);
         // The type, the base and the first index come before those that lead into the type.

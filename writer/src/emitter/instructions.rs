@@ -4,61 +4,16 @@ use smallvec::SmallVec;
 use spivot_common::Result;
 use spivot_common::spirv::{Capability, Op, StorageClass};
 
+use super::form::Form;
 use super::{Emitter, Words, first_word};
 use crate::code::{Id, Inst, Operand, Ty, Type, pseudo};
 
 const OPENCL_STD: &str = "OpenCL.std";
 
-/// How an instruction of the code is laid out in SPIR-V.
-#[derive(Clone, Copy)]
-pub(super) struct Form {
-    pub op: Op,
-    pub has_type: bool,
-    pub has_result: bool,
-    /// Whether a word that is no operand in the code follows the result: an instruction set or a storage class.
-    has_prefix: bool,
-    /// Typed pointers make the first operand of a variable or an access chain needless.
-    pub skipped: u8,
-    /// How many words come before the operands.
-    head: u8,
-}
-
-impl Form {
-    /// `is_untyped` tells whether the result is an untyped pointer.
-    #[inline(never)]
-    fn new(own: Op, is_untyped: bool) -> Self {
-        let (op, skipped) = match own {
-            pseudo::OPENCL => (Op::ExtInst, 0),
-            Op::Variable if is_untyped => (Op::UntypedVariableKHR, 0),
-            Op::PtrAccessChain if is_untyped => (Op::UntypedPtrAccessChainKHR, 0),
-            Op::InBoundsPtrAccessChain if is_untyped => (Op::UntypedInBoundsPtrAccessChainKHR, 0),
-            Op::Variable | Op::PtrAccessChain | Op::InBoundsPtrAccessChain => (own, 1),
-            op => (op, 0),
-        };
-        let ((has_type, has_result), has_prefix) = (op.results(), matches!(own, pseudo::OPENCL | Op::Variable));
-        let head = 1 + u8::from(has_type) + u8::from(has_result) + u8::from(has_prefix);
-        Self { op, has_type, has_result, has_prefix, skipped, head }
-    }
-
-    /// Gives the forms of the opcodes that bodies mostly consist of, where those do not depend on the result's type.
-    pub fn usual(has_untyped_pointers: bool) -> Vec<Self> {
-        let count = if has_untyped_pointers { 0 } else { Op::Unreachable.0 + 1 };
-        (0..count).map(|op| Self::new(Op(op), false)).collect()
-    }
-
-    #[inline(always)]
-    pub fn length(&self, operands: usize) -> usize {
-        usize::from(self.head) + operands - usize::from(self.skipped)
-    }
-}
-
 impl Emitter<'_> {
     #[inline(always)]
-    pub(super) fn form(&self, inst: &Inst) -> Form {
-        match self.usual_forms.get(usize::from(inst.op.0)) {
-            Some(&form) => form,
-            None => Form::new(inst.op, self.is_untyped_pointer(inst.ty)),
-        }
+    pub(super) fn form(&self, inst: &Inst) -> &'static Form {
+        Form::of(inst.op, self.is_untyped_pointer(inst.ty))
     }
 
     /// Numbers an instruction and all that it uses, and notes what it needs. Returns its length in words.
@@ -66,7 +21,7 @@ impl Emitter<'_> {
     pub fn number_instruction(&mut self, id: Id) -> Result<usize> {
         let inst = self.code[id];
         let form = self.form(&inst);
-        self.needs.instruction(form.op)?;
+        self.needs.instruction(form.op(inst.op))?;
         if form.has_type {
             self.ty(inst.ty)?;
         }
@@ -85,7 +40,7 @@ impl Emitter<'_> {
         }
         self.value_needs(id)?;
         let length = form.length(count);
-        first_word(form.op, length).map(|_| length)
+        first_word(form.op(inst.op), length).map(|_| length)
     }
 
     /// Writes an instruction that has been numbered to the start of `out`. Gives its length in words.
@@ -93,22 +48,21 @@ impl Emitter<'_> {
     pub fn encode(&self, id: Id, out: &mut [[u8; 4]]) -> usize {
         let (inst, operands) = (&self.code[id], self.code.operands(id));
         let form = self.form(inst);
-        let length = form.length(operands.len());
-        let (head, tail) = out[..length].split_at_mut(form.head.into());
-        head[0] = ((length as u32) << 16 | u32::from(form.op.0)).to_le_bytes();
-        if form.has_type {
-            head[1] = self.type_numbers[inst.ty].to_le_bytes();
-        }
-        if form.has_result {
-            head[1 + usize::from(form.has_type)] = self.numbers[id].to_le_bytes();
+        let (operands, head) = (&operands[form.skipped.into()..], usize::from(form.head));
+        let out = &mut out[..head + operands.len()];
+        out[0] = ((out.len() as u32) << 16 | u32::from(form.op(inst.op).0)).to_le_bytes();
+        if let (true, [_, ty, result, ..]) = (form.has_type, &mut *out) {
+            (*ty, *result) = (self.type_numbers[inst.ty].to_le_bytes(), self.numbers[id].to_le_bytes());
+        } else if form.has_result {
+            out[1] = self.numbers[id].to_le_bytes();
         }
         if form.has_prefix {
-            head[head.len() - 1] = self.prefix(inst).to_le_bytes();
+            out[head - 1] = self.prefix(inst).to_le_bytes();
         }
-        for (word, &operand) in tail.iter_mut().zip(&operands[form.skipped.into()..]) {
+        for (word, &operand) in out[head..].iter_mut().zip(operands) {
             *word = self.word_of(operand).to_le_bytes();
         }
-        length
+        out.len()
     }
 
     /// Gives the length in words that [`Self::encode`] would.

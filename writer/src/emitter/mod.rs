@@ -3,6 +3,7 @@
 //! A type, a constant or an import is written when it is first used, and the grammar tells which capabilities,
 //! extensions and version all that is written needs.
 
+mod form;
 mod globals;
 mod instructions;
 mod needs;
@@ -55,8 +56,6 @@ pub struct Emitter<'a> {
     instruction_sets: Vec<(&'static str, u32)>,
     bound: u32,
     untyped_pointers: bool,
-    /// By their opcodes.
-    usual_forms: Vec<instructions::Form>,
     /// The version that hints may count on, and the lowest that a dropped one needed.
     pub assumed_version: Version,
     pub missed_version: Option<Version>,
@@ -77,7 +76,6 @@ impl<'a> Emitter<'a> {
             instruction_sets: Vec::new(),
             bound: 1,
             untyped_pointers: options.has_untyped_pointers(),
-            usual_forms: instructions::Form::usual(options.has_untyped_pointers()),
             assumed_version,
             missed_version: None,
             most_cases: 0,

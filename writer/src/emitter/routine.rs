@@ -44,17 +44,18 @@ struct Seen {
     result_types: Table<Ty, bool>,
     /// Only those whose needs do not depend on their operands.
     ops: Vec<bool>,
-    last_enumerant: Option<(OperandKind, u32)>,
+    /// At first it is one that needs nothing.
+    last_enumerant: (OperandKind, u32),
     /// Those of the present function.
     leads: Vec<(Id, Op)>,
 }
 
 impl Seen {
-    /// Takes note of an operand that is new or a lead. Tells whether it was seen before.
+    /// Takes note of an operand that is new, a lead or a type. Tells whether it was seen before.
     #[cold]
     fn meet(&mut self, code: &Code, operand: Operand, op: Op) -> bool {
         if let Operand::Enum(kind, value) = operand {
-            self.last_enumerant = Some((kind, value));
+            self.last_enumerant = (kind, value);
         }
         let Operand::Id(used) = operand else { return false };
         let is_known = self.ids[used] != Acquaintance::New;
@@ -82,7 +83,7 @@ impl Emitter<'_> {
                 ids: Table::filled(Acquaintance::New, code.len()),
                 result_types: Table::filled(false, code.types.len()),
                 ops: vec![false; OPCODE_LIMIT],
-                last_enumerant: None,
+                last_enumerant: (OperandKind::MemoryAccess, 0),
                 leads: Vec::new(),
             };
             run.iter().map(|function| self.overview(function, &mut seen)).collect::<Vec<_>>()
@@ -108,19 +109,24 @@ impl Emitter<'_> {
     fn routine(&self, id: Id, seen: &mut Seen) -> Routine {
         let (inst, operands) = (&self.code[id], self.code.operands(id));
         let form = self.form(inst);
-        let mut is_routine = seen.ops.get(usize::from(form.op.0)) == Some(&true);
-        if !is_routine && let Some(is_seen) = seen.ops.get_mut(usize::from(form.op.0)) {
-            *is_seen = !form.op.is_of(InstructionClass::Atomic);
+        let op = form.op(inst.op);
+        let mut is_routine = seen.ops.get(usize::from(op.0)) == Some(&true);
+        if !is_routine && let Some(is_seen) = seen.ops.get_mut(usize::from(op.0)) {
+            *is_seen = !op.is_of(InstructionClass::Atomic);
         }
         if form.has_type {
             is_routine &= std::mem::replace(&mut seen.result_types[inst.ty], true);
         }
         for &operand in &operands[form.skipped.into()..] {
-            match operand {
-                Operand::Id(used) if seen.ids[used] == Acquaintance::Seen => {}
-                Operand::Literal(_) => {}
-                Operand::Enum(kind, value) if seen.last_enumerant == Some((kind, value)) => {}
-                _ => is_routine &= seen.meet(self.code, operand, inst.op),
+            let is_seen = if let Operand::Id(used) = operand {
+                seen.ids[used] == Acquaintance::Seen
+            } else if let Operand::Enum(kind, value) = operand {
+                seen.last_enumerant == (kind, value)
+            } else {
+                matches!(operand, Operand::Literal(_))
+            };
+            if !is_seen {
+                is_routine &= seen.meet(self.code, operand, inst.op);
             }
         }
         if form.has_result {

@@ -164,6 +164,21 @@ impl<'m, 'a> FunctionLowerer<'m, 'a> {
     /// A value, with the type that `value_type` gives its LLVM type.
     #[inline(never)]
     pub fn value(&mut self, value: Value) -> Result<Id> {
+        match self.bound(value) {
+            Some(id) if self.builder.code.types.storage(self.builder.ty(id)).is_none() => Ok(id),
+            _ => self.rarer_value(value),
+        }
+    }
+
+    /// Gives what an instruction's result has become. Most operands are such, and need no call.
+    #[inline(always)]
+    fn bound(&self, value: Value) -> Option<Id> {
+        let Value::Instruction(position) = value else { return None };
+        if let Some(&Some(Binding::Id(id))) = self.function.bindings.get(position) { Some(id) } else { None }
+    }
+
+    #[inline(never)]
+    fn rarer_value(&mut self, value: Value) -> Result<Id> {
         let id = self.pointer(value)?;
         if self.builder.code.types.storage(self.builder.ty(id)).is_none() {
             return Ok(id);
@@ -176,13 +191,7 @@ impl<'m, 'a> FunctionLowerer<'m, 'a> {
     /// for a pointer that is only accessed.
     #[inline(always)]
     pub fn pointer(&mut self, value: Value) -> Result<Id> {
-        // Most operands are results of instructions, and need no call.
-        if let Value::Instruction(position) = value
-            && let Some(Binding::Id(id)) = self.function.bindings[position]
-        {
-            return Ok(id);
-        }
-        self.lower_operand(value)
+        if let Some(id) = self.bound(value) { Ok(id) } else { self.lower_operand(value) }
     }
 
     #[inline(never)]

@@ -69,10 +69,14 @@ fn seed_of(code: &Code, id: Id, untyped: bool) -> Option<Seed> {
         Op::ConstantFunctionPointerINTEL => return None,
         _ if untyped || !is_pointer(code, id) => return term(Term::Absent),
         Op::Variable => (code.type_operand(id), !code[id].is_global),
-        Op::PtrAccessChain | Op::InBoundsPtrAccessChain => match (code.type_operand(id), code.reached(id)) {
+        Op::PtrAccessChain | Op::InBoundsPtrAccessChain => match *code.operands(id) {
             // An offset in bytes may lead to anything.
-            (Ty::U8, _) => return term(Term::Absent),
-            (source, reached) => (reached, source == reached),
+            [Operand::Type(Ty::U8), ..] => return term(Term::Absent),
+            [Operand::Type(source), _, _] => (source, true),
+            _ => {
+                let reached = code.reached(id);
+                (reached, reached == code.type_operand(id))
+            }
         },
         Op::FunctionCall => return term(Term::Same(code.id_operand(id, 0))),
         Op::CompositeExtract | Op::FunctionPointerCallINTEL | Op::AsmCallINTEL | Op::AsmINTEL | pseudo::POINTER_TO => {
@@ -259,13 +263,20 @@ impl Inference {
     }
 
     fn apply(&mut self, code: &mut Code) {
+        // A pointer's type and its pointee, and the type that they made. Neighbours mostly have the same.
+        let mut last = ((Ty::VOID, Ty::VOID), Ty::VOID);
         for id in (0..code.len() as u32).map(Id) {
             if !self.has_node(id) {
                 continue;
             }
             let root = self.root(id);
             if let Term::Known(pointee) = self.terms[root] {
-                point_to(code, id, pointee);
+                let wanted = (code.ty(id), pointee);
+                if wanted != last.0 {
+                    point_to(code, id, pointee);
+                    last = (wanted, code.ty(id));
+                }
+                code[id].ty = last.1;
                 continue;
             }
             let pointee = self.resolve(code, root, MAX_INDIRECTION);

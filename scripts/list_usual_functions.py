@@ -1,0 +1,57 @@
+#!/usr/bin/env python3
+"""Writes src/cli/usual_functions.txt: the functions that typical runs call, which build.rs has the linker put together.
+
+Usage: scripts/list_usual_functions.py PROGRAM BITCODE...
+
+PROGRAM is a release build that still has its symbols. The files are typical inputs, such as those that
+scripts/benchmark.sh leaves in target/benchmark/typical. It needs valgrind.
+"""
+
+import re
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+LIST = Path(__file__).resolve().parent.parent / "src/cli/usual_functions.txt"
+# The name of a function of ours or of a crate, without the hash that every build changes.
+FUNCTION = re.compile(r"^c?fn=(_ZN\S+)17h[0-9a-f]{16}E", re.MULTILINE)
+
+
+def called(command: list[str], folder: Path) -> set[str]:
+    profile = folder / "profile"
+    flags = ["--tool=callgrind", "--demangle=no", "--compress-strings=no", f"--callgrind-out-file={profile}"]
+    subprocess.run(["valgrind", *flags, *command], check=True, capture_output=True)
+    return set(FUNCTION.findall(profile.read_text()))
+
+
+def main() -> None:
+    if len(sys.argv) < 3:
+        sys.exit(__doc__)
+    program, *files = sys.argv[1:]
+    writes: Counter[str] = Counter()
+    reads: Counter[str] = Counter()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        module, bitcode = str(folder / "module.spv"), str(folder / "module.bc")
+        for index, file in enumerate(files):
+            # Both command lines get their turn.
+            write, read = (["write"], ["read"]) if index % 4 == 3 else (["llvm-spirv"], ["llvm-spirv", "-r"])
+            writes.update(called([program, *write, file, "-o", module], folder))
+            reads.update(called([program, *read, module, "-o", bitcode], folder))
+    if not writes:
+        sys.exit(f"error: {program} has no symbols; build it with `cargo rustc --release --bin spivot -- -Cstrip=none`")
+
+    def place(function: str) -> tuple[int, str]:
+        """What both directions often call lies between what each does, and what is rarely called lies outside."""
+        often_written, often_read = (2 * counts[function] > len(files) for counts in (writes, reads))
+        if often_written or often_read:
+            return (2 if often_written and often_read else 1 if often_written else 3), function
+        return (0 if writes[function] >= reads[function] else 4), function
+
+    LIST.write_text("".join(f"{function}\n" for function in sorted(writes.keys() | reads.keys(), key=place)))
+
+
+if __name__ == "__main__":
+    main()
