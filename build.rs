@@ -31,13 +31,18 @@ fn main() -> io::Result<()> {
     Ok(())
 }
 
-/// The system maps a program's code in pieces of 64 kB as it is reached, and this halves their number. A name that the
-/// program no longer has does no harm.
+/// The system maps a program's code in pieces of 64 kB as it is reached, and this leaves a third of their number.
+///
+/// Each name ends in a hash, which tells the instances of a generic function apart, and which changes with the compiler
+/// and the dependencies. So a second list takes the names with any hash. A name that the program lacks does no harm.
 fn put_usual_functions_together(folder: &Path) -> io::Result<()> {
+    let names = fs::read_to_string(USUAL_FUNCTIONS)?;
+    let mut loose: Vec<_> =
+        names.lines().filter_map(|name| Some(format!("{}17h*", name.rsplit_once("17h")?.0))).collect();
+    loose.dedup();
     let mut script = String::from("SECTIONS { .text.usual : {\n");
-    for name in fs::read_to_string(USUAL_FUNCTIONS)?.lines() {
-        // A hash follows each name.
-        script += &format!("*(.text.{name}17h* .text.unlikely.{name}17h*)\n");
+    for pattern in names.lines().chain(loose.iter().map(String::as_str)) {
+        script += &format!("*(.text.{pattern} .text.unlikely.{pattern})\n");
     }
     let path = folder.join("usual.ld");
     fs::write(&path, script + "} } INSERT BEFORE .text;\n")?;

@@ -15,8 +15,8 @@ from collections import Counter
 from pathlib import Path
 
 LIST = Path(__file__).resolve().parent.parent / "src/cli/usual_functions.txt"
-# The name of a function of ours or of a crate, without the hash that every build changes.
-FUNCTION = re.compile(r"^c?fn=(_ZN\S+)17h[0-9a-f]{16}E", re.MULTILINE)
+# The name of a function of ours or of a crate. Those of Rust's standard library lie together already.
+FUNCTION = re.compile(r"^c?fn=(_ZN\S+17h[0-9a-f]{16}E)", re.MULTILINE)
 
 
 def called(command: list[str], folder: Path) -> set[str]:

@@ -68,6 +68,12 @@ fn folder_of(path: &Path) -> &Path {
 
 fn replace(path: &Path, permissions: Option<fs::Permissions>, bytes: &[u8]) -> io::Result<()> {
     let mut file = tempfile::Builder::new().prefix(".spivot-").make_in(folder_of(path), |it| File::create_new(it))?;
+    // A large file is written a third faster into reserved room. But only a file without any is sure to reach the disk
+    // before it replaces another. A failure shows again when the bytes are written.
+    #[cfg(target_os = "linux")]
+    if bytes.len() >= 1 << 20 && permissions.is_none() {
+        _ = rustix::fs::fallocate(&file, rustix::fs::FallocateFlags::empty(), 0, bytes.len() as u64);
+    }
     file.as_file_mut().write_all(bytes)?;
     if let Some(permissions) = permissions {
         file.as_file().set_permissions(permissions)?;

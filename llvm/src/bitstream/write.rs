@@ -18,6 +18,7 @@ struct Pending {
 }
 
 impl Pending {
+    /// The field has fewer than 64 bits.
     #[inline(always)]
     fn fixed(&mut self, bytes: &mut Vec<u8>, value: u64, width: u32) {
         self.bits |= value << self.count;
@@ -89,9 +90,25 @@ impl Writer {
     }
 
     /// Writes a record whose abbreviation is a literal code, then fields in chunks of 6 bits, and perhaps a blob.
-    #[inline(always)]
+    #[inline(never)]
     pub fn abbreviated(&mut self, id: u64, fields: &[u64]) {
         self.numbers(id, &[], fields);
+    }
+
+    /// Works like [`Self::abbreviated`] for four fields. They are written as one if none needs more than three chunks.
+    #[inline(always)]
+    pub fn abbreviated_four(&mut self, id: u64, fields: [u64; 4]) {
+        let (mut bits, mut count) = (id, self.width);
+        for field in fields {
+            let (chunks, width) = match field {
+                0..32 => (field, 6),
+                32..1024 => (field + (field & !31) + 32, 12),
+                1024..32768 => (field + (field & !31) + ((field & !1023) << 1) + (32 | 32 << 6), 18),
+                _ => return self.abbreviated(id, &fields),
+            };
+            (bits, count) = (bits | chunks.wrapping_shl(count), count + width);
+        }
+        if count < u64::BITS { self.pending.fixed(&mut self.bytes, bits, count) } else { self.abbreviated(id, &fields) }
     }
 
     /// The end of a record whose abbreviation has a blob.

@@ -15,7 +15,6 @@ pub use self::stealing::fold_runs;
 pub const WORKER_PREFIX: &str = "spivot-";
 /// Starting a thread costs about as much as handling this many instructions.
 const INSTRUCTIONS_PER_THREAD: usize = 8192;
-pub const RUNS_PER_THREAD: usize = 4;
 /// Threads that took many small jobs one by one would mostly wait for each other.
 const BATCHES_PER_THREAD: usize = 256;
 /// A worker gets as much stack as a main thread has.
@@ -90,7 +89,22 @@ pub fn map_runs<T: Sync, Output: Send>(
     threads: usize,
     work: impl Fn(&[T]) -> Output + Sync,
 ) -> Vec<Output> {
-    map(even_runs(items, instructions, if threads > 1 { RUNS_PER_THREAD * threads } else { 1 }), threads, work)
+    map(even_runs(items, instructions, run_count(threads)), threads, work)
+}
+
+/// Works like [`map_runs`] on items of one size, which it may change. It is told the position of each part's first.
+pub fn map_parts<T: Send, Output: Send>(
+    items: &mut [T],
+    threads: usize,
+    work: impl Fn(usize, &mut [T]) -> Output + Sync,
+) -> Vec<Output> {
+    let share = items.len().div_ceil(run_count(threads)).max(1);
+    map(items.chunks_mut(share).enumerate(), threads, |(index, part)| work(index * share, part))
+}
+
+fn run_count(threads: usize) -> usize {
+    const RUNS_PER_THREAD: usize = 4;
+    if threads > 1 { RUNS_PER_THREAD * threads } else { 1 }
 }
 
 /// Calls `work` on each job. The calling thread is one of the `threads`, and does it all if no other starts.

@@ -32,9 +32,9 @@ pub struct Layout<'a> {
     /// One more than the highest [`Entry::slot`] outside functions.
     pub global_slots: u32,
     /// The entries of the lowest ids, which are all those of a usual module.
-    entries: Vec<Entry>,
+    entries: Vec<StoredEntry>,
     /// The entries of ids that lie so far out that a table up to them would be mostly empty.
-    sparse_entries: FxHashMap<Id, Entry>,
+    sparse_entries: FxHashMap<Id, StoredEntry>,
     /// The first stands for every id that has none.
     notes: Vec<Notes>,
     decorations: Vec<Decorated<'a>>,
@@ -55,9 +55,11 @@ pub struct Entry {
     notes: u32,
 }
 
-impl Entry {
-    const UNMENTIONED: Self = Self { offset: 0, ty: 0, block: 0, slot: 0, notes: 0 };
+/// The fields of an [`Entry`], in their order. A table of arrays comes cleared from the system, and one of structs would
+/// have to be filled.
+type StoredEntry = [u32; 5];
 
+impl Entry {
     /// Whether the id has a name or a decoration.
     #[inline(always)]
     pub fn has_notes(&self) -> bool {
@@ -103,13 +105,15 @@ pub fn is_terminator(op: Op) -> bool {
 
 impl<'a> Layout<'a> {
     #[inline(always)]
-    pub fn entry(&self, id: Id) -> &Entry {
-        if let Some(entry) = self.entries.get(id as usize) { entry } else { self.sparse_entry(id) }
+    pub fn entry(&self, id: Id) -> Entry {
+        let stored = if let Some(stored) = self.entries.get(id as usize) { stored } else { self.sparse_entry(id) };
+        let &[offset, ty, block, slot, notes] = stored;
+        Entry { offset, ty, block, slot, notes }
     }
 
     #[cold]
-    fn sparse_entry(&self, id: Id) -> &Entry {
-        self.sparse_entries.get(&id).unwrap_or(&Entry::UNMENTIONED)
+    fn sparse_entry(&self, id: Id) -> &StoredEntry {
+        self.sparse_entries.get(&id).unwrap_or(&[0; 5])
     }
 
     #[inline]
@@ -163,7 +167,7 @@ impl<'a> Layout<'a> {
     }
 
     #[inline(always)]
-    fn entry_mut(&mut self, id: Id) -> Result<&mut Entry> {
+    fn entry_mut(&mut self, id: Id) -> Result<&mut StoredEntry> {
         if (1..self.entries.len()).contains(&(id as usize)) {
             return Ok(&mut self.entries[id as usize]);
         }
@@ -171,7 +175,7 @@ impl<'a> Layout<'a> {
     }
 
     #[cold]
-    fn sparse_entry_mut(&mut self, id: Id) -> Result<&mut Entry> {
+    fn sparse_entry_mut(&mut self, id: Id) -> Result<&mut StoredEntry> {
         let bound = self.binary.bound();
         if !(1..bound).contains(&id) {
             return Err(Error::invalid(format!("%{id} is not between 0 and the header's id bound of {bound}")));
@@ -179,16 +183,16 @@ impl<'a> Layout<'a> {
         if u64::from(id) > limits::ID.most && id as usize >= self.binary.words().len() {
             return Err(limits::ID.exceeded());
         }
-        Ok(self.sparse_entries.entry(id).or_insert(Entry::UNMENTIONED))
+        Ok(self.sparse_entries.entry(id).or_default())
     }
 
     fn notes_mut(&mut self, id: Id) -> Result<&mut Notes> {
         let next = self.notes.len() as u32;
-        let entry = self.entry_mut(id)?;
-        if !entry.has_notes() {
-            entry.notes = next;
+        let [.., notes] = self.entry_mut(id)?;
+        if *notes == 0 {
+            *notes = next;
         }
-        let position = entry.notes;
+        let position = *notes;
         if position == next {
             self.notes.push(Notes::default());
         }

@@ -4,7 +4,7 @@ use spivot_common::spirv::binary::{Binary, Id, Instruction, Instructions};
 use spivot_common::spirv::{AddressingModel, Capability, ExecutionModel, MemoryModel, Op, Version};
 use spivot_common::{Error, Result};
 
-use super::{BlockSpan, Entry, FunctionSpan, Layout, Notes, is_terminator};
+use super::{BlockSpan, FunctionSpan, Layout, Notes, is_terminator};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Within {
@@ -45,7 +45,7 @@ impl<'a> Layout<'a> {
             blocks: Vec::new(),
             // The first stands for every id that has no definition.
             global_slots: 1,
-            entries: vec![Entry::UNMENTIONED; dense_ids],
+            entries: vec![[0; 5]; dense_ids],
             sparse_entries: Default::default(),
             notes: vec![Notes::default()],
             decorations: Vec::new(),
@@ -71,7 +71,7 @@ impl<'a> Layout<'a> {
 }
 
 impl<'a> Scanner<'a> {
-    /// Notes the result of an instruction, if it has one. `block` is what [`Entry::block`] gets.
+    /// Notes the result of an instruction, if it has one. `block` is what [`super::Entry::block`] gets.
     #[inline(always)]
     fn define(&mut self, inst: &Instruction<'a>, block: usize) -> Result<()> {
         if inst.id == 0 && !inst.op.results().1 {
@@ -79,11 +79,11 @@ impl<'a> Scanner<'a> {
         }
         let slots = if block == 0 { &mut self.layout.global_slots } else { &mut self.local_slots };
         let slot = std::mem::replace(slots, *slots + 1);
-        let entry = self.layout.entry_mut(inst.id)?;
-        if entry.offset != 0 {
-            return Err(defined_again(inst.id, entry.offset));
+        let [definition @ .., _] = self.layout.entry_mut(inst.id)?;
+        if let [earlier @ 1..=u32::MAX, ..] = *definition {
+            return Err(defined_again(inst.id, earlier));
         }
-        (entry.offset, entry.ty, entry.block, entry.slot) = (inst.offset, inst.ty, block as u32, slot);
+        *definition = [inst.offset, inst.ty, block as u32, slot];
         Ok(())
     }
 

@@ -119,5 +119,9 @@ impl Code {
 
 pub fn literal_words(limbs: &[u64], bits: u32) -> Operands {
     let word = |index: usize| limbs.get(index / 2).map_or(0, |limb| (limb >> (32 * (index % 2))) as u32);
-    (0..bits.div_ceil(32) as usize).map(|index| Operand::Literal(word(index))).collect()
+    let mut words = Operands::new();
+    for index in 0..bits.div_ceil(32) as usize {
+        words.push(Operand::Literal(word(index)));
+    }
+    words
 }

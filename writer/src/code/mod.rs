@@ -178,6 +178,11 @@ impl Code {
         self.insts.len()
     }
 
+    /// Allows changes to the types of all instructions at once.
+    pub fn instructions_and_types(&mut self) -> (&mut [Inst], &mut Types) {
+        (self.insts.items_mut(), &mut self.types)
+    }
+
     /// Makes room for what so many of LLVM's instructions usually become.
     pub fn reserve_for(&mut self, instructions: usize) {
         self.insts.reserve(instructions + 2 * instructions / 3);

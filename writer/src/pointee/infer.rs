@@ -1,6 +1,9 @@
 //! Proposes pointees by unification: first from what each pointer is used to access, then from hints, and last across
 //! phis, casts and calls. Evidence that contradicts earlier evidence is ignored.
 
+use std::sync::{Mutex, PoisonError};
+
+use rustc_hash::{FxHashMap, FxHashSet};
 use spivot_common::spirv::{Op, StorageClass};
 use spivot_llvm::handle::Table;
 use spivot_llvm::parallel;
@@ -15,7 +18,7 @@ const MAX_INDIRECTION: u32 = 4;
 /// pointee. The numbers after the last instruction are the pointees of pointers in memory.
 type Node = Id;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Term {
     /// Of what is no pointer, and of a pointer whose type says nothing about others'.
     Absent,
@@ -39,7 +42,12 @@ enum Seed {
 struct Evidence {
     accesses: Vec<(Node, Seed)>,
     alike: Vec<(Node, Node)>,
+    /// The pointees of pointers in variables that `accesses` has a plain type for. A second one would change nothing.
+    accessed: FxHashSet<Node>,
 }
+
+/// For each private variable that holds a pointer, the storage class of that pointer and the node of its pointee.
+type Held = FxHashMap<Id, (StorageClass, Node)>;
 
 struct Inference {
     terms: Table<Node, Term>,
@@ -58,16 +66,23 @@ pub fn infer(code: &mut Code, untyped: bool, threads: usize) {
     if !untyped {
         inference.gather(code, threads);
     }
-    inference.apply(code);
+    inference.apply(code, threads);
 }
 
 /// What an instruction itself says that it points to. `None` for the address of a function, whose type comes last.
 #[inline(always)]
-fn seed_of(code: &Code, id: Id, untyped: bool) -> Option<Seed> {
+fn seed_of(code: &Code, id: Id, untyped: bool, held: &Held) -> Option<Seed> {
     let term = |term| Some(Seed::Term(term));
     let (content, is_open) = match code[id].op {
         Op::ConstantFunctionPointerINTEL => return None,
         _ if untyped || !is_pointer(code, id) => return term(Term::Absent),
+        // Unoptimised code loads most pointers from variables. Threads settle that here, so it needs no evidence.
+        Op::Load => {
+            let own = code.types.storage(code.ty(id));
+            let known = held.get(&code.id_operand(id, 0)).filter(|&&(storage, _)| Some(storage) == own);
+            return term(known.map_or(Term::Unknown, |&(_, pointee)| Term::Same(pointee)));
+        }
+        Op::Variable if let Some(&(storage, pointee)) = held.get(&id) => return term(Term::Pointer(storage, pointee)),
         Op::Variable => (code.type_operand(id), !code[id].is_global),
         Op::PtrAccessChain | Op::InBoundsPtrAccessChain => match *code.operands(id) {
             // An offset in bytes may lead to anything.
@@ -94,13 +109,19 @@ fn seed_of(code: &Code, id: Id, untyped: bool) -> Option<Seed> {
 impl Inference {
     /// Gives each instruction its first term. The few that need further nodes get theirs last.
     fn sow(&mut self, code: &Code, untyped: bool, threads: usize) {
-        let share = code.len().div_ceil(parallel::RUNS_PER_THREAD * threads).max(1);
-        let shares = (0u32..).step_by(share).zip(self.terms.items_mut().chunks_mut(share));
-        let postponed = parallel::map(shares, threads, |(first, terms)| {
+        let mut held = Held::default();
+        for function in &code.functions {
+            for &variable in function.body.iter().skip(1).take_while(|&&id| code[id].op == Op::Variable) {
+                if let Some(storage) = code.types.storage(code.type_operand(variable)) {
+                    held.insert(variable, (storage, self.terms.push(Term::Unknown)));
+                }
+            }
+        }
+        let postponed = parallel::map_parts(&mut self.terms.items_mut()[..code.len()], threads, |first, terms| {
             let mut postponed = Vec::new();
             for (index, term) in terms.iter_mut().enumerate() {
-                let id = Id(first + index as u32);
-                match seed_of(code, id, untyped) {
+                let id = Id((first + index) as u32);
+                match seed_of(code, id, untyped, &held) {
                     Some(Seed::Term(Term::Absent)) => {}
                     Some(Seed::Term(known)) => *term = known,
                     seed => postponed.push((id, seed)),
@@ -165,7 +186,6 @@ impl Inference {
 
     fn evidence_in(&self, functions: &[&Function], code: &Code) -> Evidence {
         let mut evidence = Evidence::default();
-        evidence.accesses.reserve(functions.iter().map(|function| function.body.len() / 2).sum());
         for function in functions {
             for &id in &function.body {
                 demands::for_each(
@@ -192,6 +212,7 @@ impl Inference {
                 return;
             }
             (Term::Known(_), _) => return,
+            (Term::Pointer(_, pointee), Demand::Holds(value)) if self.terms[value] == Term::Same(pointee) => return,
             (_, Demand::Accesses(ty) | Demand::Exactly(ty)) => match code.types.storage(ty) {
                 None => Seed::Term(Term::Known(ty)),
                 Some(_) => Seed::Exactly(ty),
@@ -202,6 +223,11 @@ impl Inference {
                 Some(storage) => Seed::OpenPointer(storage),
             },
         };
+        if let (Term::Same(pointee), Seed::Term(Term::Known(_))) = (self.terms[node], &seed)
+            && !evidence.accessed.insert(pointee)
+        {
+            return;
+        }
         evidence.accesses.push((node, seed));
     }
 
@@ -262,24 +288,53 @@ impl Inference {
         }
     }
 
-    fn apply(&mut self, code: &mut Code) {
-        // A pointer's type and its pointee, and the type that they made. Neighbours mostly have the same.
-        let mut last = ((Ty::VOID, Ty::VOID), Ty::VOID);
-        for id in (0..code.len() as u32).map(Id) {
-            if !self.has_node(id) {
-                continue;
+    /// Gives a node's pointee if that is no pointer, and lies only a few steps away.
+    #[inline(always)]
+    fn plain_pointee(&self, mut term: Term) -> Option<Ty> {
+        const MOST_STEPS: usize = 4;
+        for _ in 0..MOST_STEPS {
+            match term {
+                Term::Known(pointee) => return Some(pointee),
+                Term::Same(parent) => term = self.terms[parent],
+                _ => break,
             }
-            let root = self.root(id);
-            if let Term::Known(pointee) = self.terms[root] {
-                let wanted = (code.ty(id), pointee);
-                if wanted != last.0 {
-                    point_to(code, id, pointee);
-                    last = (wanted, code.ty(id));
+        }
+        None
+    }
+
+    /// Gives most pointers their pointees, on several threads. Returns the others.
+    fn apply_plain(&self, code: &mut Code, threads: usize) -> Vec<Id> {
+        let (instructions, types) = code.instructions_and_types();
+        let types = Mutex::new(types);
+        let parts = parallel::map_parts(instructions, threads, |first, instructions| {
+            // What each pair of a pointer's type and a pointee has made. Neighbours mostly have the same pair.
+            let (mut made, mut last) = (FxHashMap::default(), ((Ty::VOID, Ty::VOID), Ty::VOID));
+            let mut others = Vec::new();
+            for (index, (inst, &term)) in instructions.iter_mut().zip(&self.terms.items()[first..]).enumerate() {
+                if term == Term::Absent {
+                    continue;
                 }
-                code[id].ty = last.1;
-                continue;
+                let Some(pair) = self.plain_pointee(term).map(|pointee| (inst.ty, pointee)) else {
+                    others.push(Id((first + index) as u32));
+                    continue;
+                };
+                if pair != last.0 {
+                    let make = || {
+                        let mut types = types.lock().unwrap_or_else(PoisonError::into_inner);
+                        types.storage(pair.0).map_or(pair.0, |storage| types.typed_pointer(storage, pair.1))
+                    };
+                    last = (pair, *made.entry(pair).or_insert_with(make));
+                }
+                inst.ty = last.1;
             }
-            let pointee = self.resolve(code, root, MAX_INDIRECTION);
+            others
+        });
+        parts.concat()
+    }
+
+    fn apply(&mut self, code: &mut Code, threads: usize) {
+        for id in self.apply_plain(code, threads) {
+            let pointee = self.resolve(code, id, MAX_INDIRECTION);
             point_to(code, id, pointee);
             let names_pointer =
                 |operand: &Operand| matches!(*operand, Operand::Type(ty) if code.types.storage(ty).is_some());

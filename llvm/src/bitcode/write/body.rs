@@ -50,6 +50,12 @@ fn ordered(access: Access) -> [u64; 2] {
     [access.ordering as u64, access.scope.into()]
 }
 
+/// Gives the number of the abbreviation for a record with so many fields.
+#[inline(always)]
+fn abbreviation(code: u32, fields: usize) -> Option<u64> {
+    ABBREVIATED.iter().position(|&row| row == (code, fields)).map(|index| FIRST_ABBREVIATION + index as u64)
+}
+
 struct BodyEncoder<'e> {
     encoder: &'e Encoder<'e>,
     function: &'e Function,
@@ -102,9 +108,14 @@ impl BodyEncoder<'_> {
 
     #[inline(always)]
     fn number(&self, value: Value) -> u32 {
-        if let Value::Instruction(id) = value { self.numbers[id] } else { self.any_number(value) }
+        match value {
+            Value::Instruction(id) => self.numbers[id],
+            Value::Constant(constant) => self.encoder.constants[constant],
+            _ => self.any_number(value),
+        }
     }
 
+    #[inline(never)]
     fn any_number(&self, value: Value) -> u32 {
         match value {
             Value::Instruction(id) => self.numbers[id],
@@ -142,11 +153,10 @@ impl BodyEncoder<'_> {
         }
     }
 
-    /// It is always inlined, so that the search for the abbreviation is left only with those of the caller's code.
-    #[inline(always)]
+    #[inline(never)]
     fn flush(&mut self, code: u32) {
-        match ABBREVIATED.iter().position(|&row| row == (code, self.fields.len())) {
-            Some(index) => self.out.abbreviated(FIRST_ABBREVIATION + index as u64, &self.fields),
+        match abbreviation(code, self.fields.len()) {
+            Some(id) => self.out.abbreviated(id, &self.fields),
             None => self.out.record(code, &self.fields),
         }
         self.fields.clear();
@@ -195,7 +205,10 @@ impl BodyEncoder<'_> {
             if !self.function.body.extras.is_empty() {
                 self.bundles(InstId::from_index(position));
             }
-            self.instruction(instruction);
+            if self.write_usual(instruction).is_none() {
+                let code = self.instruction(instruction);
+                self.flush(code);
+            }
             self.next += u32::from(instruction.ty != TypeId::VOID);
             if instruction.location != 0 {
                 self.location(instruction);
@@ -245,53 +258,74 @@ impl BodyEncoder<'_> {
         self.flush(special.map_or(code::DEBUG_VALUE, |row| row.1));
     }
 
+    /// Gives an operand's distance from the next result, if it is defined earlier.
     #[inline(always)]
-    fn instruction(&mut self, instruction: &Instruction) {
-        let flags = instruction.flags;
-        let flag_bits = |opcode| Some(flags.to_bitcode(opcode)).filter(|&bits| bits != 0);
+    fn earlier(&self, value: Value) -> Option<u64> {
+        let number = self.number(value);
+        (number < self.next).then(|| u64::from(self.next - number))
+    }
+
+    /// Writes the loads, stores and addresses that unoptimised code mostly consists of, in the quickest way. For all
+    /// else it gives `None`, and writes nothing.
+    #[inline(always)]
+    fn write_usual(&mut self, instruction: &Instruction) -> Option<()> {
+        let volatile = u64::from(instruction.flags.contains(Flags::VOLATILE));
+        let is_plain = |access: Access| access.ordering == Ordering::NotAtomic;
+        let (id, fields) = match (instruction.opcode, &instruction.operands[..]) {
+            (Opcode::Load(access), &[pointer]) if is_plain(access) => {
+                let ty = self.encoder.ty(instruction.ty);
+                (abbreviation(code::LOAD, 4), [self.earlier(pointer)?, ty, aligned(access), volatile])
+            }
+            (Opcode::Store(access), &[value, pointer]) if is_plain(access) => (
+                abbreviation(code::STORE, 4),
+                [self.earlier(pointer)?, self.earlier(value)?, aligned(access), volatile],
+            ),
+            (Opcode::ElementPointer { source }, &[base, index]) => {
+                let (flags, source) = (self.address_flags(instruction.flags, source), self.encoder.ty(source));
+                (abbreviation(code::GEP, 4), [flags, source, self.earlier(base)?, self.earlier(index)?])
+            }
+            _ => return None,
+        };
+        self.out.abbreviated_four(id?, fields);
+        Some(())
+    }
+
+    #[inline(always)]
+    fn address_flags(&self, flags: Flags, source: TypeId) -> u64 {
+        let known = if self.encoder.release.has(Feature::GepFlags) { u64::MAX } else { 1 };
+        flags.to_bitcode(Opcode::ElementPointer { source }) & known
+    }
+
+    /// Gathers the fields, and gives the code.
+    #[inline(never)]
+    fn instruction(&mut self, instruction: &Instruction) -> u32 {
+        let (encoder, flags) = (self.encoder, instruction.flags);
+        let (ty, volatile) = (encoder.ty(instruction.ty), u64::from(flags.contains(Flags::VOLATILE)));
+        let flag_bits = Some(flags.to_bitcode(instruction.opcode)).filter(|&bits| bits != 0);
         match (instruction.opcode, &instruction.operands[..]) {
-            (Opcode::Load(access), &[pointer]) => {
+            (Opcode::Load(access), &[pointer]) | (Opcode::Store(access), &[_, pointer]) => {
                 self.typed(pointer);
-                self.fields.push(self.encoder.ty(instruction.ty));
-                self.flush_access(access, flags, [code::LOAD, code::ATOMIC_LOAD]);
+                let codes = if let [value, _] = instruction.operands[..] {
+                    self.typed(value);
+                    [code::STORE, code::ATOMIC_STORE]
+                } else {
+                    self.fields.push(ty);
+                    [code::LOAD, code::ATOMIC_LOAD]
+                };
+                self.fields.extend([aligned(access), volatile]);
+                if access.ordering == Ordering::NotAtomic {
+                    return codes[0];
+                }
+                self.fields.extend(ordered(access));
+                codes[1]
             }
-            (Opcode::Store(access), &[value, pointer]) => {
-                self.typed(pointer);
-                self.typed(value);
-                self.flush_access(access, flags, [code::STORE, code::ATOMIC_STORE]);
-            }
-            (opcode @ Opcode::ElementPointer { source }, operands) => {
-                let known = if self.encoder.release.has(Feature::GepFlags) { u64::MAX } else { 1 };
-                self.fields.extend_from_slice(&[flags.to_bitcode(opcode) & known, self.encoder.ty(source)]);
+            (Opcode::ElementPointer { source }, operands) => {
+                self.fields.extend([self.address_flags(flags, source), encoder.ty(source)]);
                 for &operand in operands {
                     self.typed(operand);
                 }
-                self.flush(code::GEP);
+                code::GEP
             }
-            (opcode, _) => {
-                let code = self.gather(instruction, flag_bits(opcode));
-                self.flush(code);
-            }
-        }
-    }
-
-    /// Ends the record of a load or a store, whose codes are given for a plain and for an atomic one.
-    #[inline(always)]
-    fn flush_access(&mut self, access: Access, flags: Flags, [plain, atomic]: [u32; 2]) {
-        self.fields.extend_from_slice(&[aligned(access), flags.contains(Flags::VOLATILE).into()]);
-        if access.ordering == Ordering::NotAtomic {
-            return self.flush(plain);
-        }
-        self.fields.extend(ordered(access));
-        self.flush(atomic);
-    }
-
-    /// Gathers the fields of an instruction that is no load, store or address, and gives its code.
-    #[inline(never)]
-    fn gather(&mut self, instruction: &Instruction, flag_bits: Option<u64>) -> u32 {
-        let (encoder, flags) = (self.encoder, instruction.flags);
-        let (ty, volatile) = (encoder.ty(instruction.ty), u64::from(flags.contains(Flags::VOLATILE)));
-        match (instruction.opcode, &instruction.operands[..]) {
             (Opcode::Int(op), &[left, right]) => {
                 self.pair(left, right, op as u64, flag_bits);
                 code::BINARY
