@@ -58,6 +58,10 @@ fn link_statically(folder: &Path) -> io::Result<()> {
     }
     println!("cargo::rustc-link-arg-bins=-L{}", folder.display());
     println!("cargo::rustc-link-arg-bins=-static-pie");
+    if glibc_version().is_some_and(|version| version >= (2, 36)) {
+        // The list of addresses to rewrite at each start shrinks from 230 kB to 4.
+        println!("cargo::rustc-link-arg-bins=-Wl,-z,pack-relative-relocs");
+    }
     Ok(())
 }
 
@@ -71,6 +75,15 @@ fn is_plain_build() -> bool {
 
 /// Some systems have it in a package of its own.
 fn has_static_libc() -> bool {
-    let answer = Command::new("cc").arg("-print-file-name=libc.a").output();
-    answer.is_ok_and(|answer| Path::new(String::from_utf8_lossy(&answer.stdout).trim()).is_absolute())
+    answer_of("cc", "-print-file-name=libc.a").is_some_and(|path| Path::new(&path).is_absolute())
+}
+
+fn glibc_version() -> Option<(u32, u32)> {
+    let answer = answer_of("getconf", "GNU_LIBC_VERSION")?;
+    let (major, minor) = answer.strip_prefix("glibc ")?.split_once('.')?;
+    Some((major.parse().ok()?, minor.parse().ok()?))
+}
+
+fn answer_of(program: &str, argument: &str) -> Option<String> {
+    Some(String::from_utf8(Command::new(program).arg(argument).output().ok()?.stdout).ok()?.trim().to_owned())
 }

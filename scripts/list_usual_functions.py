@@ -15,21 +15,34 @@ from collections import Counter
 from pathlib import Path
 
 LIST = Path(__file__).resolve().parent.parent / "src/cli/usual_functions.txt"
-# The name of a function of ours or of a crate. Those of Rust's standard library lie together already.
-FUNCTION = re.compile(r"^c?fn=(_ZN\S+17h[0-9a-f]{16}E)", re.MULTILINE)
+FUNCTION = re.compile(r"^c?fn=([^'\s]+)", re.MULTILINE)
+# Only Rust's functions have sections of their own, which the linker can move.
+RUST_SYMBOL = re.compile(r"^(\w+) [tT] (_ZN\S+|_R\S+|main)$", re.MULTILINE)
 
 
-def called(command: list[str], folder: Path) -> set[str]:
+def synonyms(program: str) -> dict[str, list[str]]:
+    """Gives for each function all names that its code has, since equal functions are merged."""
+    by_address: dict[str, list[str]] = {}
+    symbols = subprocess.run(["nm", program], check=True, capture_output=True, text=True).stdout
+    for address, name in RUST_SYMBOL.findall(symbols):
+        by_address.setdefault(address, []).append(name)
+    return {name: names for names in by_address.values() for name in names}
+
+
+def called(command: list[str], folder: Path, names: dict[str, list[str]]) -> set[str]:
     profile = folder / "profile"
     flags = ["--tool=callgrind", "--demangle=no", "--compress-strings=no", f"--callgrind-out-file={profile}"]
     subprocess.run(["valgrind", *flags, *command], check=True, capture_output=True)
-    return set(FUNCTION.findall(profile.read_text()))
+    return {name for function in FUNCTION.findall(profile.read_text()) for name in names.get(function, [])}
 
 
 def main() -> None:
     if len(sys.argv) < 3:
         sys.exit(__doc__)
     program, *files = sys.argv[1:]
+    names = synonyms(program)
+    if not names:
+        sys.exit(f"error: {program} has no symbols; build it with `cargo rustc --release --bin spivot -- -Cstrip=none`")
     writes: Counter[str] = Counter()
     reads: Counter[str] = Counter()
     with tempfile.TemporaryDirectory() as name:
@@ -38,10 +51,8 @@ def main() -> None:
         for index, file in enumerate(files):
             # Both command lines get their turn.
             write, read = (["write"], ["read"]) if index % 4 == 3 else (["llvm-spirv"], ["llvm-spirv", "-r"])
-            writes.update(called([program, *write, file, "-o", module], folder))
-            reads.update(called([program, *read, module, "-o", bitcode], folder))
-    if not writes:
-        sys.exit(f"error: {program} has no symbols; build it with `cargo rustc --release --bin spivot -- -Cstrip=none`")
+            writes.update(called([program, *write, file, "-o", module], folder, names))
+            reads.update(called([program, *read, module, "-o", bitcode], folder, names))
 
     def place(function: str) -> tuple[int, str]:
         """What both directions often call lies between what each does, and what is rarely called lies outside."""

@@ -2,11 +2,12 @@
 # Installs what spivot's checks need on Debian or Ubuntu. What is there already is left alone.
 # A default build needs only Rust.
 #
-# Usage: scripts/setup.sh [build|test|lint|systems]
-#   build    LLVM 22 and a C++ compiler, for a build with the feature `llvm` (the default)
-#   test     front ends from apt, and a validator, two OpenCL runtimes, lavapipe and every release of LLVM from conda-forge
-#   lint     the linters of the scripts, of C++ and of Python
-#   systems  linkers and emulators for Windows and Arm, and the source of Rust's standard library
+# Usage: scripts/setup.sh [build|test|benchmark|lint|systems]
+#   build      LLVM 22 and a C++ compiler, for a build with the feature `llvm` (the default)
+#   test       front ends from apt, and a validator, two OpenCL runtimes, lavapipe and every release of LLVM from conda-forge
+#   benchmark  all that, and the library of Khronos's newest translator
+#   lint       the linters of the scripts, of C++ and of Python
+#   systems    linkers and emulators for Windows and Arm, and the source of Rust's standard library
 # conda-forge's packages go to $SPIVOT_TOOLS, by default ~/.cache/spivot.
 set -euo pipefail
 tools=${SPIVOT_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/spivot}
@@ -77,7 +78,8 @@ case ${1:-build} in
 build) apt_install "${llvm[@]}" ;;
 test)
   apt_install "${llvm[@]}" llvm-14 clang-22 libclang-rt-22-dev clang-19 llvm-19 clang-15 clang-14 mlir-22-tools libclc-22 \
-    lld-22 ocl-icd-opencl-dev opencl-headers pkg-config valgrind git time cmake make llvm-15-dev libncurses-dev python3-venv
+    lld-22 ocl-icd-opencl-dev opencl-headers pkg-config valgrind git time cmake make llvm-15-dev libncurses-dev python3-venv \
+    strace
   conda_install spirv-tools spirv-tools=2026.4 # Debian's validator is too old for recent extensions
   conda_install pocl pocl-cpu=7.1              # brings Khronos's llvm-spirv-19 too
   conda_install intel intel-opencl-rt=2026.2
@@ -91,6 +93,10 @@ test)
   conda_install llvm-23 libllvm23 clang-23
   fetch_wheels
   ;;
+benchmark)
+  "$0" test
+  conda_install khronos libllvmspirv23
+  ;;
 lint)
   apt_install "${llvm[@]}" shellcheck python3-venv clang-format-22 clang-tidy-22 llvm-15-dev
   # The type checker also needs what the scripts and examples import.
@@ -103,5 +109,5 @@ systems)
   apt_install clang-22 llvm-22 gcc-mingw-w64-x86-64-win32 wine wine64 gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
   conda_install rust-src --no-deps "rust-src=$(rustc --version | cut -d' ' -f2)"
   ;;
-*) fail "usage: scripts/setup.sh [build|test|lint|systems]" ;;
+*) fail "usage: scripts/setup.sh [build|test|benchmark|lint|systems]" ;;
 esac

@@ -53,7 +53,7 @@ fn list<'b>(mut block: Block<'b>, known: &mut Abbreviations, level: usize, items
             Entry::Record => items.push(Item::Record {
                 block: block.id,
                 code: record.code,
-                fields: record.fields,
+                fields: record.fields.to_vec(),
                 blob: record.blob,
             }),
         }

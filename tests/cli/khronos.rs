@@ -201,3 +201,22 @@ fn help_names_the_flag_of_this_command_line() {
     it.ok("spivot llvm-spirv --spirv-allow-unknown-intrinsics probe.ll");
     assert_has(&it.module("probe.spv"), &["\"llvm.readcyclecounter\" Import"]);
 }
+
+/// `--color` changes nothing, but it is none of the few flags that are parsed without clap.
+#[test]
+fn the_usual_flags_mean_the_same_beside_a_rare_one() {
+    let it = Sandbox::new();
+    it.put("in.cl", "kernel void k(global float *p, float a) { p[get_global_id(0)] += a * p[0]; }");
+    it.ok("clang-22 --target=spir64 -O2 -g -emit-llvm -c in.cl; spivot llvm-spirv in.bc");
+    let same = |flags: &str| {
+        it.ok(&format!("spivot llvm-spirv {flags} -o usual; spivot llvm-spirv {flags} --color -o rare; cmp usual rare"))
+    };
+    for flags in ["in.bc", "in.bc -spirv-max-version=1.1", "--spirv-ext=+all --spirv-ext=-SPV_KHR_linkonce_odr in.bc"] {
+        same(flags);
+    }
+    for flags in ["-r in.spv", "in.spv -r --spirv-target-env=SPV-IR", "-r --spirv-target-env=CL2.0 - <in.spv"] {
+        same(flags);
+    }
+    it.fails("spivot llvm-spirv -r in.spv --spirv-target-env=CL9", &["CL9", "SPV-IR"]);
+    it.fails("spivot llvm-spirv in.bc -o", &["value is required"]);
+}

@@ -3,6 +3,8 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
+use spivot_testing::tools::{run, tool};
+
 use crate::{Sandbox, assert_has};
 
 /// A module larger than a pipe's buffer.
@@ -70,18 +72,10 @@ fn an_output_that_cannot_be_written_is_an_error() {
 #[test]
 fn an_interrupt_leaves_no_partial_file() {
     let it = Sandbox::new();
-    it.put(
-        "interrupt.c",
-        "#include <signal.h>\n#include <sys/syscall.h>\n#include <unistd.h>\n\
-         ssize_t write(int file, const void *data, size_t size) {\n\
-           ssize_t written = syscall(SYS_write, file, data, (size + 1) / 2);\n\
-           kill(getpid(), SIGTERM);\n\
-           return written;\n\
-         }\n",
-    );
-    it.ok("cc -shared -fPIC interrupt.c -o interrupt.so; spivot write saxpy.ll -o whole.spv; echo old > out");
+    it.ok("spivot write saxpy.ll -o whole.spv; echo old > out");
     let before = it.files();
-    let output = it.shell("LD_PRELOAD=./interrupt.so spivot write saxpy.ll -o out || echo $?");
+    // The signal comes when the program first writes to a file.
+    let output = it.shell("strace -o /dev/null -e inject=write:signal=TERM spivot write saxpy.ll -o out || echo $?");
     assert_eq!(output.stdout, b"143\n");
     assert_eq!((it.files(), it.get("out")), (before, it.get("whole.spv")));
 }
@@ -164,4 +158,19 @@ fn time_lists_the_phases_and_threads_change_nothing() {
     let times = it.ok("spivot write large.ll -o one.spv -j1 --time 2>&1");
     assert_has(&times, &["ms  input\n", "ms  decode\n", "ms  output\n", "ms  total\n"]);
     it.ok("spivot write large.ll -o - --threads 4 | cmp - one.spv");
+}
+
+#[test]
+fn ids_that_lie_far_apart_are_read_like_close_ones() {
+    let it = Sandbox::new();
+    let listing = it.ok("spivot write saxpy.ll -o close.spv; spivot disassemble close.spv");
+    let spread = regex_lite::Regex::new(r"%(\d*[13579])\b").unwrap().replace_all(&listing, "%${1}0000");
+    for (module, text) in [("close.spv", listing.as_str()), ("far.spv", &spread)] {
+        it.put("text.spvasm", text);
+        let mut assemble = tool("spirv-as");
+        assemble.args(["--preserve-numeric-ids", "--target-env", "spv1.0", "text.spvasm", "-o", module]);
+        run(assemble.current_dir(it.path(""))).unwrap();
+    }
+    assert_has(&it.ok("spivot disassemble far.spv"), &["%110000 = "]);
+    it.ok("spivot read close.spv -o close.ll; spivot read far.spv -o far.ll; cmp close.ll far.ll");
 }

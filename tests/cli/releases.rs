@@ -55,9 +55,12 @@ fn only_a_name_may_lie_outside_the_range() {
     it.fails("SPIVOT_LLVM=new spivot read m.spv -o x.bc", &["SPIVOT_LLVM", "`new`"]);
 }
 
+/// It takes the block of a record, and may change the record's code and its fields.
+type Change<'c> = &'c dyn Fn(u32, &mut u32, &mut Vec<u64>);
+
 /// Writes the bitcode again as if from LLVM 99, with `change` applied to each record of a block.
-fn from_the_future(bitcode: &[u8], change: &dyn Fn(u32, &mut Record)) -> Vec<u8> {
-    fn copy(block: &mut Block, known: &mut Abbreviations, out: &mut Writer, change: &dyn Fn(u32, &mut Record)) {
+fn from_the_future(bitcode: &[u8], change: Change) -> Vec<u8> {
+    fn copy(block: &mut Block, known: &mut Abbreviations, out: &mut Writer, change: Change) {
         let (mut record, mut abbreviations) = (Record::default(), FIRST_ABBREVIATION..);
         while block.id != u32::MAX || block.bits_left() > 64 {
             match block.next(known, &mut record).unwrap() {
@@ -70,11 +73,13 @@ fn from_the_future(bitcode: &[u8], change: &dyn Fn(u32, &mut Record)) -> Vec<u8>
                 }
                 Entry::Record if (block.id, record.code) == (13, 1) => out.text_record(1, &[], b"LLVM99.0.0git"),
                 Entry::Record if record.blob.is_empty() => {
-                    change(block.id, &mut record);
-                    out.record(record.code, &record.fields);
+                    let mut fields = record.fields.to_vec();
+                    change(block.id, &mut record.code, &mut fields);
+                    out.record(record.code, &fields);
                 }
                 Entry::Record => {
-                    let literals = [record.code.into()].into_iter().chain(record.fields.clone()).map(Encoding::Literal);
+                    let literals =
+                        [record.code.into()].into_iter().chain(record.fields.iter().copied()).map(Encoding::Literal);
                     out.define_abbreviation(&literals.chain([Encoding::Blob]).collect::<Vec<_>>());
                     out.abbreviated(abbreviations.next().unwrap(), &[]);
                     out.blob(record.blob);
@@ -98,19 +103,19 @@ fn an_unknown_release_loses_only_attributes_and_debug_information() {
     let it = Sandbox::new();
     it.put("k.cl", "kernel void k(global int *out, int a) { *out = a * a; }");
     it.ok("clang-22 --target=spir64 -O2 -g -emit-llvm -c k.cl");
-    let put = |change: &dyn Fn(u32, &mut Record)| it.put("new.bc", from_the_future(&it.get("k.bc"), change));
+    let put = |change: Change| it.put("new.bc", from_the_future(&it.get("k.bc"), change));
 
-    put(&|_, _| {});
+    put(&|_, _, _| {});
     it.ok("spivot write new.bc -o new.spv; spivot write k.bc -o k.spv; cmp new.spv k.spv");
 
-    put(&|block, record| record.fields.extend(if block == ATTRIBUTE_GROUPS { &[0, 250][..] } else { &[] }));
+    put(&|block, _, fields| fields.extend(if block == ATTRIBUTE_GROUPS { &[0, 250][..] } else { &[] }));
     assert_has(&it.ok("spivot write new.bc -o new.spv 2>&1; cmp new.spv k.spv"), &["warning", "attributes", "250"]);
 
-    put(&|block, record| record.code += 200 * u32::from((block, record.code) == (METADATA, BASIC_TYPE)));
+    put(&|block, code, _| *code += 200 * u32::from((block, *code) == (METADATA, BASIC_TYPE)));
     assert_has(&it.ok("spivot write new.bc -o new.spv 2>&1"), &["warning", "debug information", "LLVM99"]);
     assert_has(&it.module("new.spv"), &["OpIMul", "!DebugInfo"]);
 
-    put(&|block, record| record.code += 200 * u32::from((block, record.code) == (FUNCTION, BINARY)));
+    put(&|block, code, _| *code += 200 * u32::from((block, *code) == (FUNCTION, BINARY)));
     it.fails("spivot write new.bc -o x.spv", &["LLVM99.0.0git", "LLVM 23 is the newest", "in function `", "!damaged"]);
 }
 

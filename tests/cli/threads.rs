@@ -3,9 +3,9 @@
 use crate::{Sandbox, assert_has};
 
 /// OpenCL C whose functions each bring types, constants, metadata and builtins of their own. They have enough code to
-/// be worth a thread's copy of those.
+/// be worth a thread's copy of those, and for threads in every phase.
 fn many_functions() -> String {
-    let code = "out[1] += out[2] * out[3];".repeat(12);
+    let code = "out[1] += out[2] * out[3];".repeat(40);
     let function = |n: usize| {
         format!(
             "struct S{n} {{ char tag[{n} + 1]; float4 value; }};

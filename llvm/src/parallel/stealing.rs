@@ -144,9 +144,10 @@ mod tests {
         let (items, both) = (Vec::from_iter(0..16), Barrier::new(2));
         // The caller stays at its first item until another thread has come to the last item of its run.
         let wait = |item| {
-            Ok(if item == 0 || item == 7 {
-                _ = both.wait()
-            })
+            if item == 0 || item == 7 {
+                both.wait();
+            }
+            Ok(())
         };
         let runs = all_in_order(&items, wait).unwrap();
         assert!(runs.len() > 2, "{runs:?}");

@@ -7,6 +7,7 @@ mod enqueue;
 mod friendly;
 mod legacy;
 mod opencl;
+mod plain;
 mod values;
 mod variables;
 
@@ -53,11 +54,18 @@ pub fn instruction<'a>(reader: &mut FunctionReader<'_, 'a>, inst: &Instruction<'
     if variables::compute(reader, inst)? {
         return Ok(());
     }
+    let key = plain::key(reader, inst);
+    if let Some(&callee) = key.as_ref().and_then(|key| reader.module.state.plain_callees.get(key)) {
+        return plain::call(reader, inst, callee);
+    }
     // OpenCL C has no function for the weak exchange, which SPIR-V defines to be the strong one.
     let is_weak = inst.op == Op::AtomicCompareExchangeWeak && reader.options.builtins != Builtins::Spirv;
     let mut site =
         Site::new(reader, &Instruction { op: if is_weak { Op::AtomicCompareExchange } else { inst.op }, ..*inst })?;
     let value = site.translate()?;
+    if let Some((key, callee)) = key.zip(site.plain_callee(value)) {
+        reader.module.state.plain_callees.insert(key, callee);
+    }
     if inst.id == 0 { Ok(()) } else { reader.define(inst, value) }
 }
 

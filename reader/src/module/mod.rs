@@ -69,6 +69,8 @@ pub struct ModuleState<'a> {
     /// One of each text, from the first place that has it.
     pub warnings: Vec<Warning>,
     pub plans: FxHashMap<PlanKey, Plan>,
+    /// The functions that take the operands of an OpenCL.std instruction as they are, and give its result.
+    pub plain_callees: FxHashMap<PlanKey, Value>,
     pub builtin_variables: FxHashMap<Id, Part<'a>>,
     /// The function that reads each builtin variable, in each shape.
     pub builtin_readers: FxHashMap<(BuiltIn, Shape), Value>,
