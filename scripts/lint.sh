@@ -12,7 +12,7 @@ scripts/inkwell-example.sh fmt --check
 RUSTC_WORKSPACE_WRAPPER=clippy-driver scripts/inkwell-example.sh rustc -- -D warnings
 cargo fmt --check --manifest-path examples/rust/Cargo.toml
 cargo clippy --release --manifest-path examples/rust/Cargo.toml --target-dir target/rust-example -- -D warnings
-git ls-files -z capi/include cxx/include/LLVMSPIRVLib '*.c' '*.cpp' | grep -zv '\.inc$' | xargs -0 clang-format-22 --dry-run --Werror
+git ls-files -z capi/include cxx/include/LLVMSPIRVLib '*.c' '*.cpp' 'benchmark/*.h' | grep -zv '\.inc$' | xargs -0 clang-format-22 --dry-run --Werror
 clang-tidy-22 --quiet tests/release/caller.cpp -- -std=c++17 -Icxx/include -isystem "$(llvm-config-22 --includedir)"
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
 "$linters/ruff" check --no-cache

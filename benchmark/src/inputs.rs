@@ -8,8 +8,8 @@ use spivot_testing::tools::run;
 
 use crate::Result;
 
-/// The oldest compiler among the translators' own, so that all of them read its bitcode.
-const CLANG: &str = "clang-19";
+/// The newest compiler whose bitcode all of the translators read.
+const CLANG: &str = "clang-22";
 const HASHCAT_MODULES: [&str; 3] = ["m00100_a3-optimized", "m06211-pure", "m22000-pure"];
 /// What hashcat's host program defines when it builds a module for a generic device.
 const HASHCAT_MACROS: &str = "KERNEL_STATIC INCLUDE_PATH=. XM2S(x)=#x M2S(x)=XM2S(x) VENDOR_ID=64 DEVICE_TYPE=4 \

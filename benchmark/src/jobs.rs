@@ -37,9 +37,8 @@ impl Bench {
             run(&mut translate(tool("llvm-dis-22"), &[], file, &listing))?;
             text.times
                 .extend(time([write(&[], &listing, &first), translate(tool("llvm-as-22"), &[], &listing, &second)])?);
-            whole
-                .times
-                .extend(time([write(&["--whole-program"], file, &first), translate(tool(PEER), &[], file, &second)])?);
+            let peer = translate(self.program("peer"), &["write"], file, &second);
+            whole.times.extend(time([write(&["--whole-program"], file, &first), peer])?);
         }
         for (index, file) in typical.files.iter().enumerate() {
             vulkan.times.extend(time([write(&["--env=vulkan1.3"], file, &first), write(&[], file, &second)])?);

@@ -13,13 +13,13 @@ use std::{env, fs};
 
 use clap::Parser;
 use inputs::Workload;
-use measure::{Cost, fastest_call, in_turns};
+use measure::{Cost, in_turns};
 use spivot_testing::opencl::{self, Runner, Runtime};
 use spivot_testing::tools::{self, tool};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-const PEER: &str = "llvm-spirv-19";
+const PEER: &str = "Khronos 23";
 const BACK_END: &str = "llc-22";
 
 #[derive(Parser)]
@@ -37,8 +37,8 @@ struct Sample {
     floor: Cost,
     back_end: Option<Cost>,
     one_thread: Cost,
-    /// A call of the library, in a process that has made others.
-    in_process: Duration,
+    /// A call of our library and one of the peer's, in a process that has made others.
+    in_process: [Duration; 2],
     phases: Vec<(String, Duration)>,
 }
 
@@ -57,7 +57,7 @@ struct Results {
 }
 
 struct Bench {
-    /// Holds `spivot` and `floor`.
+    /// Holds `spivot`, and the programs that `scripts/benchmark.sh` compiles.
     programs: PathBuf,
     scratch: PathBuf,
     runs: u32,
@@ -123,43 +123,42 @@ impl Bench {
     fn write(&self, input: &Path, modules: &[PathBuf; 2]) -> Result<Option<Sample>> {
         let to_spirv = ["-O0", "-mtriple=spirv64-unknown-unknown", "-filetype=obj"];
         let back_end = translate(tool(BACK_END), &to_spirv, input, &self.scratch.join("llc.spv"));
-        let peer = translate(tool(PEER), &[], input, &modules[1]);
-        let library = |ir: &[u8]| spivot::write(ir, &spivot::WriteOptions::new());
-        let Some(sample) = self.sample("write", [input, &modules[0]], peer, library)? else { return Ok(None) };
+        let Some(sample) = self.sample(&["write"], input, [&modules[0], &modules[1]])? else { return Ok(None) };
         let [back_end] = in_turns([back_end], self.runs, &self.scratch)?;
         Ok(Some(Sample { back_end, ..sample }))
     }
 
     fn read(&self, module: &Path) -> Result<Option<Sample>> {
-        let peer = translate(tool(PEER), &["-r", "--spirv-target-env=SPV-IR"], module, &self.scratch.join("peer.bc"));
-        let library = |module: &[u8]| spivot::read(module, &spivot::ReadOptions::new());
-        self.sample("read", [module, &self.scratch.join("ours.bc")], peer, library)
+        let [ours, peers] = ["ours.bc", "peer.bc"].map(|name| self.scratch.join(name));
+        self.sample(&["read", "--builtins=cl1.2"], module, [&ours, &peers])
     }
 
-    /// `None` if the peer refuses the file.
-    fn sample(
-        &self,
-        direction: &str,
-        [input, output]: [&Path; 2],
-        mut peer: Command,
-        library: impl Fn(&[u8]) -> spivot::Result<spivot::Translation>,
-    ) -> Result<Option<Sample>> {
+    /// `job` is the direction, and then flags for spivot. Gives `None` if the peer refuses the file.
+    fn sample(&self, job: &[&str], input: &Path, [output, peers_output]: [&Path; 2]) -> Result<Option<Sample>> {
+        let mut peer = translate(self.program("peer"), &job[..1], input, peers_output);
         if !tools::attempt(&mut peer)?.status.success() {
             return Ok(None);
         }
-        let ours = |flags: &[&str]| translate(self.program("spivot"), &[&[direction], flags].concat(), input, output);
-        let bytes = fs::read(input)?;
-        let mut floor = self.program("floor");
-        floor.arg(input).arg(self.scratch.join("floor")).arg(library(&bytes)?.bytes().len().to_string());
-        let [Some(our_cost), Some(peer), Some(one_thread), Some(floor)] =
-            in_turns([ours(&[]), peer, ours(&["--threads=1"]), floor], self.runs, &self.scratch)?
+        let ours = |flags: &[&str]| translate(self.program("spivot"), &[job, flags].concat(), input, output);
+        tools::run(&mut ours(&[]))?;
+        let size = output.metadata()?.len().to_string();
+        let floor = translate(self.program("floor"), &[&size], input, &self.scratch.join("floor"));
+        let [Some(our_cost), Some(one_thread), Some(floor), Some(peer)] =
+            in_turns([ours(&[]), ours(&["--threads=1"]), floor, peer], self.runs, &self.scratch)?
         else {
-            return Err(format!("a program fails on {}, which the library translates", input.display()).into());
+            return Err(format!("a program fails on {} after it had succeeded", input.display()).into());
         };
         let report = tools::attempt(&mut ours(&["--time"]))?.stderr;
         let phases = String::from_utf8_lossy(&report).lines().filter_map(phase).collect();
-        let in_process = fastest_call(self.runs, || library(&bytes));
+        let in_process = self.library_calls(job[0], input)?;
         Ok(Some(Sample { ours: our_cost, peer, floor, back_end: None, one_thread, in_process, phases }))
+    }
+
+    fn library_calls(&self, direction: &str, input: &Path) -> Result<[Duration; 2]> {
+        let runs = (self.runs + 1).to_string();
+        let printed = tools::run(self.program("libraries").arg(direction).arg(input).arg(runs))?;
+        let (ours, theirs) = printed.trim().split_once(' ').ok_or("`libraries` has printed no two times")?;
+        Ok([Duration::from_nanos(ours.parse()?), Duration::from_nanos(theirs.parse()?)])
     }
 
     /// The faster of two builds of each module, which leaves out the runtime's own start.

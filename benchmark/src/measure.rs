@@ -1,4 +1,4 @@
-//! Times whole processes, and calls.
+//! Times whole processes.
 
 use std::fs;
 use std::path::Path;
@@ -29,7 +29,7 @@ impl Cost {
 }
 
 /// Runs the commands in turns, so that a noisy moment slows all alike, and keeps the fastest run of each.
-/// A command that fails has no cost.
+/// A command that fails has no cost. Its last argument names its output, which each run writes as a new file.
 pub fn in_turns<const N: usize>(mut commands: [Command; N], runs: u32, scratch: &Path) -> Result<[Option<Cost>; N]> {
     let mut costs = [None; N];
     for (command, cost) in commands.iter().zip(&mut costs) {
@@ -38,6 +38,7 @@ pub fn in_turns<const N: usize>(mut commands: [Command; N], runs: u32, scratch: 
     for run in 1..=runs {
         for (command, cost) in commands.iter_mut().zip(&mut costs) {
             let Some(cost) = cost.as_mut().filter(|cost| cost.time * run < PATIENCE) else { continue };
+            fs::remove_file(command.get_args().last().ok_or("a command names no output")?)?;
             let start = Instant::now();
             if !command.stdout(Stdio::null()).stderr(Stdio::null()).status()?.success() {
                 return Err(format!("{command:?} failed after it had succeeded").into());
@@ -46,16 +47,6 @@ pub fn in_turns<const N: usize>(mut commands: [Command; N], runs: u32, scratch: 
         }
     }
     Ok(costs)
-}
-
-/// The time includes freeing the result.
-pub fn fastest_call<T>(runs: u32, call: impl Fn() -> T) -> Duration {
-    let timed = |_| {
-        let start = Instant::now();
-        drop(std::hint::black_box(call()));
-        start.elapsed()
-    };
-    (0..=runs).map(timed).min().unwrap_or_default()
 }
 
 /// Runs under GNU time, for the peak memory.

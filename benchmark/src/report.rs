@@ -41,8 +41,9 @@ pub fn tables(results: &[Results], jobs: &[Job]) -> Result<String> {
     });
     let ways = rows.iter().map(|(label, _, samples)| {
         let (all, one) = (total(samples, |it| it.ours).time, total(samples, |it| it.one_thread).time);
-        let in_process: Duration = samples.iter().map(|it| it.in_process).sum();
-        vec![label.clone(), time(one), time(all), time(in_process), time(in_process / samples.len() as u32)]
+        let [ours, peer]: [Duration; 2] = [0, 1].map(|whose| samples.iter().map(|it| it.in_process[whose]).sum());
+        let one_call = time(ours / samples.len() as u32);
+        vec![label.clone(), time(one), time(all), time(ours), one_call, time(peer), ratio(peer, ours)]
     });
     let back_end = results.iter().filter_map(|workload| {
         let pairs: Vec<_> = workload.writes.iter().filter_map(|it| Some((it.ours, it.back_end?))).collect();
@@ -77,7 +78,7 @@ pub fn tables(results: &[Results], jobs: &[Job]) -> Result<String> {
         "### Other jobs\n".to_owned(),
         table("Job | Files | Time | Baseline | Its time | Speed-up", others),
         "### Threads, and the library\n".to_owned(),
-        table("Job | One thread | All threads | Library calls | One call", ways),
+        table("Job | One thread | All threads | Library calls | One call | The peer's library | Speed-up", ways),
         format!("### Beside {BACK_END} -O0\n"),
         table(&format!("Job | Files | spivot | {BACK_END} | Speed-up | Its peak memory"), back_end),
         "### The modules, and a runtime's time to build them\n".to_owned(),
