@@ -36,7 +36,8 @@ struct Sample {
     peer: Cost,
     floor: Cost,
     back_end: Option<Cost>,
-    one_thread: Cost,
+    /// One thread and all, in turns of their own: whatever follows the peer finds the caches cold.
+    threads: [Duration; 2],
     /// A call of our library and one of the peer's, in a process that has made others.
     in_process: [Duration; 2],
     phases: Vec<(String, Duration)>,
@@ -52,7 +53,8 @@ struct Results {
     reads: Vec<Sample>,
     /// The total size of our modules, and that of the peer's.
     module_bytes: [u64; 2],
-    /// The runtime's time for our module and the peer's, for each file of which it builds both.
+    /// The runtime's time for our module and the back end's, for each file of which it builds both. It builds none of
+    /// the peer's, which use extensions that it lacks.
     builds: Vec<[Duration; 2]>,
 }
 
@@ -99,19 +101,19 @@ fn benchmark(arguments: &Arguments) -> Result<()> {
 impl Bench {
     fn workload(&mut self, workload: &Workload) -> Result<Results> {
         let mut results = Results { name: workload.name, files: workload.files.len(), ..Results::default() };
-        let modules = ["ours.spv", "peer.spv"].map(|name| self.scratch.join(name));
+        let modules = ["ours.spv", "peer.spv", "llc.spv"].map(|name| self.scratch.join(name));
         for file in &workload.files {
             eprintln!("measuring {}", file.display());
             let Some(write) = self.write(file, &modules)? else { continue };
             tools::validate(&modules[0])?;
+            if workload.is_for_runtime && write.back_end.is_some() {
+                results.builds.extend(self.build([fs::read(&modules[0])?, fs::read(&modules[2])?]));
+            }
             results.writes.push(write);
             results.reads.extend(self.read(&modules[1])?);
             results.input_bytes += file.metadata()?.len();
             for (bytes, module) in results.module_bytes.iter_mut().zip(&modules) {
                 *bytes += module.metadata()?.len();
-            }
-            if workload.is_for_runtime {
-                results.builds.extend(self.build([fs::read(&modules[0])?, fs::read(&modules[1])?]));
             }
         }
         if workload.is_for_runtime && results.builds.is_empty() {
@@ -120,9 +122,9 @@ impl Bench {
         Ok(results)
     }
 
-    fn write(&self, input: &Path, modules: &[PathBuf; 2]) -> Result<Option<Sample>> {
+    fn write(&self, input: &Path, modules: &[PathBuf; 3]) -> Result<Option<Sample>> {
         let to_spirv = ["-O0", "-mtriple=spirv64-unknown-unknown", "-filetype=obj"];
-        let back_end = translate(tool(BACK_END), &to_spirv, input, &self.scratch.join("llc.spv"));
+        let back_end = translate(tool(BACK_END), &to_spirv, input, &modules[2]);
         let Some(sample) = self.sample(&["write"], input, [&modules[0], &modules[1]])? else { return Ok(None) };
         let [back_end] = in_turns([back_end], self.runs, &self.scratch)?;
         Ok(Some(Sample { back_end, ..sample }))
@@ -143,15 +145,24 @@ impl Bench {
         tools::run(&mut ours(&[]))?;
         let size = output.metadata()?.len().to_string();
         let floor = translate(self.program("floor"), &[&size], input, &self.scratch.join("floor"));
-        let [Some(our_cost), Some(one_thread), Some(floor), Some(peer)] =
-            in_turns([ours(&[]), ours(&["--threads=1"]), floor, peer], self.runs, &self.scratch)?
-        else {
+        let beside_peer = in_turns([ours(&[]), floor, peer], self.runs, &self.scratch)?;
+        let by_threads = in_turns([ours(&["--threads=1"]), ours(&[])], self.runs, &self.scratch)?;
+        let ([Some(our_cost), Some(floor), Some(peer)], [Some(one), Some(all)]) = (beside_peer, by_threads) else {
             return Err(format!("a program fails on {} after it had succeeded", input.display()).into());
         };
+        fs::remove_file(output)?;
         let report = tools::attempt(&mut ours(&["--time"]))?.stderr;
         let phases = String::from_utf8_lossy(&report).lines().filter_map(phase).collect();
         let in_process = self.library_calls(job[0], input)?;
-        Ok(Some(Sample { ours: our_cost, peer, floor, back_end: None, one_thread, in_process, phases }))
+        Ok(Some(Sample {
+            ours: our_cost,
+            peer,
+            floor,
+            back_end: None,
+            threads: [one.time, all.time],
+            in_process,
+            phases,
+        }))
     }
 
     fn library_calls(&self, direction: &str, input: &Path) -> Result<[Duration; 2]> {
@@ -167,7 +178,7 @@ impl Bench {
         for turn in [1, 0, 0, 1] {
             let start = Instant::now();
             if let Err(failure) = self.runtime.run(&modules[turn], &[]) {
-                eprintln!("the runtime refuses the module of {}: {failure}", ["spivot", PEER][turn]);
+                eprintln!("the runtime refuses {}: {failure}", ["our module", "the baseline's"][turn]);
                 return None;
             }
             times[turn] = times[turn].min(start.elapsed());

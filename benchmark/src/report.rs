@@ -40,7 +40,7 @@ pub fn tables(results: &[Results], jobs: &[Job]) -> Result<String> {
         ]
     });
     let ways = rows.iter().map(|(label, _, samples)| {
-        let (all, one) = (total(samples, |it| it.ours).time, total(samples, |it| it.one_thread).time);
+        let [one, all]: [Duration; 2] = [0, 1].map(|which| samples.iter().map(|it| it.threads[which]).sum());
         let [ours, peer]: [Duration; 2] = [0, 1].map(|whose| samples.iter().map(|it| it.in_process[whose]).sum());
         let one_call = time(ours / samples.len() as u32);
         vec![label.clone(), time(one), time(all), time(ours), one_call, time(peer), ratio(peer, ours)]
@@ -83,7 +83,9 @@ pub fn tables(results: &[Results], jobs: &[Job]) -> Result<String> {
         table(&format!("Job | Files | spivot | {BACK_END} | Speed-up | Its peak memory"), back_end),
         "### The modules, and a runtime's time to build them\n".to_owned(),
         table(
-            "Workload | Bitcode | Our SPIR-V | The peer's | Files built | Building ours | Building the peer's",
+            &format!(
+                "Workload | Bitcode | Our SPIR-V | The peer's | Files built | Building ours | Building {BACK_END}'s"
+            ),
             modules,
         ),
         "### Where spivot's time goes\n".to_owned(),
