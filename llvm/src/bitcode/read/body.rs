@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use super::super::codes::{block, instruction as code, metadata, name};
 use super::constants::Pending;
+use super::fields::{Gathered, Typed};
 use super::metadata::Scope;
-use super::operands::{Gathered, Typed};
 use super::{Decoder, missing};
 use crate::bitstream::{Block, Entry, Record};
 use crate::handle::Span;

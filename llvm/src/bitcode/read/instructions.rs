@@ -7,9 +7,9 @@ use super::super::codes::{
     ALLOCA_HAS_TYPE, ALLOCA_IS_SPECIAL, CALL_HAS_FAST_MATH, CALL_HAS_TYPE, ELEMENTWISE, TAIL_BITS, instruction as code,
 };
 use super::body::BodyDecoder;
+use super::fields::{Fields, Gathered};
 use super::missing;
 use super::opcodes::{binary_opcode, cast_opcode, compare_opcode};
-use super::operands::{Fields, Gathered};
 use crate::bitstream::{Record, unrotate_sign};
 use crate::ir::{Access, AtomicOp, AttributesId, Convention, Flags, Opcode, TypeId, TypeKind, Value};
 use crate::loading::operations::excuse;

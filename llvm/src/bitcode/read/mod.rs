@@ -9,6 +9,7 @@ mod body;
 mod constants;
 mod container;
 mod debug_records;
+mod fields;
 mod globals;
 mod instructions;
 mod metadata;
