@@ -22,6 +22,11 @@ pub fn total(samples: &[Sample], cost: fn(&Sample) -> Cost) -> Cost {
     Cost::total(samples.iter().map(cost))
 }
 
+/// Adds up the first times of the pairs, and the second ones.
+fn sums(pairs: impl Iterator<Item = [Duration; 2]>) -> [Duration; 2] {
+    pairs.fold([Duration::ZERO; 2], |sums, pair| [sums[0] + pair[0], sums[1] + pair[1]])
+}
+
 pub fn tables(results: &[Results], jobs: &[Job]) -> Result<String> {
     let rows = rows(results);
     let speed = rows.iter().map(|(label, workload, samples)| {
@@ -40,8 +45,8 @@ pub fn tables(results: &[Results], jobs: &[Job]) -> Result<String> {
         ]
     });
     let ways = rows.iter().map(|(label, _, samples)| {
-        let [one, all]: [Duration; 2] = [0, 1].map(|which| samples.iter().map(|it| it.threads[which]).sum());
-        let [ours, peer]: [Duration; 2] = [0, 1].map(|whose| samples.iter().map(|it| it.in_process[whose]).sum());
+        let [one, all] = sums(samples.iter().map(|it| it.threads));
+        let [ours, peer] = sums(samples.iter().map(|it| it.in_process));
         let one_call = time(ours / samples.len() as u32);
         vec![label.clone(), time(one), time(all), time(ours), one_call, time(peer), ratio(peer, ours)]
     });
@@ -54,15 +59,15 @@ pub fn tables(results: &[Results], jobs: &[Job]) -> Result<String> {
     });
     let modules = results.iter().map(|workload| {
         let sizes = [workload.input_bytes, workload.module_bytes[0], workload.module_bytes[1]].map(size);
-        let build = |whose: usize| time(workload.builds.iter().map(|times| times[whose]).sum());
+        let [ours, theirs] = sums(workload.builds.iter().copied()).map(time);
         let builds = match workload.builds.len() {
             0 => [(); 3].map(|()| "-".to_owned()),
-            count => [format!("{count} of {}", workload.files), build(0), build(1)],
+            count => [format!("{count} of {}", workload.files), ours, theirs],
         };
         [workload.name.to_owned()].into_iter().chain(sizes).chain(builds).collect()
     });
     let others = jobs.iter().map(|job| {
-        let [ours, baseline] = [0, 1].map(|whose| job.times.iter().map(|times| times[whose]).sum());
+        let [ours, baseline] = sums(job.times.iter().copied());
         let (name, files) = (job.name.clone(), job.times.len().to_string());
         vec![name, files, time(ours), job.baseline.clone(), time(baseline), ratio(baseline, ours)]
     });

@@ -81,8 +81,10 @@ impl Builder {
 
     pub fn const_i32(&self, value: u32) -> Value {
         // Lanes and members are numbered by the same few over and over.
-        let known = self.state().small_numbers.get(value as usize).copied().flatten();
-        let constant = known.unwrap_or_else(|| self.scalar(TypeId::I32, &[value.into()]));
+        if let Some(&Some(known)) = self.state().small_numbers.get(value as usize) {
+            return Value::Constant(known);
+        }
+        let constant = self.scalar(TypeId::I32, &[value.into()]);
         if let Some(slot) = self.state().small_numbers.get_mut(value as usize) {
             *slot = Some(constant);
         }
