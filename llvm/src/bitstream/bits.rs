@@ -35,6 +35,32 @@ pub struct Window<'b> {
     beyond: usize,
 }
 
+/// Reads numbers from the bits of a single load. A set bit above them shows how many are left, and zeros follow it.
+pub struct Word(u64);
+
+/// A source of numbers.
+pub trait Chunks {
+    fn chunk(&mut self, scalar: &Scalar) -> u32;
+
+    /// Chunks beyond 64 bits are left for the next field, which only damaged input has.
+    #[inline(always)]
+    fn number(&mut self, scalar: &Scalar) -> u64 {
+        let mut chunk = self.chunk(scalar);
+        if chunk & scalar.continues == 0 {
+            return u64::from(chunk) | scalar.literal;
+        }
+        let (mut value, mut shift) = (u64::from(chunk ^ scalar.continues), scalar.width - 1);
+        loop {
+            chunk = self.chunk(scalar);
+            value |= u64::from(chunk & !scalar.continues) << shift;
+            shift += scalar.width - 1;
+            if chunk & scalar.continues == 0 || shift >= 64 {
+                return value;
+            }
+        }
+    }
+}
+
 #[cold]
 pub fn cut_short() -> Error {
     Error::malformed("a block is cut short")
@@ -71,7 +97,7 @@ impl<'b> Bits<'b> {
     }
 
     #[inline(never)]
-    fn number(&mut self, scalar: Scalar) -> u64 {
+    pub fn number(&mut self, scalar: Scalar) -> u64 {
         let mut window = self.window();
         let number = window.number(&scalar);
         self.position = window.position();
@@ -82,6 +108,31 @@ impl<'b> Bits<'b> {
     #[inline(always)]
     pub fn window(&self) -> Window<'b> {
         Window::at(self.bytes, self.position)
+    }
+
+    /// Gives `None` in the last bytes of the file.
+    #[inline(always)]
+    pub fn word(&self) -> Option<Word> {
+        const MARK: u64 = 1 << WINDOW_BITS;
+        let word = u64::from_le_bytes(*self.bytes.get(self.position / 8..)?.first_chunk()?);
+        Some(Word(word >> (self.position % 8) & (MARK - 1) | MARK))
+    }
+}
+
+impl Word {
+    /// Gives how many bits were read, or `None` if that is more than the word had.
+    #[inline(always)]
+    pub fn used(&self) -> Option<usize> {
+        Some((WINDOW_BITS - self.0.checked_ilog2()?) as usize)
+    }
+}
+
+impl Chunks for Word {
+    #[inline(always)]
+    fn chunk(&mut self, scalar: &Scalar) -> u32 {
+        let chunk = self.0 as u32 & scalar.mask;
+        self.0 >>= scalar.width;
+        chunk
     }
 }
 
@@ -105,7 +156,9 @@ impl<'b> Window<'b> {
     pub fn position(&self) -> usize {
         self.beyond - self.count as usize
     }
+}
 
+impl Chunks for Window<'_> {
     #[inline(always)]
     fn chunk(&mut self, scalar: &Scalar) -> u32 {
         if self.count < scalar.width.into() {
@@ -116,23 +169,5 @@ impl<'b> Window<'b> {
         self.word >>= scalar.width;
         self.count -= u32::from(scalar.width);
         chunk
-    }
-
-    /// Chunks beyond 64 bits are left for the next field, which only damaged input has.
-    #[inline(always)]
-    pub fn number(&mut self, scalar: &Scalar) -> u64 {
-        let mut chunk = self.chunk(scalar);
-        if chunk & scalar.continues == 0 {
-            return u64::from(chunk) | scalar.literal;
-        }
-        let (mut value, mut shift) = (u64::from(chunk ^ scalar.continues), scalar.width - 1);
-        loop {
-            chunk = self.chunk(scalar);
-            value |= u64::from(chunk & !scalar.continues) << shift;
-            shift += scalar.width - 1;
-            if chunk & scalar.continues == 0 || shift >= 64 {
-                return value;
-            }
-        }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::bits::{Bits, Scalar, cut_short};
+use super::bits::{Bits, Chunks, Scalar, cut_short};
 use super::record::{Abbreviation, Record};
 use super::{DEFINE_ABBREVIATION, END_BLOCK, ENTER_BLOCK, Encoding, FIRST_ABBREVIATION, UNABBREVIATED};
 use crate::{Error, Result};
@@ -28,8 +28,9 @@ pub enum Entry<'b> {
 pub struct Block<'b> {
     pub id: u32,
     bits: Bits<'b>,
-    width: u32,
-    shared: Option<Arc<[Abbreviation]>>,
+    /// The encoding of the number that each entry starts with.
+    ids: Scalar,
+    shared: Arc<[Abbreviation]>,
     own: Vec<Abbreviation>,
 }
 
@@ -37,7 +38,7 @@ impl<'b> Block<'b> {
     /// The outermost level of a file, from this byte on.
     pub fn outermost(bytes: &'b [u8], start: usize) -> Self {
         let bits = Bits { bytes, position: 8 * start, end: 8 * bytes.len() };
-        Self { id: u32::MAX, bits, width: 2, shared: None, own: Vec::new() }
+        Self { id: u32::MAX, bits, ids: Scalar::fixed(2), shared: Arc::default(), own: Vec::new() }
     }
 
     pub fn byte(&self) -> usize {
@@ -66,15 +67,28 @@ impl<'b> Block<'b> {
     /// Reads the next record into `record`, or steps over the next block and gives it.
     #[inline(always)]
     pub fn next(&mut self, known: &Abbreviations, record: &mut Record<'b>) -> Result<Entry<'b>> {
-        if self.next_usual_record(record) { Ok(Entry::Record) } else { self.next_of_any_kind(known, record) }
+        let is_read = self.next_short_record(record).is_some() || self.next_long_record(record);
+        if is_read { Ok(Entry::Record) } else { self.next_of_any_kind(known, record) }
     }
 
-    /// Reads the next entry if it is a whole record of numbers that fits. Otherwise it gives false, and does not move.
+    /// Reads the next entry if it is a usual record with an abbreviation, and lies in one word. Otherwise it does not move.
     #[inline(never)]
-    fn next_usual_record(&mut self, record: &mut Record<'b>) -> bool {
+    fn next_short_record(&mut self, record: &mut Record<'b>) -> Option<()> {
+        let mut word = self.bits.word()?;
+        self.defined_abbreviation(word.chunk(&self.ids).into())?.read_usual(&mut word, record)?;
+        self.bits.position = Some(self.bits.position + word.used()?).filter(|&end| end <= self.bits.end)?;
+        Some(())
+    }
+
+    /// Works the same for a record of any length, which may also lack an abbreviation.
+    #[inline(never)]
+    fn next_long_record(&mut self, record: &mut Record<'b>) -> bool {
         let mut window = self.bits.window();
-        let Some(abbreviation) = self.abbreviation(window.number(&Scalar::fixed(self.width))) else { return false };
-        let is_read = abbreviation.has_only_numbers() && abbreviation.read_numbers(&mut window, record).is_ok();
+        let is_read = match window.chunk(&self.ids).into() {
+            // The compiler turns this one's widths into constants.
+            UNABBREVIATED => Abbreviation::unabbreviated().read_numbers(&mut window, record).is_ok(),
+            id => self.defined_abbreviation(id).and_then(|it| it.read_usual(&mut window, record)).is_some(),
+        };
         if !is_read || window.position() > self.bits.end {
             std::hint::cold_path();
             return false;
@@ -86,14 +100,16 @@ impl<'b> Block<'b> {
     #[cold]
     fn next_of_any_kind(&mut self, known: &Abbreviations, record: &mut Record<'b>) -> Result<Entry<'b>> {
         loop {
-            match self.bits.fixed(self.width) {
+            match self.bits.number(self.ids) {
                 _ if self.bits.position > self.bits.end => return Err(cut_short()),
                 END_BLOCK => return Ok(Entry::End),
                 ENTER_BLOCK => return self.inner_block(known).map(Entry::Block),
                 DEFINE_ABBREVIATION => self.define_abbreviation()?,
                 id => {
                     let (mut bits, undefined) = (self.bits, "a record has an abbreviation that is not defined");
-                    self.abbreviation(id).ok_or_else(|| Error::malformed(undefined))?.read(&mut bits, record)?;
+                    let plain = (id == UNABBREVIATED).then(Abbreviation::unabbreviated);
+                    let abbreviation = plain.or(self.defined_abbreviation(id));
+                    abbreviation.ok_or_else(|| Error::malformed(undefined))?.read(&mut bits, record)?;
                     self.bits = bits;
                     return Ok(Entry::Record);
                 }
@@ -101,14 +117,10 @@ impl<'b> Block<'b> {
         }
     }
 
-    /// Gives `None` for an id that starts no record.
     #[inline(always)]
-    fn abbreviation(&self, id: u64) -> Option<&Abbreviation> {
-        let Some(index) = id.checked_sub(FIRST_ABBREVIATION) else {
-            return (id == UNABBREVIATED).then(Abbreviation::unabbreviated);
-        };
-        let shared = self.shared.as_deref().unwrap_or_default();
-        shared.get(index as usize).or_else(|| self.own.get(index as usize - shared.len()))
+    fn defined_abbreviation(&self, id: u64) -> Option<&Abbreviation> {
+        let index = id.checked_sub(FIRST_ABBREVIATION)?;
+        self.shared.get(index as usize).or_else(|| self.own.get(index as usize - self.shared.len()))
     }
 
     /// Calls `visit` with each remaining record of a block that holds no other block of any meaning.
@@ -138,10 +150,10 @@ impl<'b> Block<'b> {
         if length > self.bits_left() {
             return Err(cut_short());
         }
-        let (position, shared) = (self.bits.position, known.0.get(&id).cloned());
+        let (position, shared) = (self.bits.position, known.0.get(&id).cloned().unwrap_or_default());
         self.bits.position += length;
         let bits = Bits { position, end: self.bits.position, ..self.bits };
-        Ok(Self { id, bits, width: width as u32, shared, own: Vec::new() })
+        Ok(Self { id, bits, ids: Scalar::fixed(width as u32), shared, own: Vec::new() })
     }
 
     fn define_abbreviation(&mut self) -> Result<()> {

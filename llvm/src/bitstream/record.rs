@@ -1,7 +1,7 @@
 //! Records, and the abbreviations by which they are read.
 
 use super::Encoding;
-use super::bits::{Bits, Scalar, Window, cut_short};
+use super::bits::{Bits, Chunks, Scalar, cut_short};
 use crate::{Error, Result};
 
 const CHAR6: &[u8; 64] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
@@ -33,6 +33,8 @@ impl std::ops::Deref for Numbers {
 #[derive(Clone)]
 pub struct Abbreviation {
     code: Scalar,
+    /// The code, if it is a literal and the fields are only numbers.
+    usual_code: Option<u32>,
     fields: Vec<Scalar>,
     /// The encoding of the array that follows the fields, if one does.
     element: Option<Scalar>,
@@ -41,9 +43,11 @@ pub struct Abbreviation {
 }
 
 impl Abbreviation {
+    #[inline(always)]
     pub fn unabbreviated() -> &'static Self {
         static PLAIN: Abbreviation = Abbreviation {
             code: SIX_BIT_CHUNKS,
+            usual_code: None,
             fields: Vec::new(),
             element: Some(SIX_BIT_CHUNKS),
             special_parts: Vec::new(),
@@ -68,20 +72,27 @@ impl Abbreviation {
         let (code, fields) = scalars.split_first()?;
         let (code, fields) = (scalar(code)?, fields.iter().map(scalar).collect::<Option<_>>()?);
         let is_special = parts.iter().any(|part| matches!(part, Char6 | Blob));
-        Some(Self { code, fields, element, special_parts: if is_special { parts } else { Vec::new() } })
+        let usual_code = if let (Literal(code), false) = (parts[0], is_special) { code.try_into().ok() } else { None };
+        Some(Self { code, usual_code, fields, element, special_parts: if is_special { parts } else { Vec::new() } })
     }
 
-    /// Whether [`Self::read_numbers`] reads all of a record.
+    /// Reads a whole record, if its code is a literal, its fields are only numbers, and it has room for them.
     #[inline(always)]
-    pub fn has_only_numbers(&self) -> bool {
-        self.special_parts.is_empty()
+    pub fn read_usual(&self, window: &mut impl Chunks, record: &mut Record) -> Option<()> {
+        record.code = self.usual_code?;
+        self.read_fields(window, record).ok()
     }
 
     /// Reads the code and the fields. If the record has too little room, it fails and gives how many fields it needs at
     /// least. It makes no call, which leaves all registers to its loops.
     #[inline(always)]
-    pub fn read_numbers(&self, window: &mut Window, record: &mut Record) -> Result<(), u64> {
+    pub fn read_numbers(&self, window: &mut impl Chunks, record: &mut Record) -> Result<(), u64> {
         record.code = window.number(&self.code).try_into().unwrap_or(u32::MAX);
+        self.read_fields(window, record)
+    }
+
+    #[inline(always)]
+    fn read_fields(&self, window: &mut impl Chunks, record: &mut Record) -> Result<(), u64> {
         record.blob = &[];
         let mut length = self.fields.len();
         let (scalars, rest) = record.fields.room.split_at_mut_checked(length).ok_or(length as u64)?;
@@ -115,7 +126,7 @@ impl Abbreviation {
             window = bits.window();
         }
         bits.position = window.position();
-        if !self.has_only_numbers() {
+        if !self.special_parts.is_empty() {
             self.complete(bits, record)?;
         }
         if bits.position > bits.end { Err(cut_short()) } else { Ok(()) }

@@ -41,6 +41,20 @@ impl Pending {
     }
 }
 
+/// Gives the bits of a number in chunks of 6, and how many they are, if it needs at most four chunks.
+#[inline(always)]
+fn few_chunks(number: u64) -> Option<(u64, u32)> {
+    // Adding the bits from some place on to themselves moves them up by one, and makes room for a mark.
+    let spread = |bits: u64, place: u32| bits + (bits & u64::MAX << place) + (1 << place);
+    Some(match number {
+        0..0x20 => (number, 6),
+        0x20..0x400 => (spread(number, 5), 12),
+        0x400..0x8000 => (spread(spread(number, 5), 11), 18),
+        0x8000..0x10_0000 => (spread(spread(spread(number, 5), 11), 17), 24),
+        _ => return None,
+    })
+}
+
 impl Writer {
     pub fn new(width: u32) -> Self {
         Self::with_capacity(width, 0)
@@ -74,7 +88,10 @@ impl Writer {
             pending.variable(bytes, number, 6);
         }
         for &number in fields {
-            pending.variable(bytes, number, 6);
+            match few_chunks(number) {
+                Some((chunks, width)) => pending.fixed(bytes, chunks, width),
+                None => pending.variable(bytes, number, 6),
+            }
         }
         self.pending = pending;
     }
@@ -95,17 +112,12 @@ impl Writer {
         self.numbers(id, &[], fields);
     }
 
-    /// Works like [`Self::abbreviated`] for four fields. They are written as one if none needs more than three chunks.
+    /// Works like [`Self::abbreviated`] for four fields. They are written as one if they are small.
     #[inline(always)]
     pub fn abbreviated_four(&mut self, id: u64, fields: [u64; 4]) {
         let (mut bits, mut count) = (id, self.width);
         for field in fields {
-            let (chunks, width) = match field {
-                0..32 => (field, 6),
-                32..1024 => (field + (field & !31) + 32, 12),
-                1024..32768 => (field + (field & !31) + ((field & !1023) << 1) + (32 | 32 << 6), 18),
-                _ => return self.abbreviated(id, &fields),
-            };
+            let Some((chunks, width)) = few_chunks(field) else { return self.abbreviated(id, &fields) };
             (bits, count) = (bits | chunks.wrapping_shl(count), count + width);
         }
         if count < u64::BITS { self.pending.fixed(&mut self.bytes, bits, count) } else { self.abbreviated(id, &fields) }
