@@ -41,7 +41,7 @@ pub fn signatures(identifier: &str) -> Vec<String> {
 impl Row {
     fn opencl_signature(&self, name: &str) -> String {
         let parameters = self.parameters().into_iter().enumerate().map(|(index, parameter)| {
-            let ty = match self.signs.as_bytes().get(index) {
+            let ty = match self.sign_letters().get(index) {
                 Some(b's') => "signed T".to_owned(),
                 Some(_) => "unsigned T".to_owned(),
                 None => parameter.ty.describe(true),
@@ -106,7 +106,7 @@ impl Ty {
             Self::T => "T",
             Self::Element => "element",
             Self::Size(_) => "size_t",
-            Self::Enum(name) => name,
+            Self::Enum(it) => it.name(),
             Self::SignedT => "integer T",
             Self::UnsignedT => "unsigned T",
             Self::Wider => "wider T",

@@ -35,8 +35,8 @@ const STRUCTURE: [InstructionClass; 8] = {
 
 /// Whether a call can stand for the instruction.
 pub fn is_callable(info: &InstructionInfo) -> bool {
-    info.op == Op::AbortKHR
-        || !STRUCTURE.contains(&info.class) && !info.name().starts_with("Type") && !info.name().contains("Variable")
+    let is_variable = || info.class == InstructionClass::Memory && info.name().contains("Variable");
+    info.op == Op::AbortKHR || !STRUCTURE.contains(&info.class) && !info.name().starts_with("Type") && !is_variable()
 }
 
 impl Friendly {
@@ -146,7 +146,7 @@ const NAMED_RESULTS: [Op; 20] = [
 impl Shape {
     /// The name of a scalar or vector type in OpenCL C, such as `uint4`.
     pub fn opencl_name(self, unsigned: bool) -> Option<String> {
-        let lanes = if self.lanes == 1 { String::new() } else { self.lanes.to_string() };
-        Some(short_name(self.kind.primitive(unsigned)?) + &lanes)
+        let scalar = short_name(self.kind.primitive(unsigned)?);
+        Some(if self.lanes == 1 { scalar } else { format!("{scalar}{}", self.lanes) })
     }
 }

@@ -67,18 +67,17 @@ enum Preference {
 
 pub(super) fn rows_named(identifier: &str) -> impl Iterator<Item = (&'static Row, NameParts)> {
     // Few rows start and end as the identifier does, or with a placeholder.
-    let (first, last) = (identifier.as_bytes().first(), identifier.as_bytes().last());
-    let may_fit = move |row: &&Row| {
-        let name = row.name.as_bytes();
-        name.first().is_some_and(|own| *own == b'{' || Some(own) == first)
-            && name.last().is_some_and(|own| *own == b'}' || Some(own) == last)
+    let (first, last) = (identifier.bytes().next(), identifier.bytes().next_back());
+    let may_fit = move |&rows::Key { ends: [start, end], .. }: &rows::Key| {
+        (Some(start) == first || start == b'{') && (Some(end) == last || end == b'}')
     };
-    rows::named().filter(may_fit).filter_map(move |row| Some((row, NameParts::of(row.name, identifier)?)))
+    rows::with_key(may_fit).filter_map(move |row| Some((row, NameParts::of(row.name, identifier)?)))
 }
 
 /// The rows whose operands are those of the instruction.
 pub(super) fn rows_of(instruction: Instruction) -> impl Iterator<Item = &'static Row> {
-    rows::all().filter(move |row| row.instruction == instruction && row.lists_operands())
+    let number = instruction.number();
+    rows::with_key(move |key| key.instruction == number).filter(|row| row.lists_operands())
 }
 
 impl Row {
@@ -144,7 +143,7 @@ impl Match {
             .filter(|_| row.form != Form::Convert)
             .map_or(unsigned_argument, |element| element.is_unsigned());
         let signs_fit = row.generic.class != if unsigned { Class::Signed } else { Class::Unsigned }
-            && row.signs.bytes().zip(call.operands).all(|(sign, info)| info.unsigned == (sign == b'u'));
+            && row.sign_letters().iter().zip(call.operands).all(|(&sign, info)| info.unsigned == (sign == b'u'));
         let arguments_fit = pairs.clone().all(|(parameter, info)| {
             let splats = || overload.shape(parameter.ty).is_some_and(|wanted| wanted.kind.scalar() == info.shape);
             overload.adapts(parameter.ty, info.shape)

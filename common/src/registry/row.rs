@@ -1,6 +1,6 @@
 //! One row of the registry: an OpenCL C function, a SPIR-V instruction, and how their operands correspond.
 
-use super::types::{Class, Generic, Ty};
+use super::types::{Class, Enum, Generic, Ty};
 use crate::mangle::Primitive;
 use crate::spirv::{ClOp, Op};
 
@@ -8,6 +8,16 @@ use crate::spirv::{ClOp, Op};
 pub enum Instruction {
     Core(Op),
     Std(ClOp),
+}
+
+impl Instruction {
+    /// Gives a number that no other instruction has.
+    pub const fn number(self) -> u32 {
+        match self {
+            Self::Core(op) => op.0 as u32,
+            Self::Std(op) => op.0 | 1 << 16,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -24,8 +34,7 @@ pub struct Row {
     pub operands: &'static [Source],
     pub form: Form,
     pub usage: Usage,
-    /// `s` or `u` for each leading argument whose signedness picks this row, where `T` alone does not.
-    pub signs: &'static str,
+    pub(super) signs: Option<[u8; 2]>,
 }
 
 /// Where one operand of the instruction comes from. A `usize` counts the arguments of the OpenCL C call.
@@ -177,7 +186,7 @@ impl Row {
             operands,
             form: Form::Plain,
             usage: Usage::Always,
-            signs: "",
+            signs: None,
         }
     }
 
@@ -193,8 +202,13 @@ impl Row {
         Self { usage, ..self }
     }
 
-    pub(super) const fn signs(self, signs: &'static str) -> Self {
-        Self { signs, ..self }
+    pub(super) const fn signs(self, signs: &str) -> Self {
+        Self { signs: signs.as_bytes().first_chunk().copied(), ..self }
+    }
+
+    /// Gives `s` or `u` for the first two arguments if their signedness picks this row, where `T` alone does not.
+    pub fn sign_letters(&self) -> &[u8] {
+        self.signs.as_slice().as_flattened()
     }
 
     /// Clang calls these by their plain names.
@@ -220,13 +234,13 @@ impl Row {
                     add(1, Ty::Opaque(super::Opaque::Sampler), Role::Plain);
                 }
                 Source::Expected(index) => add(index, Ty::Pointer(&Ty::T, super::Access::Write), Role::Plain),
-                Source::Scope(Scope::Argument(index, _)) => add(index, Ty::Enum("memory_scope"), Role::Optional),
+                Source::Scope(Scope::Argument(index, _)) => add(index, Ty::Enum(Enum::Scope), Role::Optional),
                 Source::Semantics(storage, order) => {
                     if storage == Storage::Flags {
                         add(0, Ty::Fixed(Primitive::UnsignedInt, 1), Role::Plain);
                     }
                     if let Order::Argument(index) = order {
-                        add(index, Ty::Enum("memory_order"), Role::Optional);
+                        add(index, Ty::Enum(Enum::Order), Role::Optional);
                     }
                 }
                 _ => {}

@@ -204,7 +204,8 @@ impl Image {
 
 /// An OpenCL C scalar's name, such as `uint`.
 pub(super) fn short_name(primitive: Primitive) -> String {
-    primitive.spelling().replace("unsigned ", "u")
+    let spelling = primitive.spelling();
+    spelling.strip_prefix("unsigned ").map_or_else(|| spelling.to_owned(), |signed| ["u", signed].concat())
 }
 
 /// Spells the shape as OpenCL C does.

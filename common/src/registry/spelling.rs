@@ -88,7 +88,7 @@ impl Match {
             return Some(name);
         }
         let parameters = self.row.parameters().into_iter().zip(arguments).enumerate();
-        let types = parameters.map(|(index, (parameter, &shape))| match self.row.signs.as_bytes().get(index) {
+        let types = parameters.map(|(index, (parameter, &shape))| match self.row.sign_letters().get(index) {
             Some(&sign) => shape.mangled(sign == b'u'),
             None => self.mangled(parameter.ty, shape, scheme),
         });
@@ -97,7 +97,7 @@ impl Match {
 
     fn mangled(&self, ty: Ty, shape: Shape, scheme: Scheme) -> Option<Type> {
         match (ty, shape.kind) {
-            (Ty::Enum(name), _) => Some(Type::named(name)),
+            (Ty::Enum(it), _) => Some(Type::named(it.name())),
             (Ty::Pointer(&inner, access), Kind::Pointer(number)) => {
                 let pointee = self.overload.shape(inner)?.mangled(self.is_unsigned(inner))?;
                 let pointee = if access == Access::Atomic { pointee.atomic() } else { pointee };
@@ -129,7 +129,7 @@ impl Match {
     pub fn needs_mangling(&self) -> bool {
         let sign_matters = self.row.generic.class == Class::Unsigned && !self.row.name.contains("block")
             || self.row.form == Form::Convert;
-        self.unsigned && sign_matters || self.row.signs.contains('u') || self.row.is_typed_by_pointee()
+        self.unsigned && sign_matters || self.row.sign_letters().contains(&b'u') || self.row.is_typed_by_pointee()
     }
 
     pub fn returns_unsigned(&self) -> bool {

@@ -95,7 +95,7 @@ pub enum Ty {
     /// `size_t`, or a vector of it. A scalar integer of another width is converted.
     Size(u32),
     /// A 32-bit enum of OpenCL C.
-    Enum(&'static str),
+    Enum(Enum),
     /// As many of this as `T` has lanes.
     Lanes(Primitive),
     /// Integers of `T`'s width and lanes.
@@ -132,6 +132,21 @@ pub enum Ty {
     Pipe,
     /// Anything of the class.
     Some(Generic),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Enum {
+    Scope,
+    Order,
+}
+
+impl Enum {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Scope => "memory_scope",
+            Self::Order => "memory_order",
+        }
+    }
 }
 
 /// How a builtin uses what a pointer points to.

@@ -8,10 +8,10 @@ mod math;
 mod memory;
 mod queues;
 
-use super::row::Row;
+use super::row::{Instruction, Row};
 
 /// Each chapter's title and rows.
-pub const CHAPTERS: &[(&str, &[Row])] = &[
+pub static CHAPTERS: &[(&str, &[Row])] = &[
     ("Math", math::FLOAT_ROWS),
     ("Integers", math::INTEGER_ROWS),
     ("Relations and conversions", math::RELATIONS),
@@ -29,9 +29,46 @@ pub fn named() -> impl Iterator<Item = &'static Row> {
     CHAPTERS.iter().flat_map(|(_, rows)| *rows)
 }
 
-pub fn all() -> impl Iterator<Item = &'static Row> {
-    named().chain(instructions::ROWS)
+/// Gives the rows whose keys pass a test, in order. Those that have no name come last.
+pub fn with_key(passes: impl Fn(&Key) -> bool) -> impl Iterator<Item = &'static Row> {
+    KEYS.iter().filter(move |key| passes(key)).map(|key| &part(key.part.into())[usize::from(key.position)])
 }
+
+/// What a search needs to know of a row. It is small, so a search touches little memory.
+#[derive(Clone, Copy)]
+pub struct Key {
+    /// What [`Instruction::number`] gives.
+    pub instruction: u32,
+    /// The first and the last byte of the name, or zeros if the row has none.
+    pub ends: [u8; 2],
+    part: u8,
+    position: u8,
+}
+
+/// The rows of a chapter, or for the number after the last chapter the rows without a name.
+const fn part(number: usize) -> &'static [Row] {
+    if number < CHAPTERS.len() { CHAPTERS[number].1 } else { instructions::ROWS }
+}
+
+/// How many rows the parts before this one have.
+const fn rows_before(number: usize) -> usize {
+    if number == 0 { 0 } else { rows_before(number - 1) + part(number - 1).len() }
+}
+
+static KEYS: [Key; rows_before(CHAPTERS.len() + 1)] = {
+    let mut keys = [Key { instruction: 0, ends: [0; 2], part: 0, position: 0 }; _];
+    let (mut index, mut number, mut position) = (0, 0, 0);
+    while index < keys.len() {
+        let row = &part(number as usize)[position as usize];
+        let ends = if let [first, .., last] = *row.name.as_bytes() { [first, last] } else { [0; 2] };
+        keys[index] = Key { instruction: Instruction::number(row.instruction), ends, part: number, position };
+        (index, position) = (index + 1, position + 1);
+        if position as usize == part(number as usize).len() {
+            (number, position) = (number + 1, 0);
+        }
+    }
+    keys
+};
 
 /// The words that rows are written in.
 mod words {
