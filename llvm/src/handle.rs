@@ -172,19 +172,27 @@ impl<H: Handle, T> Table<H, T> {
     }
 }
 
+/// Gives what a handle leads to, or panics. Only a debug build names the caller then: the names of thousands of callers
+/// would be addresses, which the loader must rewrite at every start.
+#[inline(always)]
+#[cfg_attr(debug_assertions, track_caller)]
+pub(crate) fn found<T>(item: Option<T>) -> T {
+    if let Some(item) = item { item } else { panic!("a handle leads to nothing") }
+}
+
 impl<H: Handle, T> Index<H> for Table<H, T> {
     type Output = T;
 
     #[inline(always)]
     fn index(&self, handle: H) -> &T {
-        &self.0[handle.index()]
+        found(self.0.get(handle.index()))
     }
 }
 
 impl<H: Handle, T> IndexMut<H> for Table<H, T> {
     #[inline(always)]
     fn index_mut(&mut self, handle: H) -> &mut T {
-        &mut self.0[handle.index()]
+        found(self.0.get_mut(handle.index()))
     }
 }
 
@@ -235,6 +243,7 @@ impl<H: Handle, T> Index<H> for Lists<H, T> {
 
     #[inline]
     fn index(&self, owner: H) -> &[T] {
-        &self.items[self.starts[owner.index()] as usize..self.starts[owner.index() + 1] as usize]
+        let [start, end] = [0, 1].map(|step| *found(self.starts.get(owner.index() + step)) as usize);
+        found(self.items.get(start..end))
     }
 }

@@ -6,7 +6,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{FunctionId, Instruction, Module, Name, Opcode, TypeId, TypeKind, Types, Value, VariableId};
 use crate::handle;
-use crate::handle::Handle;
+use crate::handle::{Handle, found};
 
 handle!(ConstantId);
 
@@ -75,7 +75,7 @@ impl std::ops::Index<ConstantId> for Constants {
 
     #[inline]
     fn index(&self, constant: ConstantId) -> &Constant {
-        &self.0[constant.index()]
+        found(self.0.get_index(constant.index()))
     }
 }
 

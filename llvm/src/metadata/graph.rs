@@ -3,6 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use super::{Kind, Link, Node, NodeId};
+use crate::handle::found;
 
 /// The metadata nodes of a module. Their references may form cycles.
 #[derive(Clone, Debug)]
@@ -188,12 +189,12 @@ impl Index<NodeId> for Graph {
     type Output = Node;
 
     fn index(&self, id: NodeId) -> &Node {
-        &self.nodes[id.index()]
+        found(self.nodes.get(id.index()))
     }
 }
 
 impl IndexMut<NodeId> for Graph {
     fn index_mut(&mut self, id: NodeId) -> &mut Node {
-        &mut self.nodes[id.index()]
+        found(self.nodes.get_mut(id.index()))
     }
 }
