@@ -16,6 +16,10 @@ impl Symbol {
     ///
     /// The name is read as C++, unless it is not C++ or only [`Symbol::parse_opencl`] explains its substitutions.
     pub fn parse(name: &str) -> Option<Self> {
+        // The two readings differ only in what pointers lead to.
+        if !name.contains('P') {
+            return Self::parse_as(name, false);
+        }
         let prints_back = |symbol: &Self| symbol.to_string() == name;
         match Self::parse_as(name, false) {
             Some(cpp) if !prints_back(&cpp) => Self::parse_opencl(name).filter(prints_back).or(Some(cpp)),

@@ -51,6 +51,9 @@ impl Ty {
 /// Among untyped pointers, this is the pointee of a pointer that really is typed, and points to bytes.
 pub const TYPED_BYTES: Ty = Ty::VOID;
 
+/// Longer vectors are not listed with their element, so that those lists stay short.
+const USUAL_LANES: u32 = 16;
+
 const WITHOUT_NULL: [Op; 6] =
     [Op::TypeImage, Op::TypeSampler, Op::TypeSampledImage, Op::TypePipe, Op::TypePipeStorage, Op::TypeNamedBarrier];
 
@@ -61,7 +64,8 @@ pub struct Types {
     /// Images and their kin, and the composites that hold any.
     without_null: FxHashSet<Ty>,
     has_sampled_images: bool,
-    /// The pointers to each type, which are the types most often asked for.
+    /// The vectors of each type and the pointers to it, which are the types most often asked for.
+    vectors: Table<Ty, SmallVec<[(u32, Ty); 2]>>,
     pointers: Table<Ty, SmallVec<[(StorageClass, Ty); 2]>>,
 }
 
@@ -72,6 +76,7 @@ impl Default for Types {
             known: FxHashMap::default(),
             without_null: FxHashSet::default(),
             has_sampled_images: false,
+            vectors: Table::default(),
             pointers: Table::default(),
         };
         let (ints, floats) = ([8, 16, 32, 64].map(Type::Int), [16, 32, 64].map(|bits| Type::Float(bits, None)));
@@ -103,9 +108,12 @@ impl Types {
     pub fn intern(&mut self, ty: Type) -> Ty {
         *self.known.entry(ty).or_insert_with_key(|ty| {
             let new = self.all.push(ty.clone());
+            self.vectors.push(SmallVec::new());
             self.pointers.push(SmallVec::new());
-            if let &Type::Pointer(storage, pointee) = ty {
-                self.pointers[pointee].push((storage, new));
+            match *ty {
+                Type::Vector(scalar, lanes @ ..=USUAL_LANES) => self.vectors[scalar].push((lanes, new)),
+                Type::Pointer(storage, pointee) => self.pointers[pointee].push((storage, new)),
+                _ => {}
             }
             let lacks_null = match ty {
                 Type::Other(op, _) => WITHOUT_NULL.contains(op),
@@ -145,7 +153,14 @@ impl Types {
     /// A vector type, or for one lane the scalar itself.
     #[inline]
     pub fn vector(&mut self, scalar: Ty, lanes: u32) -> Ty {
-        if lanes == 1 { scalar } else { self.intern(Type::Vector(scalar, lanes)) }
+        if lanes == 1 { scalar } else { self.true_vector(scalar, lanes) }
+    }
+
+    fn true_vector(&mut self, scalar: Ty, lanes: u32) -> Ty {
+        match self.vectors[scalar].iter().find(|known| known.0 == lanes) {
+            Some(&(_, known)) => known,
+            None => self.intern(Type::Vector(scalar, lanes)),
+        }
     }
 
     /// `scalar`, with as many lanes as `shape` has.

@@ -1,13 +1,13 @@
 //! How an instruction of the code is laid out in SPIR-V.
 
 use spivot_common::spirv::Op;
-use spivot_common::spirv::grammar::OPCODE_LIMIT;
 
 use crate::code::pseudo;
 
+#[derive(Clone, Copy)]
 pub struct Form {
-    /// SPIR-V's opcode, where it is another than the code's.
-    renamed: Option<Op>,
+    /// The bits in which SPIR-V's opcode differs from the code's.
+    renaming: u16,
     /// An instruction that has a type also has a result.
     pub has_type: bool,
     pub has_result: bool,
@@ -20,23 +20,16 @@ pub struct Form {
 }
 
 const NO_RESULT: Form =
-    Form { renamed: None, has_type: false, has_result: false, has_prefix: false, skipped: 0, head: 1 };
+    Form { renaming: 0, has_type: false, has_result: false, has_prefix: false, skipped: 0, head: 1 };
 const RESULT: Form = Form { has_result: true, head: 2, ..NO_RESULT };
 const VALUE: Form = Form { has_type: true, head: 3, ..RESULT };
 const PREFIXED: Form = Form { has_prefix: true, head: 4, ..VALUE };
 
-/// The first three are by the number of ids before the operands.
-static FORMS: [Form; 5] = [NO_RESULT, RESULT, VALUE, Form { skipped: 1, ..VALUE }, Form { skipped: 1, ..PREFIXED }];
-
-/// Each opcode's position in `FORMS`.
-static FORM_OF_OPCODE: [u8; OPCODE_LIMIT] = {
-    let (mut forms, mut op) = ([0; OPCODE_LIMIT], 0);
-    while op < OPCODE_LIMIT {
-        forms[op] = match (Op(op as u16), Op(op as u16).results()) {
-            (Op::PtrAccessChain | Op::InBoundsPtrAccessChain, _) => 3,
-            (Op::Variable, _) => 4,
-            (_, (has_type, has_result)) => has_type as u8 + has_result as u8,
-        };
+/// The forms of the lower opcodes, which nearly all instructions have.
+static USUAL: [Form; 256] = {
+    let (mut forms, mut op) = ([NO_RESULT; 256], 0);
+    while op < forms.len() {
+        forms[op] = *Form::with_typed_pointers(Op(op as u16));
         op += 1;
     }
     forms
@@ -46,26 +39,42 @@ impl Form {
     /// `is_untyped` tells whether the result is an untyped pointer.
     #[inline(always)]
     pub fn of(op: Op, is_untyped: bool) -> &'static Self {
-        match FORM_OF_OPCODE.get(usize::from(op.0)) {
-            Some(&position) if !is_untyped => &FORMS[usize::from(position)],
+        match USUAL.get(usize::from(op.0)) {
+            Some(form) if !is_untyped => form,
             _ => Self::of_rarer(op),
         }
     }
 
     fn of_rarer(op: Op) -> &'static Self {
         match op {
-            pseudo::OPENCL => &Form { renamed: Some(Op::ExtInst), ..PREFIXED },
-            Op::Variable => &Form { renamed: Some(Op::UntypedVariableKHR), ..PREFIXED },
-            Op::PtrAccessChain => &Form { renamed: Some(Op::UntypedPtrAccessChainKHR), ..VALUE },
-            Op::InBoundsPtrAccessChain => &Form { renamed: Some(Op::UntypedInBoundsPtrAccessChainKHR), ..VALUE },
-            _ => &FORMS[FORM_OF_OPCODE.get(usize::from(op.0)).map_or(0, |&position| position.into())],
+            pseudo::OPENCL => const { &PREFIXED.renamed(pseudo::OPENCL, Op::ExtInst) },
+            Op::Variable => const { &PREFIXED.renamed(Op::Variable, Op::UntypedVariableKHR) },
+            Op::PtrAccessChain => const { &VALUE.renamed(Op::PtrAccessChain, Op::UntypedPtrAccessChainKHR) },
+            Op::InBoundsPtrAccessChain => {
+                const { &VALUE.renamed(Op::InBoundsPtrAccessChain, Op::UntypedInBoundsPtrAccessChainKHR) }
+            }
+            _ => Self::with_typed_pointers(op),
         }
+    }
+
+    const fn with_typed_pointers(op: Op) -> &'static Self {
+        match (op, op.results()) {
+            (Op::PtrAccessChain | Op::InBoundsPtrAccessChain, _) => &Form { skipped: 1, ..VALUE },
+            (Op::Variable, _) => &Form { skipped: 1, ..PREFIXED },
+            (_, (true, _)) => &VALUE,
+            (_, (_, true)) => &RESULT,
+            _ => &NO_RESULT,
+        }
+    }
+
+    const fn renamed(self, own: Op, spirv: Op) -> Self {
+        Self { renaming: own.0 ^ spirv.0, ..self }
     }
 
     /// Gives SPIR-V's opcode for that of the code.
     #[inline(always)]
     pub fn op(&self, own: Op) -> Op {
-        self.renamed.unwrap_or(own)
+        Op(own.0 ^ self.renaming)
     }
 
     #[inline(always)]
@@ -76,6 +85,8 @@ impl Form {
 
 #[cfg(test)]
 mod tests {
+    use spivot_common::spirv::grammar::OPCODE_LIMIT;
+
     use super::*;
 
     #[test]
