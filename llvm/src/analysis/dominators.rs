@@ -70,7 +70,11 @@ impl Dominators {
 
         let in_order = parents.iter().all(|(block, parent)| parent.is_none_or(|parent| parent < block));
         let is_reached = |block: &BlockId| search.numbers[*block] != NONE;
-        let mut order = if in_order { all.clone().filter(is_reached).collect() } else { search.blocks.clone() };
+        let mut order = search.blocks.clone();
+        if in_order {
+            order.clear();
+            order.extend(all.clone().filter(is_reached));
+        }
         order.extend(all.filter(|block| !is_reached(block)));
         Self { intervals, parents, order }
     }
@@ -110,9 +114,11 @@ struct Search {
 
 impl Search {
     fn new(successors: &Edges) -> Self {
-        let mut search =
-            Self { blocks: Vec::new(), numbers: Table::filled(NONE, successors.owners().len()), parents: Vec::new() };
-        let mut stack = vec![(BlockId::ENTRY, 0)];
+        let count = successors.owners().len();
+        let numbers = Table::filled(NONE, count);
+        let mut search = Self { blocks: Vec::with_capacity(count), numbers, parents: Vec::with_capacity(count) };
+        let mut stack = Vec::with_capacity(count);
+        stack.push((BlockId::ENTRY, 0));
         while let Some((block, parent)) = stack.pop() {
             if search.numbers[block] == NONE {
                 let node = search.blocks.len() as u32;

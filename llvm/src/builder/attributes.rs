@@ -38,14 +38,19 @@ fn suits(types: &Types, attribute: &Attribute, place: Bearer) -> bool {
 }
 
 fn add(types: &Types, set: &mut AttributeSet, more: &[Attribute], place: Bearer) {
+    let mut added: Vec<Attribute> = Vec::new();
     for attribute in more.iter().filter(|attribute| suits(types, attribute, place)) {
-        let clashes = |&(first, second): &(Attr, Attr)| {
-            attribute.kind() == Some(first) && set.has(second) || attribute.kind() == Some(second) && set.has(first)
-        };
+        let has = |kind| set.has(kind) || added.iter().any(|it| it.kind() == Some(kind));
+        let own = attribute.kind();
+        let clashes =
+            |&(first, second): &(Attr, Attr)| own == Some(first) && has(second) || own == Some(second) && has(first);
         if !EXCLUSIVE_ATTRIBUTES.iter().any(clashes) {
-            let implied = (attribute.kind() == Some(Attr::OptNone)).then_some(Attribute::Flag(Attr::NoInline));
-            *set = set.with(implied.into_iter().chain([attribute.clone()]));
+            added.extend((own == Some(Attr::OptNone)).then_some(Attribute::Flag(Attr::NoInline)));
+            added.push(attribute.clone());
         }
+    }
+    if !added.is_empty() {
+        *set = set.with(added);
     }
 }
 

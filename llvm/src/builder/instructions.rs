@@ -192,11 +192,19 @@ impl Builder {
 
     /// A lane of [`UNDEFINED_LANE`] is poison.
     pub fn shuffle(&self, left: Value, right: Value, mask: &[u32]) -> Built<Value> {
+        self.add(Opcode::Shuffle, TypeId::VOID, &[left, right, self.mask(mask)?])
+    }
+
+    fn mask(&self, mask: &[u32]) -> Built<Value> {
+        if let Some(&known) = self.state().masks.get(mask) {
+            return Ok(known);
+        }
         let lane =
             |&lane: &u32| if lane == UNDEFINED_LANE { self.poison(TypeId::I32) } else { Ok(self.const_i32(lane)) };
-        let lanes: SmallVec<[_; 16]> = mask.iter().map(lane).collect::<Built<_>>()?;
-        let mask = self.const_aggregate(self.vector_type(TypeId::I32, mask.len() as u32)?, &lanes)?;
-        self.add(Opcode::Shuffle, TypeId::VOID, &[left, right, mask])
+        let lanes: Vec<_> = mask.iter().map(lane).collect::<Built<_>>()?;
+        let constant = self.const_aggregate(self.vector_type(TypeId::I32, mask.len() as u32)?, &lanes)?;
+        self.state().masks.insert(mask.into(), constant);
+        Ok(constant)
     }
 
     pub fn extract_value(&self, aggregate: Value, path: &[u32]) -> Built<Value> {

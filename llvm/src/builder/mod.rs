@@ -69,6 +69,8 @@ struct State {
     metadata: metadata::Known,
     /// The lowest `i32`s, as far as they were asked for.
     small_numbers: [Option<ConstantId>; 16],
+    /// The constant of each shuffle's mask so far.
+    masks: FxHashMap<Box<[u32]>, Value>,
     /// Room for the types of a request's operands.
     operand_types: Vec<TypeId>,
 }

@@ -269,9 +269,14 @@ pub struct AttributeSet(Option<Arc<[Attribute]>>);
 impl FromIterator<Attribute> for AttributeSet {
     fn from_iter<I: IntoIterator<Item = Attribute>>(attributes: I) -> Self {
         let mut all: Vec<_> = attributes.into_iter().collect();
-        all.reverse();
         all.sort_by(|left, right| left.key().cmp(&right.key()));
-        all.dedup_by(|later, earlier| later.key() == earlier.key());
+        all.dedup_by(|later, earlier| {
+            let is_repeated = later.key() == earlier.key();
+            if is_repeated {
+                std::mem::swap(later, earlier);
+            }
+            is_repeated
+        });
         Self((!all.is_empty()).then(|| all.into()))
     }
 }

@@ -8,7 +8,7 @@ use spivot_llvm::ir::{Attr, Attribute, MemoryEffects, TypeId, Value};
 
 use super::Site;
 use crate::Mangling;
-use crate::function::{FunctionReader, Values};
+use crate::function::FunctionReader;
 use crate::module::{Callee, PURE, TypeKind, declare};
 
 const READING: &[Attribute] = &[Attribute::Flag(Attr::WillReturn), Attribute::memory(MemoryEffects::READ)];
@@ -29,7 +29,8 @@ impl<'a> Site<'_, '_, 'a> {
         let returns_struct =
             self.inst.ty != 0 && matches!(self.reader.module.ty(self.inst.ty)?.kind, TypeKind::Struct { .. });
         let returned = returns_struct.then(|| self.temporary(ty)).transpose()?;
-        let arguments: Values = returned.into_iter().chain(arguments.iter().copied()).collect();
+        let with_returned = returned.map(|variable| [&[variable], arguments].concat());
+        let arguments = with_returned.as_deref().unwrap_or(arguments);
         let function = match *cached {
             Some(function) => function,
             None => {
@@ -40,10 +41,10 @@ impl<'a> Site<'_, '_, 'a> {
                     callee.attributes.result.clear();
                     callee.attributes.parameters.insert(0, vec![Attribute::Type(Attr::StructRet, ty)]);
                 }
-                *cached.insert(declare(&mut self.reader.module, callee, &arguments)?)
+                *cached.insert(declare(&mut self.reader.module, callee, arguments)?)
             }
         };
-        let call = b.call(function, &arguments)?;
+        let call = b.call(function, arguments)?;
         if let Some(note) = self.note.attribute() {
             b.add_attribute(call, note);
         }

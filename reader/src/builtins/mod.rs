@@ -168,16 +168,16 @@ impl<'r, 'm, 'a> Site<'r, 'm, 'a> {
     }
 
     fn key(&self) -> PlanKey {
-        let (number, constants_matter) = match self.instruction {
-            registry::Instruction::Core(op) => (u32::from(op.0), true),
-            registry::Instruction::Std(op) => (op.0 | 1 << 16, false),
-        };
+        let constants_matter = matches!(self.instruction, registry::Instruction::Core(_));
         let pair = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
-        let mut key = PlanKey::from_slice(&[pair(number, self.inst.ty)]);
+        let mut key = PlanKey::from_slice(&[pair(self.instruction.number(), self.inst.ty)]);
         for (&id, info) in self.ids.iter().zip(&self.infos) {
             let constant = info.constant.filter(|_| constants_matter || id == 0);
             let ty = if self.inst.op == Op::CooperativeMatrixLengthKHR { id } else { self.reader.layout.entry(id).ty };
-            key.extend([pair(ty, constant.is_some().into())].into_iter().chain(constant.map(u64::from)));
+            key.push(pair(ty, constant.is_some().into()));
+            if let Some(constant) = constant {
+                key.push(constant.into());
+            }
         }
         key
     }
@@ -216,7 +216,11 @@ impl<'r, 'm, 'a> Site<'r, 'm, 'a> {
         let is_linear = SamplerFilterMode(filter) == SamplerFilterMode::Linear;
         let bits =
             self.reader.builder.const_i32(Sampler { addressing, is_normalized: normalized & 1 != 0, is_linear }.bits());
-        let callee = Callee::pure(Sampler::INITIALIZER.to_owned(), self.result_type()?);
-        self.call(&mut None, &[bits], |_| Ok(callee))
+        let key = self.key();
+        let mut callee = self.reader.module.state.plans.get(&key).and_then(|plan| plan.callee);
+        let describe = |site: &mut Self| Ok(Callee::pure(Sampler::INITIALIZER.to_owned(), site.result_type()?));
+        let call = self.call(&mut callee, &[bits], describe)?;
+        self.reader.module.state.plans.insert(key, Plan { opencl: None, callee });
+        Ok(call)
     }
 }

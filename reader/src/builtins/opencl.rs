@@ -59,6 +59,9 @@ impl<'a> Site<'_, '_, 'a> {
 
     /// The overload, unless the module defines a function of its name: a library that implements it by the instruction.
     pub(super) fn unless_defined(&self, found: Match) -> Option<Match> {
+        if found.row.is_mangled() && !self.reader.module.state.defines_mangled_symbol {
+            return Some(found);
+        }
         let shapes: Vec<_> = self.infos.iter().map(|info| info.shape).collect();
         let symbol = found.symbol(&shapes, calls::scheme(self.reader));
         (!symbol.is_some_and(|symbol| is_defined(&self.reader.module, &symbol))).then_some(found)

@@ -122,6 +122,7 @@ impl<'a> ModuleReader<'_, 'a> {
             return Err(Error::invalid(format!("`{}` is defined twice", String::from_utf8_lossy(name))));
         }
         *taken |= defined;
+        self.state.defines_mangled_symbol |= defined && name.starts_with(b"_Z");
         Ok(())
     }
 

@@ -19,11 +19,11 @@ pub enum Annotated {
 
 /// The annotation that says the decoration, if there is one.
 pub fn text_of(decoration: Decoration, arguments: &[Argument]) -> Option<Vec<u8>> {
-    let texts: Vec<Vec<u8>> = arguments.iter().map(|argument| argument.text()).collect();
     if decoration == Decoration::UserSemantic {
-        return texts.into_iter().next();
+        return arguments.first().map(|argument| argument.text());
     }
     let name = llvm_side(ANNOTATIONS, decoration)?;
+    let texts: Vec<Vec<u8>> = arguments.iter().map(|argument| argument.text()).collect();
     if texts.iter().any(|text| text.is_empty() || text.iter().any(|byte| b"{}:,\"".contains(byte))) {
         return None;
     }

@@ -57,6 +57,7 @@ pub struct ModuleState<'a> {
     pub functions: Vec<Function<'a>>,
     /// The names that the linker sees, and whether the module defines them.
     pub symbols: FxHashMap<&'a [u8], bool>,
+    pub defines_mangled_symbol: bool,
     /// How many declarations wait for the one that is being translated.
     pub chain: u64,
     pub needs_verifier: bool,
