@@ -4,8 +4,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
 
-/// The functions that a typical run calls. `scripts/list_usual_functions.py` writes the file.
+/// The functions, and the members of glibc's archive, that a typical run calls.
+/// `scripts/list_usual_functions.py` writes the file.
 const USUAL_FUNCTIONS: &str = "src/cli/usual_functions.txt";
+
+const WHOLE_OUTPUT: &str = "-Wl,--mmap-output-file";
 
 /// Each library that Rust asks for, and the archives that take its place.
 const STAND_INS: [(&str, &str); 7] = [
@@ -21,12 +24,17 @@ const STAND_INS: [(&str, &str); 7] = [
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rerun-if-changed={USUAL_FUNCTIONS}");
+    println!("cargo::rustc-check-cfg=cfg(usual_functions_together)");
     let folder = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default());
     if is_plain_build() && has_static_libc() {
         link_statically(&folder)?;
     }
     if is_plain_build() && env::var("PROFILE").as_deref() == Ok("release") {
         put_usual_functions_together(&folder)?;
+        // Otherwise Rust's linker leaves the file in the system's cache as single pages, which are slow to map.
+        if linker_takes(WHOLE_OUTPUT, &folder)? {
+            println!("cargo::rustc-link-arg-bins={WHOLE_OUTPUT}");
+        }
     }
     Ok(())
 }
@@ -35,18 +43,27 @@ fn main() -> io::Result<()> {
 ///
 /// Each name ends in a hash, which tells the instances of a generic function apart, and which changes with the compiler
 /// and the dependencies. So a second list takes the names with any hash. A name that the program lacks does no harm.
+///
+/// They start at a huge page of the file, and what runs before `main` lies far behind them: `src/main.rs` says why.
 fn put_usual_functions_together(folder: &Path) -> io::Result<()> {
-    let names = fs::read_to_string(USUAL_FUNCTIONS)?;
+    let list = fs::read_to_string(USUAL_FUNCTIONS)?;
+    let (members, names): (Vec<_>, Vec<_>) = list.lines().partition(|line| line.ends_with(".o"));
     let mut loose: Vec<_> =
-        names.lines().filter_map(|name| Some(format!("{}17h*", name.rsplit_once("17h")?.0))).collect();
+        names.iter().filter_map(|name| Some(format!("{}17h*", name.rsplit_once("17h")?.0))).collect();
     loose.dedup();
-    let mut script = String::from("SECTIONS { .text.usual : {\n");
-    for pattern in names.lines().chain(loose.iter().map(String::as_str)) {
+    let mut script = String::from("SECTIONS { .text.usual : { start_of_code = .; . = ALIGN(2M) + 4K;\n");
+    for pattern in names.into_iter().chain(loose.iter().map(String::as_str)) {
         script += &format!("*(.text.{pattern} .text.unlikely.{pattern})\n");
     }
+    script += "} } INSERT BEFORE .text;\n";
+    script += "SECTIONS { .text.start : { *(.text.main .text.*ARGV_INIT_ARRAY*) *crt*.o(.text)\n";
+    for member in members {
+        script += &format!("*libc.a:{member}(.text .text.*)\n");
+    }
     let path = folder.join("usual.ld");
-    fs::write(&path, script + "} } INSERT BEFORE .text;\n")?;
+    fs::write(&path, script + "end_of_code = .; } } INSERT AFTER .text;\n")?;
     println!("cargo::rustc-link-arg-bins=-T{}", path.display());
+    println!("cargo::rustc-cfg=usual_functions_together");
     Ok(())
 }
 
@@ -71,6 +88,13 @@ fn is_plain_build() -> bool {
     let is = |name: &str, value: &str| env::var(name).unwrap_or_default() == value;
     let is_native = ["HOST", "TARGET"].iter().all(|name| is(name, "x86_64-unknown-linux-gnu"));
     is_native && ["RUSTC_LINKER", "CARGO_ENCODED_RUSTFLAGS", "CARGO_FEATURE_LLVM"].iter().all(|name| is(name, ""))
+}
+
+/// A compiler that a distribution has built may use another linker than Rust's own.
+fn linker_takes(flag: &str, folder: &Path) -> io::Result<bool> {
+    fs::write(folder.join("probe.rs"), "fn main() {}\n")?;
+    let mut compiler = Command::new(env::var_os("RUSTC").unwrap_or_default());
+    Ok(compiler.current_dir(folder).args(["probe.rs", &format!("-Clink-arg={flag}")]).output()?.status.success())
 }
 
 /// Some systems have it in a package of its own.

@@ -16,8 +16,12 @@ from pathlib import Path
 
 LIST = Path(__file__).resolve().parent.parent / "src/cli/usual_functions.txt"
 FUNCTION = re.compile(r"^c?fn=([^'\s]+)", re.MULTILINE)
-# Only Rust's functions have sections of their own, which the linker can move.
-RUST_SYMBOL = re.compile(r"^(\w+) [tT] (_ZN\S+|_R\S+|main)$", re.MULTILINE)
+# Rust's functions have sections of their own, which the linker can move. build.rs places those that run first.
+RUST_SYMBOL = re.compile(r"^(\w+) [tT] (?!\S*ARGV_INIT_ARRAY)(_ZN\S+|_R\S+)$", re.MULTILINE)
+# Of glibc it can move only whole members of the archive.
+LIBC_SYMBOL = re.compile(r":([^:]+\.o):\w+ [tTWi] (\S+)$", re.MULTILINE)
+# A member with such a name has a twin for each kind of processor, and valgrind picks its own.
+PROCESSOR = re.compile(r"-(avx|sse)\S*\.o")
 
 
 def synonyms(program: str) -> dict[str, list[str]]:
@@ -27,6 +31,13 @@ def synonyms(program: str) -> dict[str, list[str]]:
     for address, name in RUST_SYMBOL.findall(symbols):
         by_address.setdefault(address, []).append(name)
     return {name: names for names in by_address.values() for name in names}
+
+
+def libc_members() -> dict[str, list[str]]:
+    """Gives for each function of glibc a pattern for the member that has it."""
+    archive = subprocess.run(["cc", "-print-file-name=libc.a"], check=True, capture_output=True, text=True).stdout
+    symbols = subprocess.run(["nm", "-A", archive.strip()], check=True, capture_output=True, text=True).stdout
+    return {name: [PROCESSOR.sub("-[ae]v*.o", member)] for member, name in LIBC_SYMBOL.findall(symbols)}
 
 
 def called(command: list[str], folder: Path, names: dict[str, list[str]]) -> set[str]:
@@ -43,6 +54,7 @@ def main() -> None:
     names = synonyms(program)
     if not names:
         sys.exit(f"error: {program} has no symbols; build it with `cargo rustc --release --bin spivot -- -Cstrip=none`")
+    names |= libc_members()
     writes: Counter[str] = Counter()
     reads: Counter[str] = Counter()
     with tempfile.TemporaryDirectory() as name:

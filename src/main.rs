@@ -20,12 +20,32 @@ extern "C" fn main(count: std::ffi::c_int, arguments: *const *const std::ffi::c_
     use std::ffi::{CStr, OsStr};
     use std::os::unix::ffi::OsStrExt;
 
+    #[cfg(usual_functions_together)]
+    read_code_in_huge_pages();
     // SAFETY: the system passes `count` strings, which last as long as the process.
     let argument = |index| unsafe { CStr::from_ptr(*arguments.add(index)) };
-    cli::run((0..count as usize).map(|index| OsStr::from_bytes(argument(index).to_bytes()).to_owned()).collect())
+    cli::run((0..count as usize).map(|index| OsStr::from_bytes(argument(index).to_bytes()).to_owned()))
+}
+
+/// Asks the system to read the program's code from the disk in huge pages, which every later run then maps a tenth of its
+/// time sooner. That works only where it has read no small page yet, so none of the usual functions may run before.
+#[cfg(usual_functions_together)]
+#[allow(unsafe_code)]
+#[inline(always)]
+fn read_code_in_huge_pages() {
+    const PAGE: usize = 4096;
+    // `build.rs` has the linker define these.
+    unsafe extern "C" {
+        static start_of_code: u8;
+        static end_of_code: u8;
+    }
+    let start = (&raw const start_of_code).map_addr(|address| address / PAGE * PAGE);
+    let bytes = (&raw const end_of_code).addr() - start.addr();
+    // SAFETY: advice changes no memory.
+    unsafe { libc::madvise(start.cast_mut().cast(), bytes, libc::MADV_HUGEPAGE) };
 }
 
 #[cfg(not(target_os = "linux"))]
 fn main() {
-    std::process::exit(cli::run(std::env::args_os().collect()));
+    std::process::exit(cli::run(std::env::args_os()));
 }

@@ -101,8 +101,9 @@ enum Command {
 }
 
 /// Returns the exit status.
-pub fn run(args: Vec<OsString>) -> i32 {
+pub fn run(args: impl Iterator<Item = OsString>) -> i32 {
     memory::prepare();
+    let args: Vec<_> = args.collect();
     signals::ignore_broken_pipes();
     let result = match &args[..] {
         [program, args @ ..] if khronos::is_named_so(program) => khronos::run(release::in_name(program), args),
