@@ -4,6 +4,7 @@ mod survey;
 mod unit;
 
 use spivot_common::{Error, ErrorKind, Result};
+use spivot_llvm::ir::COMPILE_UNITS;
 use spivot_llvm::verify::{Typing, Verified, verify};
 
 pub use self::survey::{Arithmetic, Has, Survey};
@@ -51,6 +52,8 @@ pub fn run<Settings>(
 fn check(unit: &Unit, pass: &str) -> Result<()> {
     let error = match verify(unit.module(), Typing::Checked, unit.threads) {
         Ok(Verified::Whole) => return Ok(()),
+        // Invalid debug information that was dropped leaves its nodes behind, where nothing uses them.
+        Ok(Verified::BrokenDebugInfo(_)) if unit.module().named(COMPILE_UNITS).is_none() => return Ok(()),
         Ok(Verified::BrokenDebugInfo(rule)) => Error::invalid(rule),
         Err(error) => error.into(),
     };
