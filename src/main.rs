@@ -27,8 +27,8 @@ extern "C" fn main(count: std::ffi::c_int, arguments: *const *const std::ffi::c_
     cli::run((0..count as usize).map(|index| OsStr::from_bytes(argument(index).to_bytes()).to_owned()))
 }
 
-/// Asks the system to read the program's code from the disk in huge pages, which every later run then maps a tenth of its
-/// time sooner. That works only where it has read no small page yet, so none of the usual functions may run before.
+/// Asks the system to read the program's code from the disk in huge pages, which saves every later run about a tenth
+/// of its time. That works only where it has read no small page yet, so none of the usual functions may run before.
 #[cfg(usual_functions_together)]
 #[allow(unsafe_code)]
 #[inline(always)]

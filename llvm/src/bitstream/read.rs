@@ -71,7 +71,7 @@ impl<'b> Block<'b> {
         if is_read { Ok(Entry::Record) } else { self.next_of_any_kind(known, record) }
     }
 
-    /// Reads the next entry if it is a usual record with an abbreviation, and lies in one word. Otherwise it does not move.
+    /// Reads the next entry if it is a usual record with an abbreviation, and lies in one word. If not, it stays.
     #[inline(never)]
     fn next_short_record(&mut self, record: &mut Record<'b>) -> Option<()> {
         let mut word = self.bits.word()?;
