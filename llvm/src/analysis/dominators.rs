@@ -70,10 +70,11 @@ impl Dominators {
 
         let in_order = parents.iter().all(|(block, parent)| parent.is_none_or(|parent| parent < block));
         let is_reached = |block: &BlockId| search.numbers[*block] != NONE;
-        let mut order = search.blocks.clone();
+        let mut order = Vec::with_capacity(all.len());
         if in_order {
-            order.clear();
             order.extend(all.clone().filter(is_reached));
+        } else {
+            order.extend(&search.blocks);
         }
         order.extend(all.filter(|block| !is_reached(block)));
         Self { intervals, parents, order }

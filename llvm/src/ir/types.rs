@@ -22,6 +22,8 @@ impl TypeId {
 
 /// The widest integer that LLVM has.
 pub const MAX_INTEGER_BITS: u32 = 1 << 23;
+/// The largest type that an attribute such as `byval` may name.
+pub const MAX_PASSED_BYTES: u64 = u32::MAX as u64;
 const MAX_ADDRESS_SPACE: u32 = (1 << 24) - 1;
 /// A larger type counts as one without a size, so that no offset in bits overflows.
 const MAX_BYTES: u64 = 1 << 60;

@@ -1,6 +1,9 @@
 //! Whether attributes suit what they stand on.
 
-use crate::ir::{Attr, Attribute, AttributeSet, AttributesId, EXCLUSIVE_ATTRIBUTES, Module, TypeId, TypeKind, Types};
+use crate::ir::{
+    Attr, Attribute, AttributeSet, AttributesId, EXCLUSIVE_ATTRIBUTES, MAX_PASSED_BYTES, Module, TypeId, TypeKind,
+    Types,
+};
 
 /// Of a function or a call.
 pub fn check(
@@ -41,7 +44,7 @@ pub(crate) fn has_valid_payload(types: &Types, attribute: &Attribute, ty: TypeId
     match *attribute {
         Attribute::Type(Attr::ElementType, _) => types.space(ty).is_some(),
         Attribute::Type(_, pointee) => {
-            types.space(ty).is_some() && types.is_sized(pointee) && types[pointee].size >> 32 == 0
+            types.space(ty).is_some() && types.is_sized(pointee) && types[pointee].size <= MAX_PASSED_BYTES
         }
         Attribute::Number(Attr::Align, bytes) => bytes.is_power_of_two() && bytes <= 1 << 32,
         Attribute::Flag(Attr::ZeroExt | Attr::SignExt) => matches!(types.scalar_kind(ty), TypeKind::Int(_)),

@@ -8,14 +8,13 @@
 use spivot_common::consumer::Extension;
 use spivot_common::{Error, Result};
 use spivot_llvm::builder::{Builder, MemoryAccess};
-use spivot_llvm::ir::{Attr, Attribute, Cast, Function, FunctionId, Module, TypeId, TypeKind, display};
+use spivot_llvm::ir::{
+    Attr, Attribute, Cast, Function, FunctionId, MAX_PASSED_BYTES, Module, TypeId, TypeKind, display,
+};
 
 use super::settings::Settings;
 use crate::edit::{outline, substitute_parameters};
 use crate::manager::Unit;
-
-/// LLVM passes nothing larger `byval`.
-const MOST_BYTES: u64 = u32::MAX as u64;
 
 #[derive(Clone, Copy)]
 enum Passing {
@@ -100,7 +99,7 @@ fn rewrite_kernel(b: &Builder, kernel: FunctionId, settings: &Settings) -> Resul
             Passing::InStruct => old[index],
             Passing::ArrayInStruct(array) => array,
         };
-        if b.module().types[content].size > MOST_BYTES {
+        if b.module().types[content].size > MAX_PASSED_BYTES {
             let error =
                 Error::limit(format!("argument {index} of the kernel has 4 GiB or more, which is over the limit"));
             let error = error.in_function(display(&b.module().functions[kernel].name));

@@ -4,7 +4,6 @@ mod survey;
 mod unit;
 
 use spivot_common::{Error, ErrorKind, Result};
-use spivot_llvm::ir::COMPILE_UNITS;
 use spivot_llvm::verify::{Typing, Verified, verify};
 
 pub use self::survey::{Arithmetic, Has, Survey};
@@ -34,13 +33,16 @@ pub fn run<Settings>(
     settings: &Settings,
     selection: Selection,
 ) -> Result<()> {
+    // Debug information that was dropped leaves its nodes behind, and no pass is to blame for those.
+    let came_broken = cfg!(debug_assertions)
+        && matches!(verify(unit.module(), Typing::Trusted, unit.threads), Ok(Verified::BrokenDebugInfo(_)));
     for pass in passes {
         if matches!(selection, Selection::Only(name) if name != pass.name) {
             continue;
         }
         (pass.run)(unit, settings)?;
         if unit.take_changed() && cfg!(debug_assertions) {
-            check(unit, pass.name)?;
+            check(unit, pass.name, came_broken)?;
         }
         if selection == Selection::Through(pass.name) {
             break;
@@ -49,11 +51,10 @@ pub fn run<Settings>(
     Ok(())
 }
 
-fn check(unit: &Unit, pass: &str) -> Result<()> {
+fn check(unit: &Unit, pass: &str, came_broken: bool) -> Result<()> {
     let error = match verify(unit.module(), Typing::Checked, unit.threads) {
         Ok(Verified::Whole) => return Ok(()),
-        // Invalid debug information that was dropped leaves its nodes behind, where nothing uses them.
-        Ok(Verified::BrokenDebugInfo(_)) if unit.module().named(COMPILE_UNITS).is_none() => return Ok(()),
+        Ok(Verified::BrokenDebugInfo(_)) if came_broken => return Ok(()),
         Ok(Verified::BrokenDebugInfo(rule)) => Error::invalid(rule),
         Err(error) => error.into(),
     };

@@ -187,13 +187,22 @@ impl<'r, 'm, 'a> Site<'r, 'm, 'a> {
         if self.inst.op == Op::ImageSampleExplicitLod && self.in_opencl() && self.image_and_sampler()?.is_none() {
             return self.friendly(&mut None);
         }
+        self.with_plan(Self::opencl_overload, |site, plan| match plan.opencl {
+            Some(found) => site.opencl(&found, &mut plan.callee),
+            None => site.friendly(&mut plan.callee),
+        })
+    }
+
+    /// Lets `call` work by the plan of like instructions. For the first of them, `search` gives the plan its overload.
+    fn with_plan(
+        &mut self,
+        search: fn(&Self) -> Option<Match>,
+        call: impl FnOnce(&mut Self, &mut Plan) -> Result<Value>,
+    ) -> Result<Value> {
         let key = self.key();
         let known = self.reader.module.state.plans.get(&key).copied();
-        let mut plan = known.unwrap_or_else(|| Plan { opencl: self.opencl_overload(), callee: None });
-        let value = match plan.opencl {
-            Some(found) => self.opencl(&found, &mut plan.callee)?,
-            None => self.friendly(&mut plan.callee)?,
-        };
+        let mut plan = known.unwrap_or_else(|| Plan { opencl: search(self), callee: None });
+        let value = call(self, &mut plan)?;
         if known.is_none() {
             self.reader.module.state.plans.insert(key, plan);
         }
@@ -216,11 +225,7 @@ impl<'r, 'm, 'a> Site<'r, 'm, 'a> {
         let is_linear = SamplerFilterMode(filter) == SamplerFilterMode::Linear;
         let bits =
             self.reader.builder.const_i32(Sampler { addressing, is_normalized: normalized & 1 != 0, is_linear }.bits());
-        let key = self.key();
-        let mut callee = self.reader.module.state.plans.get(&key).and_then(|plan| plan.callee);
         let describe = |site: &mut Self| Ok(Callee::pure(Sampler::INITIALIZER.to_owned(), site.result_type()?));
-        let call = self.call(&mut callee, &[bits], describe)?;
-        self.reader.module.state.plans.insert(key, Plan { opencl: None, callee });
-        Ok(call)
+        self.with_plan(|_| None, |site, plan| site.call(&mut plan.callee, &[bits], describe))
     }
 }

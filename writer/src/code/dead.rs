@@ -10,27 +10,19 @@ impl Code {
         if !body.iter().any(|&id| self[id].is_glue) {
             return;
         }
-        // Most operands are no glue, and to mark them all is quicker than to look at each.
-        let mut is_used = vec![false; self.len() - first.index()];
-        let mark = |is_used: &mut [bool], id: Id| {
-            is_used.get_mut(id.index().wrapping_sub(first.index())).is_some_and(|it| !std::mem::replace(it, true))
-        };
+        let mut reached = vec![false; self.len() - first.index()];
         let mut pending = Vec::new();
-        for &id in body.iter() {
-            if self[id].is_glue {
-                pending.push(id);
-            } else if self[id].op != pseudo::DEBUG_RECORD {
-                self.uses(id).for_each(|used| _ = mark(&mut is_used, used));
+        for &root in body.iter().filter(|&&id| !self[id].is_glue && self[id].op != pseudo::DEBUG_RECORD) {
+            let mut next = Some(root);
+            while let Some(id) = next {
+                for used in self.uses(id).filter(|&used| used >= first && self[used].is_glue) {
+                    if !std::mem::replace(&mut reached[used.index() - first.index()], true) {
+                        pending.push(used);
+                    }
+                }
+                next = pending.pop();
             }
         }
-        let count = pending.len();
-        pending.retain(|&id| is_used[id.index() - first.index()]);
-        if pending.len() == count {
-            return;
-        }
-        while let Some(id) = pending.pop() {
-            pending.extend(self.uses(id).filter(|&used| mark(&mut is_used, used) && self[used].is_glue));
-        }
-        body.retain(|&id| !self[id].is_glue || is_used[id.index() - first.index()]);
+        body.retain(|&id| !self[id].is_glue || reached[id.index() - first.index()]);
     }
 }

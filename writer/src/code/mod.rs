@@ -66,15 +66,6 @@ pub mod pseudo {
     pub const OPENCL: Op = Op(0xFFFD);
 }
 
-/// Whether it is one of the usual instructions whose operands can only be numbers, vectors and blocks.
-#[inline(always)]
-pub fn takes_only_numbers(op: Op) -> bool {
-    matches!(op, Op::VectorShuffle | Op::Label | Op::Branch | Op::BranchConditional)
-        || (Op::ConvertFToU..=Op::FConvert).contains(&op)
-        || (Op::SNegate..=Op::LogicalNot).contains(&op)
-        || (Op::IEqual..=Op::Not).contains(&op)
-}
-
 #[derive(Clone, Copy, Debug)]
 pub struct Inst {
     pub op: Op,

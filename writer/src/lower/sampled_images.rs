@@ -4,20 +4,20 @@
 use spivot_common::spirv::{InstructionClass, Op};
 use spivot_common::{Error, Result};
 
-use crate::code::{Code, Id, Operand, Operands, Type, pseudo, takes_only_numbers};
+use crate::code::{Code, Id, Operand, Operands, Type, pseudo};
 
 fn is_sampled_image(code: &Code, id: Id) -> bool {
     matches!(code.types[code.ty(id)], Type::Other(Op::TypeSampledImage, _))
 }
 
-/// Repeats the instruction just before each use that lacks it there, and hands a copy to any that is not an image's.
+/// Repeats the instruction just before each use, and hands a copy to any use that is not an image's.
 pub(super) fn place(code: &mut Code, body: &mut Vec<Id>) -> Result<()> {
     if !code.types.has_sampled_images() {
         return Ok(());
     }
     for id in std::mem::replace(body, Vec::with_capacity(body.len() + body.len() / 8)) {
         let op = code[id].op;
-        if takes_only_numbers(op) || op != Op::Phi && !code.uses(id).any(|used| code[used].op == Op::SampledImage) {
+        if op != Op::Phi && !code.uses(id).any(|used| code[used].op == Op::SampledImage) {
             body.push(id);
             continue;
         }
@@ -27,8 +27,7 @@ pub(super) fn place(code: &mut Code, body: &mut Vec<Id>) -> Result<()> {
         }
         for position in 0..if op == pseudo::DEBUG_RECORD { 0 } else { code.operands(id).len() } {
             let Operand::Id(mut used) = code.operands(id)[position] else { continue };
-            let is_image_use = op.is_of(InstructionClass::Image);
-            if code[used].op != Op::SampledImage || is_image_use && body.last() == Some(&used) {
+            if code[used].op != Op::SampledImage {
                 continue;
             }
             let ty = code.ty(used);
@@ -36,7 +35,7 @@ pub(super) fn place(code: &mut Code, body: &mut Vec<Id>) -> Result<()> {
             code.glue(used);
             used = code.create(Op::SampledImage, ty, &Operands::from_slice(code.operands(used)));
             body.push(used);
-            if !is_image_use {
+            if op.info().is_none_or(|info| info.class != InstructionClass::Image) {
                 used = code.create(Op::CopyObject, ty, &[used.into()]);
                 body.push(used);
             }

@@ -2,7 +2,7 @@
 
 use spivot_common::spirv::Op;
 
-use crate::code::{Code, Id, Operand, Ty, Type, pseudo, takes_only_numbers};
+use crate::code::{Code, Id, Operand, Ty, Type, pseudo};
 
 #[derive(Clone, Copy)]
 pub enum Demand {
@@ -35,6 +35,16 @@ fn signature_of(code: &Code, callee: Id) -> Ty {
     }
 }
 
+/// Whether it is one of the usual instructions on numbers, vectors and blocks, which demand nothing.
+#[inline(always)]
+fn only_computes(op: Op) -> bool {
+    matches!(op, pseudo::OPENCL | Op::VectorShuffle | Op::CompositeExtract)
+        || matches!(op, Op::Label | Op::Branch | Op::BranchConditional)
+        || (Op::ConvertFToU..=Op::FConvert).contains(&op)
+        || (Op::SNegate..=Op::LogicalNot).contains(&op)
+        || (Op::IEqual..=Op::Not).contains(&op)
+}
+
 /// Calls `demand` with the position and the id of each operand that has one. `function` is the one that holds the
 /// instruction.
 #[inline(always)]
@@ -46,7 +56,7 @@ pub fn for_each(code: &Code, function: Option<Id>, id: Id, mut demand: impl FnMu
             let steps_over_pointers = code.types.storage(source).is_some();
             demand(1, base, if steps_over_pointers { Demand::Like(id) } else { Demand::Accesses(source) });
         }
-        (op, _) if takes_only_numbers(op) || op == pseudo::OPENCL || op == Op::CompositeExtract => {}
+        (op, _) if only_computes(op) => {}
         _ => of_rarer(code, function, id, |position, it| demand(position, code.id_operand(id, position), it)),
     }
 }

@@ -8,7 +8,7 @@ mod math;
 mod memory;
 mod queues;
 
-use super::row::{Instruction, Row};
+use super::row::Row;
 
 /// Each chapter's title and rows.
 pub static CHAPTERS: &[(&str, &[Row])] = &[
@@ -37,7 +37,7 @@ pub fn with_key(passes: impl Fn(&Key) -> bool) -> impl Iterator<Item = &'static 
 /// What a search needs to know of a row. It is small, so a search touches little memory.
 #[derive(Clone, Copy)]
 pub struct Key {
-    /// What [`Instruction::number`] gives.
+    /// The number of the row's instruction.
     pub instruction: u32,
     /// The first and the last byte of the name, or zeros if the row has none.
     pub ends: [u8; 2],
@@ -61,7 +61,7 @@ static KEYS: [Key; rows_before(CHAPTERS.len() + 1)] = {
     while index < keys.len() {
         let row = &part(number as usize)[position as usize];
         let ends = if let [first, .., last] = *row.name.as_bytes() { [first, last] } else { [0; 2] };
-        keys[index] = Key { instruction: Instruction::number(row.instruction), ends, part: number, position };
+        keys[index] = Key { instruction: row.instruction.number(), ends, part: number, position };
         (index, position) = (index + 1, position + 1);
         if position as usize == part(number as usize).len() {
             (number, position) = (number + 1, 0);
