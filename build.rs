@@ -44,25 +44,29 @@ fn main() -> io::Result<()> {
 /// Each name ends in a hash, which tells the instances of a generic function apart, and which changes with the compiler
 /// and the dependencies. So a second list takes the names with any hash. A name that the program lacks does no harm.
 ///
-/// They start at a huge page of the file, and what runs before `main` lies far behind them: `src/main.rs` says why.
+/// They start at a huge page, both of the file and in memory, so that one fault maps them all. The constants before them
+/// are padded to fill one too. What runs before `main` lies far behind them: `src/main.rs` says why.
 fn put_usual_functions_together(folder: &Path) -> io::Result<()> {
     let list = fs::read_to_string(USUAL_FUNCTIONS)?;
     let (members, names): (Vec<_>, Vec<_>) = list.lines().partition(|line| line.ends_with(".o"));
     let mut loose: Vec<_> =
         names.iter().filter_map(|name| Some(format!("{}17h*", name.rsplit_once("17h")?.0))).collect();
     loose.dedup();
-    let mut script = String::from("SECTIONS { .text.usual : { start_of_code = .; . = ALIGN(2M) + 4K;\n");
+    let mut script = String::from("SECTIONS { .padding : { BYTE(0); . = ALIGN(2M); } } INSERT AFTER .eh_frame;\n");
+    script += "SECTIONS { .text.usual : { start_of_code = .;\n";
     for pattern in names.into_iter().chain(loose.iter().map(String::as_str)) {
         script += &format!("*(.text.{pattern} .text.unlikely.{pattern})\n");
     }
     script += "} } INSERT BEFORE .text;\n";
-    script += "SECTIONS { .text.start : { *(.text.main .text.*ARGV_INIT_ARRAY*) *crt*.o(.text)\n";
+    script += "SECTIONS { .init : { KEEP(*(.init)) } .fini : { KEEP(*(.fini)) }\n";
+    script += ".text.start : { *(.text.main .text.*ARGV_INIT_ARRAY*) *crt*.o(.text)\n";
     for member in members {
         script += &format!("*libc.a:{member}(.text .text.*)\n");
     }
     let path = folder.join("usual.ld");
     fs::write(&path, script + "end_of_code = .; } } INSERT AFTER .text;\n")?;
     println!("cargo::rustc-link-arg-bins=-T{}", path.display());
+    println!("cargo::rustc-link-arg-bins=-Wl,-z,separate-code");
     println!("cargo::rustc-cfg=usual_functions_together");
     Ok(())
 }
@@ -76,7 +80,7 @@ fn link_statically(folder: &Path) -> io::Result<()> {
     println!("cargo::rustc-link-arg-bins=-L{}", folder.display());
     println!("cargo::rustc-link-arg-bins=-static-pie");
     if glibc_version().is_some_and(|version| version >= (2, 36)) {
-        // The list of addresses to rewrite at each start shrinks from 230 kB to 4.
+        // The list of addresses to rewrite at each start shrinks to a hundredth.
         println!("cargo::rustc-link-arg-bins=-Wl,-z,pack-relative-relocs");
     }
     Ok(())

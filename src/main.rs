@@ -33,13 +33,12 @@ extern "C" fn main(count: std::ffi::c_int, arguments: *const *const std::ffi::c_
 #[allow(unsafe_code)]
 #[inline(always)]
 fn read_code_in_huge_pages() {
-    const PAGE: usize = 4096;
     // `build.rs` has the linker define these.
     unsafe extern "C" {
         static start_of_code: u8;
         static end_of_code: u8;
     }
-    let start = (&raw const start_of_code).map_addr(|address| address / PAGE * PAGE);
+    let start = &raw const start_of_code;
     let bytes = (&raw const end_of_code).addr() - start.addr();
     // SAFETY: advice changes no memory.
     unsafe { libc::madvise(start.cast_mut().cast(), bytes, libc::MADV_HUGEPAGE) };
