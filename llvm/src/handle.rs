@@ -87,6 +87,10 @@ impl<H, T> FromIterator<T> for Table<H, T> {
 }
 
 impl<H: Handle, T> Table<H, T> {
+    pub fn with_capacity(items: usize) -> Self {
+        Self(Vec::with_capacity(items), PhantomData)
+    }
+
     pub fn filled(item: T, length: usize) -> Self
     where
         T: Clone,

@@ -24,6 +24,7 @@ pub mod parallel;
 pub mod print;
 mod release;
 mod renaming;
+pub mod room;
 pub mod rules;
 mod spelling;
 pub mod text;

@@ -38,11 +38,14 @@ impl Readback {
             return;
         }
         let mut replacements = Replacements::default();
-        forward_temporaries(&builder.code, body, &self.temporaries, &mut replacements);
+        forward_temporaries(&mut builder.code, body, &self.temporaries, &mut replacements);
         body.retain(|&id| {
             replace_operands(builder, id, &replacements);
             let simpler = self.undone(&builder.code, id).or_else(|| rebuilt_size(builder, id));
-            replacements.extend(simpler.map(|simpler| (id, simpler)));
+            if let Some(simpler) = simpler {
+                replacements.insert(id, simpler);
+                builder.code.discard(id);
+            }
             simpler.is_none()
         });
         for &id in body.iter() {
@@ -101,7 +104,7 @@ fn rebuilt_size(builder: &mut Builder, last: Id) -> Option<Id> {
 }
 
 /// Replaces each load of a temporary by the value that its block stored last, if that removes the temporary.
-fn forward_temporaries(code: &Code, body: &mut Vec<Id>, temporaries: &[Id], replacements: &mut Replacements) {
+fn forward_temporaries(code: &mut Code, body: &mut Vec<Id>, temporaries: &[Id], replacements: &mut Replacements) {
     #[derive(Default)]
     struct Temporary {
         escapes: bool,
@@ -140,7 +143,9 @@ fn forward_temporaries(code: &Code, body: &mut Vec<Id>, temporaries: &[Id], repl
     let forwarded = states.iter().filter(|state| !state.escapes && state.stored.is_some());
     replacements.extend(forwarded.clone().flat_map(|state| state.loads.iter().copied()));
     let removed: rustc_hash::FxHashSet<Id> = forwarded.flat_map(|state| state.instructions.iter().copied()).collect();
-    body.retain(|id| !removed.contains(id));
+    for id in body.extract_if(.., |id| removed.contains(id)) {
+        code.discard(id);
+    }
 }
 
 /// The value that these steps made `value` from.

@@ -6,6 +6,8 @@ use crate::{Error, Result};
 
 const CHAR6: &[u8; 64] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
 const SIX_BIT_CHUNKS: Scalar = Scalar::variable(6);
+/// Few records have more fields.
+const USUAL_ROOM: usize = 32;
 
 #[derive(Default)]
 pub struct Record<'b> {
@@ -15,10 +17,15 @@ pub struct Record<'b> {
 }
 
 /// A list that keeps what lies past its end, so that it grows again at no cost.
-#[derive(Default)]
 pub struct Numbers {
     room: Vec<u64>,
     length: usize,
+}
+
+impl Default for Numbers {
+    fn default() -> Self {
+        Self { room: vec![0; USUAL_ROOM], length: 0 }
+    }
 }
 
 impl std::ops::Deref for Numbers {
@@ -115,7 +122,6 @@ impl Abbreviation {
 
     /// Reads any record, and moves `bits` past it.
     pub fn read<'b>(&self, bits: &mut Bits<'b>, record: &mut Record<'b>) -> Result<()> {
-        const USUAL_ROOM: usize = 16;
         let mut window = bits.window();
         while let Err(needed) = self.read_numbers(&mut window, record) {
             // Each element of an array takes at least one bit.

@@ -3,8 +3,40 @@
 /// A signature, the first release that has the intrinsics, and their names without `llvm.` and type suffixes.
 pub type Row = (&'static str, u32, &'static str);
 
+/// A search goes through the rows in order, so the commonest come first.
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[
+    // Floats
+    ("Floats 0", 14, "canonicalize ceil cos exp exp2 fabs floor log log10 log2 nearbyint rint round roundeven sin sqrt trunc"),
+    ("Floats 0", 18, "exp10"),
+    ("Floats 0", 19, "acos asin atan cosh sinh tan tanh"),
+    ("Floats 0 0", 14, "copysign maximum maxnum minimum minnum pow"),
+    ("Floats 0 0", 20, "atan2 maximumnum minimumnum"),
+    ("Floats 0 0 0", 14, "fma fmuladd"),
+    ("Floats 0 Int", 14, "powi"),
+    ("Floats 0 Ints:0", 17, "ldexp"),
+    ("Floats+Ints:0 0", 17, "frexp"),
+    ("Floats+0 0", 20, "sincos"),
+    ("Floats+0 0", 21, "modf sincospi"),
+    ("Ints Floats:0", 14, "fptosi.sat fptoui.sat llrint llround lrint lround"),
+    ("bools:0 Floats i32!", 15, "is.fpclass"),
+    ("Floats Floats:0 md", 15, "fptrunc.round"),
+    ("Float i16", 14, "convert.from.fp16"),
+    ("i16 Float", 14, "convert.to.fp16"),
+
+    // Integers
+    ("Ints 0", 14, "bitreverse bswap ctpop"),
+    ("Ints 0 i1!", 14, "abs ctlz cttz"),
+    ("Ints 0 0", 14, "smax smin umax umin sadd.sat ssub.sat sshl.sat uadd.sat usub.sat ushl.sat"),
+    ("Ints 0 0", 22, "clmul"),
+    ("Ints 0 0", 23, "pdep pext"),
+    ("Ints 0 0 0", 14, "fshl fshr"),
+    ("Ints 0 0 bools:0", 23, "masked.sdiv masked.srem masked.udiv masked.urem"),
+    ("Ints 0 0 i32!", 14, "smul.fix smul.fix.sat umul.fix umul.fix.sat sdiv.fix sdiv.fix.sat udiv.fix udiv.fix.sat"),
+    ("Ints+bools:0 0 0", 14, "sadd.with.overflow ssub.with.overflow smul.with.overflow"),
+    ("Ints+bools:0 0 0", 14, "uadd.with.overflow usub.with.overflow umul.with.overflow"),
+    ("Ints Ints:0 1", 19, "scmp ucmp"),
+
     // Hints
     ("void", 14, "trap debugtrap donothing sideeffect"),
     ("void i8!", 14, "ubsantrap"),
@@ -35,37 +67,6 @@ pub const ROWS: &[Row] = &[
     ("Int 0 Ptr 1 i32", 14, "annotation"),
     ("Ptr 0 Ptr 1 i32 1", 14, "ptr.annotation"),
     ("void Ptr Ptr 1 i32 1", 14, "var.annotation"),
-
-    // Integers
-    ("Ints 0", 14, "bitreverse bswap ctpop"),
-    ("Ints 0 i1!", 14, "abs ctlz cttz"),
-    ("Ints 0 0", 14, "smax smin umax umin sadd.sat ssub.sat sshl.sat uadd.sat usub.sat ushl.sat"),
-    ("Ints 0 0", 22, "clmul"),
-    ("Ints 0 0", 23, "pdep pext"),
-    ("Ints 0 0 0", 14, "fshl fshr"),
-    ("Ints 0 0 bools:0", 23, "masked.sdiv masked.srem masked.udiv masked.urem"),
-    ("Ints 0 0 i32!", 14, "smul.fix smul.fix.sat umul.fix umul.fix.sat sdiv.fix sdiv.fix.sat udiv.fix udiv.fix.sat"),
-    ("Ints+bools:0 0 0", 14, "sadd.with.overflow ssub.with.overflow smul.with.overflow"),
-    ("Ints+bools:0 0 0", 14, "uadd.with.overflow usub.with.overflow umul.with.overflow"),
-    ("Ints Ints:0 1", 19, "scmp ucmp"),
-
-    // Floats
-    ("Floats 0", 14, "canonicalize ceil cos exp exp2 fabs floor log log10 log2 nearbyint rint round roundeven sin sqrt trunc"),
-    ("Floats 0", 18, "exp10"),
-    ("Floats 0", 19, "acos asin atan cosh sinh tan tanh"),
-    ("Floats 0 0", 14, "copysign maximum maxnum minimum minnum pow"),
-    ("Floats 0 0", 20, "atan2 maximumnum minimumnum"),
-    ("Floats 0 0 0", 14, "fma fmuladd"),
-    ("Floats 0 Int", 14, "powi"),
-    ("Floats 0 Ints:0", 17, "ldexp"),
-    ("Floats+Ints:0 0", 17, "frexp"),
-    ("Floats+0 0", 20, "sincos"),
-    ("Floats+0 0", 21, "modf sincospi"),
-    ("Ints Floats:0", 14, "fptosi.sat fptoui.sat llrint llround lrint lround"),
-    ("bools:0 Floats i32!", 15, "is.fpclass"),
-    ("Floats Floats:0 md", 15, "fptrunc.round"),
-    ("Float i16", 14, "convert.from.fp16"),
-    ("i16 Float", 14, "convert.to.fp16"),
 
     // Memory
     ("void Ptr Ptr Int i1!", 14, "memcpy memcpy.inline memmove"),

@@ -80,6 +80,10 @@ impl std::ops::Index<ConstantId> for Constants {
 }
 
 impl Constants {
+    pub(super) fn with_capacity(count: usize) -> Self {
+        Self(IndexSet::with_capacity_and_hasher(count, FxBuildHasher))
+    }
+
     pub fn len(&self) -> usize {
         self.0.len()
     }

@@ -32,6 +32,7 @@ pub use types::*;
 use crate::handle::Table;
 use crate::metadata::dwarf::{op, steps};
 use crate::metadata::{Graph, Kind, Node, NodeId};
+use crate::room::USUAL_ENTRIES;
 
 /// A name as LLVM holds it: any bytes.
 pub type Name = Box<[u8]>;
@@ -75,14 +76,23 @@ pub const MODULE_FLAGS: &str = "llvm.module.flags";
 
 impl Default for Module {
     fn default() -> Self {
-        let mut attributes = Table::default();
+        Self::with_room_for(0)
+    }
+}
+
+impl Module {
+    /// An empty module, whose main tables have room for what a file of this size usually brings.
+    pub fn with_room_for(bytes: usize) -> Self {
+        const BYTES_PER_ENTRY: usize = 64;
+        let entries = (bytes / BYTES_PER_ENTRY).min(USUAL_ENTRIES);
+        let mut attributes = Table::with_capacity(entries / 2);
         attributes.push(Attributes::default());
         Self {
             triple: String::new(),
-            types: Types::default(),
-            constants: Constants::default(),
+            types: Types::with_capacity(entries),
+            constants: Constants::with_capacity(2 * entries),
             variables: Table::default(),
-            functions: Table::default(),
+            functions: Table::with_capacity(entries / 2),
             aliases: Vec::new(),
             comdats: Table::default(),
             attributes,
@@ -95,9 +105,7 @@ impl Default for Module {
             ranges: Vec::new(),
         }
     }
-}
 
-impl Module {
     pub fn instruction_count(&self) -> usize {
         self.functions.items().iter().map(|function| function.body.instructions.len()).sum()
     }

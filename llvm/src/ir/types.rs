@@ -1,6 +1,6 @@
 //! Types, with their sizes under the module's data layout.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Name;
 use crate::handle::Table;
@@ -171,17 +171,7 @@ pub struct Types {
 
 impl Default for Types {
     fn default() -> Self {
-        let mut types = Self {
-            table: Table::default(),
-            known: FxHashMap::default(),
-            layout: DataLayout::default(),
-            pointer_bits: 64,
-        };
-        let integers = [1, 8, 16, 32, 64].map(TypeKind::Int);
-        for kind in [TypeKind::Void, TypeKind::Label, TypeKind::Metadata].into_iter().chain(integers) {
-            types.intern(kind);
-        }
-        types
+        Self::with_capacity(0)
     }
 }
 
@@ -195,6 +185,20 @@ impl std::ops::Index<TypeId> for Types {
 }
 
 impl Types {
+    pub(super) fn with_capacity(count: usize) -> Self {
+        let mut types = Self {
+            table: Table::with_capacity(count),
+            known: FxHashMap::with_capacity_and_hasher(count, FxBuildHasher),
+            layout: DataLayout::default(),
+            pointer_bits: 64,
+        };
+        let integers = [1, 8, 16, 32, 64].map(TypeKind::Int);
+        for kind in [TypeKind::Void, TypeKind::Label, TypeKind::Metadata].into_iter().chain(integers) {
+            types.intern(kind);
+        }
+        types
+    }
+
     pub fn all(&self) -> &Table<TypeId, Type> {
         &self.table
     }

@@ -22,9 +22,11 @@ struct Checker<'m> {
     is_intrinsic: &'m Table<ConstantId, bool>,
     predecessors: Edges,
     dominators: Dominators,
-    /// The attributes and the signature of each call so far, and whether it is of an intrinsic.
-    seen_calls: FxHashSet<(AttributesId, TypeId, bool)>,
+    seen_calls: &'m mut SeenCalls,
 }
+
+/// The attributes and the signature of each valid call so far, and whether it is of an intrinsic.
+pub type SeenCalls = FxHashSet<(AttributesId, TypeId, bool)>;
 
 pub fn check(
     module: &Module,
@@ -32,6 +34,7 @@ pub fn check(
     intrinsics: &[Option<(Intrinsic, bool)>],
     is_intrinsic: &Table<ConstantId, bool>,
     typing: Typing,
+    seen_calls: &mut SeenCalls,
 ) -> Result<(), String> {
     let body = &function.body;
     let mut blocks = body.blocks.handles();
@@ -46,7 +49,6 @@ pub fn check(
     }
     let predecessors = Edges::new(body.blocks.len(), edges.iter().map(|&(from, to)| (to, from)));
     let dominators = Dominators::new(&Edges::new(body.blocks.len(), edges.iter().copied()), &predecessors);
-    let seen_calls = FxHashSet::default();
     let mut checker =
         Checker { module, function, body, intrinsics, is_intrinsic, predecessors, dominators, seen_calls };
     blocks.try_for_each(|block| checker.check_block(block, typing))

@@ -4,12 +4,10 @@ pub(crate) mod attributes;
 mod body;
 mod debug;
 
-use rustc_hash::FxHashSet;
-
 use crate::handle::Table;
 use crate::intrinsics::Intrinsic;
 use crate::ir::{Constant, ConstantId, ConstantKind, Function, Linkage, Module, TypeId, TypeKind, Variable, display};
-use crate::{Error, Result, parallel};
+use crate::{Error, Result, parallel, room};
 
 /// The verdict on a module whose code is valid.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,11 +45,15 @@ pub fn verify(module: &Module, typing: Typing, threads: usize) -> Result<Verifie
     }
     let scopes = debug::Scopes::of(module);
     let threads = parallel::threads_for_a_glance(module.instruction_count(), threads);
-    let definitions = module.functions.items().iter().filter(|function| function.is_defined);
-    let verdicts = parallel::map(definitions, threads, |function| {
-        let checked = body::check(module, function, &intrinsics, &is_intrinsic, typing);
-        checked.map_err(|rule| Error::invalid(rule).in_function(&function.name))?;
-        Ok(scopes.as_ref().ok().and_then(|scopes| scopes.check_function(module, function).err()))
+    let size = |function: &Function| function.body.instructions.len();
+    let verdicts = parallel::map_runs(module.functions.items(), size, threads, |run| {
+        let (mut seen_calls, mut broken) = (room::usual_set(), None);
+        for function in run.iter().filter(|function| function.is_defined) {
+            let checked = body::check(module, function, &intrinsics, &is_intrinsic, typing, &mut seen_calls);
+            checked.map_err(|rule| Error::invalid(rule).in_function(&function.name))?;
+            broken = broken.or_else(|| scopes.as_ref().ok()?.check_function(module, function).err());
+        }
+        Ok(broken)
     });
     let broken = verdicts.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().next();
     Ok(scopes.err().or(broken).map_or(Verified::Whole, Verified::BrokenDebugInfo))
@@ -67,7 +69,7 @@ fn check_names(module: &Module) -> Result<()> {
     let variables = module.variables.items().iter().map(|variable| &variable.name);
     let functions = module.functions.items().iter().filter(|it| !it.is_intrinsic()).map(|function| &function.name);
     let names = variables.chain(functions).chain(module.aliases.iter().map(|alias| &alias.name));
-    let mut seen = FxHashSet::default();
+    let mut seen = room::usual_set();
     match names.filter(|name| !name.is_empty()).find(|&name| !seen.insert(name)) {
         Some(name) => Err(Error::invalid(format!("`{}` names two globals", display(name)))),
         None => Ok(()),

@@ -75,12 +75,14 @@ struct Part<'a> {
     holds_function: &'a Table<ConstantId, bool>,
     found: Vec<(Has, Arithmetic)>,
     calls: Vec<(FunctionId, FunctionId)>,
+    /// Those of the present function.
+    callees: Vec<FunctionId>,
 }
 
 impl Survey {
     /// Uses at most so many threads; 0 stands for all cores.
     pub fn of(module: &Module, threads: usize) -> Self {
-        let mut holds_function = Table::default();
+        let mut holds_function = Table::with_capacity(module.constants.len());
         for (_, constant) in module.constants.iter() {
             let is_address = matches!(constant.kind, ConstantKind::Function(_));
             holds_function.push(is_address || constant.kind.parts().any(|part| holds_function[part]));
@@ -89,7 +91,8 @@ impl Survey {
         let size = |(_, function): &(FunctionId, &Function)| function.body.instructions.len();
         let threads = parallel::threads_for_a_glance(module.instruction_count(), threads);
         let parts = parallel::map_runs(&functions, size, threads, |run| {
-            let mut part = Part { module, holds_function: &holds_function, found: Vec::new(), calls: Vec::new() };
+            let (found, calls, callees) = (Vec::with_capacity(run.len()), Vec::new(), Vec::new());
+            let mut part = Part { module, holds_function: &holds_function, found, calls, callees };
             for &(id, function) in run {
                 part.visit(id, function);
             }
@@ -159,7 +162,7 @@ impl Survey {
 impl Part<'_> {
     fn visit(&mut self, id: FunctionId, function: &Function) {
         let (module, body) = (self.module, &function.body);
-        let (mut has, mut arithmetic, mut callees) = (Has::empty(), Arithmetic::empty(), Vec::new());
+        let (mut has, mut arithmetic, callees) = (Has::empty(), Arithmetic::empty(), &mut self.callees);
         for (position, instruction) in body.iter() {
             let mut operands = &instruction.operands[..];
             match instruction.opcode {
@@ -210,7 +213,7 @@ impl Part<'_> {
         }
         callees.sort_unstable();
         callees.dedup();
-        self.calls.extend(callees.into_iter().map(|callee| (id, callee)));
+        self.calls.extend(callees.drain(..).map(|callee| (id, callee)));
         self.found.push((has, arithmetic));
     }
 }

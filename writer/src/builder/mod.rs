@@ -47,7 +47,7 @@ pub struct Builder<'t> {
 
 impl<'t> Builder<'t> {
     pub fn new(target: &'t Target, pointer_bits: u32) -> Self {
-        let mut code = Code::default();
+        let mut code = Code::with_room();
         Self {
             size_type: code.types.int(pointer_bits),
             code,

@@ -1,16 +1,8 @@
 //! What the name of a declared function says.
 
-use std::cell::RefCell;
-
-use smallvec::SmallVec;
 use spivot_common::mangle::Type;
-use spivot_common::registry::{Match, Meaning, Name, Opaque, OperandInfo, Shape};
+use spivot_common::registry::{Meaning, Name, Opaque, OperandInfo, Shape};
 use spivot_llvm::ir;
-
-use crate::code::Ty;
-
-/// The types of a call's arguments, then of its result.
-type Types = SmallVec<[Ty; 6]>;
 
 #[derive(Clone)]
 pub struct Declaration {
@@ -22,8 +14,6 @@ pub struct Declaration {
     pub samplers: Vec<usize>,
     /// If no overload fits, it is more likely a function of the user's than a mistake.
     pub may_be_users: bool,
-    /// The types of the last call, and their overload.
-    last: RefCell<Option<(Types, Match)>>,
 }
 
 impl Declaration {
@@ -45,17 +35,7 @@ impl Declaration {
                 .filter(|&index| types[index].name() == Some(Opaque::Sampler.names().0))
                 .collect(),
             may_be_users: matches!(meaning, Meaning::OpenCl) && (is_word || types.iter().any(is_users_class)),
-            last: RefCell::default(),
         })
-    }
-
-    /// Nearly all calls of a function have the same types, so `search` rarely runs.
-    pub fn overload(&self, types: Types, search: impl FnOnce() -> Option<Match>) -> Option<Match> {
-        let mut last = self.last.borrow_mut();
-        if last.as_ref().is_none_or(|(known, _)| *known != types) {
-            *last = Some((types, search()?));
-        }
-        last.as_ref().map(|&(_, found)| found)
     }
 }
 

@@ -1,7 +1,6 @@
 //! From a call's values to an instruction's operands: the grammar says which of them are literals.
 
-use std::collections::VecDeque;
-
+use smallvec::SmallVec;
 use spivot_common::registry::{Instruction, semantics};
 use spivot_common::spirv::grammar::{Category, OperandSpec, Quantifier, set_bits};
 use spivot_common::spirv::{OperandKind, Scope};
@@ -10,37 +9,37 @@ use spivot_common::{Error, Result};
 use super::Site;
 use crate::code::{Id, Operand, Operands, Ty};
 
+/// Whether the instruction takes just so many ids, which need no check.
+pub fn takes_plain_ids(instruction: Instruction, count: usize) -> bool {
+    let specs = instruction.operands();
+    specs.len() == count
+        && specs.iter().all(|spec| spec.kind == OperandKind::IdRef && spec.quantifier == Quantifier::One)
+}
+
 impl Site<'_, '_, '_> {
     pub(super) fn by_grammar(&mut self, instruction: Instruction, values: &[Id]) -> Result<Operands> {
-        let specs = instruction.operands();
-        let is_plain = |spec: &OperandSpec| spec.kind == OperandKind::IdRef && spec.quantifier == Quantifier::One;
-        if specs.len() == values.len() && specs.iter().all(is_plain) {
-            return Ok(values.iter().map(|&value| value.into()).collect());
-        }
-        let is_emulated = matches!(instruction, Instruction::Core(op) if op.info().is_some_and(|info| !self.target().meets(&info.needs)));
-        let mut pending: VecDeque<&OperandSpec> = specs.iter().collect();
+        // The next one is the last.
+        let mut pending: SmallVec<[&OperandSpec; 8]> = instruction.operands().iter().rev().collect();
         let mut operands = Operands::new();
         for &value in values {
-            let spec = pending.pop_front().ok_or_else(|| self.impossible())?;
+            let spec = pending.pop().ok_or_else(|| self.impossible())?;
             if spec.quantifier == Quantifier::Many {
-                pending.push_front(spec);
+                pending.push(spec);
             }
-            let operand = self.as_kind(spec, value)?;
+            let operand = if spec.kind == OperandKind::IdRef { value.into() } else { self.as_kind(spec, value)? };
             if let Operand::Enum(kind, word) = operand {
-                let parts: Vec<_> =
-                    if kind.category() == Category::BitEnum { set_bits(word).collect() } else { vec![word] };
-                for part in parts.into_iter().rev() {
+                let (is_mask, start) = (kind.category() == Category::BitEnum, pending.len());
+                for part in set_bits(if is_mask { word } else { 0 }).chain((!is_mask).then_some(word)) {
                     let enumerant =
                         kind.enumerant(part).ok_or_else(|| self.bad_operand(spec, &format!("cannot be {word}")))?;
-                    if !is_emulated && !self.target().could_meet(&enumerant.needs) {
+                    if !self.target().could_meet(&enumerant.needs) && !self.is_emulated(instruction) {
                         return Err(self
                             .target()
                             .unmet(&format!("{} in `{}`", enumerant.name(), self.identifier), &enumerant.needs));
                     }
-                    for parameter in enumerant.parameters().iter().rev() {
-                        pending.push_front(parameter);
-                    }
+                    pending.extend(enumerant.parameters());
                 }
+                pending[start..].reverse();
             }
             operands.push(operand);
         }
@@ -48,6 +47,10 @@ impl Site<'_, '_, '_> {
             return Err(self.impossible());
         }
         Ok(operands)
+    }
+
+    fn is_emulated(&self, instruction: Instruction) -> bool {
+        matches!(instruction, Instruction::Core(op) if op.info().is_some_and(|info| !self.target().meets(&info.needs)))
     }
 
     fn as_kind(&mut self, spec: &OperandSpec, value: Id) -> Result<Operand> {

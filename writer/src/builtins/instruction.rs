@@ -6,6 +6,7 @@ use spivot_common::spirv::{Capability, ClOp, GroupOperation, InstructionClass, O
 use spivot_common::{Result, registry};
 
 use super::Site;
+use super::grammar::takes_plain_ids;
 use super::operands::passes_value;
 use super::values::{image_of, to_generic, ty_of};
 use crate::code::{Id, Ids, Need, Operand, Operands, Ty, Types, pseudo};
@@ -59,6 +60,9 @@ impl Site<'_, '_, '_> {
                 let mut values = if op == ClOp::printf { self.printf_operands(values)? } else { values.into() };
                 if op == ClOp::prefetch && self.lowerer.builder.code[values[0]].op != pseudo::POINTER_TO {
                     values[0] = self.builder().pointer_to(values[0], Ty::U8);
+                }
+                if takes_plain_ids(instruction, values.len()) {
+                    return Ok(self.builder().opencl(op, ty, &values));
                 }
                 let mut operands = self.by_grammar(instruction, &values)?;
                 operands.insert(0, Operand::Literal(op.0));

@@ -19,22 +19,26 @@ mod minifloat;
 mod motion;
 mod opencl;
 mod operands;
+mod passing;
 mod printf;
 mod structure;
 mod tiles;
 mod values;
 mod work_items;
 
+use std::cell::OnceCell;
+
 use smallvec::SmallVec;
-use spivot_common::consumer::{Extension, Target, needs_extension};
+use spivot_common::consumer::Target;
 use spivot_common::conventions::CallNote;
 use spivot_common::registry::{Friendly, Match, Meaning, OperandInfo, Signature};
 use spivot_common::spirv::Op;
 use spivot_common::{Error, Result, registry};
 use spivot_llvm::ir;
-use spivot_llvm::ir::{Attr, Float, FunctionId, Opcode, TypeId, TypeKind, Value};
+use spivot_llvm::ir::{FunctionId, Value};
 
-pub use self::declaration::Declaration;
+use self::declaration::Declaration;
+use self::passing::Passing;
 use self::values::{info_of, shape_of};
 use crate::builder::Builder;
 use crate::code::{Id, Ids, Operand, Ty};
@@ -51,76 +55,54 @@ struct Site<'s, 'f, 'm> {
     sources: &'m [Value],
     arguments: Ids,
     result: Ty,
-    note: CallNote,
+    note: &'s CallNote,
 }
 
-/// Lowers a call of a builtin. Gives `None` if the callee turns out to be the user's own function.
-pub fn call<'m>(
-    lowerer: &mut FunctionLowerer<'_, 'm>,
-    declaration: &Declaration,
-    callee: FunctionId,
-    call: &'m ir::Instruction,
-) -> Result<Option<Id>> {
-    let module = lowerer.module;
-    let (function, arguments) = (&module.functions[callee], &call.operands[1..]);
-    let Opcode::Call { attributes, .. } = call.opcode else { return Ok(None) };
-    let [attributes, declared] = [attributes, function.attributes].map(|id| &module.attributes[id]);
-    let pointee = |index, kind| [attributes, declared].into_iter().find_map(|all| all.parameter(index).ty(kind));
-    let returned = pointee(0, Attr::StructRet).filter(|_| !arguments.is_empty());
-    let first = usize::from(returned.is_some());
-    let (sources, result) = (&arguments[first..], returned.map_or(call.ty, |ty| unwrapped(module, ty)));
-
-    let types = sources.iter().map(|&source| lowerer.type_of(source)).chain([result]).collect::<SmallVec<[_; 8]>>();
-    if let Err(error) = types.into_iter().try_for_each(|ty| check_native(lowerer, ty, &declaration.identifier)) {
-        return if declaration.may_be_users { Ok(None) } else { Err(error) };
-    }
-    let mut site = Site {
-        identifier: &declaration.identifier,
-        declared: &declaration.parameters,
-        sources,
-        arguments: Ids::new(),
-        result: lowerer.value_type(result)?,
-        note: CallNote::of(&attributes.own),
-        lowerer,
-    };
-    for (index, &source) in sources.iter().enumerate() {
-        let by_value = pointee(first + index, Attr::ByVal).map(|ty| unwrapped(module, ty));
-        let by_value = by_value.filter(|&ty| module.types.scalar_bits(ty) != 0);
-        let argument = site.argument(source, by_value, declaration.samplers.contains(&index))?;
-        site.arguments.push(argument);
-    }
-    let Some(value) = site.lower(declaration)? else { return Ok(None) };
-    if returned.is_some() {
-        let address = site.lowerer.pointer(arguments[0])?;
-        site.store(address, value);
-    }
-    Ok(Some(value))
+/// A builtin that a module calls.
+#[derive(Clone)]
+pub struct Builtin {
+    declaration: Declaration,
+    /// Nearly all calls of a function pass their values in the same way, so that of the last one is kept.
+    passing: Option<Passing>,
 }
 
-/// A builtin takes SPIR-V's own types: none that is held in another.
-fn check_native(lowerer: &mut FunctionLowerer, ty: TypeId, name: &str) -> Result<()> {
-    let (module, lowered) = (lowerer.module, lowerer.value_type(ty)?);
-    let types = &lowerer.builder.code.types;
-    let missing = match *module.types.kind(module.types.scalar(ty)) {
-        _ if module.types.lanes(ty).is_some_and(|lanes| lanes != types.lanes(lowered)) => {
-            Extension::SPV_EXT_long_vector
+impl Builtin {
+    pub fn of(function: &ir::Function) -> Option<Self> {
+        Some(Self { declaration: Declaration::of(function)?, passing: None })
+    }
+
+    /// Lowers the present instruction. Gives `None` if the callee turns out to be the user's own function.
+    pub fn call(&mut self, lowerer: &mut FunctionLowerer, callee: FunctionId) -> Result<Option<Id>> {
+        let (declaration, call) = (&self.declaration, lowerer.current());
+        let passing = match &mut self.passing {
+            Some(last) if last.holds_for(call) => last,
+            other => match Passing::of(lowerer, &declaration.identifier, callee, call) {
+                Ok(passing) => other.insert(passing),
+                Err(_) if declaration.may_be_users => return Ok(None),
+                Err(error) => return Err(error),
+            },
+        };
+        let (result_address, sources) = call.operands[1..].split_at(passing.has_result_address.into());
+        let mut site = Site {
+            lowerer,
+            identifier: &declaration.identifier,
+            declared: &declaration.parameters,
+            sources,
+            arguments: Ids::new(),
+            result: passing.result,
+            note: &passing.note,
+        };
+        for (index, (&source, &by_value)) in sources.iter().zip(&passing.by_value).enumerate() {
+            let argument = site.argument(source, by_value, declaration.samplers.contains(&index))?;
+            site.arguments.push(argument);
         }
-        TypeKind::Int(4) if types.scalar_bits(lowered) != 4 => Extension::SPV_INTEL_int4,
-        TypeKind::Int(bits) if types.scalar_bits(lowered) != bits => Extension::SPV_INTEL_arbitrary_precision_integers,
-        TypeKind::Float(Float::BFloat) if !types.is_float(lowered) => Extension::SPV_KHR_bfloat16,
-        _ => return Ok(()),
-    };
-    Err(needs_extension(&format!("`{name}` on `{}`", module.types.spell(ty)), missing))
-}
-
-/// What a class with a single member wraps, as SYCL's `half` and `vec` do.
-fn unwrapped(module: &ir::Module, mut ty: TypeId) -> TypeId {
-    while let TypeKind::Struct(class) = module.types.kind(ty)
-        && let [member] = class.members[..]
-    {
-        ty = member;
+        let Some(value) = site.lower(declaration, &passing.overload)? else { return Ok(None) };
+        if let [address] = *result_address {
+            let address = site.lowerer.pointer(address)?;
+            site.store(address, value);
+        }
+        Ok(Some(value))
     }
-    ty
 }
 
 impl<'m> Site<'_, '_, 'm> {
@@ -149,10 +131,10 @@ impl<'m> Site<'_, '_, 'm> {
         self.lowerer.module.types.pointer_bits
     }
 
-    fn lower(&mut self, declaration: &Declaration) -> Result<Option<Id>> {
+    fn lower(&mut self, declaration: &Declaration, overload: &OnceCell<Option<Match>>) -> Result<Option<Id>> {
         match declaration.meaning {
-            Meaning::OpenCl => match self.overload(declaration) {
-                Some(found) => self.opencl(&found),
+            Meaning::OpenCl => match overload.get_or_init(|| self.overload()) {
+                Some(found) => self.opencl(found),
                 None if declaration.may_be_users => return Ok(None),
                 None => Err(self.impossible()),
             },
@@ -166,13 +148,9 @@ impl<'m> Site<'_, '_, 'm> {
         .map(Some)
     }
 
-    fn overload(&self, declaration: &Declaration) -> Option<Match> {
-        let builder = &self.lowerer.builder;
-        let types = self.arguments.iter().map(|&argument| builder.ty(argument)).chain([self.result]).collect();
-        declaration.overload(types, || {
-            let (operands, result) = (&self.infos(), shape_of(&builder.code.types, self.result));
-            Match::of_call(self.identifier, Signature { result, operands, size_width: self.size_width() })
-        })
+    fn overload(&self) -> Option<Match> {
+        let (operands, result) = (&self.infos(), shape_of(&self.lowerer.builder.code.types, self.result));
+        Match::of_call(self.identifier, Signature { result, operands, size_width: self.size_width() })
     }
 
     fn infos(&self) -> SmallVec<[OperandInfo; 8]> {

@@ -1,5 +1,6 @@
 //! Rules for an instruction's operands that neither the grammar nor a row of the registry states.
 
+use smallvec::SmallVec;
 use spivot_common::Result;
 use spivot_common::registry::semantics;
 use spivot_common::spirv::{Op, Scope};
@@ -17,7 +18,7 @@ pub fn passes_value(op: Op) -> bool {
 impl Site<'_, '_, '_> {
     pub(super) fn check_operands(&self, op: Op, result: Ty, values: &[Id]) -> Result<()> {
         let (builder, types) = (&self.lowerer.builder, &self.lowerer.builder.code.types);
-        let given: Vec<Ty> = values.iter().map(|&value| builder.ty(value)).collect();
+        let given: SmallVec<[Ty; 8]> = values.iter().map(|&value| builder.ty(value)).collect();
         let is_number = |ty: Ty| types.is_int(ty) || types.is_float(ty);
         let is_pointer = |ty: Ty| types.storage(ty).is_some();
         let is_arithmetic = (Op::GroupNonUniformIAdd..=Op::GroupNonUniformLogicalXor).contains(&op);

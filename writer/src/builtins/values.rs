@@ -38,7 +38,7 @@ pub fn ty_of(types: &mut Types, shape: Shape) -> Option<Ty> {
         Kind::Void => Ty::VOID,
         Kind::Bool => Ty::BOOL,
         Kind::Int(width) => types.int(width),
-        Kind::Float(width) => types.intern(Type::Float(width, None)),
+        Kind::Float(width) => types.float(width),
         Kind::BFloat => types.intern(Type::Float(16, Some(FPEncoding::BFloat16KHR))),
         Kind::Opaque(Opaque::Event) => types.other(Op::TypeEvent, &[]),
         Kind::Opaque(Opaque::DeviceEvent) => types.other(Op::TypeDeviceEvent, &[]),

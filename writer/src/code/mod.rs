@@ -19,6 +19,7 @@ use spivot_common::spirv::{BuiltIn, Capability, Decoration, ExecutionMode, Op, O
 use spivot_llvm::handle;
 use spivot_llvm::handle::Table;
 use spivot_llvm::ir::{FunctionId, Module, Name, VariableId};
+use spivot_llvm::room::{USUAL_ENTRIES, usual_map};
 pub use types::{TYPED_BYTES, Ty, Type, Types};
 
 handle!(
@@ -62,8 +63,8 @@ pub mod pseudo {
     pub const POINTER_TO: Op = Op(0xFFFF);
     /// A debug record: a literal for `debug`, then values. These are not uses, and may be gone by emission.
     pub const DEBUG_RECORD: Op = Op(0xFFFE);
-    /// An OpenCL.std instruction: its number, then its operands.
-    pub const OPENCL: Op = Op(0xFFFD);
+    /// An OpenCL.std instruction: its number, then its operands. Code has no other instruction set.
+    pub const OPENCL: Op = Op::ExtInst;
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -131,7 +132,7 @@ pub struct Code {
     operands: Vec<Operand>,
     globals: Vec<Id>,
     scalars: FxHashMap<(Ty, u64), Id>,
-    interned: FxHashMap<(Op, Ty, Box<[Operand]>), Id>,
+    interned: FxHashMap<(Op, Ty, SmallVec<[Operand; 4]>), Id>,
     symbols: FxHashMap<Symbol, Id>,
     /// Where `functions` has each `OpFunction`.
     function_positions: FxHashMap<Id, usize>,
@@ -174,6 +175,21 @@ impl std::ops::IndexMut<Id> for Code {
 }
 
 impl Code {
+    /// Empty code, with room for the declarations of a usual module.
+    pub fn with_room() -> Self {
+        Self {
+            insts: Table::with_capacity(4 * USUAL_ENTRIES),
+            operands: Vec::with_capacity(4 * USUAL_ENTRIES),
+            globals: Vec::with_capacity(USUAL_ENTRIES),
+            scalars: usual_map(),
+            interned: usual_map(),
+            symbols: usual_map(),
+            function_positions: usual_map(),
+            decorations: Vec::with_capacity(2 * USUAL_ENTRIES),
+            ..Self::default()
+        }
+    }
+
     pub fn len(&self) -> usize {
         self.insts.len()
     }
@@ -275,9 +291,17 @@ impl Code {
         ty
     }
 
+    /// The old operands no longer count as uses.
     pub fn set_operands(&mut self, id: Id, operands: &[Operand]) {
+        self.operands_mut(id).fill(Operand::Literal(0));
         (self.insts[id].start, self.insts[id].length) = (self.operands.len() as u32, operands.len() as u32);
         self.operands.extend_from_slice(operands);
+    }
+
+    /// Blanks an instruction that has been taken out of its body.
+    pub fn discard(&mut self, id: Id) {
+        self.set_operands(id, &[]);
+        self[id].op = Op::Nop;
     }
 
     /// An instruction that is in no block yet.
@@ -310,7 +334,7 @@ impl Code {
 
     /// An instruction outside any function, shared with all that equal it.
     pub fn intern(&mut self, op: Op, ty: Ty, operands: &[Operand]) -> Id {
-        let key = (op, ty, operands.into());
+        let key = (op, ty, SmallVec::from_slice(operands));
         if let Some(&known) = self.interned.get(&key) {
             return known;
         }

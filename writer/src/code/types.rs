@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use spivot_common::spirv::{FPEncoding, Op, StorageClass};
 use spivot_llvm::handle;
 use spivot_llvm::handle::Table;
+use spivot_llvm::room::{USUAL_ENTRIES, usual_map};
 
 use super::{Id, Operand};
 
@@ -63,7 +64,7 @@ pub struct Types {
     known: FxHashMap<Type, Ty>,
     /// Images and their kin, and the composites that hold any.
     without_null: FxHashSet<Ty>,
-    has_sampled_images: bool,
+    scalar_bits: Table<Ty, u32>,
     /// The vectors of each type and the pointers to it, which are the types most often asked for.
     vectors: Table<Ty, SmallVec<[(u32, Ty); 2]>>,
     pointers: Table<Ty, SmallVec<[(StorageClass, Ty); 2]>>,
@@ -72,12 +73,12 @@ pub struct Types {
 impl Default for Types {
     fn default() -> Self {
         let mut types = Self {
-            all: Table::default(),
-            known: FxHashMap::default(),
+            all: Table::with_capacity(USUAL_ENTRIES),
+            known: usual_map(),
             without_null: FxHashSet::default(),
-            has_sampled_images: false,
-            vectors: Table::default(),
-            pointers: Table::default(),
+            scalar_bits: Table::with_capacity(USUAL_ENTRIES),
+            vectors: Table::with_capacity(USUAL_ENTRIES),
+            pointers: Table::with_capacity(USUAL_ENTRIES),
         };
         let (ints, floats) = ([8, 16, 32, 64].map(Type::Int), [16, 32, 64].map(|bits| Type::Float(bits, None)));
         for ty in [Type::Void, Type::Bool].into_iter().chain(ints).chain(floats) {
@@ -108,6 +109,12 @@ impl Types {
     pub fn intern(&mut self, ty: Type) -> Ty {
         *self.known.entry(ty).or_insert_with_key(|ty| {
             let new = self.all.push(ty.clone());
+            self.scalar_bits.push(match *ty {
+                Type::Bool => 1,
+                Type::Int(bits) | Type::Float(bits, _) => bits,
+                Type::Vector(scalar, _) => self.scalar_bits[scalar],
+                _ => 0,
+            });
             self.vectors.push(SmallVec::new());
             self.pointers.push(SmallVec::new());
             match *ty {
@@ -124,17 +131,12 @@ impl Types {
             if lacks_null {
                 self.without_null.insert(new);
             }
-            self.has_sampled_images |= matches!(ty, Type::Other(Op::TypeSampledImage, _));
             new
         })
     }
 
     pub fn has_null(&self, ty: Ty) -> bool {
         !self.without_null.contains(&ty)
-    }
-
-    pub fn has_sampled_images(&self) -> bool {
-        self.has_sampled_images
     }
 
     /// An integer type, or for one bit the boolean type.
@@ -147,6 +149,17 @@ impl Types {
             32 => Ty::U32,
             64 => Ty::U64,
             _ => self.intern(Type::Int(bits)),
+        }
+    }
+
+    /// A float type of IEEE 754.
+    #[inline]
+    pub fn float(&mut self, bits: u32) -> Ty {
+        match bits {
+            16 => Ty::F16,
+            32 => Ty::F32,
+            64 => Ty::F64,
+            _ => self.intern(Type::Float(bits, None)),
         }
     }
 
@@ -215,11 +228,7 @@ impl Types {
     /// The width of a boolean, integer or float, or of a vector's lanes. Other types have none: 0.
     #[inline]
     pub fn scalar_bits(&self, ty: Ty) -> u32 {
-        match self[self.scalar(ty)] {
-            Type::Bool => 1,
-            Type::Int(bits) | Type::Float(bits, _) => bits,
-            _ => 0,
-        }
+        self.scalar_bits[ty]
     }
 
     /// Whether it is an integer, or a vector of integers.

@@ -47,7 +47,6 @@ impl Form {
 
     fn of_rarer(op: Op) -> &'static Self {
         match op {
-            pseudo::OPENCL => const { &PREFIXED.renamed(pseudo::OPENCL, Op::ExtInst) },
             Op::Variable => const { &PREFIXED.renamed(Op::Variable, Op::UntypedVariableKHR) },
             Op::PtrAccessChain => const { &VALUE.renamed(Op::PtrAccessChain, Op::UntypedPtrAccessChainKHR) },
             Op::InBoundsPtrAccessChain => {
@@ -60,6 +59,7 @@ impl Form {
     const fn with_typed_pointers(op: Op) -> &'static Self {
         match (op, op.results()) {
             (Op::PtrAccessChain | Op::InBoundsPtrAccessChain, _) => &Form { skipped: 1, ..VALUE },
+            (pseudo::OPENCL, _) => &PREFIXED,
             (Op::Variable, _) => &Form { skipped: 1, ..PREFIXED },
             (_, (true, _)) => &VALUE,
             (_, (_, true)) => &RESULT,

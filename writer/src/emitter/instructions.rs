@@ -8,8 +8,6 @@ use super::form::Form;
 use super::{Emitter, Words, first_word};
 use crate::code::{Id, Inst, Operand, Ty, Type, pseudo};
 
-const OPENCL_STD: &str = "OpenCL.std";
-
 impl Emitter<'_> {
     #[inline(always)]
     pub(super) fn form(&self, inst: &Inst) -> &'static Form {
@@ -25,8 +23,8 @@ impl Emitter<'_> {
         if form.has_type {
             self.ty(inst.ty)?;
         }
-        if inst.op == pseudo::OPENCL {
-            self.instruction_set(OPENCL_STD)?;
+        if inst.op == pseudo::OPENCL && self.opencl_std == 0 {
+            self.opencl_std = self.instruction_set("OpenCL.std")?;
         }
         if inst.op == Op::Switch {
             self.most_cases = self.most_cases.max(self.code.uses(id).count() - 2);
@@ -86,7 +84,7 @@ impl Emitter<'_> {
             // Intel's dialect for a variable in registers: its address is an ordinary private pointer.
             Some(StorageClass::Function) if inst.is_global => StorageClass::Private.0,
             Some(storage) => storage.0,
-            None => self.instruction_sets.iter().find(|row| row.0 == OPENCL_STD).map_or(0, |row| row.1),
+            None => self.opencl_std,
         }
     }
 

@@ -54,6 +54,8 @@ pub struct Emitter<'a> {
     type_numbers: Table<Ty, u32>,
     strings: FxHashMap<Box<[u8]>, u32>,
     instruction_sets: Vec<(&'static str, u32)>,
+    /// The number of that instruction set, or 0 until it has one.
+    opencl_std: u32,
     bound: u32,
     untyped_pointers: bool,
     /// The version that hints may count on, and the lowest that a dropped one needed.
@@ -74,6 +76,7 @@ impl<'a> Emitter<'a> {
             type_numbers: Table::filled(0, code.types.len()),
             strings: FxHashMap::default(),
             instruction_sets: Vec::new(),
+            opencl_std: 0,
             bound: 1,
             untyped_pointers: options.has_untyped_pointers(),
             assumed_version,

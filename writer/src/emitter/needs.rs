@@ -7,6 +7,7 @@ use spivot_common::consumer::{Extension, Provider, Target};
 use spivot_common::spirv::grammar::{self, Category, set_bits};
 use spivot_common::spirv::{Capability, Op, OperandKind, Version};
 use spivot_common::{Error, Result};
+use spivot_llvm::room::usual_set;
 
 use crate::code::Need;
 
@@ -35,7 +36,7 @@ impl<'a> Needs<'a> {
             choices: Vec::new(),
             extensions: BTreeMap::new(),
             seen_ops: vec![false; grammar::OPCODE_LIMIT],
-            seen_enumerants: FxHashSet::default(),
+            seen_enumerants: usual_set(),
             last_enumerant: None,
         }
     }
@@ -74,10 +75,10 @@ impl<'a> Needs<'a> {
         if self.capabilities.contains(&capability) {
             return Ok(());
         }
-        let what = format!("the capability {capability:?}");
-        let info = capability.info().ok_or_else(|| Error::unsupported(format!("{what} is unknown")))?;
+        let what = || format!("the capability {capability:?}");
+        let info = capability.info().ok_or_else(|| Error::unsupported(format!("{} is unknown", what())))?;
         if !self.target.allows_capability(capability) || !self.provide(&info.needs) {
-            self.miss(&what, &info.needs)?;
+            self.miss(&what(), &info.needs)?;
         }
         self.capabilities.insert(capability);
         Ok(())

@@ -164,9 +164,11 @@ impl<'m, 'a> FunctionLowerer<'m, 'a> {
     /// A value, with the type that `value_type` gives its LLVM type.
     #[inline(never)]
     pub fn value(&mut self, value: Value) -> Result<Id> {
-        match self.bound(value) {
-            Some(id) if self.builder.code.types.storage(self.builder.ty(id)).is_none() => Ok(id),
-            _ => self.rarer_value(value),
+        let id = self.pointer(value)?;
+        if self.builder.code.types.storage(self.builder.ty(id)).is_none() {
+            Ok(id)
+        } else {
+            self.with_own_storage(value, id)
         }
     }
 
@@ -178,11 +180,7 @@ impl<'m, 'a> FunctionLowerer<'m, 'a> {
     }
 
     #[inline(never)]
-    fn rarer_value(&mut self, value: Value) -> Result<Id> {
-        let id = self.pointer(value)?;
-        if self.builder.code.types.storage(self.builder.ty(id)).is_none() {
-            return Ok(id);
-        }
+    fn with_own_storage(&mut self, value: Value, id: Id) -> Result<Id> {
         let ty = self.value_type(self.type_of(value))?;
         self.coerce(id, ty)
     }

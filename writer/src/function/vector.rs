@@ -76,11 +76,11 @@ impl FunctionLowerer<'_, '_> {
         }
         self.representation(results[0])?;
         let Some(count) = self.module.types.lanes(results[0]) else { return Ok(Some(1)) };
-        for position in 0..operands.len() + results.len() {
-            let ty = operands.get(position).map_or_else(|| results[position - operands.len()], |&it| self.type_of(it));
-            // No operation is needed on vectors of more than 64-bit lanes, even where they exist.
-            whole_vectors &= self.module.types.lanes(ty).is_none()
-                || self.is_native_vector(ty)? && self.module.types.scalar_bits(ty) <= 64;
+        for &operand in operands {
+            whole_vectors &= self.representation(self.type_of(operand))?.is_whole;
+        }
+        for &result in results {
+            whole_vectors &= self.representation(result)?.is_whole;
         }
         Ok(whole_vectors.then_some(count))
     }

@@ -10,12 +10,12 @@ use spivot_llvm::ir;
 use spivot_llvm::ir::{Attr, ConstantKind, FunctionId, TypeId, TypeKind, Value};
 
 use crate::builder::MemoryOptions;
-use crate::builtins::Declaration;
+use crate::builtins::Builtin;
 use crate::code::{Id, Operand, Ty, Type};
 use crate::function::{FunctionLowerer, variadic_arguments};
+use crate::intrinsics;
 use crate::intrinsics::Intrinsic;
 use crate::module::without_nul;
-use crate::{builtins, intrinsics};
 use spivot_passes::for_spirv::undefined_names;
 
 /// What a call to a function becomes.
@@ -23,7 +23,7 @@ use spivot_passes::for_spirv::undefined_names;
 enum Callee {
     Function,
     /// It may still turn out to be an import, if no overload fits.
-    Builtin(Box<Declaration>),
+    Builtin(Box<Builtin>),
     Intrinsic(Intrinsic),
     /// An annotation, or an intrinsic of a vendor.
     Extension,
@@ -64,7 +64,7 @@ impl<'a> FunctionLowerer<'_, 'a> {
                 self.call_indirectly(result, signature, callee, arguments).map(Some)
             }
             Callee::Function => self.call_function(function, result, arguments).map(Some),
-            Callee::Builtin(declaration) => match builtins::call(self, declaration, function, self.current())? {
+            Callee::Builtin(builtin) => match builtin.call(self, function)? {
                 Some(value) => Ok(Some(value)),
                 None => self.call_function(function, result, arguments).map(Some),
             },
@@ -85,8 +85,8 @@ impl<'a> FunctionLowerer<'_, 'a> {
                 Some(intrinsic) => Callee::Intrinsic(intrinsic),
                 None => self.unknown_intrinsic(&name)?,
             }
-        } else if let Some(declaration) = Declaration::of(function) {
-            Callee::Builtin(Box::new(declaration))
+        } else if let Some(builtin) = Builtin::of(function) {
+            Callee::Builtin(Box::new(builtin))
         } else {
             let identifier = mangle::identifier(&name);
             if identifier.starts_with("__spirv_") || identifier.starts_with("__builtin_spirv_") {
@@ -118,7 +118,7 @@ impl<'a> FunctionLowerer<'_, 'a> {
             return Err(variadic_arguments());
         }
         // Only lowering can tell that no builtin of this name takes these arguments.
-        if self.options.whole_program && function.is_declaration() && Declaration::of(function).is_some() {
+        if self.options.whole_program && function.is_declaration() && Builtin::of(function).is_some() {
             let place = self.globals().locate(Error::invalid(""));
             return Err(undefined_names(&[(&function.name, &place)]));
         }

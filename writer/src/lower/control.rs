@@ -2,7 +2,7 @@
 
 use spivot_common::spirv::Op;
 use spivot_common::{Error, Result};
-use spivot_llvm::handle::Table;
+use spivot_llvm::handle::{Lists, Table};
 use spivot_llvm::ir;
 use spivot_llvm::ir::{BlockId, Body, Flags, FunctionId, InstId, IntPredicate, Operation, Pairs, Value};
 
@@ -14,19 +14,16 @@ use crate::function::{Binding, FunctionLowerer, block_order};
 /// A value that a phi takes from some block.
 type Outgoing = (InstId, Value);
 
-/// Gives for each block what it passes to phis.
-fn outgoing_values(body: &Body, order: &[BlockId]) -> Table<BlockId, Vec<Outgoing>> {
-    let mut outgoing = Table::filled(Vec::<Outgoing>::new(), body.blocks.len());
-    for (phi, instruction) in order.iter().flat_map(|&block| body.phis(block)) {
-        let Operation::Phi(incoming) = instruction.operation() else { continue };
-        for (value, from) in incoming.iter() {
-            // LLVM lists a predecessor once for each edge, and SPIR-V only once.
-            if outgoing[from].last().is_none_or(|&(last, _)| last != phi) {
-                outgoing[from].push((phi, value));
-            }
+/// Gives for each block what it passes to phis. A phi appears once for each edge.
+fn outgoing_values(body: &Body, order: &[BlockId]) -> Lists<BlockId, Outgoing> {
+    let mut edges = Vec::new();
+    for &block in order {
+        for (phi, instruction) in body.phis(block) {
+            let Operation::Phi(incoming) = instruction.operation() else { continue };
+            edges.extend(incoming.iter().map(|(value, from)| (from, (phi, value))));
         }
     }
-    outgoing
+    Lists::new(body.blocks.len(), edges.iter().copied())
 }
 
 impl<'a> FunctionLowerer<'_, 'a> {
@@ -39,15 +36,17 @@ impl<'a> FunctionLowerer<'_, 'a> {
         let entry = self.function.labels[BlockId::ENTRY];
         let order = block_order(source);
         let outgoing = outgoing_values(source, &order);
-        let mut incoming = Vec::new();
+        let (mut incoming, mut values) = (Vec::new(), Vec::new());
         for &block in &order {
             self.builder.start_block(self.function.labels[block]);
             self.lower_block(source, block, callees)?;
-            let values = outgoing[block].iter().map(|&(phi, value)| Ok((phi, self.value(value)?)));
-            let values: Vec<_> = values.collect::<Result<_>>()?;
+            // SPIR-V lists a predecessor only once.
+            for edges in outgoing[block].chunk_by(|left, right| left.0 == right.0) {
+                values.push((edges[0].0, self.value(edges[0].1)?));
+            }
             self.lower_terminator(&source[source.blocks[block].last()])?;
             self.note_loop_hint(block);
-            incoming.extend(values.into_iter().map(|(phi, value)| (phi, value, self.builder.current_block())));
+            incoming.extend(values.drain(..).map(|(phi, value)| (phi, value, self.builder.current_block())));
         }
         self.fill_phis(incoming);
 
@@ -61,7 +60,9 @@ impl<'a> FunctionLowerer<'_, 'a> {
         body.extend_from_slice(&self.builder.body[1..]);
         self.builder.body.clear();
         std::mem::take(&mut self.function.readback).apply(self.builder, &mut body);
-        super::sampled_images::place(&mut self.builder.code, &mut body)?;
+        if self.globals().has_sampled_images() {
+            super::sampled_images::place(&mut self.builder.code, &mut body)?;
+        }
         self.builder.code.remove_unused_glue(&mut body, entry);
         self.place_loop_hints(&mut body);
         self.builder.code.set_body(lowered, body);

@@ -12,9 +12,6 @@ fn is_sampled_image(code: &Code, id: Id) -> bool {
 
 /// Repeats the instruction just before each use, and hands a copy to any use that is not an image's.
 pub(super) fn place(code: &mut Code, body: &mut Vec<Id>) -> Result<()> {
-    if !code.types.has_sampled_images() {
-        return Ok(());
-    }
     for id in std::mem::replace(body, Vec::with_capacity(body.len() + body.len() / 8)) {
         let op = code[id].op;
         if op != Op::Phi && !code.uses(id).any(|used| code[used].op == Op::SampledImage) {

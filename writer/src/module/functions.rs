@@ -23,7 +23,7 @@ impl ModuleLowerer<'_, '_> {
         let function = &self.module.functions[id];
         let attributes = &self.module.attributes[function.attributes];
         let is_boundary = function.is_kernel() || function.is_declaration();
-        let mut parameters = Vec::new();
+        let mut parameters = Vec::with_capacity(function.parameters.len());
         for (index, parameter) in function.parameters.iter().enumerate() {
             let set = attributes.parameter(index);
             let ty = self.passed_type(parameter.ty, is_boundary || set.has(Attr::ByVal))?;

@@ -153,14 +153,17 @@ impl ModuleLowerer<'_, '_> {
 
     /// Gives the pointee of `uint*`, `float4*` or `float __attribute__((ext_vector_type(4)))*`.
     fn spelled_pointee(&mut self, spelling: &str) -> Option<Ty> {
-        let pointee = spelling.strip_suffix('*')?.replace(" __attribute__((ext_vector_type(", "").replace(")))", "");
-        let name = pointee.trim_end_matches(|letter: char| letter.is_ascii_digit());
+        let pointee = spelling.strip_suffix('*')?;
+        let (name, lanes) = match pointee.strip_suffix(")))") {
+            Some(attributed) => attributed.split_once(" __attribute__((ext_vector_type(")?,
+            None => pointee.split_at(pointee.trim_end_matches(|letter: char| letter.is_ascii_digit()).len()),
+        };
         let scalar = match SCALARS.iter().find(|(known, _)| *known == name.trim_start_matches('u'))?.1 {
             TypeKind::Int(bits) => self.builder.code.types.int(bits),
             TypeKind::Float(float) => self.builder.float_type(float),
             _ => return None,
         };
-        let lanes = if name == pointee { 1 } else { pointee[name.len()..].parse().ok()? };
+        let lanes = if lanes.is_empty() { 1 } else { lanes.parse().ok()? };
         matches!(lanes, 1..=4 | 8 | 16).then(|| self.builder.code.types.vector(scalar, lanes))
     }
 }

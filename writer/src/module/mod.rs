@@ -49,6 +49,7 @@ pub struct ModuleState {
     pub warnings: Warnings,
     /// Whether the IR has builtin variables as globals, and not only as functions.
     pub has_builtin_globals: bool,
+    has_sampled_images: bool,
     pub fast_math: FastMath,
     default_space: DefaultSpace,
 }
@@ -61,6 +62,7 @@ impl ModuleState {
             initializers: FxHashMap::default(),
             warnings: Warnings::default(),
             has_builtin_globals: module.variables.handles().any(|variable| builtin_of(module, variable).is_some()),
+            has_sampled_images: module.types.all().items().iter().any(target_types::is_sampled_image),
             fast_math,
             default_space,
         }

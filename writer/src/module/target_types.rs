@@ -3,12 +3,21 @@
 use spivot_common::spirv::grammar::Category;
 use spivot_common::spirv::{Op, OperandKind};
 use spivot_common::{Error, Result};
-use spivot_llvm::ir::TypeId;
+use spivot_llvm::ir::{self, TypeId, TypeKind};
 
 use super::ModuleLowerer;
 use crate::code::{Operand, Operands, Ty, Type};
 
+pub(super) fn is_sampled_image(ty: &ir::Type) -> bool {
+    matches!(&ty.kind, TypeKind::Target(target) if target.name == "spirv.SampledImage")
+}
+
 impl ModuleLowerer<'_, '_> {
+    /// Whether the IR has sampled images as values. OpenCL C has none: each call combines an image and a sampler itself.
+    pub fn has_sampled_images(&self) -> bool {
+        self.state.has_sampled_images
+    }
+
     /// `target("spirv.X", types, integers)` is `OpTypeX` with those operands.
     pub(super) fn target_type(&mut self, name: &str, types: &[TypeId], integers: &[u32]) -> Result<Option<Ty>> {
         let name = name.strip_prefix("spirv.").map(|name| if name == "SignedImage" { "Image" } else { name });

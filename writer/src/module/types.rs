@@ -27,11 +27,13 @@ pub struct Representation {
     pub is_regular: bool,
     /// The members of `memory` have the indices of the LLVM type's.
     pub is_indexable: bool,
+    /// One operation computes on the value, and need not go lane by lane.
+    pub is_whole: bool,
 }
 
 impl Representation {
     fn regular(ty: Ty, alignment: u64) -> Self {
-        Self { value: ty, memory: ty, alignment, is_regular: true, is_indexable: true }
+        Self { value: ty, memory: ty, alignment, is_regular: true, is_indexable: true, is_whole: true }
     }
 }
 
@@ -142,6 +144,7 @@ impl ModuleLowerer<'_, '_> {
                     alignment: if length == 0 { 1 } else { element.alignment },
                     is_regular: element.is_regular || length == 0,
                     is_indexable: length != 0,
+                    is_whole: true,
                 }
             }
             TypeKind::Struct(ref structure) => self.represent_struct(ty, structure)?,
@@ -167,7 +170,7 @@ impl ModuleLowerer<'_, '_> {
         let word_size = 1 << (size | alignment | 8).trailing_zeros();
         let word = self.builder.code.types.int(8 * word_size as u32);
         let memory = if size == word_size { word } else { self.builder.code.types.array(word, size / word_size) };
-        Representation { value, memory, alignment: word_size, is_regular: false, is_indexable: false }
+        Representation { value, memory, alignment: word_size, is_regular: false, is_indexable: false, is_whole: true }
     }
 
     fn represent_vector(&mut self, ty: TypeId, element: TypeId, lanes: u32) -> Result<Representation> {
@@ -189,7 +192,7 @@ impl ModuleLowerer<'_, '_> {
         let fills_bytes = u64::from(self.module.types.scalar_bits(element)) == 8 * lane_size;
         // A data layout may give a vector another size than SPIR-V does, and memory then holds an array.
         let has_own_size = !fills_bytes || size == lane_size * u64::from(lanes.next_power_of_two());
-        Ok(if lane.is_regular && is_native && has_own_size {
+        let representation = if lane.is_regular && is_native && has_own_size {
             Representation { is_indexable: fills_bytes, ..Representation::regular(value, size) }
         } else if lane.is_regular && lanes == 1 && size == lane_size {
             Representation { is_indexable: false, ..lane }
@@ -198,7 +201,9 @@ impl ModuleLowerer<'_, '_> {
             Representation { value, memory, is_regular: memory == value, ..lane }
         } else {
             self.irregular(value, size, alignment)
-        })
+        };
+        // No operation is needed on vectors of more than 64-bit lanes, even where they exist.
+        Ok(Representation { is_whole: is_native && self.module.types.scalar_bits(element) <= 64, ..representation })
     }
 
     fn represent_struct(&mut self, ty: TypeId, structure: &ir::Struct) -> Result<Representation> {
@@ -231,6 +236,7 @@ impl ModuleLowerer<'_, '_> {
             alignment: if is_natural { alignment } else { 1 },
             is_regular,
             is_indexable: is_natural,
+            is_whole: true,
         })
     }
 }

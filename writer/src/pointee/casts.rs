@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spivot_common::spirv::Op;
 use spivot_llvm::parallel;
+use spivot_llvm::room::usual_map;
 
 use super::demands::{self, Demand, is_polymorphic};
 use crate::code::{Code, Function, Id, Ids, Operand, Ty, Type, pseudo};
@@ -21,7 +22,7 @@ struct Caster<'a> {
 
 pub fn insert(code: &mut Code, untyped: bool, threads: usize) {
     let suspects = parallel::map(&code.functions, threads, |function| suspects(code, untyped, function));
-    let mut caster = Caster { code, untyped, function: None, casts: Default::default(), placed: Default::default() };
+    let mut caster = Caster { code, untyped, function: None, casts: usual_map(), placed: usual_map() };
     for id in caster.code.globals().to_vec() {
         caster.satisfy(id);
     }
@@ -86,20 +87,14 @@ impl Caster<'_> {
         if self.placed.is_empty() {
             return body;
         }
-        let mut placed = std::mem::take(&mut self.placed);
-        let mut merged = Vec::with_capacity(body.len() + std::mem::take(&mut self.casts).len());
+        let mut placed = std::mem::replace(&mut self.placed, usual_map());
+        let mut merged = Vec::with_capacity(body.len() + std::mem::replace(&mut self.casts, usual_map()).len());
         let mut waiting = placed.remove(&None).unwrap_or_default();
-        let mut is_leading = vec![false; body.len() + 1];
-        // Casts wait for the last of a block's variables or phis, among which debug records may stand.
-        for (position, &id) in body.iter().enumerate().rev() {
-            is_leading[position] = match self.code[id].op {
-                Op::Variable | Op::Phi => true,
-                pseudo::DEBUG_RECORD => is_leading[position + 1],
-                _ => position == 0,
-            };
-        }
-        for (id, is_leading) in body.into_iter().zip(is_leading) {
-            if !is_leading {
+        for (position, &id) in body.iter().enumerate() {
+            // Casts wait for the last of a block's variables or phis, among which debug records may stand.
+            let is_leading =
+                || position == 0 || matches!(self.code[id].op, Op::Variable | Op::Phi | pseudo::DEBUG_RECORD);
+            if !waiting.is_empty() && !is_leading() {
                 merged.extend(waiting.drain(..));
             }
             merged.push(id);

@@ -35,20 +35,39 @@ fn signature_of(code: &Code, callee: Id) -> Ty {
     }
 }
 
-/// Whether it is one of the usual instructions on numbers, vectors and blocks, which demand nothing.
+/// For the lower opcodes, whether an instruction that gives a number demands nothing, and whether any other does not.
+/// Optimised code has few others, and a table tells them apart without a branch.
+static ONLY_COMPUTES: [[bool; 2]; 256] = {
+    const fn is_between(op: Op, first: Op, last: Op) -> bool {
+        first.0 <= op.0 && op.0 <= last.0
+    }
+    let (mut table, mut op) = ([[false; 2]; 256], Op(0));
+    while (op.0 as usize) < table.len() {
+        let always = matches!(op, pseudo::OPENCL | Op::VectorShuffle | Op::CompositeExtract)
+            || matches!(op, Op::Label | Op::Branch | Op::BranchConditional | Op::Return)
+            || is_between(op, Op::SampledImage, Op::ImageQuerySamples)
+            || is_between(op, Op::ConvertFToU, Op::FConvert)
+            || is_between(op, Op::SNegate, Op::LogicalNot)
+            || is_between(op, Op::IEqual, Op::Not);
+        table[op.0 as usize] = [always || matches!(op, Op::Phi | Op::Select | Op::CompositeInsert), always];
+        op.0 += 1;
+    }
+    table
+};
+
 #[inline(always)]
-fn only_computes(op: Op) -> bool {
-    matches!(op, pseudo::OPENCL | Op::VectorShuffle | Op::CompositeExtract)
-        || matches!(op, Op::Label | Op::Branch | Op::BranchConditional)
-        || (Op::ConvertFToU..=Op::FConvert).contains(&op)
-        || (Op::SNegate..=Op::LogicalNot).contains(&op)
-        || (Op::IEqual..=Op::Not).contains(&op)
+fn only_computes(code: &Code, id: Id) -> bool {
+    let row = ONLY_COMPUTES.get(usize::from(code[id].op.0));
+    row.is_some_and(|row| row[usize::from(code.types.scalar_bits(code.ty(id)) == 0)])
 }
 
 /// Calls `demand` with the position and the id of each operand that has one. `function` is the one that holds the
 /// instruction.
 #[inline(always)]
 pub fn for_each(code: &Code, function: Option<Id>, id: Id, mut demand: impl FnMut(usize, Id, Demand)) {
+    if only_computes(code, id) {
+        return;
+    }
     match (code[id].op, code.operands(id)) {
         (Op::Load, &[Operand::Id(pointer), ..]) => demand(0, pointer, Demand::Holds(id)),
         (Op::Store, &[Operand::Id(pointer), Operand::Id(value), ..]) => demand(0, pointer, Demand::Holds(value)),
@@ -56,7 +75,6 @@ pub fn for_each(code: &Code, function: Option<Id>, id: Id, mut demand: impl FnMu
             let steps_over_pointers = code.types.storage(source).is_some();
             demand(1, base, if steps_over_pointers { Demand::Like(id) } else { Demand::Accesses(source) });
         }
-        (op, _) if only_computes(op) => {}
         _ => of_rarer(code, function, id, |position, it| demand(position, code.id_operand(id, position), it)),
     }
 }

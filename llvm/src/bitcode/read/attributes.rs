@@ -17,7 +17,9 @@ fn take(fields: &mut &[u64]) -> Result<u64> {
 }
 
 fn take_text(fields: &mut &[u64]) -> Result<Vec<u8>> {
-    std::iter::from_fn(|| take(fields).map(|field| (field != 0).then_some(field as u8)).transpose()).collect()
+    let length = fields.iter().take_while(|&&field| field != 0).count();
+    let text = fields.split_off(..length).unwrap_or_default();
+    take(fields).map(|_| text.iter().map(|&field| field as u8).collect())
 }
 
 /// Reads the two bounds of a range of integers of this width. Of wider ones it gives the low 128 bits.
@@ -38,7 +40,7 @@ impl Decoder<'_> {
         match record.code {
             attribute::GROUP => {
                 let (number, place) = (record.field(0)?, record.field(1)?);
-                let (mut fields, mut all) = (&record.fields[2..], Vec::new());
+                let (mut fields, mut all) = (&record.fields[2..], Vec::with_capacity(record.fields.len().min(16)));
                 while !fields.is_empty() {
                     all.extend(self.attribute(place, &mut fields)?);
                 }

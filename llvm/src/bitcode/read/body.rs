@@ -9,7 +9,7 @@ use super::fields::{Gathered, Typed};
 use super::metadata::Scope;
 use super::{Decoder, missing};
 use crate::bitstream::{Block, Entry, Record};
-use crate::handle::Span;
+use crate::handle::{Span, Table};
 use crate::ir::{
     Attachment, BlockId, Body, ConstantId, Extra, Flags, Function, FunctionId, InstId, Instruction, Name, Opcode,
     TypeId, Types, Value, display,
@@ -92,9 +92,7 @@ impl<'b> Decoder<'b> {
                 _ => break rest.rewind(before),
             }
         }
-        let own = self.values.split_off(of_module).into_iter();
-        let constants =
-            own.filter_map(|slot| if let Pending::Known(constant) = slot { Some(constant) } else { None }).collect();
+        let constants = self.values.split_off(of_module);
         Ok(Prelude { function, rest, block_count, constants, metadata: self.metadata_scope() })
     }
 
@@ -112,7 +110,7 @@ impl<'b> Decoder<'b> {
             .extend((0..).zip(&function.parameters).map(|(index, parameter)| (Value::Parameter(index), parameter.ty)));
         locals.extend(prelude.constants.iter().map(|&it| (Value::Constant(it), self.module.constants[it].ty)));
         let mut decoded = DecodedBody::default();
-        decoded.body.instructions.reserve(expected);
+        decoded.body.instructions = Table::with_capacity(expected);
         BodyDecoder {
             decoder: self,
             types,

@@ -40,10 +40,13 @@ impl Values {
         if let Pending::Known(constant) = self.slots.get(number as usize)? { Some(*constant) } else { None }
     }
 
-    /// Forgets the values of a function, and gives them.
-    pub fn split_off(&mut self, count: usize) -> Vec<Pending> {
+    /// Forgets the values of a function, and gives the constants among them.
+    pub fn split_off(&mut self, count: usize) -> Vec<ConstantId> {
+        let mut constants = Vec::with_capacity(self.slots.len() - count);
+        constants.extend((count..self.slots.len()).filter_map(|number| self.constant(number as u64)));
+        self.slots.truncate(count);
         self.settled = count;
-        self.slots.split_off(count)
+        constants
     }
 }
 
@@ -153,9 +156,12 @@ impl<'b> Decoder<'b> {
     /// Builds each waiting constant, after the constants that it is made of.
     pub(super) fn settle_constants(&mut self) -> Result<()> {
         let (first, end) = (self.values.settled, self.values.slots.len());
-        let mut is_open = vec![false; end - first];
-        let mut pending = Vec::new();
+        let (mut is_open, mut pending) = (Vec::new(), Vec::new());
         for root in first..end {
+            if matches!(self.values.slots[root], Pending::Known(_) | Pending::Parameter) {
+                continue;
+            }
+            is_open.resize(end - first, false);
             pending.push((root, false));
             while let Some((number, is_ready)) = pending.pop() {
                 let (ty, recipe) = match self.values.slots.get(number).ok_or_else(|| missing("a constant"))?.clone() {

@@ -26,7 +26,7 @@ use crate::bitstream::{Abbreviations, Block, Entry, Record};
 use crate::handle::Table;
 use crate::ir::{AttributesId, COMPILE_UNITS, ConstantId, FunctionId, Module, Name};
 use crate::loading::{Budget, Detail, Lazy, Loaded, upgrade};
-use crate::{Error, Release, Result, parallel};
+use crate::{Error, Release, Result, parallel, room};
 
 /// About as much bitcode as one instruction takes.
 const BYTES_PER_INSTRUCTION: usize = 4;
@@ -66,15 +66,16 @@ pub struct Bitcode<'b> {
 impl<'b> Bitcode<'b> {
     /// Decodes all but the bodies.
     pub fn open(container: &Container<'b>, detail: Detail) -> Result<Box<Self>> {
+        let bytes = container.module.bits_left() / 8 + container.strings.len();
         let mut decoder = Decoder {
-            module: Module::default(),
+            module: Module::with_room_for(bytes),
             detail,
             release: container.producer.release().unwrap_or(Release::CURRENT),
             strings: container.strings,
             abbreviations: Abbreviations::default(),
-            budget: Budget::for_bytes(container.module.bits_left() / 8 + container.strings.len()),
+            budget: Budget::for_bytes(bytes),
             types: Default::default(),
-            attribute_groups: Default::default(),
+            attribute_groups: room::usual_map(),
             attribute_lists: vec![AttributesId::NONE],
             sections: vec![Name::default()],
             bundle_tags: Vec::new(),

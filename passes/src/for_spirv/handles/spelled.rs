@@ -1,7 +1,5 @@
 //! The handles that the names and the metadata of functions spell out.
 
-use std::borrow::Cow;
-
 use spivot_common::conventions::kernels::ACCESSES;
 use spivot_common::conventions::{Metadata, Sampler};
 use spivot_common::mangle::{self, Symbol};
@@ -51,19 +49,22 @@ pub fn declared_handles(module: &Module, function: &ir::Function, name: &str) ->
     let strings = |kind| {
         let nodes =
             module.attached(function.attachments.iter().copied(), kind).map_or(&[][..], |node| module.tuple(node));
-        nodes.iter().map(|&node| ir::display(module.metadata_string(node).unwrap_or_default()))
+        nodes.iter().map(|&node| module.metadata_string(node).unwrap_or_default())
     };
     if strings(Metadata::ArgumentBaseTypes).next().is_some() {
-        let padded = |kind| strings(kind).chain(std::iter::repeat(Cow::Borrowed("")));
-        let arguments = strings(Metadata::ArgumentBaseTypes)
-            .zip(padded(Metadata::ArgumentAccesses))
-            .zip(padded(Metadata::ArgumentQualifiers));
-        let handle = |((ty, access), qualifiers): ((Cow<'_, str>, Cow<'_, str>), Cow<'_, str>)| {
-            let suffix = ACCESSES.iter().position(|known| *known == access).map_or("", |known| ACCESS_SUFFIXES[known]);
-            let base = if qualifiers.contains("pipe") { "pipe" } else { ty.strip_suffix("_t")? };
-            handle_named(&format!("{base}{suffix}"))
+        let (mut accesses, mut qualifiers) =
+            (strings(Metadata::ArgumentAccesses), strings(Metadata::ArgumentQualifiers));
+        let handle = |(ty, parameter): (&[u8], &ir::Parameter)| {
+            let (access, qualifiers) = (accesses.next().unwrap_or_default(), qualifiers.next().unwrap_or_default());
+            if matches!(module.types.kind(parameter.ty), TypeKind::Target(_)) {
+                return None;
+            }
+            let base =
+                if qualifiers.windows(4).any(|word| word == b"pipe") { b"pipe" } else { ty.strip_suffix(b"_t")? };
+            let access = ACCESSES.iter().position(|known| known.as_bytes() == access);
+            handle_named(&format!("{}{}", ir::display(base), access.map_or("", |known| ACCESS_SUFFIXES[known])))
         };
-        return arguments.map(handle).collect();
+        return strings(Metadata::ArgumentBaseTypes).zip(&function.parameters).map(handle).collect();
     }
     if name.starts_with("__") && name.contains("_pipe") {
         let writes = name.contains("write") || name.ends_with("_wo");
