@@ -15,6 +15,7 @@ mod error;
 pub mod fold;
 pub mod handle;
 pub mod handle_types;
+pub mod inline;
 pub mod intrinsics;
 pub mod ir;
 pub mod layout;

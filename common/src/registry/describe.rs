@@ -102,7 +102,9 @@ impl Ty {
             Self::Lanes(primitive) => return short_name(primitive) + "N",
             Self::Size(lanes) if lanes > 1 => return format!("size_t x {lanes}"),
             Self::Some(generic) => return generic.describe(),
-            Self::Pointer(inner, access) => return format!("{}{} *", access.describe(), inner.describe(in_opencl)),
+            Self::Pointer(inner, access) => {
+                return format!("{}{} *", access.describe(), inner.ty().describe(in_opencl));
+            }
             Self::T => "T",
             Self::Element => "element",
             Self::Size(_) => "size_t",
@@ -175,7 +177,7 @@ pub fn manual() -> String {
         for row in rows.iter().filter(|row| row.usage != Usage::ReaderOnly) {
             let instruction =
                 if row.form == Form::Convert { "by the two types".to_owned() } else { row.instruction.describe() };
-            _ = writeln!(text, "| `{}` | {instruction} |", row.opencl_signature(row.name));
+            _ = writeln!(text, "| `{}` | {instruction} |", row.opencl_signature(&row.name));
         }
     }
     text

@@ -4,7 +4,7 @@ use super::convert::Number;
 use super::pattern::NameParts;
 use super::row::{Extent, Form, Instruction, Order, Role, Row, Scope, Source, Storage, Usage};
 use super::shape::{Kind, Shape};
-use super::types::{Access, Class, Overload, Ty};
+use super::types::{Access, Class, Overload, Pointee, Ty};
 use super::{Postfixes, Scheme, convert, image_operands, rows, semantics};
 use crate::conventions::space;
 use crate::spirv::{ClOp, Op};
@@ -71,7 +71,7 @@ pub(super) fn rows_named(identifier: &str) -> impl Iterator<Item = (&'static Row
     let may_fit = move |&rows::Key { ends: [start, end], .. }: &rows::Key| {
         (Some(start) == first || start == b'{') && (Some(end) == last || end == b'}')
     };
-    rows::with_key(may_fit).filter_map(move |row| Some((row, NameParts::of(row.name, identifier)?)))
+    rows::with_key(may_fit).filter_map(move |row| Some((row, NameParts::of(&row.name, identifier)?)))
 }
 
 /// The rows whose operands are those of the instruction.
@@ -109,8 +109,8 @@ fn learn<'a>(overload: &mut Overload, typed: impl Iterator<Item = (Ty, &'a Opera
     }
     overload.learn(result.0, result.1);
     for (ty, info) in typed {
-        if let (Ty::Pointer(&inner, _), Some(pointee)) = (ty, info.pointee) {
-            overload.learn(inner, pointee);
+        if let (Ty::Pointer(inner, _), Some(pointee)) = (ty, info.pointee) {
+            overload.learn(inner.ty(), pointee);
         }
     }
 }
@@ -135,7 +135,7 @@ impl Match {
         let exact = pairs.clone().filter(|(parameter, _)| parameter.role != Role::Splat);
         learn(&mut overload, exact.clone().map(|(parameter, info)| (parameter.ty, info)), (row.result, call.result));
 
-        let of_t = |ty: Ty| matches!(ty, Ty::T | Ty::Pointer(Ty::T, _) | Ty::Some(_));
+        let of_t = |ty: Ty| matches!(ty, Ty::T | Ty::Pointer(Pointee::T, _) | Ty::Some(_));
         let unsigned_argument =
             pairs.clone().find(|(parameter, _)| of_t(parameter.ty)).is_some_and(|(_, info)| info.unsigned);
         let unsigned = parts
@@ -235,10 +235,10 @@ impl Match {
                 }
                 Source::Scan => self.parts.scan = Some(info.constant?),
                 Source::Rounding => self.parts.rounding = Some(info.constant?),
-                Source::Argument(_, Ty::Pointer(&inner, access)) => {
+                Source::Argument(_, Ty::Pointer(inner, access)) => {
                     let is_shared = matches!(info.shape.kind, Kind::Pointer(space::GLOBAL | space::LOCAL));
                     (is_shared || access != Access::Volatile).then_some(())?;
-                    self.overload.shape(inner)?;
+                    self.overload.shape(inner.ty())?;
                 }
                 _ => {}
             }
@@ -250,7 +250,7 @@ impl Match {
             self.parts.lanes = Some(t.lanes);
             self.parts.wide = t.kind == Kind::Int(64);
         }
-        self.parts.fill(self.row.name)?;
+        self.parts.fill(&self.row.name)?;
         self.is_possible(signature).then_some((self, exact))
     }
 

@@ -33,7 +33,7 @@ pub use row::{
 };
 pub use shape::{Image, Kind, Opaque, Shape};
 pub use spelling::{Name, Scheme};
-pub use types::{Access, Class, Generic, Images, Overload, Ty};
+pub use types::{Access, Class, Generic, Images, Overload, Pointee, Ty};
 pub use variables::{Variable, VariableType};
 
 /// Whether OpenCL C has a builtin function of this name.

@@ -1,6 +1,8 @@
 //! One row of the registry: an OpenCL C function, a SPIR-V instruction, and how their operands correspond.
 
-use super::types::{Class, Enum, Generic, Ty};
+use spivot_llvm::inline::{List, Text};
+
+use super::types::{Class, Enum, Generic, Pointee, Ty};
 use crate::mangle::Primitive;
 use crate::spirv::{ClOp, Op};
 
@@ -23,7 +25,7 @@ impl Instruction {
 #[derive(Clone, Copy, Debug)]
 pub struct Row {
     /// The OpenCL C name, perhaps with placeholders. Empty in a row that only says which types an instruction takes.
-    pub name: &'static str,
+    pub name: Text<63>,
     pub instruction: Instruction,
     /// What `T` may be in valid SPIR-V.
     pub generic: Generic,
@@ -31,7 +33,7 @@ pub struct Row {
     pub declared: Generic,
     pub result: Ty,
     /// The instruction's operands, in SPIR-V's order.
-    pub operands: &'static [Source],
+    pub operands: List<Source, 13>,
     pub form: Form,
     pub usage: Usage,
     pub(super) signs: Option<[u8; 2]>,
@@ -178,16 +180,20 @@ impl Row {
     ) -> Self {
         let declared = Generic::of(Class::Any);
         Self {
-            name,
+            name: Text::new(name),
             instruction,
             generic,
             declared,
             result,
-            operands,
+            operands: List::new(operands, Source::Rest),
             form: Form::Plain,
             usage: Usage::Always,
             signs: None,
         }
+    }
+
+    pub(super) const fn taking(self, operands: &[Source]) -> Self {
+        Self { operands: List::new(operands, Source::Rest), ..self }
     }
 
     pub(super) const fn declared(self, declared: Generic) -> Self {
@@ -220,7 +226,7 @@ impl Row {
     pub fn parameters(&self) -> Vec<Parameter> {
         let mut parameters: Vec<(usize, Parameter)> = Vec::new();
         let mut add = |index: usize, ty, role| parameters.push((index, Parameter { ty, role }));
-        for operand in self.operands {
+        for operand in &self.operands {
             match *operand {
                 Source::Argument(index, ty) => add(index, ty, Role::Plain),
                 Source::Splat(index, ty) => add(index, ty, Role::Splat),
@@ -233,7 +239,7 @@ impl Row {
                     add(0, Ty::Image(super::Images::Levelled), Role::Plain);
                     add(1, Ty::Opaque(super::Opaque::Sampler), Role::Plain);
                 }
-                Source::Expected(index) => add(index, Ty::Pointer(&Ty::T, super::Access::Write), Role::Plain),
+                Source::Expected(index) => add(index, Ty::Pointer(Pointee::T, super::Access::Write), Role::Plain),
                 Source::Scope(Scope::Argument(index, _)) => add(index, Ty::Enum(Enum::Scope), Role::Optional),
                 Source::Semantics(storage, order) => {
                     if storage == Storage::Flags {

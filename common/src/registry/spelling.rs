@@ -3,7 +3,7 @@
 use super::matching::Match;
 use super::row::{Form, Instruction, Source};
 use super::shape::{Kind, Shape};
-use super::types::{Access, Class, Ty};
+use super::types::{Access, Class, Pointee, Ty};
 use crate::conventions::space;
 use crate::mangle;
 use crate::mangle::{Primitive, Qualifiers, Space, Symbol, Type};
@@ -83,7 +83,7 @@ impl Shape {
 impl Match {
     /// The symbol that clang gives the overload whose arguments have these shapes.
     pub fn symbol(&self, arguments: &[Shape], scheme: Scheme) -> Option<String> {
-        let name = self.parts.fill(self.row.name)?;
+        let name = self.parts.fill(&self.row.name)?;
         if !self.row.is_mangled() {
             return Some(name);
         }
@@ -98,8 +98,8 @@ impl Match {
     fn mangled(&self, ty: Ty, shape: Shape, scheme: Scheme) -> Option<Type> {
         match (ty, shape.kind) {
             (Ty::Enum(it), _) => Some(Type::named(it.name())),
-            (Ty::Pointer(&inner, access), Kind::Pointer(number)) => {
-                let pointee = self.overload.shape(inner)?.mangled(self.is_unsigned(inner))?;
+            (Ty::Pointer(inner, access), Kind::Pointer(number)) => {
+                let pointee = self.overload.shape(inner.ty())?.mangled(self.is_unsigned(inner.ty()))?;
                 let pointee = if access == Access::Atomic { pointee.atomic() } else { pointee };
                 let qualifiers = Qualifiers {
                     space: Some(scheme.space(number)),
@@ -156,7 +156,7 @@ impl Match {
     /// Whether a friendly name has this operand as a pointer to `const`.
     pub fn has_constant_pointee(&self, index: usize) -> bool {
         let ty = self.row.operands.get(index).and_then(|operand| operand.ty());
-        matches!(ty, Some(Ty::Pointer(inner, access)) if access.is_constant() && !matches!(inner, Ty::Opaque(_)))
+        matches!(ty, Some(Ty::Pointer(inner, access)) if access.is_constant() && !matches!(inner, Pointee::Opaque(_)))
     }
 
     pub fn is_unsigned(&self, ty: Ty) -> bool {
@@ -164,7 +164,7 @@ impl Match {
             Ty::T | Ty::Element | Ty::Texel | Ty::Sample | Ty::Some(_) => self.unsigned,
             Ty::Fixed(primitive, _) | Ty::Lanes(primitive) => Primitive::is_unsigned(primitive),
             Ty::Size(_) | Ty::UnsignedT | Ty::Mask => true,
-            Ty::Pointer(&inner, _) => self.is_unsigned(inner),
+            Ty::Pointer(inner, _) => self.is_unsigned(inner.ty()),
             _ => false,
         }
     }

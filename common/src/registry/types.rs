@@ -113,7 +113,7 @@ pub enum Ty {
     Flag,
     /// A boolean for each lane of `T`. OpenCL C has the sign bits of `T`.
     Signs,
-    Pointer(&'static Ty, Access),
+    Pointer(Pointee, Access),
     Image(Images),
     SampledImage,
     /// The image's coordinate, in integers, in floats, or in either.
@@ -132,6 +132,32 @@ pub enum Ty {
     Pipe,
     /// Anything of the class.
     Some(Generic),
+}
+
+/// The few types that pointers lead to. A reference to a [`Ty`] would be an address in its row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pointee {
+    T,
+    Element,
+    Scalar(Primitive),
+    Lanes(Primitive),
+    Size,
+    Opaque(Opaque),
+}
+
+impl Pointee {
+    pub const VOID: Self = Self::Scalar(Primitive::Void);
+
+    pub fn ty(self) -> Ty {
+        match self {
+            Self::T => Ty::T,
+            Self::Element => Ty::Element,
+            Self::Scalar(primitive) => Ty::Fixed(primitive, 1),
+            Self::Lanes(primitive) => Ty::Lanes(primitive),
+            Self::Size => Ty::Size(1),
+            Self::Opaque(opaque) => Ty::Opaque(opaque),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,6 +2,7 @@
 
 use super::dwarf::{tag, trait_flag};
 use super::{Kind, Link, Node};
+use crate::inline;
 use crate::spelling::debug::Names;
 
 /// Where a [`Node`] keeps a field.
@@ -50,7 +51,7 @@ pub enum Form {
 use Form::*;
 
 pub struct Row {
-    pub name: &'static str,
+    pub name: inline::Text<31>,
     /// Its position in the record.
     pub at: usize,
     pub form: Form,
@@ -76,7 +77,7 @@ pub struct Class {
 }
 
 const fn row(name: &'static str, at: usize, form: Form, field: Field) -> Row {
-    Row { name, at, form, field, default: 0, is_always: false }
+    Row { name: inline::Text::new(name), at, form, field, default: 0, is_always: false }
 }
 
 const fn text(name: &'static str, at: usize, link: Link) -> Row {

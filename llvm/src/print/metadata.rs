@@ -148,7 +148,7 @@ impl Printer<'_> {
             if (word == row.default || is_zero) && !row.is_always {
                 continue;
             }
-            let name = if is_named_language { "sourceLanguageName" } else { row.name };
+            let name = if is_named_language { "sourceLanguageName" } else { &row.name };
             put!(self, "{}{name}: ", if self.out.len() == start { "" } else { ", " });
             let text = match row.form {
                 _ if is_named_language => Names::Dwarf6Languages.spell(word - NAMED_LANGUAGE),

@@ -50,7 +50,7 @@ impl Site<'_, '_, '_> {
         let result = shape_of(&self.lowerer.builder.code.types, self.result);
         let signature = Signature { result, operands: &infos, size_width: self.size_width() };
         let found = Match::of_instruction(instruction, signature).ok_or_else(|| self.impossible())?;
-        for ((operand, source), info) in operands.iter_mut().zip(found.row.operands).zip(infos) {
+        for ((operand, source), info) in operands.iter_mut().zip(&found.row.operands).zip(infos) {
             if let Some(wanted) = source.ty().filter(|&ty| !found.overload.admits(ty, info.shape))
                 && let Some(ty) = self.type_in(&found, wanted)
             {

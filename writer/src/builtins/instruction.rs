@@ -22,13 +22,14 @@ fn dot_product_input(types: &Types, ty: Ty) -> Capability {
 impl Site<'_, '_, '_> {
     /// Says what each pointer operand points to.
     pub(super) fn point(&mut self, found: &Match, operands: &mut [Id]) {
-        for (operand, source) in operands.iter_mut().zip(found.row.operands) {
-            let &Source::Argument(_, registry::Ty::Pointer(&pointee, access)) = source else { continue };
+        for (operand, source) in operands.iter_mut().zip(&found.row.operands) {
+            let &Source::Argument(_, registry::Ty::Pointer(pointee, access)) = source else { continue };
             if access.is_generic() {
                 *operand = to_generic(self.builder(), *operand);
             }
 
-            if let Some(pointee) = self.type_in(found, pointee).filter(|&ty| ty != Ty::VOID && !access.is_atomic()) {
+            if let Some(pointee) = self.type_in(found, pointee.ty()).filter(|&ty| ty != Ty::VOID && !access.is_atomic())
+            {
                 *operand = self.builder().pointer_to(*operand, pointee);
             }
         }

@@ -66,7 +66,7 @@ impl Site<'_, '_, '_> {
     fn operands(&mut self, found: &Match) -> Result<Ids> {
         let mut operands = Ids::new();
         let mut exact = self.note.constants.iter().copied();
-        for &source in found.row.operands {
+        for &source in &found.row.operands {
             let t = found.overload.t;
             let literal = match source {
                 Source::Scope(_) | Source::Semantics(..) if exact.len() > 0 => exact.next(),

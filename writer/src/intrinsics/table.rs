@@ -1,6 +1,7 @@
 //! Every intrinsic that has a translation. `docs/intrinsics.md` lists the rest.
 
 use spivot_common::spirv::ClOp;
+use spivot_llvm::inline::Text;
 use spivot_llvm::ir::{Cast, FloatOp, IntOp};
 
 use super::Intrinsic;
@@ -10,10 +11,12 @@ use super::integer::IntegerIntrinsic as I;
 use super::memory::MemoryIntrinsic as M;
 use super::vector::{Reduction as R, VectorIntrinsic as V};
 
+type Name = Text<39>;
+
 const SIGNED: bool = true;
 const UNSIGNED: bool = false;
 
-const HINTS: &[(&str, H)] = &[
+const HINTS: &[(Name, H)] = &Name::rows([
     ("allow.runtime.check", H::Answer(1)),
     ("allow.ubsan.check", H::Answer(1)),
     ("arithmetic.fence", H::ArithmeticFence),
@@ -50,9 +53,9 @@ const HINTS: &[(&str, H)] = &[
     ("va_copy", H::Variadic),
     ("va_end", H::Nothing),
     ("va_start", H::Variadic),
-];
+]);
 
-const INTEGERS: &[(&str, I)] = &[
+const INTEGERS: &[(Name, I)] = &Name::rows([
     ("abs", I::Absolute),
     ("bitreverse", I::Reverse { group_bits: 1 }),
     ("bswap", I::Reverse { group_bits: 8 }),
@@ -94,9 +97,9 @@ const INTEGERS: &[(&str, I)] = &[
     ("ushl.sat", I::Saturating(IntOp::Shl, UNSIGNED)),
     ("usub.sat", I::Saturating(IntOp::Sub, UNSIGNED)),
     ("usub.with.overflow", I::WithOverflow(IntOp::Sub, UNSIGNED)),
-];
+]);
 
-const FLOATS: &[(&str, F)] = &[
+const FLOATS: &[(Name, F)] = &Name::rows([
     ("acos", F::OpenCl(ClOp::acos)),
     ("asin", F::OpenCl(ClOp::asin)),
     ("atan", F::OpenCl(ClOp::atan)),
@@ -149,10 +152,10 @@ const FLOATS: &[(&str, F)] = &[
     ("tan", F::OpenCl(ClOp::tan)),
     ("tanh", F::OpenCl(ClOp::tanh)),
     ("trunc", F::OpenCl(ClOp::trunc)),
-];
+]);
 
 /// These exist only after `experimental.constrained.`, where the rows above may stand too.
-const CONSTRAINED_INSTRUCTIONS: &[(&str, F)] = &[
+const CONSTRAINED_INSTRUCTIONS: &[(Name, F)] = &Name::rows([
     ("fadd", F::Arithmetic(FloatOp::Add)),
     ("fcmp", F::Compare),
     ("fcmps", F::Compare),
@@ -166,9 +169,9 @@ const CONSTRAINED_INSTRUCTIONS: &[(&str, F)] = &[
     ("fsub", F::Arithmetic(FloatOp::Sub)),
     ("sitofp", F::Convert(Cast::SIToFP)),
     ("uitofp", F::Convert(Cast::UIToFP)),
-];
+]);
 
-const MEMORY: &[(&str, M)] = &[
+const MEMORY: &[(Name, M)] = &Name::rows([
     ("experimental.memset.pattern", M::FillWithPattern),
     ("experimental.vector.histogram.add", M::Histogram(None)),
     ("experimental.vector.histogram.uadd.sat", M::Histogram(Some(I::Saturating(IntOp::Add, UNSIGNED)))),
@@ -186,9 +189,9 @@ const MEMORY: &[(&str, M)] = &[
     ("memmove", M::Move),
     ("memset", M::Fill),
     ("ptrmask", M::MaskPointer),
-];
+]);
 
-const VECTORS: &[(&str, V)] = &[
+const VECTORS: &[(Name, V)] = &Name::rows([
     ("experimental.cttz.elts", V::TrailingZeroLanes),
     ("experimental.vector.compress", V::Compress),
     ("experimental.vector.extract.last.active", V::LastActive),
@@ -221,14 +224,14 @@ const VECTORS: &[(&str, V)] = &[
     ("vector.reverse", V::Reverse),
     ("vector.splice.left", V::Splice { left: true }),
     ("vector.splice.right", V::Splice { left: false }),
-];
+]);
 
 /// The row with the longest name that the intrinsic's starts with. A variant may follow, or a factor as in
 /// `interleave2`.
-fn find<T: Copy>(rows: &[(&str, T)], name: &str) -> Option<T> {
-    let is_whole = |rest: &str| matches!(rest.as_bytes(), [] | [b'.', ..] | [b'2'..=b'8']);
-    let fitting = rows.iter().filter(|(known, _)| name.strip_prefix(known).is_some_and(is_whole));
-    fitting.max_by_key(|(known, _)| known.len()).map(|&(_, row)| row)
+fn find<T: Copy>(rows: &[(Name, T)], name: &str) -> Option<T> {
+    let is_whole = |rest: &[u8]| matches!(rest, [] | [b'.', ..] | [b'2'..=b'8']);
+    let fitting = rows.iter().filter(|(known, _)| name.as_bytes().strip_prefix(known.as_bytes()).is_some_and(is_whole));
+    fitting.max_by_key(|(known, _)| known.as_bytes().len()).map(|&(_, row)| row)
 }
 
 /// Finds an intrinsic by the name of a function. The verifier has checked the signature of each that this finds.
@@ -265,12 +268,12 @@ mod tests {
             Some(prefix) => format!("{name}.").starts_with(prefix),
             None => *entry == name,
         };
-        let hints = HINTS.iter().filter(|row| !matches!(row.1, H::Variadic)).map(|row| row.0);
+        let hints = HINTS.iter().filter(|row| !matches!(row.1, H::Variadic)).map(|row| &*row.0);
         let names = hints
-            .chain(INTEGERS.iter().map(|row| row.0))
-            .chain(FLOATS.iter().map(|row| row.0))
-            .chain(MEMORY.iter().map(|row| row.0))
-            .chain(VECTORS.iter().map(|row| row.0));
+            .chain(INTEGERS.iter().map(|row| &*row.0))
+            .chain(FLOATS.iter().map(|row| &*row.0))
+            .chain(MEMORY.iter().map(|row| &*row.0))
+            .chain(VECTORS.iter().map(|row| &*row.0));
         let missing: Vec<_> = names.filter(|name| !listed.iter().any(|entry| covers(entry, name))).collect();
         assert_eq!(missing, [""; 0]);
     }

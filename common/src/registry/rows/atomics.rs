@@ -30,7 +30,7 @@ pub const BARRIERS: &[Row] = &[
     core("intel_work_group_barrier_wait", Op::ControlBarrierWaitINTEL, ANY, VOID, &[GROUP, WITHIN, fenced(ACQUIRE)]),
 ];
 
-const OLD: Source = Argument(0, Ty::Pointer(&T, Access::Volatile));
+const OLD: Source = Argument(0, Ty::Pointer(Pointee::T, Access::Volatile));
 const ON_DEVICE: Source = Scope(At::Implied(DEVICE));
 const UNORDERED: Source = Semantics(Storage::Pointer, Order::Implied(RELAXED));
 const OLD_STEP: &[Source] = &[OLD, ON_DEVICE, UNORDERED];
@@ -45,12 +45,13 @@ const fn scoped(index: usize) -> Source {
     Scope(At::Argument(index, DEVICE))
 }
 
-const OBJECT: Source = Argument(0, Ty::Pointer(&T, Access::Atomic));
+const OBJECT: Source = Argument(0, Ty::Pointer(Pointee::T, Access::Atomic));
 const LOAD: &[Source] = &[OBJECT, scoped(2), ordered(1)];
 const STEP: &[Source] = &[OBJECT, scoped(3), ordered(2)];
 const UPDATE: &[Source] = &[OBJECT, scoped(3), ordered(2), Argument(1, T)];
 const COMPARE: &[Source] = &[OBJECT, scoped(5), ordered(3), ordered(4), Argument(2, T), Expected(1)];
-const FLAG: &[Source] = &[Argument(0, Ty::Pointer(&INT, Access::Atomic)), scoped(2), ordered(1)];
+const FLAG: &[Source] =
+    &[Argument(0, Ty::Pointer(Pointee::Scalar(Primitive::Int), Access::Atomic)), scoped(2), ordered(1)];
 
 const WORDS: Generic = NUMBER.widths(&[32, 64]);
 

@@ -98,8 +98,8 @@ pub const KHRONOS: &[Row] = with_non_uniform! {
 
 const PAIR: &[Source] = &[VALUE, Argument(1, T), Argument(2, UINT)];
 const BLOCK: Generic = UNSIGNED.lanes(&[1, 2, 4, 8, 16]);
-const SOURCE: Source = Argument(0, Ty::Pointer(&Ty::Element, Access::Read));
-const TARGET: Source = Argument(0, Ty::Pointer(&Ty::Element, Access::Write));
+const SOURCE: Source = Argument(0, Ty::Pointer(Pointee::Element, Access::Read));
+const TARGET: Source = Argument(0, Ty::Pointer(Pointee::Element, Access::Write));
 const IMAGE: Ty = Ty::Image(Images::Levelled);
 const IMAGE_READ: &[Source] = &[Argument(0, IMAGE), Argument(1, INT2)];
 const IMAGE_WRITE: &[Source] = &[Argument(0, IMAGE), Argument(1, INT2), Argument(2, T)];

@@ -50,7 +50,8 @@ pub const ROWS: &[Row] = &[
     levelled("get_image_width", Extent::Axis(0)),
     unlevelled("get_image_width", Extent::Axis(0)),
     // Khronos's translator asks multisampled images for a level too.
-    Row { operands: &[image(Images::Unlevelled), Constant(INT, 0)], ..levelled("get_image_width", Extent::Axis(0)) }
+    levelled("get_image_width", Extent::Axis(0))
+        .taking(&[image(Images::Unlevelled), Constant(INT, 0)])
         .usage(Usage::ReaderOnly),
     levelled("get_image_height", Extent::Axis(1)),
     unlevelled("get_image_height", Extent::Axis(1)),

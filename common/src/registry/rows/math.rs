@@ -10,8 +10,8 @@ macro_rules! same_name {
 }
 
 const INTS: Ty = Ty::Lanes(Primitive::Int);
-const OUT: Ty = Ty::Pointer(&T, Access::Write);
-const OUT_INTS: Ty = Ty::Pointer(&INTS, Access::Write);
+const OUT: Ty = Ty::Pointer(Pointee::T, Access::Write);
+const OUT_INTS: Ty = Ty::Pointer(Pointee::Lanes(Primitive::Int), Access::Write);
 const BOUND: &[Source] = &[Argument(0, T), Splat(1, T)];
 const BOUNDS: &[Source] = &[Argument(0, T), Splat(1, T), Splat(2, T)];
 const POINTS: Generic = FLOAT.lanes(&[1, 2, 3, 4]);

@@ -75,7 +75,7 @@ mod words {
     pub use super::super::row::Source::*;
     pub(in super::super) use super::super::row::{Form, Instruction, Row, Scope as At, Source, Usage, VOID};
     pub use super::super::types::Ty::T;
-    pub use super::super::types::{Access, Class, Generic, Ty};
+    pub use super::super::types::{Access, Class, Generic, Pointee, Ty};
     pub use crate::mangle::Primitive;
     pub use crate::spirv::{ClOp, Op};
 

@@ -6,7 +6,7 @@ const READ: Source = Argument(0, Ty::Opaque(Opaque::ReadPipe));
 const WRITE: Source = Argument(0, Ty::Opaque(Opaque::WritePipe));
 const RESERVATION: Ty = Ty::Opaque(Opaque::ReserveId);
 const RESERVED: Source = Argument(1, RESERVATION);
-const PACKET: Ty = Ty::Pointer(&VOID, Access::Generic);
+const PACKET: Ty = Ty::Pointer(Pointee::VOID, Access::Generic);
 const GROUP: Source = Scope(At::Named);
 
 const fn int(index: usize) -> Source {
@@ -62,10 +62,10 @@ pub const PIPES: &[Row] = &[
 
 const QUEUE: Ty = Ty::Opaque(Opaque::Queue);
 const EVENT: Ty = Ty::Opaque(Opaque::DeviceEvent);
-const WAIT_LIST: Ty = Ty::Pointer(&EVENT, Access::ReadGeneric);
-const DONE: Ty = Ty::Pointer(&EVENT, Access::Generic);
-const MEMORY: Ty = Ty::Pointer(&VOID, Access::Read);
-const SIZES: Ty = Ty::Pointer(&SIZE, Access::Read);
+const WAIT_LIST: Ty = Ty::Pointer(Pointee::Opaque(Opaque::DeviceEvent), Access::ReadGeneric);
+const DONE: Ty = Ty::Pointer(Pointee::Opaque(Opaque::DeviceEvent), Access::Generic);
+const MEMORY: Ty = Ty::Pointer(Pointee::VOID, Access::Read);
+const SIZES: Ty = Ty::Pointer(Pointee::Size, Access::Read);
 
 /// Stand-ins for the operands of the rows whose form decides them: these give the OpenCL C parameters.
 macro_rules! parameters {
@@ -100,7 +100,7 @@ pub const ENQUEUE: &[Row] = &[
         Op::CaptureEventProfilingInfo,
         ANY,
         VOID,
-        parameters![0: EVENT, 1: INT, 2: Ty::Pointer(&VOID, Access::Write)],
+        parameters![0: EVENT, 1: INT, 2: Ty::Pointer(Pointee::VOID, Access::Write)],
     ),
     core("enqueue_marker", Op::EnqueueMarker, ANY, INT, parameters![0: QUEUE, 1: UINT, 2: WAIT_LIST, 3: DONE]),
     range("ndrange_1D", 1, parameters![0: SIZE]),
