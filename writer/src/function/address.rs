@@ -20,7 +20,13 @@ impl FunctionLowerer<'_, '_> {
         if self.module.types.lanes(ty).is_some() {
             return self.element_pointers(source, ty, base, indices, in_bounds);
         }
-        let (base, mut steps) = (self.pointer(base)?, Ids::new());
+        let base = self.pointer(base)?;
+        // Most have one index, for which the compiler removes the loops.
+        if let [index] = *indices {
+            let step = self.pointer(index)?;
+            return self.index(source, base, &[index], &mut [step], in_bounds);
+        }
+        let mut steps = Ids::new();
         for &index in indices {
             steps.push(self.pointer(index)?);
         }

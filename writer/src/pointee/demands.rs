@@ -36,7 +36,7 @@ fn signature_of(code: &Code, callee: Id) -> Ty {
 }
 
 /// For the lower opcodes, whether an instruction that gives a number demands nothing, and whether any other does not.
-/// Optimised code has few others, and a table tells them apart without a branch.
+/// Most instructions of optimised code are such, and a table tells them from the others with one branch.
 static ONLY_COMPUTES: [[bool; 2]; 256] = {
     const fn is_between(op: Op, first: Op, last: Op) -> bool {
         first.0 <= op.0 && op.0 <= last.0
@@ -65,9 +65,6 @@ fn only_computes(code: &Code, id: Id) -> bool {
 /// instruction.
 #[inline(always)]
 pub fn for_each(code: &Code, function: Option<Id>, id: Id, mut demand: impl FnMut(usize, Id, Demand)) {
-    if only_computes(code, id) {
-        return;
-    }
     match (code[id].op, code.operands(id)) {
         (Op::Load, &[Operand::Id(pointer), ..]) => demand(0, pointer, Demand::Holds(id)),
         (Op::Store, &[Operand::Id(pointer), Operand::Id(value), ..]) => demand(0, pointer, Demand::Holds(value)),
@@ -75,6 +72,7 @@ pub fn for_each(code: &Code, function: Option<Id>, id: Id, mut demand: impl FnMu
             let steps_over_pointers = code.types.storage(source).is_some();
             demand(1, base, if steps_over_pointers { Demand::Like(id) } else { Demand::Accesses(source) });
         }
+        _ if only_computes(code, id) => {}
         _ => of_rarer(code, function, id, |position, it| demand(position, code.id_operand(id, position), it)),
     }
 }

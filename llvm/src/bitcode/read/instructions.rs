@@ -116,11 +116,18 @@ impl BodyDecoder<'_, '_, '_> {
     #[inline(never)]
     fn element_pointer(&mut self, mut fields: Fields, operands: &mut Gathered) -> Result<bool> {
         let (bits, opcode) = (fields.next()?, Opcode::ElementPointer { source: self.ty(&mut fields)? });
+        let (head, base) = (Head::new(opcode, Flags::from_bitcode(opcode, bits)), self.typed_value(&mut fields)?);
+        // Most have one index, and so need no list.
+        if fields.0.len() == 1 {
+            let (index, ty) = self.typed_value(&mut fields)?;
+            return self.add(head, &[base.0, index], &[base.1, ty], fields);
+        }
         operands.clear();
+        operands.push(base);
         while !fields.0.is_empty() {
             operands.push(self.typed_value(&mut fields)?);
         }
-        self.add(Head::new(opcode, Flags::from_bitcode(opcode, bits)), &operands.values, &operands.types, fields)
+        self.add(head, &operands.values, &operands.types, fields)
     }
 
     #[inline(never)]
