@@ -90,3 +90,15 @@ impl<const N: usize> PartialEq<&str> for Text<N> {
         self.as_bytes() == other.as_bytes()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_text_ends_where_it_was_given() {
+        const ROWS: [(Text<4>, u8); 3] = Text::rows([("full", 1), ("é", 2), ("", 3)]);
+        assert_eq!(ROWS.iter().map(|row| (&*row.0, row.1)).collect::<Vec<_>>(), [("full", 1), ("é", 2), ("", 3)]);
+        assert!(ROWS[1].0 == "é" && ROWS[1].0 != "é\0");
+    }
+}
