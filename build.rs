@@ -44,16 +44,18 @@ fn main() -> io::Result<()> {
 /// Each name ends in a hash, which tells the instances of a generic function apart, and which changes with the compiler
 /// and the dependencies. So a second list takes the names with any hash. A name that the program lacks does no harm.
 ///
-/// They start at a huge page, both of the file and in memory, so that one fault maps them all. The constants before them
-/// are padded to fill one too. What runs before `main` lies far behind them: `src/main.rs` says why.
+/// They start at a huge page, both of the file and in memory, so that one fault maps them all. The constants are padded
+/// to fill the one before. What is needed before `main` lies far from both: `src/main.rs` says why.
 fn put_usual_functions_together(folder: &Path) -> io::Result<()> {
     let list = fs::read_to_string(USUAL_FUNCTIONS)?;
     let (members, names): (Vec<_>, Vec<_>) = list.lines().partition(|line| line.ends_with(".o"));
     let mut loose: Vec<_> =
         names.iter().filter_map(|name| Some(format!("{}17h*", name.rsplit_once("17h")?.0))).collect();
     loose.dedup();
-    let mut script = String::from("SECTIONS { .padding : { BYTE(0); . = ALIGN(2M); } } INSERT AFTER .eh_frame;\n");
-    script += "SECTIONS { .text.usual : { start_of_code = .;\n";
+    let mut script =
+        String::from("SECTIONS { .rodata.start : { *libc.a:*(.rodata .rodata.*) BYTE(0); . = ALIGN(2M); }\n");
+    script += ".rodata : { start_of_constants = .; *(.rodata .rodata.*) . = ALIGN(2M); } } INSERT AFTER .eh_frame;\n";
+    script += "SECTIONS { .text.usual : {\n";
     for pattern in names.into_iter().chain(loose.iter().map(String::as_str)) {
         script += &format!("*(.text.{pattern} .text.unlikely.{pattern})\n");
     }

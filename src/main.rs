@@ -27,19 +27,19 @@ extern "C" fn main(count: std::ffi::c_int, arguments: *const *const std::ffi::c_
     cli::run((0..count as usize).map(|index| OsStr::from_bytes(argument(index).to_bytes()).to_owned()))
 }
 
-/// Asks the system to read the program's code from the disk in huge pages, which saves every later run about a tenth
-/// of its time. That works only where it has read no small page yet, so none of the usual functions may run before.
+/// Asks the system to read the program's constants and code from the disk in huge pages, which saves every later run
+/// about a tenth of its time. That works only where it has read no small page yet, so nothing may use them before.
 #[cfg(usual_functions_together)]
 #[allow(unsafe_code)]
 #[inline(always)]
 fn read_code_in_huge_pages() {
     // `build.rs` has the linker define these.
     unsafe extern "C" {
-        static start_of_code: u8;
+        static start_of_constants: u8;
         static end_of_code: u8;
     }
-    let start = &raw const start_of_code;
-    let bytes = (&raw const end_of_code).addr() - start.addr();
+    let start = &raw const start_of_constants;
+    let bytes = (&raw const end_of_code).addr().saturating_sub(start.addr());
     // SAFETY: advice changes no memory.
     unsafe { libc::madvise(start.cast_mut().cast(), bytes, libc::MADV_HUGEPAGE) };
 }
