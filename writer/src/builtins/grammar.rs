@@ -18,7 +18,7 @@ pub fn takes_plain_ids(instruction: Instruction, count: usize) -> bool {
 
 impl Site<'_, '_, '_> {
     pub(super) fn by_grammar(&mut self, instruction: Instruction, values: &[Id]) -> Result<Operands> {
-        // The next one is the last.
+        // This is a stack, so the next operand stands last.
         let mut pending: SmallVec<[&OperandSpec; 8]> = instruction.operands().iter().rev().collect();
         let mut operands = Operands::new();
         for &value in values {

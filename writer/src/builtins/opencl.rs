@@ -87,6 +87,13 @@ impl Site<'_, '_, '_> {
                 _ => operands.push(self.operand(found, source)?),
             }
         }
+        // The sampler joins its image last, right before the use, which is where a sampled image of the IR is put too.
+        if found.row.operands.first() == Some(&Source::Sampled) {
+            let (image, sampler, builder) = (operands[0], self.arguments[1], self.builder());
+            let image_type = builder.ty(image);
+            let ty = builder.code.types.other(Op::TypeSampledImage, &[Operand::Type(image_type)]);
+            operands[0] = builder.op(Op::SampledImage, ty, &[image, sampler]);
+        }
         Ok(operands)
     }
 
@@ -123,12 +130,7 @@ impl Site<'_, '_, '_> {
             }
             (Source::Constant(_, bits), Some(ty)) => self.builder().constant(ty, bits.into()),
             (Source::Expected(index), Some(ty)) => self.load(self.arguments[index], ty),
-            (Source::Sampled, _) => {
-                let (image, sampler, builder) = (self.arguments[0], self.arguments[1], self.builder());
-                let image_type = builder.ty(image);
-                let ty = builder.code.types.other(Op::TypeSampledImage, &[Operand::Type(image_type)]);
-                builder.op(Op::SampledImage, ty, &[image, sampler])
-            }
+            (Source::Sampled, _) => self.arguments[0],
             (Source::Scope(Scope::Argument(index, default)), _) => match self.word(index) {
                 Some(scope) => recoded(self.builder(), scope, recode::SCOPE).id(),
                 None => self.builder().u32(default),
