@@ -201,6 +201,12 @@ impl OperandKind {
         all.binary_search_by_key(&value, |enumerant| enumerant.value).ok().map(|row| &all[row])
     }
 
+    /// Gives the values of the enumerants that a word stands for: each bit of a mask, or else the word itself.
+    pub fn parts(self, word: u32) -> impl Iterator<Item = u32> {
+        let is_mask = self.category() == Category::BitEnum;
+        set_bits(if is_mask { word } else { 0 }).chain((!is_mask).then_some(word))
+    }
+
     pub fn enumerant_named(self, name: &str) -> Option<&'static Enumerant> {
         self.enumerants().iter().find(|enumerant| enumerant.name() == name || enumerant.aliases().any(|it| it == name))
     }

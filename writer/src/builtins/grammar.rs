@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 use spivot_common::registry::{Instruction, semantics};
-use spivot_common::spirv::grammar::{Category, OperandSpec, Quantifier, set_bits};
+use spivot_common::spirv::grammar::{Category, OperandSpec, Quantifier};
 use spivot_common::spirv::{OperandKind, Scope};
 use spivot_common::{Error, Result};
 
@@ -28,8 +28,8 @@ impl Site<'_, '_, '_> {
             }
             let operand = if spec.kind == OperandKind::IdRef { value.into() } else { self.as_kind(spec, value)? };
             if let Operand::Enum(kind, word) = operand {
-                let (is_mask, start) = (kind.category() == Category::BitEnum, pending.len());
-                for part in set_bits(if is_mask { word } else { 0 }).chain((!is_mask).then_some(word)) {
+                let start = pending.len();
+                for part in kind.parts(word) {
                     let enumerant =
                         kind.enumerant(part).ok_or_else(|| self.bad_operand(spec, &format!("cannot be {word}")))?;
                     if !self.target().could_meet(&enumerant.needs) && !self.is_emulated(instruction) {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashSet;
 use spivot_common::consumer::{Extension, Provider, Target};
-use spivot_common::spirv::grammar::{self, Category, set_bits};
+use spivot_common::spirv::grammar;
 use spivot_common::spirv::{Capability, Op, OperandKind, Version};
 use spivot_common::{Error, Result};
 use spivot_llvm::room::usual_set;
@@ -110,8 +110,7 @@ impl<'a> Needs<'a> {
 
     #[cold]
     fn new_enumerant(&mut self, kind: OperandKind, value: u32) -> Result<()> {
-        let is_mask = kind.category() == Category::BitEnum;
-        for value in set_bits(if is_mask { value } else { 0 }).chain((!is_mask).then_some(value)) {
+        for value in kind.parts(value) {
             let info =
                 kind.enumerant(value).ok_or_else(|| Error::unsupported(format!("{kind:?} {value} is unknown")))?;
             self.feature(&info.needs, || format!("{kind:?} {}", info.name()))?;

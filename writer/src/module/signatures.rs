@@ -8,7 +8,7 @@ use spivot_common::mangle::{self, Primitive, Symbol};
 use spivot_llvm::ir::{self, Attr};
 
 use super::ModuleLowerer;
-use crate::code::{Id, Ty, Type};
+use crate::code::{Id, Ty};
 
 impl ModuleLowerer<'_, '_> {
     pub(super) fn fix_linked_pointees(&mut self, function: &ir::Function, parameters: &[Id]) {
@@ -41,7 +41,7 @@ impl ModuleLowerer<'_, '_> {
         match *ty.unqualified() {
             mangle::Type::Primitive(primitive) => match (primitive.integer_width(), primitive.float_width()) {
                 (Some(bits @ (8 | 16 | 32 | 64)), _) => Some(self.builder.code.types.int(bits)),
-                (_, Some(bits @ (16 | 32 | 64))) => Some(self.builder.code.types.intern(Type::Float(bits, None))),
+                (_, Some(bits @ (16 | 32 | 64))) => Some(self.builder.code.types.float(bits)),
                 _ => None,
             },
             mangle::Type::Vector(lanes @ (2..=4 | 8 | 16), ref lane)
