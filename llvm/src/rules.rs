@@ -9,35 +9,56 @@ use crate::ir::{
 pub type Rule = &'static str;
 
 /// The type of an instruction's result, which the module may not have yet.
+///
+/// It is a type in the low half, and in the high half the lanes of a vector of that type, or 0. An enum would be copied
+/// through memory in parts, which stalls the processor for longer than a rule takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ResultType {
-    Known(TypeId),
-    Vector(TypeId, u32),
-    /// A struct of this type and `i1`.
-    WithFlag(TypeId),
-}
+pub struct ResultType(u64);
 
 impl ResultType {
+    /// This bit, which no type's handle has, stands for a struct of the type and `i1`.
+    const WITH_FLAG: u64 = 1 << 31;
+
+    #[inline(always)]
+    pub fn known(ty: TypeId) -> Self {
+        Self(ty.0.into())
+    }
+
+    fn vector(element: TypeId, lanes: u32) -> Self {
+        Self(u64::from(lanes) << 32 | u64::from(element.0))
+    }
+
+    fn with_flag(ty: TypeId) -> Self {
+        Self(Self::WITH_FLAG | u64::from(ty.0))
+    }
+
+    #[inline(always)]
+    fn as_known(self) -> Option<TypeId> {
+        (self.0 < Self::WITH_FLAG).then_some(TypeId(self.0 as u32))
+    }
+
+    /// Describes a type that is not simply known.
     fn kind(self) -> TypeKind {
-        match self {
-            Self::Known(_) => unreachable!("the type needs no looking up"),
-            Self::Vector(element, lanes) => TypeKind::Vector(element, lanes),
-            Self::WithFlag(ty) => TypeKind::Struct(Struct { members: [ty, TypeId::BOOL].into(), ..Struct::default() }),
+        let ty = TypeId((self.0 % Self::WITH_FLAG) as u32);
+        match (self.0 >> 32) as u32 {
+            0 => TypeKind::Struct(Struct { members: [ty, TypeId::BOOL].into(), ..Struct::default() }),
+            lanes => TypeKind::Vector(ty, lanes),
         }
     }
 
     #[inline(always)]
     pub fn find(self, types: &Types) -> Option<TypeId> {
-        if let Self::Known(ty) = self { Some(ty) } else { self.look_up(types) }
+        self.as_known().or_else(|| self.look_up(types))
     }
 
+    #[inline(never)]
     fn look_up(self, types: &Types) -> Option<TypeId> {
         types.find(&self.kind())
     }
 
     #[inline(always)]
     pub fn intern(self, types: &mut Types) -> TypeId {
-        if let Self::Known(ty) = self { ty } else { types.intern(self.kind()) }
+        if let Some(ty) = self.as_known() { ty } else { types.intern(self.kind()) }
     }
 }
 
@@ -95,7 +116,7 @@ impl Rules<'_> {
     }
 
     fn booleans_like(self, ty: TypeId) -> ResultType {
-        self.types.lanes(ty).map_or(ResultType::Known(TypeId::BOOL), |lanes| ResultType::Vector(TypeId::BOOL, lanes))
+        self.types.lanes(ty).map_or(ResultType::known(TypeId::BOOL), |lanes| ResultType::vector(TypeId::BOOL, lanes))
     }
 
     /// Checks the operands, which have the types `given`. `stated` is the result's type where the operands do not
@@ -147,7 +168,7 @@ impl Rules<'_> {
             }
             _ => return self.check_rarer(opcode, stated, operands, given),
         };
-        Ok(ResultType::Known(ty))
+        Ok(ResultType::known(ty))
     }
 
     fn check_rarer(
@@ -202,7 +223,7 @@ impl Rules<'_> {
                     matches!(failure, Ordering::Relaxed | Ordering::Acquire | Ordering::SequentiallyConsistent);
                 let is_compared = self.is_scalar_int(desired) || self.is_pointer(desired);
                 require(expected == desired && is_compared && may_fail_so, ATOMIC)?;
-                return Ok(ResultType::WithFlag(desired));
+                return Ok(ResultType::with_flag(desired));
             }
             (Opcode::ReadModifyWrite(access, op), &[pointer, value]) => {
                 self.check_access(access, pointer, value, [Ordering::NotAtomic, Ordering::Unordered])?;
@@ -222,7 +243,7 @@ impl Rules<'_> {
             (Opcode::Shuffle, &[left, right, mask]) => {
                 let lanes = self.shuffled_lanes(left, operands[2], mask).filter(|_| left == right);
                 let rule = "a shuffle needs two vectors of one component type, and components that they have";
-                return Ok(ResultType::Vector(types.scalar(left), lanes.ok_or(rule)?));
+                return Ok(ResultType::vector(types.scalar(left), lanes.ok_or(rule)?));
             }
             (Opcode::ExtractValue, &[whole, _, ..]) => (true, "", self.member_at(whole, &operands[1..]).ok_or(PATH)?),
             (Opcode::InsertValue, &[whole, member, _, ..]) => {
@@ -236,7 +257,7 @@ impl Rules<'_> {
             ),
             _ => return Err("the instruction has the wrong number of operands"),
         };
-        require(holds, rule).map(|()| ResultType::Known(ty))
+        require(holds, rule).map(|()| ResultType::known(ty))
     }
 
     #[inline(always)]
@@ -283,7 +304,7 @@ impl Rules<'_> {
             && self.is_pointer(base)
             && self.types.is_sized(source)
         {
-            return Ok(ResultType::Known(base));
+            return Ok(ResultType::known(base));
         }
         self.check_path(source, operands, given)
     }
@@ -307,8 +328,8 @@ impl Rules<'_> {
             };
         }
         Ok(match lanes {
-            Some(lanes) if types.lanes(given[0]).is_none() => ResultType::Vector(given[0], lanes),
-            _ => ResultType::Known(given[0]),
+            Some(lanes) if types.lanes(given[0]).is_none() => ResultType::vector(given[0], lanes),
+            _ => ResultType::known(given[0]),
         })
     }
 

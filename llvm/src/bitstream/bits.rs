@@ -15,7 +15,7 @@ pub struct Bits<'b> {
 }
 
 /// An encoding of one number, in a form that is read without a branch on its kind.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Scalar {
     width: u8,
     mask: u32,
@@ -45,19 +45,13 @@ pub trait Chunks {
     /// Chunks beyond 64 bits are left for the next field, which only damaged input has.
     #[inline(always)]
     fn number(&mut self, scalar: &Scalar) -> u64 {
-        let mut chunk = self.chunk(scalar);
-        if chunk & scalar.continues == 0 {
-            return u64::from(chunk) | scalar.literal;
+        // The mark is the bit of the number which says that a chunk follows. That chunk starts in its place.
+        let (mut number, mut mark) = (u64::from(self.chunk(scalar)), u64::from(scalar.continues));
+        while number & mark != 0 {
+            number = (number ^ mark) | u64::from(self.chunk(scalar)).wrapping_mul(mark);
+            mark = mark.wrapping_mul(scalar.continues.into());
         }
-        let (mut value, mut shift) = (u64::from(chunk ^ scalar.continues), scalar.width - 1);
-        loop {
-            chunk = self.chunk(scalar);
-            value |= u64::from(chunk & !scalar.continues) << shift;
-            shift += scalar.width - 1;
-            if chunk & scalar.continues == 0 || shift >= 64 {
-                return value;
-            }
-        }
+        number | scalar.literal
     }
 }
 

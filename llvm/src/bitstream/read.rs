@@ -71,11 +71,11 @@ impl<'b> Block<'b> {
         if is_read { Ok(Entry::Record) } else { self.next_of_any_kind(known, record) }
     }
 
-    /// Reads the next entry if it is a usual record with an abbreviation, and lies in one word. If not, it stays.
+    /// Reads the next entry if it is a record with a short abbreviation, and lies in one word. If not, it stays.
     #[inline(never)]
     fn next_short_record(&mut self, record: &mut Record<'b>) -> Option<()> {
         let mut word = self.bits.word()?;
-        self.defined_abbreviation(word.chunk(&self.ids).into())?.read_usual(&mut word, record)?;
+        self.defined_abbreviation(word.chunk(&self.ids).into())?.short.as_ref()?.read(&mut word, record)?;
         self.bits.position = Some(self.bits.position + word.used()?).filter(|&end| end <= self.bits.end)?;
         Some(())
     }

@@ -37,8 +37,48 @@ impl std::ops::Deref for Numbers {
     }
 }
 
+/// The form of most abbreviations, which is read without a loop: a literal code, a few numbers, and perhaps an array of
+/// numbers in chunks of 6 bits.
+#[derive(Clone)]
+pub struct Short {
+    code: u32,
+    /// Those from `length` on take no bits.
+    fields: [Scalar; 4],
+    length: u8,
+    has_array: bool,
+}
+
+impl Short {
+    fn new(code: u32, given: &[Scalar], element: Option<Scalar>) -> Option<Self> {
+        let mut fields = [Scalar::literal(0); 4];
+        fields.get_mut(..given.len())?.copy_from_slice(given);
+        let short = Self { code, fields, length: given.len() as u8, has_array: element.is_some() };
+        element.is_none_or(|element| element == SIX_BIT_CHUNKS).then_some(short)
+    }
+
+    /// Reads a whole record, if it has no more fields than is usual.
+    #[inline(always)]
+    pub fn read(&self, word: &mut impl Chunks, record: &mut Record) -> Option<()> {
+        let room = record.fields.room.first_chunk_mut::<USUAL_ROOM>()?;
+        let ([first, second, third, fourth], mut length) = (&self.fields, usize::from(self.length));
+        room[0] = word.number(first);
+        room[1] = word.number(second);
+        room[2] = word.number(third);
+        room[3] = word.number(fourth);
+        if self.has_array {
+            for _ in 0..word.number(&SIX_BIT_CHUNKS) {
+                *room.get_mut(length)? = word.number(&SIX_BIT_CHUNKS);
+                length += 1;
+            }
+        }
+        (record.code, record.fields.length, record.blob) = (self.code, length, &[]);
+        Some(())
+    }
+}
+
 #[derive(Clone)]
 pub struct Abbreviation {
+    pub short: Option<Short>,
     code: Scalar,
     /// The code, if it is a literal and the fields are only numbers.
     usual_code: Option<u32>,
@@ -53,6 +93,7 @@ impl Abbreviation {
     #[inline(always)]
     pub fn unabbreviated() -> &'static Self {
         static PLAIN: Abbreviation = Abbreviation {
+            short: None,
             code: SIX_BIT_CHUNKS,
             usual_code: None,
             fields: Vec::new(),
@@ -77,10 +118,18 @@ impl Abbreviation {
             [scalars @ .., Blob] | scalars => (scalars, None),
         };
         let (code, fields) = scalars.split_first()?;
-        let (code, fields) = (scalar(code)?, fields.iter().map(scalar).collect::<Option<_>>()?);
+        let (code, fields) = (scalar(code)?, fields.iter().map(scalar).collect::<Option<Vec<_>>>()?);
         let is_special = parts.iter().any(|part| matches!(part, Char6 | Blob));
         let usual_code = if let (Literal(code), false) = (parts[0], is_special) { code.try_into().ok() } else { None };
-        Some(Self { code, usual_code, fields, element, special_parts: if is_special { parts } else { Vec::new() } })
+        let short = usual_code.and_then(|code| Short::new(code, &fields, element));
+        Some(Self {
+            short,
+            code,
+            usual_code,
+            fields,
+            element,
+            special_parts: if is_special { parts } else { Vec::new() },
+        })
     }
 
     /// Reads a whole record, if its code is a literal, its fields are only numbers, and it has room for them.

@@ -7,8 +7,8 @@ use crate::spelling::attributes::ASYNCHRONOUS_TABLE;
 const DENORMAL_MODES: [&str; 4] = ["ieee", "preserve-sign", "positive-zero", "dynamic"];
 
 /// Makes the set of a parameter or a result.
-pub fn of_value(stated: impl IntoIterator<Item = Attribute>, detail: Detail) -> AttributeSet {
-    let mut all = Vec::new();
+pub fn of_value(stated: Vec<Attribute>, detail: Detail) -> AttributeSet {
+    let mut all = Vec::with_capacity(stated.len());
     for attribute in stated {
         match attribute {
             Attribute::Flag(Attr::NoCapture) => all.push(Attribute::NO_CAPTURE),
@@ -28,14 +28,12 @@ pub fn of_value(stated: impl IntoIterator<Item = Attribute>, detail: Detail) -> 
 }
 
 /// Makes the set of a function or a call.
-pub fn of_function(stated: impl IntoIterator<Item = Attribute>, detail: Detail) -> AttributeSet {
-    let (mut all, mut effects) = (Vec::new(), MemoryEffects::ANY);
-    for attribute in stated {
-        match OLD_MEMORY_ATTRIBUTES.iter().find(|row| attribute.kind() == Some(row.0)) {
-            Some((_, allowed)) => effects.0 &= allowed.0,
-            None => all.push(attribute),
-        }
-    }
+pub fn of_function(mut all: Vec<Attribute>, detail: Detail) -> AttributeSet {
+    let mut effects = MemoryEffects::ANY;
+    all.retain(|attribute| {
+        let old = OLD_MEMORY_ATTRIBUTES.iter().find(|row| attribute.kind() == Some(row.0));
+        old.inspect(|(_, allowed)| effects.0 &= allowed.0).is_none()
+    });
     if effects != MemoryEffects::ANY {
         all.push(Attribute::memory(effects));
     }

@@ -50,7 +50,7 @@ pub fn excuse(
 ) -> Result<ResultType> {
     let as_pointers = match (opcode, given) {
         (Opcode::Cast(Cast::BitCast), &[from]) if has_bytes && steps_of_byte_cast(types, from, stated).is_some() => {
-            return Ok(ResultType::Known(stated));
+            return Ok(ResultType::known(stated));
         }
         (Opcode::Cast(_), &[from]) => [from, stated],
         (Opcode::Store(_), &[_, pointer]) => [pointer; 2],

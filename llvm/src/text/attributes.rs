@@ -143,7 +143,7 @@ impl Parser<'_, '_> {
             .iter()
             .filter_map(|it| if let Stated::At(place, one) = it { Some((*place, one)) } else { None });
         for run in placed.collect::<Vec<_>>().chunk_by(|left, right| left.0 == right.0) {
-            let set = of_value(run.iter().map(|&(_, attribute)| attribute.clone()), self.names.detail);
+            let set = of_value(run.iter().map(|&(_, attribute)| attribute.clone()).collect(), self.names.detail);
             match run[0].0 {
                 Place::Result => list.result = set,
                 Place::Parameter(index) if !set.all().is_empty() => *list.parameter_mut(index as usize) = set,

@@ -183,32 +183,21 @@ impl<'b> BodyDecoder<'_, '_, 'b> {
         Ok(Location { line, column, scope, inlined_at, marks })
     }
 
-    /// Decodes one record. Gives false if it needs a type that the module lacks.
+    /// Decodes a record that gives the last instruction its location.
     #[inline(always)]
-    fn record(&mut self, record: &Record, operands: &mut Gathered) -> Result<bool> {
-        match record.code {
-            code::LOCATION => {
-                self.last_location = self.add_location(self.location(record)?);
-                self.locate_last();
-            }
-            code::SAME_LOCATION => self.locate_last(),
-            code::DEBUG_VALUE..=code::DEBUG_DECLARE_VALUE => self.debug_record(record)?,
-            code::OPERAND_BUNDLE if self.decoder.detail.is_everything() => self.bundle(record)?,
-            code::OPERAND_BUNDLE | code::BLOCK_ADDRESS_USERS => {}
-            _ => return self.instruction(record, operands),
+    pub(super) fn locate(&mut self, record: &Record) -> Result<()> {
+        if record.code == code::LOCATION {
+            self.last_location = self.add_location(self.location(record)?);
         }
-        Ok(true)
+        if let Some(last) = self.last {
+            self.decoded.body.all_mut()[last].location = self.last_location;
+        }
+        Ok(())
     }
 
     pub(super) fn add_location(&mut self, location: Location) -> u32 {
         self.decoded.body.locations.push(location);
         self.decoded.body.locations.len() as u32
-    }
-
-    fn locate_last(&mut self) {
-        if let Some(last) = self.last {
-            self.decoded.body.all_mut()[last].location = self.last_location;
-        }
     }
 
     fn end_block(&mut self) {

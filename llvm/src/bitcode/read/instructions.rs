@@ -37,9 +37,10 @@ impl Head {
 }
 
 impl BodyDecoder<'_, '_, '_> {
-    /// Decodes an instruction and appends it. Gives false if the module lacks the type of its result.
+    /// Decodes an instruction and appends it, or else what a record adds to one. Gives false if the module lacks the type
+    /// of a result.
     #[inline(always)]
-    pub(super) fn instruction(&mut self, record: &Record, operands: &mut Gathered) -> Result<bool> {
+    pub(super) fn record(&mut self, record: &Record, operands: &mut Gathered) -> Result<bool> {
         let fields = Fields(&record.fields);
         match record.code {
             code::LOAD => self.load::<false>(fields),
@@ -47,9 +48,16 @@ impl BodyDecoder<'_, '_, '_> {
             code::GEP => self.element_pointer(fields, operands),
             code::BINARY => self.binary(fields),
             code::CAST => self.cast(fields),
-            code::ATOMIC_LOAD => self.load::<true>(fields),
+            code::COMPARE => self.compare(fields),
+            code::EXTRACT_ELEMENT => self.extract_element(fields),
+            code::INSERT_ELEMENT | code::SHUFFLE | code::SELECT => self.ternary(record.code, fields),
+            code::ATOMIC_LOAD => self.atomic_load(fields),
             code::ATOMIC_STORE => self.store::<true>(fields),
             code::RESUME | code::LANDING_PAD..=code::CATCH_SWITCH => self.unwinding(record.code, fields).map(|()| true),
+            code::LOCATION | code::SAME_LOCATION => self.locate(record).map(|()| true),
+            code::DEBUG_VALUE..=code::DEBUG_DECLARE_VALUE => self.debug_record(record).map(|()| true),
+            code::OPERAND_BUNDLE if self.decoder.detail.is_everything() => self.bundle(record).map(|()| true),
+            code::OPERAND_BUNDLE | code::BLOCK_ADDRESS_USERS => Ok(true),
             code => self.rarer(code, fields, operands),
         }
     }
@@ -84,11 +92,16 @@ impl BodyDecoder<'_, '_, '_> {
         Ok((if is_atomic { self.ordered(access, fields)? } else { access }, flags))
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn load<const IS_ATOMIC: bool>(&mut self, mut fields: Fields) -> Result<bool> {
         let ((pointer, pointer_type), stated) = (self.typed_value(&mut fields)?, self.ty(&mut fields)?);
         let (access, flags) = self.access(&mut fields, stated, IS_ATOMIC)?;
         self.add(Head { opcode: Opcode::Load(access), stated, flags }, &[pointer], &[pointer_type], fields)
+    }
+
+    #[inline(never)]
+    fn atomic_load(&mut self, fields: Fields) -> Result<bool> {
+        self.load::<true>(fields)
     }
 
     #[inline(never)]
@@ -111,6 +124,34 @@ impl BodyDecoder<'_, '_, '_> {
         let ((value, from), stated) = (self.typed_value(&mut fields)?, self.ty(&mut fields)?);
         let (opcode, mark) = cast_opcode(self.types, fields.next()?, from, stated)?;
         self.add(Head { opcode, stated, flags: mark | fields.flags(opcode) }, &[value], &[from], fields)
+    }
+
+    #[inline(never)]
+    fn compare(&mut self, mut fields: Fields) -> Result<bool> {
+        let (left, ty) = self.typed_value(&mut fields)?;
+        let (right, right_type) = self.value(&mut fields, ty)?;
+        let opcode = compare_opcode(fields.next()?)?;
+        self.add(Head::new(opcode, fields.flags(opcode)), &[left, right], &[ty, right_type], fields)
+    }
+
+    #[inline(never)]
+    fn extract_element(&mut self, mut fields: Fields) -> Result<bool> {
+        let ((vector, ty), (index, index_type)) = (self.typed_value(&mut fields)?, self.typed_value(&mut fields)?);
+        self.add(Head::plain(Opcode::ExtractElement), &[vector, index], &[ty, index_type], fields)
+    }
+
+    /// Decodes a record whose second operand takes its type from the first.
+    #[inline(never)]
+    fn ternary(&mut self, record: u32, mut fields: Fields) -> Result<bool> {
+        let first = self.typed_value(&mut fields)?;
+        let ty = if record == code::INSERT_ELEMENT { self.types.scalar(first.1) } else { first.1 };
+        let (second, third) = (self.value(&mut fields, ty)?, self.typed_value(&mut fields)?);
+        let (head, operands) = match record {
+            code::SELECT => (Head::new(Opcode::Select, fields.fast_math()), [third, first, second]),
+            code::SHUFFLE => (Head::plain(Opcode::Shuffle), [first, second, third]),
+            _ => (Head::plain(Opcode::InsertElement), [first, second, third]),
+        };
+        self.add(head, &operands.map(|it| it.0), &operands.map(|it| it.1), fields)
     }
 
     #[inline(never)]
@@ -199,7 +240,7 @@ impl BodyDecoder<'_, '_, '_> {
     }
 
     /// Decodes an operand bundle of the call that follows.
-    pub(super) fn bundle(&mut self, record: &Record) -> Result<()> {
+    fn bundle(&mut self, record: &Record) -> Result<()> {
         const IS_METADATA: u64 = 0x8000_0000;
         let (fields, mut operands) = (&mut Fields(&record.fields), Gathered::default());
         let tag = self.decoder.bundle_tags.get(fields.next()? as usize).ok_or_else(|| missing("a bundle's tag"))?;
@@ -262,31 +303,6 @@ impl BodyDecoder<'_, '_, '_> {
                     operands.push(self.target(fields.next()?)?);
                 }
                 Head { opcode: Opcode::Phi, stated, flags: fields.fast_math() }
-            }
-            code::COMPARE => {
-                let ty = self.gather_typed(fields, operands)?;
-                self.gather(fields, ty, operands)?;
-                let opcode = compare_opcode(fields.next()?)?;
-                Head::new(opcode, fields.flags(opcode))
-            }
-            code::SELECT => {
-                let ty = self.gather_typed(fields, operands)?;
-                self.gather(fields, ty, operands)?;
-                self.gather_typed(fields, operands)?;
-                operands.values.rotate_right(1);
-                operands.types.rotate_right(1);
-                Head::new(Opcode::Select, fields.fast_math())
-            }
-            code::EXTRACT_ELEMENT => {
-                self.gather_typed(fields, operands)?;
-                self.gather_typed(fields, operands)?;
-                Head::plain(Opcode::ExtractElement)
-            }
-            code::INSERT_ELEMENT | code::SHUFFLE => {
-                let (vector, is_shuffle) = (self.gather_typed(fields, operands)?, record == code::SHUFFLE);
-                self.gather(fields, if is_shuffle { vector } else { self.types.scalar(vector) }, operands)?;
-                self.gather_typed(fields, operands)?;
-                Head::plain(if is_shuffle { Opcode::Shuffle } else { Opcode::InsertElement })
             }
             code::EXTRACT_VALUE | code::INSERT_VALUE => {
                 self.gather_typed(fields, operands)?;
