@@ -42,6 +42,7 @@ impl Builder<'_> {
     }
 
     /// Loads a value of a type that SPIR-V has, with one instruction.
+    #[inline(always)]
     pub fn load_direct(&mut self, ty: Ty, pointer: Id, options: MemoryOptions) -> Id {
         let [mask, alignment] = options.operands();
         self.emit_in_body(Op::Load, ty, &[pointer.into(), mask, alignment])

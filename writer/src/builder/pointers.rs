@@ -43,12 +43,17 @@ impl Builder<'_> {
     }
 
     /// The first index steps over whole `pointee`s.
+    #[inline(always)]
     pub fn access_chain(&mut self, pointee: Ty, base: Id, indices: &[Id], in_bounds: bool) -> Id {
         // An untyped chain may not step over pointers, so it steps over integers of their size.
         let is_refused = self.code.types.storage(pointee).is_some() && self.allows(Extension::SPV_KHR_untyped_pointers);
         let pointee = if is_refused { self.size_type } else { pointee };
         let op = if in_bounds { Op::InBoundsPtrAccessChain } else { Op::PtrAccessChain };
-        self.emit_with_ids(op, self.code.ty(base), &[Operand::Type(pointee), base.into()], indices)
+        let (ty, pointee) = (self.code.ty(base), Operand::Type(pointee));
+        match *indices {
+            [index] if !self.in_initializer => self.emit_in_body(op, ty, &[pointee, base.into(), index.into()]),
+            _ => self.emit_with_ids(op, ty, &[pointee, base.into()], indices),
+        }
     }
 
     pub fn byte_offset(&mut self, base: Id, bytes: u64) -> Id {

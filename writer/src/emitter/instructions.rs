@@ -14,6 +14,34 @@ impl Emitter<'_> {
         Form::of(inst.op, self.is_untyped_pointer(inst.ty))
     }
 
+    /// Calls `visit` with an instruction, its form and its operands. The commonest shapes get a copy of `visit` each, in
+    /// which the compiler knows the form and the kinds of the operands.
+    #[inline(always)]
+    pub(super) fn with_form<T>(&self, id: Id, visit: impl FnOnce(Inst, &Form, &[Operand]) -> T) -> T {
+        use Operand::{Enum, Id, Literal, Type};
+        let (inst, operands) = (self.code[id], self.code.operands(id));
+        if !self.untyped_pointers {
+            let form = |op| Form::of(op, false);
+            match (inst.op, operands) {
+                (Op::Load, &[Id(pointer), Enum(kind, mask), Literal(alignment)]) => {
+                    return visit(inst, form(Op::Load), &[Id(pointer), Enum(kind, mask), Literal(alignment)]);
+                }
+                (Op::Store, &[Id(pointer), Id(value), Enum(kind, mask), Literal(alignment)]) => {
+                    return visit(
+                        inst,
+                        form(Op::Store),
+                        &[Id(pointer), Id(value), Enum(kind, mask), Literal(alignment)],
+                    );
+                }
+                (Op::InBoundsPtrAccessChain, &[Type(source), Id(base), Id(index)]) => {
+                    return visit(inst, form(Op::InBoundsPtrAccessChain), &[Type(source), Id(base), Id(index)]);
+                }
+                _ => {}
+            }
+        }
+        visit(inst, self.form(&inst), operands)
+    }
+
     /// Numbers an instruction and all that it uses, and notes what it needs. Returns its length in words.
     #[inline]
     pub fn number_instruction(&mut self, id: Id) -> Result<usize> {
@@ -44,8 +72,15 @@ impl Emitter<'_> {
     /// Writes an instruction that has been numbered to the start of `out`. Gives its length in words.
     #[inline(always)]
     pub fn encode(&self, id: Id, out: &mut [[u8; 4]]) -> usize {
-        let (inst, operands) = (&self.code[id], self.code.operands(id));
-        let form = self.form(inst);
+        self.with_form(
+            id,
+            #[inline(always)]
+            |inst, form, operands| self.encode_in_form(id, inst, form, operands, out),
+        )
+    }
+
+    #[inline(always)]
+    fn encode_in_form(&self, id: Id, inst: Inst, form: &Form, operands: &[Operand], out: &mut [[u8; 4]]) -> usize {
         let (operands, head) = (&operands[form.skipped.into()..], usize::from(form.head));
         let out = &mut out[..head + operands.len()];
         out[0] = ((out.len() as u32) << 16 | u32::from(form.op(inst.op).0)).to_le_bytes();
@@ -55,7 +90,7 @@ impl Emitter<'_> {
             out[1] = self.numbers[id].to_le_bytes();
         }
         if form.has_prefix {
-            out[head - 1] = self.prefix(inst).to_le_bytes();
+            out[head - 1] = self.prefix(&self.code[id]).to_le_bytes();
         }
         for (word, &operand) in out[head..].iter_mut().zip(operands) {
             *word = self.word_of(operand).to_le_bytes();
@@ -91,7 +126,7 @@ impl Emitter<'_> {
     /// Numbers an instruction, and gives its opcode and the words that follow it.
     pub fn words_of(&mut self, id: Id) -> Result<(Op, Words)> {
         let mut words = SmallVec::<[[u8; 4]; 16]>::from_elem([0; 4], self.number_instruction(id)?);
-        self.encode(id, &mut words);
+        self.encode_in_form(id, self.code[id], self.form(&self.code[id]), self.code.operands(id), &mut words);
         Ok((Op(u32::from_le_bytes(words[0]) as u16), words[1..].iter().map(|&word| u32::from_le_bytes(word)).collect()))
     }
 

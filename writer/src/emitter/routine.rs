@@ -9,7 +9,8 @@ use spivot_llvm::handle::Table;
 use spivot_llvm::parallel;
 
 use super::Emitter;
-use crate::code::{Code, Function, Id, Operand, Ty, pseudo};
+use super::form::Form;
+use crate::code::{Code, Function, Id, Inst, Operand, Ty, pseudo};
 
 #[derive(Clone, Copy)]
 pub struct Routine {
@@ -96,7 +97,11 @@ impl Emitter<'_> {
         let mut routines = vec![Routine { length: 0, has_result: false }; function.body.len()];
         for (routine, &id) in routines.iter_mut().zip(&function.body) {
             if !matches!(self.code[id].op, pseudo::DEBUG_RECORD | Op::LoopMerge) {
-                *routine = self.routine(id, seen);
+                *routine = self.with_form(
+                    id,
+                    #[inline(always)]
+                    |inst, form, operands| self.routine(id, inst, form, operands, seen),
+                );
             }
         }
         let mut leads = std::mem::take(&mut seen.leads);
@@ -106,9 +111,7 @@ impl Emitter<'_> {
     }
 
     #[inline(always)]
-    fn routine(&self, id: Id, seen: &mut Seen) -> Routine {
-        let (inst, operands) = (&self.code[id], self.code.operands(id));
-        let form = self.form(inst);
+    fn routine(&self, id: Id, inst: Inst, form: &Form, operands: &[Operand], seen: &mut Seen) -> Routine {
         let op = form.op(inst.op);
         let mut is_routine = seen.ops.get(usize::from(op.0)) == Some(&true);
         if !is_routine && let Some(is_seen) = seen.ops.get_mut(usize::from(op.0)) {

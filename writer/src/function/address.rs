@@ -23,7 +23,7 @@ impl FunctionLowerer<'_, '_> {
         let base = self.pointer(base)?;
         // Most have one index, for which the compiler removes the loops.
         if let [index] = *indices {
-            let step = self.pointer(index)?;
+            let step = if let Value::Constant(it) = index { self.constant(it) } else { self.pointer(index) }?;
             return self.index(source, base, &[index], &mut [step], in_bounds);
         }
         let mut steps = Ids::new();

@@ -13,10 +13,10 @@ impl FunctionLowerer<'_, '_> {
     pub fn lower_expression(&mut self, instruction: &ir::Instruction) -> Result<Id> {
         let ty = instruction.ty;
         match instruction.operation() {
-            Operation::Int { op, left, right } => self.lanewise(ty, &[left, right], |this, ids, lanes| {
+            Operation::Int { op, left, right } => self.arithmetic(ty, [left, right], |this, ids, lanes| {
                 Ok(this.builder.int_op(op, this.int_of(ty, lanes), ids[0], ids[1]))
             }),
-            Operation::Float { op, left, right } => self.lanewise(ty, &[left, right], |this, ids, lanes| {
+            Operation::Float { op, left, right } => self.arithmetic(ty, [left, right], |this, ids, lanes| {
                 Ok(this.builder.float_op(op, this.real_of(ty, lanes), ids[0], ids[1]))
             }),
             Operation::FloatNegate(value) => self.lanewise(ty, &[value], |this, ids, lanes| {
@@ -53,6 +53,21 @@ impl FunctionLowerer<'_, '_> {
             Operation::InsertValue { whole, member, path } => self.insert_value(whole, member, path),
             _ => Err(Error::invalid("the LLVM IR is invalid: a terminator stands inside a block")),
         }
+    }
+
+    /// Works like [`Self::lanewise`] for two numbers of the result's type, which leaves less to look up.
+    #[inline(always)]
+    fn arithmetic(
+        &mut self,
+        ty: TypeId,
+        [left, right]: [Value; 2],
+        mut operation: impl FnMut(&mut Self, &[Id], u32) -> Result<Id>,
+    ) -> Result<Id> {
+        if !self.representation(ty)?.is_whole {
+            return self.lanewise(ty, &[left, right], operation);
+        }
+        let ids = [self.pointer(left)?, self.pointer(right)?];
+        operation(self, &ids, self.module.types.lanes(ty).unwrap_or(1))
     }
 
     pub fn lower_cast(&mut self, cast: Cast, operand: Value, to: TypeId) -> Result<Id> {

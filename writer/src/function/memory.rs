@@ -17,12 +17,17 @@ impl FunctionLowerer<'_, '_> {
     /// The memory operands of the instruction that is being lowered.
     #[inline(always)]
     pub fn memory_options(&self, alignment: u64) -> MemoryOptions {
-        let flags = self.current().flags;
+        self.options_with_flags(alignment, self.current().flags)
+    }
+
+    /// The same, for a caller that has the instruction's flags at hand.
+    #[inline(always)]
+    pub fn options_with_flags(&self, alignment: u64, flags: Flags) -> MemoryOptions {
         let mut options = MemoryOptions::aligned(alignment);
         if flags.contains(Flags::VOLATILE) {
             options.access |= MemoryAccess::Volatile;
         }
-        if self.current_attachment(Metadata::Nontemporal).is_some() {
+        if flags.contains(Flags::HAS_METADATA) && self.current_attachment(Metadata::Nontemporal).is_some() {
             options.access |= MemoryAccess::Nontemporal;
         }
         options

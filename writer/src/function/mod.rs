@@ -97,12 +97,21 @@ impl<'m, 'a> FunctionLowerer<'m, 'a> {
 
     #[inline(always)]
     pub fn representation(&mut self, ty: TypeId) -> Result<Representation> {
-        self.globals().representation(ty)
+        // Giving what is stored, and not what the call gives, lets the caller load only the fields that it needs.
+        if self.state.representations[ty].is_none() {
+            self.represent(ty)?;
+        }
+        Ok(self.state.representations[ty].expect("the type has been represented"))
+    }
+
+    #[cold]
+    fn represent(&mut self, ty: TypeId) -> Result<()> {
+        self.globals().representation(ty).map(drop)
     }
 
     #[inline]
     pub fn value_type(&mut self, ty: TypeId) -> Result<Ty> {
-        self.globals().value_type(ty)
+        Ok(self.representation(ty)?.value)
     }
 
     pub fn memory_type(&mut self, ty: TypeId) -> Result<Ty> {
@@ -152,13 +161,18 @@ impl<'m, 'a> FunctionLowerer<'m, 'a> {
         self.module.definition(&self.source().body, value)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn type_of(&self, value: Value) -> TypeId {
         match value {
             Value::Instruction(position) => self.source().body[position].ty,
             Value::Constant(constant) => self.module.constants[constant].ty,
-            _ => self.module.type_in(self.source(), value),
+            _ => self.type_of_rarer(value),
         }
+    }
+
+    #[inline(never)]
+    fn type_of_rarer(&self, value: Value) -> TypeId {
+        self.module.type_in(self.source(), value)
     }
 
     /// A value, with the type that `value_type` gives its LLVM type.

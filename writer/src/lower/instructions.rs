@@ -17,17 +17,17 @@ impl<'a> FunctionLowerer<'_, 'a> {
         instruction: &'a ir::Instruction,
         callees: &mut Callees,
     ) -> Result<Option<Binding>> {
-        let ty = instruction.ty;
+        let (ty, flags) = (instruction.ty, instruction.flags);
         if let Some(binding) = self.bind_builtin_address(instruction) {
             return Ok(Some(binding));
         }
         let result = match (instruction.opcode, &instruction.operands[..]) {
-            (Opcode::Load(access), &[pointer]) => self.lower_load(ty, pointer, access)?,
+            (Opcode::Load(access), &[pointer]) => self.lower_load(ty, pointer, access, flags)?,
             (Opcode::Store(access), &[value, pointer]) => {
-                return self.lower_store(value, pointer, access).map(|()| None);
+                return self.lower_store(value, pointer, access, flags).map(|()| None);
             }
             (Opcode::ElementPointer { source }, &[base, ref indices @ ..]) => {
-                self.element_pointer(source, ty, base, indices, instruction.flags.contains(Flags::IN_BOUNDS))?
+                self.element_pointer(source, ty, base, indices, flags.contains(Flags::IN_BOUNDS))?
             }
             _ => return Ok(self.lower_rarer(instruction, callees)?.map(Binding::Id)),
         };
@@ -35,7 +35,7 @@ impl<'a> FunctionLowerer<'_, 'a> {
     }
 
     #[inline(always)]
-    fn lower_load(&mut self, ty: TypeId, pointer: Value, access: Access) -> Result<Id> {
+    fn lower_load(&mut self, ty: TypeId, pointer: Value, access: Access, flags: Flags) -> Result<Id> {
         if let Some(address) = self.builtin_address(pointer)
             && let Some(value) = self.load_builtin_at(address, ty)?
         {
@@ -45,18 +45,18 @@ impl<'a> FunctionLowerer<'_, 'a> {
             return self.lower_atomic_load(ty, pointer, access);
         }
         let pointer = self.pointer(pointer)?;
-        self.load(ty, pointer, self.memory_options(1 << access.alignment_log2))
+        self.load(ty, pointer, self.options_with_flags(1 << access.alignment_log2, flags))
     }
 
     #[inline(always)]
-    fn lower_store(&mut self, value: Value, pointer: Value, access: Access) -> Result<()> {
+    fn lower_store(&mut self, value: Value, pointer: Value, access: Access, flags: Flags) -> Result<()> {
         let (stored, value) = (self.type_of(value), self.value(value)?);
         if access.ordering != Ordering::NotAtomic {
             let at = self.atomic_site(pointer, access)?;
             return self.builder.atomic_store(at, value);
         }
         let pointer = self.pointer(pointer)?;
-        self.store(stored, pointer, value, self.memory_options(1 << access.alignment_log2))
+        self.store(stored, pointer, value, self.options_with_flags(1 << access.alignment_log2, flags))
     }
 
     #[inline(never)]

@@ -3,9 +3,9 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use spivot_common::spirv::{Op, StorageClass};
-use spivot_llvm::handle::Table;
+use spivot_llvm::handle::{Handle, Table};
 use spivot_llvm::parallel;
 
 use super::demands::{self, Demand, is_pointer, is_polymorphic};
@@ -38,12 +38,12 @@ enum Seed {
 }
 
 /// What the instructions of some functions say about pointees, in their order.
-#[derive(Default)]
 struct Evidence {
     accesses: Vec<(Node, Seed)>,
     alike: Vec<(Node, Node)>,
-    /// The pointees of pointers in variables that `accesses` has a plain type for. A second one would change nothing.
-    accessed: FxHashSet<Node>,
+    /// For the pointee of each pointer in memory, whether `accesses` has a plain type for it. A second one would change
+    /// nothing.
+    accessed: Vec<bool>,
 }
 
 /// For each private variable that holds a pointer, the storage class of that pointer and the node of its pointee.
@@ -185,7 +185,8 @@ impl Inference {
     }
 
     fn evidence_in(&self, functions: &[&Function], code: &Code) -> Evidence {
-        let mut evidence = Evidence::default();
+        let accessed = vec![false; self.terms.len() - code.len()];
+        let mut evidence = Evidence { accesses: Vec::new(), alike: Vec::new(), accessed };
         for function in functions {
             for &id in &function.body {
                 demands::for_each(
@@ -224,7 +225,8 @@ impl Inference {
             },
         };
         if let (Term::Same(pointee), Seed::Term(Term::Known(_))) = (self.terms[node], &seed)
-            && !evidence.accessed.insert(pointee)
+            && let Some(is_accessed) = evidence.accessed.get_mut(pointee.index().wrapping_sub(code.len()))
+            && std::mem::replace(is_accessed, true)
         {
             return;
         }
