@@ -35,7 +35,7 @@ use spivot_passes::{Selection, for_gpu, from_spirv, link};
 
 /// Translates a SPIR-V module in either byte order, and links what it needs of the libraries.
 pub fn read(input: &[u8], libraries: Vec<link::Input>, options: &Options, log: &mut Log) -> Result<Vec<u8>> {
-    let binary = log.time("load", |_| Binary::parse(input))?;
+    let binary = log.time("load", |_| Binary::open(input))?;
     let layout = log.time("index", |_| Layout::new(&binary))?;
     if options.print_after == Some(Phase::Index) {
         return Ok(layout.to_string().into_bytes());
@@ -85,7 +85,7 @@ pub fn read(input: &[u8], libraries: Vec<link::Input>, options: &Options, log: &
 
 /// Gives the IR of a SPIR-V module, for the writer. The verifier has not run on it.
 pub fn lift(input: &[u8], options: &Options, warnings: &mut Vec<Warning>) -> Result<Module> {
-    let binary = Binary::parse(input)?;
+    let binary = Binary::open(input)?;
     let Built { mut module, has_stand_ins, .. } = build(&Layout::new(&binary)?, options, warnings)?;
     if has_stand_ins {
         warnings.extend(verify(&mut module, Typing::Trusted, options)?);

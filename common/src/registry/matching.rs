@@ -215,7 +215,13 @@ impl Match {
             (Usage::ReaderOnly, ..) => Preference::Equivalent,
             _ => Preference::Ordinary,
         };
-        matches.min_by_key(rank).map(|(found, _)| found)
+        let mut best = None;
+        for found in matches {
+            if best.as_ref().is_none_or(|best| rank(&found) < rank(best)) {
+                best = Some(found);
+            }
+        }
+        best.map(|(found, _)| found)
     }
 
     /// Takes the variable parts of the name from the operands, and tells whether those that OpenCL C implies have the

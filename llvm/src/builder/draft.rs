@@ -27,11 +27,12 @@ impl Default for Position {
     }
 }
 
-/// The neighbours of an instruction. The links of a block lead to its last and to its first instruction.
+/// The neighbours of an instruction, and its block. The links of a block lead to its last and to its first instruction.
 #[derive(Clone, Copy)]
 struct Links {
     previous: InstId,
     next: InstId,
+    block: BlockId,
 }
 
 #[derive(Clone, Default)]
@@ -39,7 +40,6 @@ pub struct Draft {
     pub body: Body,
     links: Table<InstId, Links>,
     ends: Table<BlockId, Links>,
-    pub owners: Table<InstId, BlockId>,
     cursor: Position,
     /// What stands for each instruction that was replaced.
     pub replacements: FxHashMap<InstId, Value>,
@@ -83,17 +83,20 @@ impl Draft {
     }
 
     /// Gives the instruction that comes next its place at the cursor.
-    #[inline(never)]
+    #[inline(always)]
     fn link_next(&mut self) {
         let (Position { block, before, .. }, new) = (self.cursor, self.links.next_handle());
         let previous = std::mem::replace(&mut self.links_mut(block, before).previous, new);
         self.links_mut(block, previous).next = new;
-        self.links.push(Links { previous, next: before });
-        self.owners.push(block);
+        self.links.push(Links { previous, next: before, block });
+    }
+
+    pub fn block_of(&self, id: InstId) -> BlockId {
+        self.links[id].block
     }
 
     pub fn move_before(&mut self, id: InstId) {
-        self.cursor = Position { block: self.owners[id], before: id, location: self.body[id].location };
+        self.cursor = Position { block: self.block_of(id), before: id, location: self.body[id].location };
     }
 
     pub fn next(&self, id: InstId) -> InstId {
@@ -101,7 +104,7 @@ impl Draft {
     }
 
     pub fn unlink(&mut self, id: InstId) {
-        let (block, Links { previous, next }) = (self.owners[id], self.links[id]);
+        let Links { previous, next, block } = self.links[id];
         self.links_mut(block, previous).next = next;
         self.links_mut(block, next).previous = previous;
         if self.cursor.before == id {
@@ -117,9 +120,9 @@ impl Draft {
         let previous = std::mem::replace(&mut self.links[id].previous, NONE);
         let last = std::mem::replace(&mut self.ends[head].previous, previous);
         self.links_mut(head, previous).next = NONE;
-        self.ends[tail] = Links { previous: last, next: id };
+        self.ends[tail] = Links { previous: last, next: id, block: tail };
         for moved in self.instructions_of(tail).collect::<Vec<_>>() {
-            self.owners[moved] = tail;
+            self.links[moved].block = tail;
         }
 
         let is_phi = |&id: &InstId| self.body[id].opcode == Opcode::Phi;
@@ -155,12 +158,10 @@ impl Draft {
         let mut draft = Self::default();
         for (block, span) in body.blocks.iter() {
             let within = |index: usize| if span.indices().contains(&index) { InstId::from_index(index) } else { NONE };
-            draft
-                .ends
-                .push(Links { previous: within(span.end.index().wrapping_sub(1)), next: within(span.start.index()) });
+            let (previous, next) = (within(span.end.index().wrapping_sub(1)), within(span.start.index()));
+            draft.ends.push(Links { previous, next, block });
             for index in span.indices() {
-                draft.links.push(Links { previous: within(index.wrapping_sub(1)), next: within(index + 1) });
-                draft.owners.push(block);
+                draft.links.push(Links { previous: within(index.wrapping_sub(1)), next: within(index + 1), block });
             }
         }
         Self { body, ..draft }
@@ -222,7 +223,6 @@ impl Builder {
         state.draft = Draft::of(std::mem::take(&mut state.module.functions[function].body));
         state.draft.body.instructions.as_vec().reserve_exact(more);
         state.draft.links.as_vec().reserve_exact(more);
-        state.draft.owners.as_vec().reserve_exact(more);
         state.open = Some(function);
     }
 
@@ -239,7 +239,8 @@ impl Builder {
     pub fn append_block(&self) -> Built<BlockId> {
         let mut state = self.state();
         require(state.open.is_some(), "only a function has blocks")?;
-        Ok(state.draft.ends.push(Links { previous: NONE, next: NONE }))
+        let block = state.draft.ends.next_handle();
+        Ok(state.draft.ends.push(Links { previous: NONE, next: NONE, block }))
     }
 
     /// Continues at the end of a block.

@@ -26,7 +26,7 @@ impl Builder {
     }
 
     pub fn block_of(&self, id: InstId) -> BlockId {
-        self.0.borrow().draft.owners[id]
+        self.0.borrow().draft.block_of(id)
     }
 
     /// Puts an instruction at the cursor, with its flags and the cursor's debug location. Nothing is checked.

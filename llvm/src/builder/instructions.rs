@@ -77,6 +77,11 @@ impl MemoryAccess {
     }
 }
 
+#[inline]
+fn address_flags(in_bounds: bool) -> Flags {
+    if in_bounds { Flags::IN_BOUNDS } else { Flags::empty() }
+}
+
 impl Builder {
     /// Any instruction. `stated` is its type where the operands do not tell it.
     #[inline]
@@ -116,15 +121,15 @@ impl Builder {
 
     /// `operands` are the base and then the indices.
     pub fn element_pointer(&self, source: TypeId, operands: &[Value], in_bounds: bool) -> Built<Value> {
-        let (state, opcode) = (&mut *self.state(), Opcode::ElementPointer { source });
-        let flags = if in_bounds { Flags::IN_BOUNDS } else { Flags::empty() };
-        match *operands {
-            [base, index] => {
-                let given = [state.type_of(base), state.type_of(index)];
-                state.add_typed(opcode, TypeId::VOID, &[base, index], &given, flags)
-            }
-            _ => state.add(opcode, TypeId::VOID, operands, flags),
-        }
+        self.state().add(Opcode::ElementPointer { source }, TypeId::VOID, operands, address_flags(in_bounds))
+    }
+
+    /// Works like [`Self::element_pointer`] for one index.
+    #[inline(always)]
+    pub fn step(&self, source: TypeId, base: Value, index: Value, in_bounds: bool) -> Built<Value> {
+        let state = &mut *self.state();
+        let (opcode, given) = (Opcode::ElementPointer { source }, [state.type_of(base), state.type_of(index)]);
+        state.add_typed(opcode, TypeId::VOID, &[base, index], &given, address_flags(in_bounds))
     }
 
     pub fn gep(&self, source: TypeId, base: Value, indices: &[Value], in_bounds: bool) -> Built<Value> {
@@ -139,6 +144,7 @@ impl Builder {
         self.add(Opcode::Alloca { content, alignment_log2 }, self.pointer_type(space), &[count])
     }
 
+    #[inline(always)]
     pub fn load(&self, ty: TypeId, pointer: Value, how: MemoryAccess) -> Built<Value> {
         let state = &mut *self.state();
         let (access, given) = (state.access(ty, how.align)?, [state.type_of(pointer)]);

@@ -113,15 +113,15 @@ impl Builder {
 impl State {
     #[inline(always)]
     fn type_of(&self, value: Value) -> TypeId {
-        if let Value::Instruction(position) = value { self.draft.body[position].ty } else { self.type_of_other(value) }
+        match value {
+            Value::Instruction(position) => self.draft.body[position].ty,
+            Value::Constant(constant) => self.module.constants[constant].ty,
+            _ => self.type_of_other(value),
+        }
     }
 
     #[inline(never)]
     fn type_of_other(&self, value: Value) -> TypeId {
-        match (value, self.open) {
-            (Value::Constant(constant), _) => self.module.constants[constant].ty,
-            (_, Some(function)) => self.module.type_in(&self.module.functions[function], value),
-            (_, None) => TypeId::VOID,
-        }
+        self.open.map_or(TypeId::VOID, |function| self.module.type_in(&self.module.functions[function], value))
     }
 }

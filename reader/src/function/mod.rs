@@ -88,13 +88,17 @@ impl<'m, 'a> FunctionReader<'m, 'a> {
     /// The value of an operand, which must be available at the present place.
     #[inline(always)]
     pub fn value(&mut self, id: Id) -> Result<Value> {
+        if let Some(value) = self.near_value(id) { Ok(value) } else { self.distant_value(id) }
+    }
+
+    /// The value of an operand, if the first or the present block has defined it.
+    #[inline(always)]
+    pub fn near_value(&self, id: Id) -> Option<Value> {
         let entry = self.layout.entry(id);
-        if self.body.is_first_or_current(entry.block)
-            && let Some(&Slot::Value(value)) = self.slots.get(entry.slot.wrapping_sub(self.first_slot) as usize)
-        {
-            return Ok(value);
+        match self.slots.get(entry.slot.wrapping_sub(self.first_slot) as usize) {
+            Some(&Slot::Value(value)) if self.body.is_first_or_current(entry.block) => Some(value),
+            _ => None,
         }
-        self.distant_value(id)
     }
 
     #[inline(never)]
@@ -124,11 +128,17 @@ impl<'m, 'a> FunctionReader<'m, 'a> {
     /// Makes a new LLVM instruction the result of `inst`: checks its type, names it and applies its decorations.
     #[inline(never)]
     pub fn define(&mut self, inst: &Instruction<'a>, value: Value) -> Result<()> {
-        let (ty, entry) = (self.builder.type_of(value), self.layout.entry(inst.id));
+        self.define_as(inst, value, self.module.llvm_type(inst.ty)?)
+    }
+
+    /// Works like [`Self::define`] for a caller that has looked up the result type of `inst`.
+    #[inline(always)]
+    pub fn define_as(&mut self, inst: &Instruction<'a>, value: Value, ty: TypeId) -> Result<()> {
+        let entry = self.layout.entry(inst.id);
         // Most results are plain ones of the present function, and need only their slot.
         if !entry.has_notes()
             && entry.block != 0
-            && self.module.is_type(inst.ty, ty)
+            && self.builder.type_of(value) == ty
             && let Some(slot @ Slot::Empty) = self.slots.get_mut(entry.slot.wrapping_sub(self.first_slot) as usize)
         {
             *slot = if ty == TypeId::VOID { Slot::Nothing } else { Slot::Value(value) };

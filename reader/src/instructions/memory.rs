@@ -11,7 +11,7 @@ use spivot_llvm::ir::{Attr, Attribute, Cast, IntOp, TypeId, Value};
 use spivot_passes::from_spirv::has_addressable_lanes;
 
 use crate::function::{FunctionReader, Values};
-use crate::module::{TypeKind, decorate_member, memory_access, not_a};
+use crate::module::{TypeInfo, TypeKind, decorate_member, memory_access, not_a};
 
 /// One set of memory operands.
 #[derive(Clone, Copy, Default)]
@@ -43,22 +43,36 @@ impl MemoryOperands {
     }
 }
 
+/// What has no size is stepped through in bytes, as C compilers do for `void *`.
+#[inline(always)]
+fn stride_of(pointee: &TypeInfo) -> TypeId {
+    let has_size = !matches!(pointee.kind, TypeKind::Void | TypeKind::Opaque { .. } | TypeKind::Function { .. });
+    if has_size { pointee.llvm } else { TypeId::I8 }
+}
+
 impl<'a> FunctionReader<'_, 'a> {
-    #[inline(never)]
     pub(super) fn load(&mut self, inst: &Instruction<'a>) -> Result<()> {
-        let ([pointer], rest) = inst.split()?;
+        let pointer = inst.operand(0)?;
         if self.is_lazy(pointer)
             && let Some(handle) = self.module.constant_handle(&self.module.definition(pointer)?)
         {
             let handle = self.value(handle)?;
             return self.define_alias(inst, handle);
         }
+        let address = self.value(pointer)?;
+        self.load_at(inst, address)
+    }
+
+    /// Translates a load whose pointer has this value.
+    #[inline(never)]
+    pub(super) fn load_at(&mut self, inst: &Instruction<'a>, address: Value) -> Result<()> {
+        let (([pointer], rest), ty) = (inst.split()?, self.module.llvm_type(inst.ty)?);
         let (access, rare) = self.memory_operands(pointer, rest)?;
-        let load = self.builder.load(self.module.llvm_type(inst.ty)?, self.value(pointer)?, access)?;
+        let load = self.builder.load(ty, address, access)?;
         if let Some(operands) = rare {
             self.describe_access(load, &operands)?;
         }
-        self.define(inst, load)
+        self.define_as(inst, load, ty)
     }
 
     #[inline(never)]
@@ -197,7 +211,19 @@ impl<'a> FunctionReader<'_, 'a> {
         }
     }
 
+    /// Translates the commonest access chain, which only steps over whole elements. Its base has this address.
     #[inline(never)]
+    pub(super) fn step(&mut self, inst: &Instruction<'a>, address: Value) -> Result<()> {
+        let (source, element) = match *inst.operands {
+            [source, _, element] => (stride_of(self.module.type_info(source)?), element),
+            _ => (stride_of(&self.module.pointee_of(inst.operands[0])?), inst.operands[1]),
+        };
+        let element = self.module.global_value(element).map_or_else(|| self.value(element), Ok)?;
+        let in_bounds = matches!(inst.op, Op::InBoundsPtrAccessChain | Op::UntypedInBoundsPtrAccessChainKHR);
+        let result = self.builder.step(source, address, element, in_bounds)?;
+        self.define_as(inst, result, self.module.llvm_type(inst.ty)?)
+    }
+
     pub(super) fn access_chain(&mut self, inst: &Instruction<'a>) -> Result<()> {
         let b = self.builder;
         let (untyped, has_element, in_bounds) = match inst.op {
@@ -247,9 +273,7 @@ impl<'a> FunctionReader<'_, 'a> {
             };
             operands.push(index);
         }
-        // What has no size is stepped through in bytes, as C compilers do for `void *`.
-        let has_size = !matches!(source.kind, TypeKind::Void | TypeKind::Opaque { .. } | TypeKind::Function { .. });
-        let address = b.element_pointer(if has_size { source.llvm } else { TypeId::I8 }, &operands, in_bounds)?;
+        let address = b.element_pointer(stride_of(&source), &operands, in_bounds)?;
         self.define(inst, address)?;
         field
             .filter(|_| self.body.is_open())

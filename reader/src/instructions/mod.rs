@@ -33,13 +33,18 @@ impl<'a> FunctionReader<'_, 'a> {
     /// Any but a debug instruction.
     #[inline(always)]
     pub fn translate_instruction(&mut self, inst: &Instruction<'a>) -> Result<()> {
-        if builtins::intercept(self, inst)? {
-            return Ok(());
-        }
-        match inst.op {
-            Op::Load => self.load(inst),
-            Op::Store => self.store(inst),
-            Op::InBoundsPtrAccessChain if !self.module.state.types.has_matrices => self.access_chain(inst),
+        // A value of the function is not lazy, so no builtin claims an instruction that works on one.
+        match (inst.op, inst.operands) {
+            (Op::Load, &[pointer, ..]) if let Some(address) = self.near_value(pointer) => self.load_at(inst, address),
+            (Op::Store, _) => self.store(inst),
+            (Op::PtrAccessChain | Op::InBoundsPtrAccessChain, &[base, _])
+            | (Op::UntypedPtrAccessChainKHR | Op::UntypedInBoundsPtrAccessChainKHR, &[_, base, _])
+                if let Some(address) = self.near_value(base)
+                    && !self.module.state.types.has_matrices =>
+            {
+                self.step(inst, address)
+            }
+            _ if builtins::intercept(self, inst)? => Ok(()),
             _ => self.translate_rarer(inst),
         }
     }
@@ -47,6 +52,7 @@ impl<'a> FunctionReader<'_, 'a> {
     #[inline(never)]
     fn translate_rarer(&mut self, inst: &Instruction<'a>) -> Result<()> {
         match inst.op {
+            Op::Load => self.load(inst),
             Op::Variable | Op::UntypedVariableKHR => self.local_variable(inst),
             Op::VariableLengthArrayINTEL | Op::UntypedVariableLengthArrayINTEL => self.variable_length_array(inst),
             Op::CopyMemory | Op::CopyMemorySized => self.copy_memory(inst),

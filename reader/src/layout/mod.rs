@@ -27,6 +27,8 @@ pub struct Layout<'a> {
     /// Extended instructions outside functions.
     pub extended: Vec<Instruction<'a>>,
     pub functions: Vec<FunctionSpan<'a>>,
+    /// The position in `functions` for each [`Entry::slot`] outside functions, up to that of the last function.
+    function_indices: Vec<Option<u32>>,
     /// The blocks of all functions.
     pub blocks: Vec<BlockSpan>,
     /// One more than the highest [`Entry::slot`] outside functions.
@@ -141,10 +143,11 @@ impl<'a> Layout<'a> {
 
     /// The function with this id, as an index into `functions`.
     pub fn function_index(&self, id: Id) -> Result<usize> {
-        let offset = self.entry(id).offset;
-        self.functions
-            .binary_search_by_key(&offset, |function| function.header.offset)
-            .map_err(|_| Error::invalid(format!("%{id} is not a function")))
+        let entry = self.entry(id);
+        match self.function_indices.get(entry.slot as usize) {
+            Some(&Some(index)) if entry.block == 0 => Ok(index as usize),
+            _ => Err(Error::invalid(format!("%{id} is not a function"))),
+        }
     }
 
     /// A block's instructions after its label, up to and with its terminator.

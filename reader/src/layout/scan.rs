@@ -24,7 +24,13 @@ struct Scanner<'a> {
 }
 
 impl<'a> Layout<'a> {
+    /// The lengths of the instructions need not be checked yet.
     pub fn new(binary: &'a Binary<'a>) -> Result<Self> {
+        // A wrong length is the likelier cause of whatever else seems wrong.
+        Self::scan(binary).or_else(|error| binary.instructions().check_lengths().and(Err(error)))
+    }
+
+    fn scan(binary: &'a Binary<'a>) -> Result<Self> {
         let version = binary.version();
         if !version.is_known() {
             let known = format!("{} to {}", Version::V1_0, Version::LATEST);
@@ -42,6 +48,7 @@ impl<'a> Layout<'a> {
             globals: Vec::new(),
             extended: Vec::new(),
             functions: Vec::new(),
+            function_indices: Vec::new(),
             blocks: Vec::new(),
             // The first stands for every id that has no definition.
             global_slots: 1,
@@ -66,6 +73,7 @@ impl<'a> Layout<'a> {
                 rest = scanner.scan_block(rest)?;
             }
         }
+        rest.check_lengths()?;
         scanner.finish()
     }
 }
@@ -128,6 +136,8 @@ impl<'a> Scanner<'a> {
             Op::Function => {
                 let blocks = layout.blocks.len()..layout.blocks.len();
                 let slots = self.local_slots..self.local_slots;
+                layout.function_indices.resize(layout.global_slots as usize - 1, None);
+                layout.function_indices.push(Some(layout.functions.len() as u32));
                 layout.functions.push(FunctionSpan { header: *inst, parameters: Vec::new(), blocks, slots, calls: 0 });
                 self.place = Within::Function;
             }
@@ -162,7 +172,10 @@ impl<'a> Scanner<'a> {
             let located = move |error| binary.instruction_at(inst.offset).locate(error);
             self.define(&inst, block).map_err(located)?;
             match inst.op {
-                Op::FunctionCall => self.callees.push(binary.instruction_at(inst.offset).operand(0)?),
+                Op::FunctionCall => match inst.operands.first() {
+                    Some(&callee) => self.callees.push(callee),
+                    None => _ = binary.instruction_at(inst.offset).operand(0)?,
+                },
                 op if is_terminator(op) => {
                     self.layout.blocks[block - 1].terminator = inst.offset;
                     self.place = Within::Function;

@@ -96,7 +96,8 @@ pub enum Slot {
     Waiting,
     /// Translated, but to nothing that has a value.
     Nothing,
-    Type(u32),
+    /// Its position in the table of types, and what it is in LLVM.
+    Type(u32, TypeId),
     Value(Value),
     /// A constant that is made of others. `elements` counts a shared part once for each use.
     Compound {

@@ -93,9 +93,9 @@ impl TypeKind<'_> {
 
 impl<'a> ModuleReader<'_, 'a> {
     #[inline(always)]
-    fn type_info(&self, id: Id) -> Result<&TypeInfo<'a>> {
+    pub fn type_info(&self, id: Id) -> Result<&TypeInfo<'a>> {
         match self.global_slot(id) {
-            Slot::Type(index) => Ok(&self.state.types.table[index as usize]),
+            Slot::Type(index, _) => Ok(&self.state.types.table[index as usize]),
             _ => Err(not_a(id, "type")),
         }
     }
@@ -108,19 +108,13 @@ impl<'a> ModuleReader<'_, 'a> {
 
     #[inline]
     pub fn llvm_type(&self, id: Id) -> Result<TypeId> {
-        self.type_info(id).map(|info| info.llvm)
-    }
-
-    /// Whether the id declares a type that has become this one.
-    #[inline(always)]
-    pub fn is_type(&self, id: Id, llvm: TypeId) -> bool {
-        matches!(self.global_slot(id), Slot::Type(index) if self.state.types.table[index as usize].llvm == llvm)
+        if let Slot::Type(_, llvm) = self.global_slot(id) { Ok(llvm) } else { Err(not_a(id, "type")) }
     }
 
     /// Gives what the value with this id points to.
     #[inline]
     pub fn pointee_of(&self, value: Id) -> Result<TypeInfo<'a>> {
-        if let Slot::Type(index) = self.global_slot(self.layout.entry(value).ty)
+        if let Slot::Type(index, _) = self.global_slot(self.layout.entry(value).ty)
             && let TypeKind::Pointer { pointee: Some(pointee), .. } = self.state.types.table[index as usize].kind
         {
             return self.type_info(pointee).copied();
@@ -264,7 +258,7 @@ impl<'a> ModuleReader<'_, 'a> {
             }
         };
         limits::NESTING.check(info.depth.into())?;
-        self.set_global_slot(inst.id, Slot::Type(self.state.types.table.len() as u32));
+        self.set_global_slot(inst.id, Slot::Type(self.state.types.table.len() as u32, info.llvm));
         self.state.types.has_matrices |= inst.op == Op::TypeCooperativeMatrixKHR;
         self.state.types.table.push(info);
         Ok(())

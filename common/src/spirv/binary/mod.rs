@@ -18,7 +18,7 @@ pub const HEADER_WORDS: usize = 5;
 /// A result id. No valid one is 0.
 pub type Id = u32;
 
-/// A module whose instructions are known to fill it exactly, each with room for its result and result type.
+/// A module. Its instructions must fill it exactly, each with room for its result and result type.
 pub struct Binary<'a> {
     words: Cow<'a, [u32]>,
 }
@@ -45,6 +45,13 @@ pub struct Instructions<'a> {
 impl<'a> Binary<'a> {
     /// Accepts either byte order, and zeros after the module.
     pub fn parse(bytes: &'a [u8]) -> Result<Self> {
+        let binary = Self::open(bytes)?;
+        binary.instructions().check_lengths().map(|()| binary)
+    }
+
+    /// Works like [`Self::parse`] for a caller that walks over all instructions anyway. That walk ends early at a wrong
+    /// length, so the caller must then ask [`Instructions::check_lengths`].
+    pub fn open(bytes: &'a [u8]) -> Result<Self> {
         let swapped = bytes.starts_with(&MAGIC_NUMBER.to_be_bytes());
         if !swapped && !bytes.starts_with(&MAGIC_NUMBER.to_le_bytes()) {
             return Err(not_spirv(bytes));
@@ -61,7 +68,7 @@ impl<'a> Binary<'a> {
             _ if swapped => chunks.iter().copied().map(u32::from_be_bytes).collect(),
             _ => chunks.iter().copied().map(u32::from_le_bytes).collect(),
         };
-        let length = unpadded_length(&words)?;
+        let length = if words.ends_with(&[0]) { unpadded_length(&words, HEADER_WORDS)? } else { words.len() };
         match &mut words {
             Cow::Borrowed(words) => *words = &words[..length],
             Cow::Owned(words) => words.truncate(length),
@@ -115,6 +122,11 @@ impl<'a> Binary<'a> {
 }
 
 impl Instructions<'_> {
+    /// Checks the length of each instruction that is left.
+    pub fn check_lengths(&self) -> Result<()> {
+        unpadded_length(self.words, self.offset).map(drop)
+    }
+
     /// Ends after the instruction at this offset.
     pub fn through(self, last: u32) -> Self {
         Self { words: &self.words[..last as usize + (self.words[last as usize] >> 16) as usize], ..self }
@@ -128,13 +140,14 @@ impl<'a> Iterator for Instructions<'a> {
     fn next(&mut self) -> Option<Instruction<'a>> {
         let first = *self.words.get(self.offset)?;
         let (op, offset) = (Op(first as u16), self.offset);
-        self.offset += (first >> 16) as usize;
-        let words = &self.words[offset + 1..self.offset];
-        let (ty, id, operands) = match (leading_ids(op), words) {
-            (2, [ty, id, operands @ ..]) => (*ty, *id, operands),
-            (1, [id, operands @ ..]) => (0, *id, operands),
-            _ => (0, 0, words),
+        let end = offset + (first >> 16) as usize;
+        let (ty, id, operands) = match (op.results(), self.words.get(offset..end)?) {
+            ((true, _), [_, ty, id, operands @ ..]) => (*ty, *id, operands),
+            ((false, true), [_, id, operands @ ..]) => (0, *id, operands),
+            ((false, false), [_, operands @ ..]) => (0, 0, operands),
+            _ => return None,
         };
+        self.offset = end;
         Some(Instruction { op, offset: offset as u32, ty, id, operands })
     }
 }
@@ -195,9 +208,8 @@ fn leading_ids(op: Op) -> usize {
     usize::from(has_type) + usize::from(has_result)
 }
 
-/// Checks the length of each instruction.
-fn unpadded_length(words: &[u32]) -> Result<usize> {
-    let mut offset = HEADER_WORDS;
+/// Checks the length of each instruction from the offset on.
+fn unpadded_length(words: &[u32], mut offset: usize) -> Result<usize> {
     while let Some(&first) = words.get(offset) {
         let (op, length, left) = (Op(first as u16), (first >> 16) as usize, words.len() - offset);
         let fault = if length <= leading_ids(op) {

@@ -53,7 +53,15 @@ fn ordered(access: Access) -> [u64; 2] {
 /// Gives the number of the abbreviation for a record with so many fields.
 #[inline(always)]
 fn abbreviation(code: u32, fields: usize) -> Option<u64> {
-    ABBREVIATED.iter().position(|&row| row == (code, fields)).map(|index| FIRST_ABBREVIATION + index as u64)
+    const BY_CODE: [[u8; 6]; 64] = {
+        let (mut numbers, mut row) = ([[0; 6]; 64], 0);
+        while row < ABBREVIATED.len() {
+            numbers[ABBREVIATED[row].0 as usize][ABBREVIATED[row].1] = FIRST_ABBREVIATION as u8 + row as u8;
+            row += 1;
+        }
+        numbers
+    };
+    Some(u64::from(*BY_CODE.get(code as usize)?.get(fields)?)).filter(|&number| number != 0)
 }
 
 struct BodyEncoder<'e> {
