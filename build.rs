@@ -52,21 +52,25 @@ fn put_usual_functions_together(folder: &Path) -> io::Result<()> {
     let mut loose: Vec<_> =
         names.iter().filter_map(|name| Some(format!("{}17h*", name.rsplit_once("17h")?.0))).collect();
     loose.dedup();
-    let mut script =
-        String::from("SECTIONS { .rodata.start : { *libc.a:*(.rodata .rodata.*) BYTE(0); . = ALIGN(2M); }\n");
+    let of_members = |sections| members.iter().map(|it| format!("*libc.a:{it}({sections})\n")).collect::<String>();
+    // These lie near the file's header, which is mapped anyway.
+    let mut script = format!("SECTIONS {{ .rodata.first : {{ {} }} }}", of_members(".rodata .rodata.*"));
+    script += " INSERT AFTER .dynstr;\n";
+    script += "SECTIONS { .rodata.start : { *libc.a:*(.rodata .rodata.*) BYTE(0); . = ALIGN(2M); }\n";
     script += ".rodata : { start_of_constants = .; *(.rodata .rodata.*) . = ALIGN(2M); } } INSERT AFTER .eh_frame;\n";
     script += "SECTIONS { .text.usual : {\n";
     for pattern in names.into_iter().chain(loose.iter().map(String::as_str)) {
         script += &format!("*(.text.{pattern} .text.unlikely.{pattern})\n");
     }
     script += "} } INSERT BEFORE .text;\n";
-    script += "SECTIONS { .init : { KEEP(*(.init)) } .fini : { KEEP(*(.fini)) }\n";
-    script += ".text.start : { *(.text.main .text.*ARGV_INIT_ARRAY*) *crt*.o(.text)\n";
-    for member in members {
-        script += &format!("*libc.a:{member}(.text .text.*)\n");
-    }
+    script += "SECTIONS {\n";
+    script += &format!(".text.start : {{ {}", of_members(".text .text.*"));
+    script += "*(.text.main .text.*ARGV_INIT_ARRAY*) *crt*.o(.text)\n";
     let path = folder.join("usual.ld");
-    fs::write(&path, script + "end_of_code = .; } } INSERT AFTER .text;\n")?;
+    fs::write(
+        &path,
+        script + "end_of_code = .; } .init : { KEEP(*(.init)) } .fini : { KEEP(*(.fini)) } } INSERT AFTER .text;\n",
+    )?;
     println!("cargo::rustc-link-arg-bins=-T{}", path.display());
     println!("cargo::rustc-link-arg-bins=-Wl,-z,separate-code");
     println!("cargo::rustc-cfg=usual_functions_together");

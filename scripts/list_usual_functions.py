@@ -11,17 +11,21 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections import Counter
+from collections import defaultdict
 from pathlib import Path
+from statistics import fmean
 
 LIST = Path(__file__).resolve().parent.parent / "src/cli/usual_functions.txt"
-FUNCTION = re.compile(r"^c?fn=([^'\s]+)", re.MULTILINE)
+# Callgrind numbers the functions as it meets them.
+FUNCTION = re.compile(r"^c?fn=\((\d+)\) ([^'\s]+)", re.MULTILINE)
 # Rust's functions have sections of their own, which the linker can move. build.rs places those that run first.
 RUST_SYMBOL = re.compile(r"^(\w+) [tT] (?!\S*ARGV_INIT_ARRAY)(_ZN\S+|_R\S+)$", re.MULTILINE)
 # Of glibc it can move only whole members of the archive.
 LIBC_SYMBOL = re.compile(r":([^:]+\.o):\w+ [tTWi] (\S+)$", re.MULTILINE)
 # A member with such a name has a twin for each kind of processor, and valgrind picks its own.
 PROCESSOR = re.compile(r"-(avx|sse)\S*\.o")
+# These register the kernel's vDSO at every start. Valgrind gives a program none.
+UNSEEN = {"dl-object.o", "dl-setup_hash.o", "strcmp-[ae]v*.o"}
 
 
 def synonyms(program: str) -> dict[str, list[str]]:
@@ -40,11 +44,14 @@ def libc_members() -> dict[str, list[str]]:
     return {name: [PROCESSOR.sub("-[ae]v*.o", member)] for member, name in LIBC_SYMBOL.findall(symbols)}
 
 
-def called(command: list[str], folder: Path, names: dict[str, list[str]]) -> set[str]:
+def called(command: list[str], folder: Path, names: dict[str, list[str]]) -> dict[str, float]:
+    """Gives for each function of a run the share of the others that were called before it."""
     profile = folder / "profile"
-    flags = ["--tool=callgrind", "--demangle=no", "--compress-strings=no", f"--callgrind-out-file={profile}"]
+    flags = ["--tool=callgrind", "--demangle=no", f"--callgrind-out-file={profile}"]
     subprocess.run(["valgrind", *flags, *command], check=True, capture_output=True)
-    return {name for function in FUNCTION.findall(profile.read_text()) for name in names.get(function, [])}
+    met = sorted((int(number), function) for number, function in FUNCTION.findall(profile.read_text()))
+    order = dict.fromkeys(name for _, function in met for name in names.get(function, []))
+    return {name: position / len(order) for position, name in enumerate(order)} | dict.fromkeys(UNSEEN, 0.0)
 
 
 def main() -> None:
@@ -55,23 +62,26 @@ def main() -> None:
     if not names:
         sys.exit(f"error: {program} has no symbols; build it with `cargo rustc --release --bin spivot -- -Cstrip=none`")
     names |= libc_members()
-    writes: Counter[str] = Counter()
-    reads: Counter[str] = Counter()
+    writes: dict[str, list[float]] = defaultdict(list)
+    reads: dict[str, list[float]] = defaultdict(list)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         module, bitcode = str(folder / "module.spv"), str(folder / "module.bc")
         for index, file in enumerate(files):
             # Both command lines get their turn.
             write, read = (["write"], ["read"]) if index % 4 == 3 else (["llvm-spirv"], ["llvm-spirv", "-r"])
-            writes.update(called([program, *write, file, "-o", module], folder, names))
-            reads.update(called([program, *read, module, "-o", bitcode], folder, names))
+            for times, command in (writes, [*write, file, "-o", module]), (reads, [*read, module, "-o", bitcode]):
+                for function, time in called([program, *command], folder, names).items():
+                    times[function].append(time)
 
-    def place(function: str) -> tuple[int, str]:
+    def place(function: str) -> tuple[int, float, str]:
         """What both directions often call lies between what each does, and what is rarely called lies outside."""
-        often_written, often_read = (2 * counts[function] > len(files) for counts in (writes, reads))
+        often_written, often_read = (2 * len(times[function]) > len(files) for times in (writes, reads))
         if often_written or often_read:
-            return (2 if often_written and often_read else 1 if often_written else 3), function
-        return (0 if writes[function] >= reads[function] else 4), function
+            group = 2 if often_written and often_read else 1 if often_written else 3
+        else:
+            group = 0 if len(writes[function]) >= len(reads[function]) else 4
+        return group, fmean(writes[function] if group <= 2 else reads[function]), function
 
     LIST.write_text("".join(f"{function}\n" for function in sorted(writes.keys() | reads.keys(), key=place)))
 
