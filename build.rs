@@ -45,32 +45,33 @@ fn main() -> io::Result<()> {
 /// and the dependencies. So a second list takes the names with any hash. A name that the program lacks does no harm.
 ///
 /// They start at a huge page, both of the file and in memory, so that one fault maps them all. The constants are padded
-/// to fill the one before. What is needed before `main` lies far from both: `src/main.rs` says why.
+/// to fill the one before. What is needed before `main` lies far from both, at the two ends of the file:
+/// `src/main.rs` says why.
 fn put_usual_functions_together(folder: &Path) -> io::Result<()> {
     let list = fs::read_to_string(USUAL_FUNCTIONS)?;
     let (members, names): (Vec<_>, Vec<_>) = list.lines().partition(|line| line.ends_with(".o"));
     let mut loose: Vec<_> =
         names.iter().filter_map(|name| Some(format!("{}17h*", name.rsplit_once("17h")?.0))).collect();
     loose.dedup();
+    let patterns = names.into_iter().chain(loose.iter().map(String::as_str));
+    let functions: String = patterns.map(|it| format!("*(.text.{it} .text.unlikely.{it})\n")).collect();
     let of_members = |sections| members.iter().map(|it| format!("*libc.a:{it}({sections})\n")).collect::<String>();
-    // These lie near the file's header, which is mapped anyway.
-    let mut script = format!("SECTIONS {{ .rodata.first : {{ {} }} }}", of_members(".rodata .rodata.*"));
-    script += " INSERT AFTER .dynstr;\n";
-    script += "SECTIONS { .rodata.start : { *libc.a:*(.rodata .rodata.*) BYTE(0); . = ALIGN(2M); }\n";
-    script += ".rodata : { start_of_constants = .; *(.rodata .rodata.*) . = ALIGN(2M); } } INSERT AFTER .eh_frame;\n";
-    script += "SECTIONS { .text.usual : {\n";
-    for pattern in names.into_iter().chain(loose.iter().map(String::as_str)) {
-        script += &format!("*(.text.{pattern} .text.unlikely.{pattern})\n");
-    }
-    script += "} } INSERT BEFORE .text;\n";
-    script += "SECTIONS {\n";
-    script += &format!(".text.start : {{ {}", of_members(".text .text.*"));
-    script += "*(.text.main .text.*ARGV_INIT_ARRAY*) *crt*.o(.text)\n";
+    let (libc_constants, libc_code) = (of_members(".rodata .rodata.*"), of_members(".text .text.*"));
+    let script = format!(
+        "SECTIONS {{ .rodata.start : {{ {libc_constants} }} }} INSERT AFTER .dynstr;
+        SECTIONS {{
+            .rodata.libc : {{ *libc.a:*(.rodata .rodata.*) BYTE(0); . = ALIGN(2M); }}
+            .rodata : {{ *(.rodata .rodata.*) . = ALIGN(2M); }}
+        }} INSERT AFTER .eh_frame;
+        SECTIONS {{ .text.usual : {{ {functions} }} }} INSERT BEFORE .text;
+        SECTIONS {{
+            .text.start : {{ {libc_code} *(.text.main .text.*ARGV_INIT_ARRAY*) *crt*.o(.text) }}
+            .init : {{ KEEP(*(.init)) }}
+            .fini : {{ KEEP(*(.fini)) }}
+        }} INSERT AFTER .text;"
+    );
     let path = folder.join("usual.ld");
-    fs::write(
-        &path,
-        script + "end_of_code = .; } .init : { KEEP(*(.init)) } .fini : { KEEP(*(.fini)) } } INSERT AFTER .text;\n",
-    )?;
+    fs::write(&path, script)?;
     println!("cargo::rustc-link-arg-bins=-T{}", path.display());
     println!("cargo::rustc-link-arg-bins=-Wl,-z,separate-code");
     println!("cargo::rustc-cfg=usual_functions_together");

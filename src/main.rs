@@ -33,13 +33,13 @@ extern "C" fn main(count: std::ffi::c_int, arguments: *const *const std::ffi::c_
 #[allow(unsafe_code)]
 #[inline(always)]
 fn read_code_in_huge_pages() {
-    // `build.rs` has the linker define these.
+    // The linker defines these. They span whole mappings, so the system need not split one.
     unsafe extern "C" {
-        static start_of_constants: u8;
-        static end_of_code: u8;
+        static __executable_start: u8;
+        static etext: u8;
     }
-    let start = &raw const start_of_constants;
-    let bytes = (&raw const end_of_code).addr().saturating_sub(start.addr());
+    let start = &raw const __executable_start;
+    let bytes = (&raw const etext).addr().saturating_sub(start.addr());
     // SAFETY: advice changes no memory.
     unsafe { libc::madvise(start.cast_mut().cast(), bytes, libc::MADV_HUGEPAGE) };
 }
