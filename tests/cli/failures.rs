@@ -1,5 +1,7 @@
 //! Bad input and bad flags: status 1, a message that names the cause, and no output.
 
+use spivot_common::spirv::binary::Binary;
+
 use crate::{SAXPY, Sandbox, assert_has};
 
 #[test]
@@ -29,6 +31,23 @@ fn inputs_of_the_wrong_kind_are_named() {
     ] {
         it.fails(&format!("spivot {line} -o out"), parts);
     }
+}
+
+#[test]
+fn a_wrong_length_is_named_wherever_the_instruction_stands() {
+    let it = Sandbox::new();
+    it.ok("spivot write saxpy.ll -o whole.spv");
+    let whole = std::fs::read(it.path("whole.spv")).unwrap();
+    for inst in Binary::parse(&whole).unwrap().instructions() {
+        for (length, cause) in [(0, "cannot have a length of 0 words"), (u16::MAX, "has 65535 words")] {
+            let mut damaged = whole.clone();
+            damaged[4 * inst.offset as usize + 2..][..2].copy_from_slice(&length.to_le_bytes());
+            it.put("damaged.spv", damaged);
+            it.fails("spivot read damaged.spv -o out", &[cause, &format!("word {},", inst.offset)]);
+        }
+    }
+    it.put("longer.spv", [&whole[..], b"tail"].concat());
+    it.fails("spivot read longer.spv -o out", &["cut short", &format!("word {},", whole.len() / 4)]);
 }
 
 #[test]

@@ -309,10 +309,12 @@ impl<'a> Parser<'a> {
     fn ty(&mut self) -> Option<Type> {
         self.nested(|parser| {
             let first_node = parser.nodes - 1;
-            if let Some(&primitive) = Primitive::ALL.iter().find(|primitive| parser.eat(primitive.code())) {
+            let first = parser.peek(0)?;
+            let mut fitting = Primitive::ALL.iter().filter(|primitive| primitive.code().as_bytes()[0] == first);
+            if let Some(&primitive) = fitting.find(|primitive| parser.eat(primitive.code())) {
                 return Some(primitive.into());
             }
-            match parser.peek(0)? {
+            match first {
                 b'S' if parser.at_plain_substitution() => parser.expect("S").and_then(|()| parser.substitution()),
                 b'0'..=b'9' | b'N' | b'S' | b'T' => parser.path(true).map(|(path, _)| Type::of_path(&path)),
                 _ => parser.compound().inspect(|ty| parser.remember(ty.clone(), first_node)),

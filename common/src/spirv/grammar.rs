@@ -197,8 +197,7 @@ impl OperandKind {
     }
 
     pub fn enumerant(self, value: u32) -> Option<&'static Enumerant> {
-        let all = self.enumerants();
-        all.binary_search_by_key(&value, |enumerant| enumerant.value).ok().map(|row| &all[row])
+        numbered(self.enumerants(), value, |enumerant| enumerant.value)
     }
 
     /// Gives the values of the enumerants that a word stands for: each bit of a mask, or else the word itself.
@@ -223,6 +222,14 @@ impl OperandKind {
     }
 }
 
+/// Finds a row in a table that is sorted by number. The low numbers have few gaps, so most rows lie at or just before
+/// their own number. Looking there first touches less memory than a search.
+fn numbered<Row>(rows: &[Row], number: u32, number_of: impl Fn(&Row) -> u32) -> Option<&Row> {
+    const MOST_GAPS: usize = 3;
+    let mut near = rows.get(..=number as usize).unwrap_or_default().iter().rev().take(MOST_GAPS + 1);
+    near.find(|row| number_of(row) == number).or_else(|| rows.get(rows.binary_search_by_key(&number, &number_of).ok()?))
+}
+
 /// Each set bit of a mask as a mask of its own, from the lowest: the order of their parameters.
 pub fn set_bits(mut mask: u32) -> impl Iterator<Item = u32> {
     std::iter::from_fn(move || {
@@ -234,7 +241,7 @@ pub fn set_bits(mut mask: u32) -> impl Iterator<Item = u32> {
 
 impl ExtendedSet {
     pub fn get(&self, number: u32) -> Option<&'static ExtendedInfo> {
-        self.0.binary_search_by_key(&number, |info| info.number).ok().map(|row| &self.0[row])
+        numbered(self.0, number, |info| info.number)
     }
 
     pub fn named(&self, name: &str) -> Option<&'static ExtendedInfo> {
@@ -298,6 +305,14 @@ mod tests {
             // rspirv's grammar is older, and gives this instruction a result that no producer writes.
             let is_corrected = ours.op == Op::CompositeConstructContinuedINTEL;
             assert!(is_corrected || results + ours.operands().len() >= theirs.operands.len(), "{}", ours.name());
+        }
+    }
+
+    #[test]
+    fn a_number_finds_its_row_whatever_gaps_come_before() {
+        let rows = [0, 1, 3, 9, 10, 11, 12, 13, 14, 15, 5000];
+        for number in (0..6000).chain([u32::MAX]) {
+            assert_eq!(numbered(&rows, number, |&row| row), rows.iter().find(|&&row| row == number));
         }
     }
 

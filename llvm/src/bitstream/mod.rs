@@ -89,6 +89,26 @@ mod tests {
     }
 
     #[test]
+    fn literals_fixed_fields_and_arrays_come_back_from_short_and_long_records() {
+        use Encoding::*;
+        let (mut out, mut random, mut written) = (Writer::new(3), fastrand::Rng::with_seed(1), Vec::new());
+        out.define_abbreviation(&[Literal(CODE.into()), Fixed(3), Literal(1 << 40), Variable(4), Array, Variable(6)]);
+        for index in 0..3000 {
+            let mut fields = vec![random.u64(..8), 1 << 40];
+            fields.extend(
+                (0..1 + index % 40).map(|_| random.u64(..) >> random.u32(if index % 7 == 0 { 0 } else { 56 }..64)),
+            );
+            out.fixed(FIRST_ABBREVIATION, 3);
+            out.fixed(fields[0], 3);
+            out.variable(fields[2], 4);
+            out.variable(fields.len() as u64 - 3, 6);
+            fields[3..].iter().for_each(|&element| out.variable(element, 6));
+            written.push(fields);
+        }
+        assert_eq!(read_back(out, 0).unwrap(), written);
+    }
+
+    #[test]
     fn a_record_that_runs_past_its_block_is_refused() {
         for missing_words in 1..8 {
             let mut out = with_four_fields();
