@@ -24,35 +24,51 @@ impl State {
         let mut given = std::mem::take(&mut self.operand_types);
         given.clear();
         given.extend(operands.iter().map(|&operand| self.type_of(operand)));
-        let added = self.add_typed(opcode, stated, operands, &given, flags);
+        let ty = self.result_of(opcode, stated, operands, &given);
         self.operand_types = given;
-        added
+        if !self.draft.is_in_block() {
+            return self.evaluate(opcode, ty?, operands, flags);
+        }
+        Ok(self.insert(opcode, ty?, operands, flags))
     }
 
-    /// It is always inlined, so that a caller which knows the opcode is left with only the rule for that.
+    /// Works like [`Self::add`] for a fixed number of operands. It is always inlined, so that a caller which knows the
+    /// opcode is left with only the rule for that.
     #[inline(always)]
-    fn add_typed(
+    fn add_few<const N: usize>(
         &mut self,
         opcode: Opcode,
         stated: TypeId,
-        operands: &[Value],
-        given: &[TypeId],
+        operands: [Value; N],
         flags: Flags,
     ) -> Built<Value> {
+        // The rules get a list of their own, so that the operands reach the instruction from registers.
+        let (listed, mut given) = (operands, [TypeId::VOID; N]);
+        for index in 0..N {
+            given[index] = self.type_of(operands[index]);
+        }
+        let ty = self.result_of(opcode, stated, &listed, &given)?;
+        if !self.draft.is_in_block() {
+            return self.evaluate(opcode, ty, &listed, flags);
+        }
+        Ok(self.insert(opcode, ty, &operands, flags))
+    }
+
+    /// Checks an instruction, and gives its result's type.
+    #[inline(always)]
+    fn result_of(&mut self, opcode: Opcode, stated: TypeId, operands: &[Value], given: &[TypeId]) -> Built<TypeId> {
         let module = &mut self.module;
         let returned = match (opcode, self.open) {
             (Opcode::Return, Some(function)) => module.functions[function].result,
             _ => TypeId::VOID,
         };
         let rules = Rules { types: &module.types, constants: &module.constants, returned };
-        let ty = rules.check(opcode, stated, operands, given).map_err(IllTyped)?.intern(&mut module.types);
-        if self.draft.is_in_block() {
-            return Ok(self
-                .draft
-                .insert_with(|| Instruction { flags, ..Instruction::new(opcode, ty, operands) })
-                .into());
-        }
-        self.evaluate(opcode, ty, operands, flags)
+        Ok(rules.check(opcode, stated, operands, given).map_err(IllTyped)?.intern(&mut module.types))
+    }
+
+    #[inline(always)]
+    fn insert(&mut self, opcode: Opcode, ty: TypeId, operands: &[Value], flags: Flags) -> Value {
+        self.draft.insert_with(|| Instruction { flags, ..Instruction::new(opcode, ty, operands) }).into()
     }
 
     #[cold]
@@ -97,9 +113,7 @@ impl Builder {
 
     #[inline(never)]
     fn add_binary(&self, opcode: Opcode, left: Value, right: Value) -> Built<Value> {
-        let state = &mut *self.state();
-        let given = [state.type_of(left), state.type_of(right)];
-        state.add_typed(opcode, TypeId::VOID, &[left, right], &given, Flags::empty())
+        self.state().add_few(opcode, TypeId::VOID, [left, right], Flags::empty())
     }
 
     pub fn fneg(&self, operand: Value) -> Built<Value> {
@@ -127,9 +141,7 @@ impl Builder {
     /// Works like [`Self::element_pointer`] for one index.
     #[inline(always)]
     pub fn step(&self, source: TypeId, base: Value, index: Value, in_bounds: bool) -> Built<Value> {
-        let state = &mut *self.state();
-        let (opcode, given) = (Opcode::ElementPointer { source }, [state.type_of(base), state.type_of(index)]);
-        state.add_typed(opcode, TypeId::VOID, &[base, index], &given, address_flags(in_bounds))
+        self.state().add_few(Opcode::ElementPointer { source }, TypeId::VOID, [base, index], address_flags(in_bounds))
     }
 
     pub fn gep(&self, source: TypeId, base: Value, indices: &[Value], in_bounds: bool) -> Built<Value> {
@@ -147,15 +159,13 @@ impl Builder {
     #[inline(always)]
     pub fn load(&self, ty: TypeId, pointer: Value, how: MemoryAccess) -> Built<Value> {
         let state = &mut *self.state();
-        let (access, given) = (state.access(ty, how.align)?, [state.type_of(pointer)]);
-        state.add_typed(Opcode::Load(access), ty, &[pointer], &given, how.flags())
+        state.add_few(Opcode::Load(state.access(ty, how.align)?), ty, [pointer], how.flags())
     }
 
     pub fn store(&self, value: Value, pointer: Value, how: MemoryAccess) -> Built<Value> {
         let state = &mut *self.state();
-        let given = [state.type_of(value), state.type_of(pointer)];
-        let access = state.access(given[0], how.align)?;
-        state.add_typed(Opcode::Store(access), TypeId::VOID, &[value, pointer], &given, how.flags())
+        let access = state.access(state.type_of(value), how.align)?;
+        state.add_few(Opcode::Store(access), TypeId::VOID, [value, pointer], how.flags())
     }
 
     /// Calls a function or inline assembly, with the callee's calling convention and attributes.

@@ -213,6 +213,7 @@ impl<'b> BodyDecoder<'_, '_, 'b> {
             self.end_block();
         }
         self.is_terminated = opcode.is_terminator();
+        let flags = self.decoder.detail.flags(self.types, opcode, flags);
         let instruction = || Instruction { flags, ..Instruction::new(opcode, ty, operands) };
         let id = self.decoded.body.instructions.push_with(instruction);
         if ty != TypeId::VOID {

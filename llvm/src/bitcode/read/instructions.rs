@@ -7,7 +7,7 @@ use super::super::codes::{
     ALLOCA_HAS_TYPE, ALLOCA_IS_SPECIAL, CALL_HAS_FAST_MATH, CALL_HAS_TYPE, ELEMENTWISE, TAIL_BITS, instruction as code,
 };
 use super::body::BodyDecoder;
-use super::fields::{Fields, Gathered};
+use super::fields::{Fields, Gathered, Typed};
 use super::missing;
 use super::opcodes::{binary_opcode, cast_opcode, compare_opcode};
 use crate::bitstream::{Record, unrotate_sign};
@@ -62,10 +62,20 @@ impl BodyDecoder<'_, '_, '_> {
         }
     }
 
-    /// Checks an instruction and appends it. `rest` is what its record has left.
+    /// Checks an instruction with a fixed number of operands, and appends it. `rest` is what its record has left.
     #[inline(always)]
-    fn add(&mut self, head: Head, operands: &[Value], given: &[TypeId], rest: Fields) -> Result<bool> {
-        let (Head { opcode, stated, flags }, types) = (head, &**self.types);
+    fn add<const N: usize>(&mut self, head: Head, operands: [Typed; N], rest: Fields) -> Result<bool> {
+        // The rules get a list of their own, so that the operands reach the instruction from registers.
+        let values = || operands.map(|(value, _)| value);
+        let Some(ty) = self.result_of(head, &values(), &operands.map(|(_, ty)| ty), rest)? else { return Ok(false) };
+        self.append(head.opcode, ty, head.flags, &values());
+        Ok(true)
+    }
+
+    /// Checks an instruction, and gives its result's type if the module has it.
+    #[inline(always)]
+    fn result_of(&mut self, head: Head, operands: &[Value], given: &[TypeId], rest: Fields) -> Result<Option<TypeId>> {
+        let (Head { opcode, stated, .. }, types) = (head, &**self.types);
         if !rest.0.is_empty() {
             return Err(too_long(opcode));
         }
@@ -74,9 +84,14 @@ impl BodyDecoder<'_, '_, '_> {
             Ok(result) => result,
             Err(rule) => excuse(types, opcode, stated, given, rule, self.decoder.types.has_bytes)?,
         };
-        let flags = self.decoder.detail.flags(types, opcode, flags);
-        let Some(ty) = result.find(types).or_else(|| self.new_type(result)) else { return Ok(false) };
-        self.append(opcode, ty, flags, operands);
+        Ok(result.find(types).or_else(|| self.new_type(result)))
+    }
+
+    /// Works like [`Self::add`] for any number of operands.
+    #[inline(always)]
+    fn add_gathered(&mut self, head: Head, operands: &Gathered, rest: Fields) -> Result<bool> {
+        let Some(ty) = self.result_of(head, &operands.values, &operands.types, rest)? else { return Ok(false) };
+        self.append(head.opcode, ty, head.flags, &operands.values);
         Ok(true)
     }
 
@@ -94,9 +109,9 @@ impl BodyDecoder<'_, '_, '_> {
 
     #[inline(always)]
     fn load<const IS_ATOMIC: bool>(&mut self, mut fields: Fields) -> Result<bool> {
-        let ((pointer, pointer_type), stated) = (self.typed_value(&mut fields)?, self.ty(&mut fields)?);
+        let (pointer, stated) = (self.typed_value(&mut fields)?, self.ty(&mut fields)?);
         let (access, flags) = self.access(&mut fields, stated, IS_ATOMIC)?;
-        self.add(Head { opcode: Opcode::Load(access), stated, flags }, &[pointer], &[pointer_type], fields)
+        self.add(Head { opcode: Opcode::Load(access), stated, flags }, [pointer], fields)
     }
 
     #[inline(never)]
@@ -106,38 +121,38 @@ impl BodyDecoder<'_, '_, '_> {
 
     #[inline(never)]
     fn store<const IS_ATOMIC: bool>(&mut self, mut fields: Fields) -> Result<bool> {
-        let ((pointer, pointer_type), (value, ty)) = (self.typed_value(&mut fields)?, self.typed_value(&mut fields)?);
-        let (access, flags) = self.access(&mut fields, ty, IS_ATOMIC)?;
-        self.add(Head::new(Opcode::Store(access), flags), &[value, pointer], &[ty, pointer_type], fields)
+        let (pointer, value) = (self.typed_value(&mut fields)?, self.typed_value(&mut fields)?);
+        let (access, flags) = self.access(&mut fields, value.1, IS_ATOMIC)?;
+        self.add(Head::new(Opcode::Store(access), flags), [value, pointer], fields)
     }
 
     #[inline(never)]
     fn binary(&mut self, mut fields: Fields) -> Result<bool> {
-        let (left, ty) = self.typed_value(&mut fields)?;
-        let (right, right_type) = self.value(&mut fields, ty)?;
-        let opcode = binary_opcode(self.types, fields.next()?, ty)?;
-        self.add(Head::new(opcode, fields.flags(opcode)), &[left, right], &[ty, right_type], fields)
+        let left = self.typed_value(&mut fields)?;
+        let right = self.value(&mut fields, left.1)?;
+        let opcode = binary_opcode(self.types, fields.next()?, left.1)?;
+        self.add(Head::new(opcode, fields.flags(opcode)), [left, right], fields)
     }
 
     #[inline(never)]
     fn cast(&mut self, mut fields: Fields) -> Result<bool> {
         let ((value, from), stated) = (self.typed_value(&mut fields)?, self.ty(&mut fields)?);
         let (opcode, mark) = cast_opcode(self.types, fields.next()?, from, stated)?;
-        self.add(Head { opcode, stated, flags: mark | fields.flags(opcode) }, &[value], &[from], fields)
+        self.add(Head { opcode, stated, flags: mark | fields.flags(opcode) }, [(value, from)], fields)
     }
 
     #[inline(never)]
     fn compare(&mut self, mut fields: Fields) -> Result<bool> {
-        let (left, ty) = self.typed_value(&mut fields)?;
-        let (right, right_type) = self.value(&mut fields, ty)?;
+        let left = self.typed_value(&mut fields)?;
+        let right = self.value(&mut fields, left.1)?;
         let opcode = compare_opcode(fields.next()?)?;
-        self.add(Head::new(opcode, fields.flags(opcode)), &[left, right], &[ty, right_type], fields)
+        self.add(Head::new(opcode, fields.flags(opcode)), [left, right], fields)
     }
 
     #[inline(never)]
     fn extract_element(&mut self, mut fields: Fields) -> Result<bool> {
-        let ((vector, ty), (index, index_type)) = (self.typed_value(&mut fields)?, self.typed_value(&mut fields)?);
-        self.add(Head::plain(Opcode::ExtractElement), &[vector, index], &[ty, index_type], fields)
+        let operands = [self.typed_value(&mut fields)?, self.typed_value(&mut fields)?];
+        self.add(Head::plain(Opcode::ExtractElement), operands, fields)
     }
 
     /// Decodes a record whose second operand takes its type from the first.
@@ -151,7 +166,7 @@ impl BodyDecoder<'_, '_, '_> {
             code::SHUFFLE => (Head::plain(Opcode::Shuffle), [first, second, third]),
             _ => (Head::plain(Opcode::InsertElement), [first, second, third]),
         };
-        self.add(head, &operands.map(|it| it.0), &operands.map(|it| it.1), fields)
+        self.add(head, operands, fields)
     }
 
     #[inline(never)]
@@ -160,15 +175,15 @@ impl BodyDecoder<'_, '_, '_> {
         let (head, base) = (Head::new(opcode, Flags::from_bitcode(opcode, bits)), self.typed_value(&mut fields)?);
         // Most have one index, and so need no list.
         if fields.0.len() == 1 {
-            let (index, ty) = self.typed_value(&mut fields)?;
-            return self.add(head, &[base.0, index], &[base.1, ty], fields);
+            let index = self.typed_value(&mut fields)?;
+            return self.add(head, [base, index], fields);
         }
         operands.clear();
         operands.push(base);
         while !fields.0.is_empty() {
             operands.push(self.typed_value(&mut fields)?);
         }
-        self.add(head, &operands.values, &operands.types, fields)
+        self.add_gathered(head, operands, fields)
     }
 
     #[inline(never)]
@@ -186,7 +201,7 @@ impl BodyDecoder<'_, '_, '_> {
             }
             _ => self.computation(record, &mut fields, operands),
         }?;
-        let is_added = self.add(head, &operands.values, &operands.types, fields)?;
+        let is_added = self.add_gathered(head, operands, fields)?;
         if is_added && matches!(head.opcode, Opcode::Call { .. }) {
             self.complete_call();
         }
