@@ -28,7 +28,7 @@ pub fn run(unit: &mut Unit, settings: &Settings) -> Result<()> {
     if found.is_empty() {
         return Ok(());
     }
-    unit.edit(|b| {
+    unit.respell(|b| {
         for (id, bounds) in found {
             b.edit(id, |_| -> Result<()> {
                 for (comparison, counter, bound) in bounds {
