@@ -214,6 +214,7 @@ impl<'a> FunctionReader<'_, 'a> {
     /// Translates the commonest access chain, which only steps over whole elements. Its base has this address.
     #[inline(never)]
     pub(super) fn step(&mut self, inst: &Instruction<'a>, address: Value) -> Result<()> {
+        // An untyped chain has one more operand, which names the type of the elements.
         let (source, element) = match *inst.operands {
             [source, _, element] => (stride_of(self.module.type_info(source)?), element),
             _ => (stride_of(&self.module.pointee_of(inst.operands[0])?), inst.operands[1]),

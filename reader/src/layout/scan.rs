@@ -172,10 +172,7 @@ impl<'a> Scanner<'a> {
             let located = move |error| binary.instruction_at(inst.offset).locate(error);
             self.define(&inst, block).map_err(located)?;
             match inst.op {
-                Op::FunctionCall => match inst.operands.first() {
-                    Some(&callee) => self.callees.push(callee),
-                    None => _ = binary.instruction_at(inst.offset).operand(0)?,
-                },
+                Op::FunctionCall => self.callees.extend(inst.operands.first()),
                 op if is_terminator(op) => {
                     self.layout.blocks[block - 1].terminator = inst.offset;
                     self.place = Within::Function;

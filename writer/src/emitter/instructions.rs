@@ -14,8 +14,8 @@ impl Emitter<'_> {
         Form::of(inst.op, self.is_untyped_pointer(inst.ty))
     }
 
-    /// Calls `visit` with an instruction, its form and its operands. The commonest shapes get a copy of `visit` each, in
-    /// which the compiler knows the form and the kinds of the operands.
+    /// Calls `visit` with an instruction, its form and its operands. The commonest shapes get a copy of `visit` each.
+    /// Their operands are listed anew, so that the compiler knows their kinds there.
     #[inline(always)]
     pub(super) fn with_form<T>(&self, id: Id, visit: impl FnOnce(Inst, &Form, &[Operand]) -> T) -> T {
         use Operand::{Enum, Id, Literal, Type};
@@ -27,11 +27,8 @@ impl Emitter<'_> {
                     return visit(inst, form(Op::Load), &[Id(pointer), Enum(kind, mask), Literal(alignment)]);
                 }
                 (Op::Store, &[Id(pointer), Id(value), Enum(kind, mask), Literal(alignment)]) => {
-                    return visit(
-                        inst,
-                        form(Op::Store),
-                        &[Id(pointer), Id(value), Enum(kind, mask), Literal(alignment)],
-                    );
+                    let operands = [Id(pointer), Id(value), Enum(kind, mask), Literal(alignment)];
+                    return visit(inst, form(Op::Store), &operands);
                 }
                 (Op::InBoundsPtrAccessChain, &[Type(source), Id(base), Id(index)]) => {
                     return visit(inst, form(Op::InBoundsPtrAccessChain), &[Type(source), Id(base), Id(index)]);

@@ -14,15 +14,9 @@ use crate::code::{Id, Ids, Type};
 const MAX_SPLIT_BYTES: u64 = 1 << 16;
 
 impl FunctionLowerer<'_, '_> {
-    /// The memory operands of the instruction that is being lowered.
+    /// The memory operands of the instruction that is being lowered, which has these flags.
     #[inline(always)]
-    pub fn memory_options(&self, alignment: u64) -> MemoryOptions {
-        self.options_with_flags(alignment, self.current().flags)
-    }
-
-    /// The same, for a caller that has the instruction's flags at hand.
-    #[inline(always)]
-    pub fn options_with_flags(&self, alignment: u64, flags: Flags) -> MemoryOptions {
+    pub fn memory_options(&self, alignment: u64, flags: Flags) -> MemoryOptions {
         let mut options = MemoryOptions::aligned(alignment);
         if flags.contains(Flags::VOLATILE) {
             options.access |= MemoryAccess::Volatile;

@@ -20,7 +20,7 @@ impl FunctionLowerer<'_, '_> {
         mask: &[Id],
         packed: bool,
     ) -> Result<Vec<(Id, MemoryOptions)>> {
-        let options = self.memory_options(self.argument_alignment(argument));
+        let options = self.memory_options(self.argument_alignment(argument), self.current().flags);
         if self.module.types.lanes(self.type_of(pointers)).is_some() {
             return Ok(self.lanes(pointers)?.into_iter().map(|pointer| (pointer, options)).collect());
         }

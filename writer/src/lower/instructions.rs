@@ -45,7 +45,7 @@ impl<'a> FunctionLowerer<'_, 'a> {
             return self.lower_atomic_load(ty, pointer, access);
         }
         let pointer = self.pointer(pointer)?;
-        self.load(ty, pointer, self.options_with_flags(1 << access.alignment_log2, flags))
+        self.load(ty, pointer, self.memory_options(1 << access.alignment_log2, flags))
     }
 
     #[inline(always)]
@@ -56,7 +56,7 @@ impl<'a> FunctionLowerer<'_, 'a> {
             return self.builder.atomic_store(at, value);
         }
         let pointer = self.pointer(pointer)?;
-        self.store(stored, pointer, value, self.options_with_flags(1 << access.alignment_log2, flags))
+        self.store(stored, pointer, value, self.memory_options(1 << access.alignment_log2, flags))
     }
 
     #[inline(never)]

@@ -68,6 +68,7 @@ impl<'a> Binary<'a> {
             _ if swapped => chunks.iter().copied().map(u32::from_be_bytes).collect(),
             _ => chunks.iter().copied().map(u32::from_le_bytes).collect(),
         };
+        // Only a walk tells padding from the last instruction's own zeros.
         let length = if words.ends_with(&[0]) { unpadded_length(&words, HEADER_WORDS)? } else { words.len() };
         match &mut words {
             Cow::Borrowed(words) => *words = &words[..length],
