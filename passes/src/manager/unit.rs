@@ -59,8 +59,8 @@ impl Unit {
         Ok(outcome)
     }
 
-    /// Works like [`Self::edit`] for a change that only respells integer arithmetic. The survey then still holds, though
-    /// it may list a comparison that is gone.
+    /// Works like [`Self::edit`] for a change that only respells integer arithmetic. The survey then still holds,
+    /// though it may list a comparison that is gone.
     pub fn respell(&mut self, change: impl FnOnce(&Builder) -> Result<()>) -> Result<()> {
         let survey = std::mem::take(&mut self.survey);
         self.edit(change)?;

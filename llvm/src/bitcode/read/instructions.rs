@@ -37,8 +37,8 @@ impl Head {
 }
 
 impl BodyDecoder<'_, '_, '_> {
-    /// Decodes an instruction and appends it, or else what a record adds to one. Gives false if the module lacks the type
-    /// of a result.
+    /// Decodes an instruction and appends it, or else what a record adds to one. Gives false if the module lacks the
+    /// type of a result.
     #[inline(always)]
     pub(super) fn record(&mut self, record: &Record, operands: &mut Gathered) -> Result<bool> {
         let fields = Fields(&record.fields);
