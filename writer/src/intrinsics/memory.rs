@@ -73,10 +73,8 @@ impl FunctionLowerer<'_, '_> {
 
     /// For `memcpy`, `memmove` and `memset`, whose first arguments are this many pointers.
     fn transfer_options(&self, arguments: &[Value], pointers: usize) -> MemoryOptions {
-        let mut options = self.memory_options(
-            (0..pointers).map(|index| self.argument_alignment(index)).min().unwrap_or(1),
-            self.current().flags,
-        );
+        let alignment = (0..pointers).map(|index| self.argument_alignment(index)).min().unwrap_or(1);
+        let mut options = self.memory_options(alignment, self.current().flags);
         if self.module.integer(arguments[3]) == Some(1) {
             options.access |= MemoryAccess::Volatile;
         }
