@@ -215,6 +215,7 @@ impl Match {
             (Usage::ReaderOnly, ..) => Preference::Equivalent,
             _ => Preference::Ordinary,
         };
+        // `min_by_key` would copy the best match once for each row of the registry.
         let mut best = None;
         for found in matches {
             if best.as_ref().is_none_or(|best| rank(&found) < rank(best)) {

@@ -32,7 +32,10 @@ pub fn of_function(mut all: Vec<Attribute>, detail: Detail) -> AttributeSet {
     let mut effects = MemoryEffects::ANY;
     all.retain(|attribute| {
         let old = OLD_MEMORY_ATTRIBUTES.iter().find(|row| attribute.kind() == Some(row.0));
-        old.inspect(|(_, allowed)| effects.0 &= allowed.0).is_none()
+        if let Some((_, allowed)) = old {
+            effects.0 &= allowed.0;
+        }
+        old.is_none()
     });
     if effects != MemoryEffects::ANY {
         all.push(Attribute::memory(effects));

@@ -172,7 +172,7 @@ impl<'a> Scanner<'a> {
             let located = move |error| binary.instruction_at(inst.offset).locate(error);
             self.define(&inst, block).map_err(located)?;
             match inst.op {
-                Op::FunctionCall => self.callees.extend(inst.operands.first()),
+                Op::FunctionCall => self.callees.push(binary.instruction_at(inst.offset).operand(0)?),
                 op if is_terminator(op) => {
                     self.layout.blocks[block - 1].terminator = inst.offset;
                     self.place = Within::Function;

@@ -97,21 +97,12 @@ impl<'m, 'a> FunctionLowerer<'m, 'a> {
 
     #[inline(always)]
     pub fn representation(&mut self, ty: TypeId) -> Result<Representation> {
-        // Giving what is stored, and not what the call gives, lets the caller load only the fields that it needs.
-        if self.state.representations[ty].is_none() {
-            self.represent(ty)?;
-        }
-        Ok(self.state.representations[ty].expect("the type has been represented"))
-    }
-
-    #[cold]
-    fn represent(&mut self, ty: TypeId) -> Result<()> {
-        self.globals().representation(ty).map(drop)
+        self.globals().representation(ty)
     }
 
     #[inline]
     pub fn value_type(&mut self, ty: TypeId) -> Result<Ty> {
-        Ok(self.representation(ty)?.value)
+        self.globals().value_type(ty)
     }
 
     pub fn memory_type(&mut self, ty: TypeId) -> Result<Ty> {

@@ -42,7 +42,7 @@ use spivot_passes::for_spirv::DefaultSpace;
 /// What lowering remembers from function to function, beside the code itself.
 #[derive(Clone)]
 pub struct ModuleState {
-    pub representations: Table<TypeId, Option<Representation>>,
+    representations: Table<TypeId, Option<Representation>>,
     pub constants: Table<ConstantId, Option<Id>>,
     /// Aggregates in the layout of memory.
     pub initializers: FxHashMap<ConstantId, Id>,

@@ -49,17 +49,17 @@ impl ModuleLowerer<'_, '_> {
 
     #[inline(always)]
     pub fn representation(&mut self, ty: TypeId) -> Result<Representation> {
-        if let Some(known) = self.state.representations[ty] {
-            return Ok(known);
+        // Giving what is stored, and not what the call gives, lets the caller load only the fields that it needs.
+        if self.state.representations[ty].is_none() {
+            self.store_representation(ty)?;
         }
-        self.first_representation(ty)
+        Ok(self.state.representations[ty].expect("the type has been represented"))
     }
 
     #[cold]
-    fn first_representation(&mut self, ty: TypeId) -> Result<Representation> {
-        let representation = self.represent(ty)?;
-        self.state.representations[ty] = Some(representation);
-        Ok(representation)
+    fn store_representation(&mut self, ty: TypeId) -> Result<()> {
+        self.state.representations[ty] = Some(self.represent(ty)?);
+        Ok(())
     }
 
     /// The storage class that an address space stands for at the module's boundary.

@@ -166,6 +166,8 @@ impl Inference {
         let mut functions: Vec<_> = code.functions.iter().collect();
         functions.sort_by_key(|function| function.body.first());
         let size = |function: &&Function| function.body.len();
+        // Each run has a byte for every pointer in memory.
+        let threads = parallel::threads_with_copies(code.len(), (self.terms.len() - code.len()) / 64, threads);
         let evidence = parallel::map_runs(&functions, size, threads, |run| self.evidence_in(run, code));
         for part in &evidence {
             for &(node, ref seed) in &part.accesses {
